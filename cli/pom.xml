@@ -1,0 +1,62 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.deltafeed</groupId>
+    <artifactId>deltafeed-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>deltafeed-cli</artifactId>
+  <description>The deltafeed executable, its demo, and the tests that span modules</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-query-service</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-publisher</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-broker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <finalName>deltafeed</finalName>
+    <plugins>
+      <plugin>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-maven-plugin</artifactId>
+        <configuration>
+          <mainClass>io.deltafeed.cli.Main</mainClass>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,36 @@
+package io.deltafeed.actions;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A table's identity, schema and settings. */
+public record Metadata(
+        String id,
+        @Nullable String name,
+        @Nullable String description,
+        String formatProvider,
+        Map<String, @Nullable String> formatOptions,
+        String schemaString,
+        List<String> partitionColumns,
+        Map<String, @Nullable String> configuration,
+        @Nullable Long createdTime)
+        implements Action {
+
+    public boolean recordsChanges() {
+        return setting("delta.enableChangeDataFeed").equals("true");
+    }
+
+    /** {@code name}, {@code id} or {@code none}. */
+    public String columnMappingMode() {
+        String mode = setting("delta.columnMapping.mode");
+        return mode.isEmpty() ? "none" : mode;
+    }
+
+    /** A table property in lower case, or empty. */
+    public String setting(String key) {
+        String value = configuration.get(key);
+        return value == null ? "" : value.toLowerCase(Locale.ROOT);
+    }
+}

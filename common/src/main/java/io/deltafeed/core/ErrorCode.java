@@ -1,0 +1,63 @@
+package io.deltafeed.core;
+
+/** Why something failed. The names are stable: they appear in logs, metrics and status output. */
+public enum ErrorCode {
+    INVALID_CONFIGURATION(Fault.OPERATOR),
+    INVALID_REQUEST(Fault.CALLER),
+    /** The requested format, or the client's capabilities, cannot carry the table. */
+    FORMAT_CANNOT_CARRY(Fault.CALLER),
+
+    TABLE_NOT_FOUND(Fault.TABLE),
+    FEED_OFF(Fault.TABLE),
+    HISTORY_LOST(Fault.TABLE),
+    COMMIT_MISSING(Fault.TABLE),
+    LOG_CORRUPT(Fault.TABLE),
+    UNKNOWN_READER_FEATURE(Fault.TABLE),
+    PATH_OUTSIDE_TABLE(Fault.TABLE),
+    FILE_MISSING(Fault.TABLE),
+    FILE_CORRUPT(Fault.TABLE),
+    KEY_COLUMN_MISSING(Fault.TABLE),
+    TABLE_REPLACED(Fault.TABLE),
+
+    STORAGE_DENIED(Fault.OPERATOR),
+    STORAGE_UNAVAILABLE(Fault.PASSING),
+    /** A file was rewritten between listing it and reading it. */
+    FILE_CHANGED(Fault.PASSING),
+
+    /** Going on from the stored position would repeat or lose records. */
+    POSITION_UNSAFE(Fault.OPERATOR),
+    RECORD_TOO_LARGE(Fault.OPERATOR),
+    TOPIC_UNUSABLE(Fault.OPERATOR),
+    KAFKA_DENIED(Fault.OPERATOR),
+    KAFKA_UNAVAILABLE(Fault.PASSING);
+
+    /** Who has to act before the same attempt can succeed. */
+    public enum Fault {
+        /** Whoever asked must ask differently. */
+        CALLER,
+        /** The table's files do not allow it. */
+        TABLE,
+        /** Whoever runs deltafeed must change a setting or a permission. */
+        OPERATOR,
+        /** Nobody: a retry may succeed. */
+        PASSING
+    }
+
+    private final Fault fault;
+
+    ErrorCode(Fault fault) {
+        this.fault = fault;
+    }
+
+    public Fault fault() {
+        return fault;
+    }
+
+    public DeltafeedException error(String message) {
+        return new DeltafeedException(this, message, null);
+    }
+
+    public DeltafeedException error(String message, Throwable cause) {
+        return new DeltafeedException(this, message, cause);
+    }
+}

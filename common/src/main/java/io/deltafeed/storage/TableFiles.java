@@ -1,0 +1,55 @@
+package io.deltafeed.storage;
+
+import io.deltafeed.core.Sequence;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One table's view of storage, confined to its location and auxiliary locations: whoever writes a table must not be
+ * able to share the rest of the bucket. Thread-safe.
+ *
+ * <p>Every failure, also of a returned stream, is a {@link io.deltafeed.core.DeltafeedException}: {@code FILE_MISSING},
+ * {@code FILE_CHANGED}, {@code PATH_OUTSIDE_TABLE}, {@code STORAGE_DENIED} or {@code STORAGE_UNAVAILABLE}.
+ */
+public interface TableFiles {
+    /** The table's location, then its auxiliary locations. */
+    List<Location> roots();
+
+    default Location root() {
+        return roots().get(0);
+    }
+
+    /**
+     * Where a path of the log points: decoded once, relative to {@code folder} unless it is absolute, and refused if it
+     * lies outside the roots. This looks at the text alone; symbolic links are checked on opening.
+     */
+    Location resolve(Location folder, String uriPath);
+
+    default Location resolve(String uriPath) {
+        return resolve(root(), uriPath);
+    }
+
+    /** The files directly in a folder whose names sort after {@code afterName}, in order. None if it is absent. */
+    Sequence<StoredFile> list(Location folder, String afterName);
+
+    /** Its time may be coarser than a listing's. */
+    Optional<StoredFile> stat(Location file);
+
+    /** The whole file, as it was listed: one that has been rewritten since is {@code FILE_CHANGED}. */
+    InputStream open(StoredFile file);
+
+    /** Up to {@code length} bytes from {@code offset}; fewer only at the file's end. Cheap to close early. */
+    InputStream open(Location file, long offset, long length);
+
+    /** URLs that last from now for the configured time. */
+    UrlSigner signer();
+
+    /** Calls back, on another thread, when a folder's files may have changed. Empty where storage cannot tell. */
+    Optional<Watch> watch(Location folder, Runnable onChange);
+
+    interface Watch extends AutoCloseable {
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.deltafeed</groupId>
+    <artifactId>deltafeed-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>deltafeed-query-service</artifactId>
+  <description>The Delta Sharing protocol</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-web</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-testkit</artifactId>
+    </dependency>
+  </dependencies>
+</project>

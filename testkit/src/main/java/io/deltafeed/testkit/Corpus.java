@@ -1,0 +1,69 @@
+package io.deltafeed.testkit;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Tables written by Delta Spark and delta-rs, with Spark's answers. {@code corpus/README.md} describes them. */
+public final class Corpus {
+    private Corpus() {}
+
+    public static List<String> names() {
+        return List.of(
+                "all-types",
+                "cdf-toggled",
+                "cleaned-log",
+                "clock-skew",
+                "clock-skew-long",
+                "column-mapping",
+                "deletion-vectors",
+                "dv-upgrade",
+                "in-commit-timestamps",
+                "key-change",
+                "no-cdf",
+                "orders",
+                "partitioned",
+                "replace-table",
+                "row-tracking",
+                "rs-faults",
+                "rs-orders",
+                "rs-partitioned",
+                "schema-evolution",
+                "v2-checkpoint",
+                "variant");
+    }
+
+    /** Unpacks a table to {@code folder/name}, keeping the file times, which are its commit times. */
+    public static Path unpack(String name, Path folder) {
+        try (var archive = new TarArchiveInputStream(new GZIPInputStream(resource(name + ".tar.gz")))) {
+            for (TarArchiveEntry entry = archive.getNextEntry(); entry != null; entry = archive.getNextEntry()) {
+                if (entry.isFile()) {
+                    Path file = entry.resolveIn(folder);
+                    Files.createDirectories(Objects.requireNonNull(file.getParent()));
+                    Files.copy(archive, file);
+                    Files.setLastModifiedTime(file, entry.getLastModifiedTime());
+                }
+            }
+            return folder.resolve(name);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static JsonNode answers(String name) {
+        return JsonMapper.shared().readTree(resource(name + ".json"));
+    }
+
+    private static InputStream resource(String file) {
+        return Objects.requireNonNull(Corpus.class.getResourceAsStream("/corpus/" + file), file);
+    }
+}
