@@ -37,5 +37,9 @@
       <artifactId>kafka-server</artifactId>
       <version>${kafka.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-testkit</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,110 @@
+package io.deltafeed.broker;
+
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.MetadataVersion;
+import org.jspecify.annotations.Nullable;
+
+/** A real KRaft broker and controller in this process, on free loopback ports. Thread-safe. */
+public final class EmbeddedBroker implements AutoCloseable {
+    private static final int NODE_ID = 1;
+    /** The same for every broker, so that a data folder can be opened again. */
+    private static final String CLUSTER_ID = new Uuid(0x64656c7461L, 0x66656564L).toString();
+
+    private final String clientAddress = freeAddress();
+    private final String internalAddress = freeAddress();
+    private final Map<String, String> properties = new HashMap<>(BrokerSettings.smallAndQuick());
+    private @Nullable KafkaRaftServer server;
+
+    private EmbeddedBroker(Path dataFolder, Map<String, String> overrides) {
+        String controllerAddress = freeAddress();
+        String listeners = "CLIENT://" + clientAddress + ",INTERNAL://" + internalAddress;
+        properties.put("process.roles", "broker,controller");
+        properties.put("node.id", String.valueOf(NODE_ID));
+        properties.put("log.dirs", dataFolder.toString());
+        properties.put("listeners", listeners + ",CONTROLLER://" + controllerAddress);
+        properties.put("advertised.listeners", listeners);
+        properties.put("listener.security.protocol.map", BrokerSettings.clientProtocol("PLAINTEXT"));
+        properties.put("inter.broker.listener.name", "INTERNAL");
+        properties.put("controller.listener.names", "CONTROLLER");
+        properties.put("controller.quorum.voters", NODE_ID + "@" + controllerAddress);
+        properties.putAll(overrides);
+    }
+
+    public static EmbeddedBroker start(Path dataFolder) {
+        return start(dataFolder, Map.of());
+    }
+
+    /** Returns once the broker takes requests. {@code overrides} are broker properties; see {@link BrokerSettings}. */
+    public static EmbeddedBroker start(Path dataFolder, Map<String, String> overrides) {
+        EmbeddedBroker broker = new EmbeddedBroker(dataFolder, overrides);
+        format(dataFolder);
+        broker.restart();
+        return broker;
+    }
+
+    public String bootstrapServers() {
+        return clientAddress;
+    }
+
+    /** A listener that asks for no login and, under {@link BrokerSettings#secured}, may do anything. */
+    public String adminServers() {
+        return internalAddress;
+    }
+
+    /** Closes the ports and keeps the data, for {@link #restart}. */
+    public synchronized void stop() {
+        if (server != null) {
+            server.shutdown();
+            server.awaitShutdown();
+            server = null;
+        }
+    }
+
+    /** Stops if running, then starts on the same ports and data. */
+    public synchronized void restart() {
+        stop();
+        server = new KafkaRaftServer(new KafkaConfig(properties, false), Time.SYSTEM);
+        try {
+            server.startup();
+        } catch (RuntimeException e) {
+            stop();
+            throw e;
+        }
+    }
+
+    /** Leaves the data folder to whoever made it. */
+    @Override
+    public void close() {
+        stop();
+    }
+
+    private static void format(Path dataFolder) {
+        try {
+            new Formatter()
+                    .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
+                    .setNodeId(NODE_ID)
+                    .setClusterId(CLUSTER_ID)
+                    .addDirectory(dataFolder.toString())
+                    .setMetadataLogDirectory(dataFolder.toString())
+                    .setControllerListenerName("CONTROLLER")
+                    .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
+                    .setIgnoreFormatted(true)
+                    .run();
+        } catch (Exception e) {
+            throw new IllegalStateException("Cannot prepare " + dataFolder + " for a broker", e);
+        }
+    }
+
+    private static String freeAddress() {
+        return Loopback.HOST + ":" + Loopback.freePort();
+    }
+}
