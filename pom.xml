@@ -39,6 +39,8 @@
     <delta-kernel.version>4.5.0</delta-kernel.version>
     <hadoop.version>3.5.0</hadoop.version>
     <kafka.version>4.4.0</kafka.version>
+    <!-- The release that Kernel brings. -->
+    <parquet.version>1.16.0</parquet.version>
     <!-- The last release that runs on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <error-prone.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone.checks>
