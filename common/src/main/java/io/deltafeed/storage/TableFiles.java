@@ -10,7 +10,8 @@ import java.util.Optional;
  * able to share the rest of the bucket. Thread-safe.
  *
  * <p>Every failure, also of a returned stream, is a {@link io.deltafeed.core.DeltafeedException}: {@code FILE_MISSING},
- * {@code FILE_CHANGED}, {@code PATH_OUTSIDE_TABLE}, {@code STORAGE_DENIED} or {@code STORAGE_UNAVAILABLE}.
+ * {@code FILE_CHANGED}, {@code PATH_OUTSIDE_TABLE}, {@code STORAGE_DENIED} or {@code STORAGE_UNAVAILABLE};
+ * or {@code INVALID_CONFIGURATION} from every method, if a configured location cannot be understood.
  */
 public interface TableFiles {
     /** The table's location, then its auxiliary locations. */
@@ -33,6 +34,9 @@ public interface TableFiles {
     /** The files directly in a folder whose names sort after {@code afterName}, in order. None if it is absent. */
     Sequence<StoredFile> list(Location folder, String afterName);
 
+    /** The folders directly in a folder, in no particular order. None if it is absent. */
+    Sequence<Location> folders(Location folder);
+
     /** Its time may be coarser than a listing's. */
     Optional<StoredFile> stat(Location file);
 
@@ -44,6 +48,9 @@ public interface TableFiles {
 
     /** URLs that last from now for the configured time. */
     UrlSigner signer();
+
+    /** The file's own URI, percent-encoded, in the scheme that its root was configured with. It grants nothing. */
+    String uri(Location file);
 
     /** Calls back, on another thread, when a folder's files may have changed. Empty where storage cannot tell. */
     Optional<Watch> watch(Location folder, Runnable onChange);

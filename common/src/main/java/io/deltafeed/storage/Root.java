@@ -1,0 +1,77 @@
+package io.deltafeed.storage;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/**
+ * A configured location.
+ *
+ * @param origin the scheme and authority as the operator spelled them, such as {@code s3a://lake}
+ */
+record Root(Location location, String origin) {
+    private static final Pattern BUCKET = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]*");
+    private static final Pattern CONTAINER = Pattern.compile("[a-z0-9$][a-z0-9-]*@[a-z0-9][a-z0-9.-]*");
+
+    static Root parse(String typed, Path baseDirectory) {
+        String text = typed.strip();
+        StorageUri uri = StorageUri.split(text);
+        if (uri == null) {
+            return new Root(local(text, baseDirectory), "file://");
+        }
+        String scheme = uri.canonicalScheme();
+        if (scheme == null) {
+            throw invalid(
+                    uri.scheme() + ":",
+                    "has an unknown scheme. Use a path, file:, s3:, s3a:, abfs(s):, wasb(s): or gs:");
+        }
+        String authority = uri.canonicalAuthority();
+        if (authority.contains(":")) {
+            // Not echoed: s3a://key:secret@bucket was once a way to give credentials.
+            throw invalid(uri.scheme() + ":", "has a port or credentials in it. Put them in a `storage` entry");
+        }
+        boolean local = scheme.equals(Location.LOCAL);
+        if (local && !authority.isEmpty()) {
+            throw invalid(text, "names a host. Write file:///folder, with three slashes, or just the path");
+        } else if (scheme.equals(Location.AZURE)
+                && !CONTAINER.matcher(authority).matches()) {
+            throw invalid(text, "is not of the form abfss://container@account.dfs.core.windows.net/folder");
+        } else if (!local
+                && !scheme.equals(Location.AZURE)
+                && !BUCKET.matcher(authority).matches()) {
+            throw invalid(text, "has no valid bucket name. Write " + uri.scheme() + "://bucket/folder");
+        }
+        String path = UriPaths.normalize(local ? UriPaths.decode(uri.path()) : uri.path());
+        if (path == null) {
+            throw invalid(text, "has more '..' than folders");
+        }
+        return new Root(new Location(scheme, authority, path), uri.scheme() + "://" + uri.authority());
+    }
+
+    private static Location local(String text, Path baseDirectory) {
+        if (text.isEmpty()) {
+            throw invalid(text, "is empty");
+        }
+        try {
+            String path = text.startsWith("file:") ? UriPaths.decode(text.substring("file:".length())) : text;
+            return Location.of(
+                    path.startsWith("~/")
+                            ? Path.of(System.getProperty("user.home"), path.substring(2))
+                            : baseDirectory.resolve(path));
+        } catch (InvalidPathException e) {
+            throw invalid(
+                    text,
+                    "is not a path here (" + e.getReason() + "). Names beyond ASCII need a locale such as C.UTF-8");
+        }
+    }
+
+    private static DeltafeedException invalid(String text, String reason) {
+        return ErrorCode.INVALID_CONFIGURATION.error("The location " + UriPaths.quote(text) + " " + reason + ".");
+    }
+
+    String uri(Location file) {
+        return origin + "/" + UriPaths.encode(file.path());
+    }
+}

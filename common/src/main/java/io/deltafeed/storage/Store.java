@@ -1,0 +1,24 @@
+package io.deltafeed.storage;
+
+import io.deltafeed.core.Sequence;
+import java.io.InputStream;
+import java.util.Optional;
+
+/** A disk or a bucket. The methods are those of {@link TableFiles}, which has checked the locations. */
+interface Store {
+    Sequence<StoredFile> list(Location folder, String afterName);
+
+    Sequence<Location> folders(Location folder);
+
+    Optional<StoredFile> stat(Location file);
+
+    InputStream open(StoredFile file);
+
+    InputStream open(Location file, long offset, long length);
+
+    UrlSigner signer(UrlTerms terms);
+
+    default Optional<TableFiles.Watch> watch(Location folder, Runnable onChange) {
+        return Optional.empty();
+    }
+}
