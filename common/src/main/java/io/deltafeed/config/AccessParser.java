@@ -1,0 +1,120 @@
+package io.deltafeed.config;
+
+import static io.deltafeed.config.AccessConfig.ALL_SHARES_RECIPIENT;
+
+import io.deltafeed.core.Secret;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads {@code authorization}, {@code recipients} and {@code metrics}. */
+final class AccessParser {
+    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d+){3}|::1|(0:){7}1");
+    private static final String[] TOKEN_KEYS = {"bearerToken", "bearerTokenSha256", "expirationTime"};
+
+    private final Map<String, String> shareSpellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<Secret, Integer> tokenLines = new HashMap<>();
+    private final UniqueNames recipientNames = new UniqueNames();
+
+    AccessParser(List<ShareConfig> shares) {
+        shares.forEach(share -> shareSpellings.put(share.name(), share.name()));
+    }
+
+    AccessConfig parse(Section root, String host) {
+        Setting authorization = root.get("authorization");
+        Setting metrics = root.get("metrics");
+        // Removing the last recipient must not open the shares to everyone.
+        boolean open = !authorization.hasValue() && !root.get("recipients").isWritten();
+        if (open && !LOOPBACK.matcher(host).matches()) {
+            throw root.get("host")
+                    .error("can be reached from other machines, so a token is required."
+                            + " Add 'authorization' with a 'bearerToken', or 'recipients'");
+        }
+        List<Recipient> recipients = new ArrayList<>();
+        if (authorization.hasValue()) {
+            recipients.add(new Recipient(ALL_SHARES_RECIPIENT, tokens(holder(authorization)), shareSpellings.keySet()));
+        }
+        root.get("recipients").list().forEach(entry -> recipients.add(recipient(entry)));
+        return new AccessConfig(open, recipients, metrics.hasValue() ? tokens(holder(metrics)) : List.of());
+    }
+
+    private static Section holder(Setting setting, String... otherKeys) {
+        return setting.section(Stream.of(otherKeys, TOKEN_KEYS, new String[] {"tokens"})
+                .flatMap(Stream::of)
+                .toArray(String[]::new));
+    }
+
+    private Recipient recipient(Setting entry) {
+        Section recipient = holder(entry, "name", "shares");
+        String name = recipientNames.add(recipient.get("name"));
+        if (name.equalsIgnoreCase(ALL_SHARES_RECIPIENT)) {
+            throw recipient.get("name").error("is taken: the audit log calls the holder of 'authorization' so");
+        }
+        return new Recipient(name, tokens(recipient), grants(recipient.get("shares")));
+    }
+
+    private Set<String> grants(Setting shares) {
+        if (!shares.isWritten()) {
+            throw shares.error("is missing. List the shares that this recipient may read, or write [\"*\"] for all");
+        }
+        Set<String> granted = new HashSet<>();
+        for (Setting share : shares.list()) {
+            String spelling = shareSpellings.get(share.text());
+            if (spelling != null) {
+                granted.add(spelling);
+            } else if (share.text().equals("*")) {
+                granted.addAll(shareSpellings.keySet());
+            } else {
+                throw share.error("names no share of this file");
+            }
+        }
+        return granted;
+    }
+
+    /** Beside {@code tokens}, an {@code expirationTime} also holds for each entry that has none of its own. */
+    private List<BearerToken> tokens(Section holder) {
+        Optional<Instant> expiration = holder.get("expirationTime").optional(Setting::timestamp);
+        List<Setting> listed = holder.get("tokens").list();
+        List<BearerToken> tokens = new ArrayList<>();
+        if (listed.isEmpty()
+                || holder.get("bearerToken").isWritten()
+                || holder.get("bearerTokenSha256").isWritten()) {
+            tokens.add(token(holder, expiration));
+        }
+        listed.forEach(entry -> tokens.add(token(entry.section(TOKEN_KEYS), expiration)));
+        return tokens;
+    }
+
+    private BearerToken token(Section section, Optional<Instant> defaultExpiration) {
+        Setting plain = section.get("bearerToken");
+        Setting hashed = section.get("bearerTokenSha256");
+        if (plain.isWritten() && hashed.isWritten()) {
+            throw hashed.error("stands beside 'bearerToken'. Keep one, or list both under 'tokens'");
+        }
+        Setting given = hashed.isWritten() ? hashed : plain;
+        String text = given.text();
+        if (hashed.isWritten() && !text.matches("\\p{XDigit}{64}")) {
+            throw hashed.error("must be 64 hex digits, as from: printf %s \"$TOKEN\" | sha256sum");
+        } else if (!text.matches("\\p{Print}+")) {
+            throw plain.error("must be printable ASCII, since it travels in an HTTP header");
+        }
+        Secret hash = hashed.isWritten() ? new Secret(text.toLowerCase(Locale.ROOT)) : BearerToken.hash(text);
+        Integer earlier = tokenLines.put(hash, given.line());
+        if (earlier != null) {
+            throw given.error("is the same token as on line " + earlier + ". Each holder needs its own");
+        }
+        return new BearerToken(
+                hash,
+                plain.optional(Setting::secret),
+                section.get("expirationTime").optional(Setting::timestamp).or(() -> defaultExpiration));
+    }
+}

@@ -1,0 +1,25 @@
+package io.deltafeed.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.core.Digests;
+import io.deltafeed.core.Secret;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.Optional;
+
+/**
+ * A token that the query service accepts.
+ *
+ * @param sha256 in lower-case hex
+ * @param plain absent where the file holds only the hash
+ */
+public record BearerToken(Secret sha256, Optional<Secret> plain, Optional<Instant> expirationTime) {
+    public static Secret hash(String token) {
+        return new Secret(HexFormat.of().formatHex(Digests.sha256().digest(token.getBytes(UTF_8))));
+    }
+
+    public boolean isValidAt(Instant now) {
+        return expirationTime.map(now::isBefore).orElse(true);
+    }
+}

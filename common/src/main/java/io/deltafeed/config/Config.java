@@ -1,0 +1,78 @@
+package io.deltafeed.config;
+
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Secret;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A configuration that passed every check that needs neither storage nor Kafka. Loading fails with {@code
+ * INVALID_CONFIGURATION}.
+ *
+ * @param urlLifetime how long a signed URL lasts
+ */
+public record Config(
+        ServerConfig server,
+        AccessConfig access,
+        Optional<Secret> signingKey,
+        Duration urlLifetime,
+        KafkaProperties kafka,
+        PublisherConfig publisher,
+        List<ShareConfig> shares) {
+    public Config {
+        shares = List.copyOf(shares);
+    }
+
+    public static Config load(Path file) {
+        return parse(read(file), file, System.getenv());
+    }
+
+    /** Text that is in no file: relative paths start at the working directory. */
+    public static Config parse(String yaml) {
+        return parse(yaml, Path.of("deltafeed.yaml"), System.getenv());
+    }
+
+    /** Text as if it were in {@code file}, which errors name and where relative paths start. */
+    public static Config parse(String yaml, Path file, Map<String, String> environment) {
+        return ConfigParser.parse(new Source(file, environment).parse(yaml));
+    }
+
+    /** Every share's tables, in the file's order. */
+    public List<TableConfig> tables() {
+        return shares.stream().flatMap(share -> share.tables().stream()).toList();
+    }
+
+    /** The table called {@code share.schema.table}, whatever the case. */
+    public Optional<TableConfig> table(String fullName) {
+        return tables().stream()
+                .filter(table -> table.name().toString().equalsIgnoreCase(fullName))
+                .findFirst();
+    }
+
+    /** For {@code port: 0}, once the real port is known. */
+    public Config withPort(int port) {
+        return new Config(server.withPort(port), access, signingKey, urlLifetime, kafka, publisher, shares);
+    }
+
+    static String read(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (NoSuchFileException e) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(file + ": there is no such file");
+        } catch (AccessDeniedException e) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(file + ": this user may not read it");
+        } catch (CharacterCodingException e) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(file + ": it is not UTF-8 text. Save it as UTF-8");
+        } catch (IOException e) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(file + ": it cannot be read: " + e.getMessage(), e);
+        }
+    }
+}

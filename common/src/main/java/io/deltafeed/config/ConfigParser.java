@@ -1,0 +1,100 @@
+package io.deltafeed.config;
+
+import static java.util.stream.Collectors.joining;
+
+import io.deltafeed.core.Secret;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads the top level of the file, and hands each part to its own parser. */
+final class ConfigParser {
+    private static final int MAX_URL_SECONDS = 7 * 24 * 3600;
+    private static final int MAX_KAFKA_KEY_LENGTH = 200;
+
+    private ConfigParser() {}
+
+    static Config parse(Setting file) {
+        Section root = file.section(
+                "version",
+                "host",
+                "port",
+                "endpoint",
+                "publicUrl",
+                "ssl",
+                "signingKey",
+                "authorization",
+                "recipients",
+                "metrics",
+                "limits",
+                "storage",
+                "kafka",
+                "publisher",
+                "shares",
+                "preSignedUrlTimeoutSeconds",
+                "temporaryCredentialValiditySeconds",
+                "evaluateJsonPredicateHints",
+                "requestTimeoutSeconds",
+                "queryTablePageSizeLimit",
+                "queryTablePageTokenTtlMs",
+                "refreshTokenTtlMs",
+                "deltaTableCacheSize",
+                "stalenessAcceptable",
+                "evaluatePredicateHints",
+                "evaluateJsonPredicateHintsV2");
+        if (root.get("version").integer(1, Integer.MAX_VALUE, 1) != 1) {
+            throw root.get("version").error("must be 1: a later one needs a later release of deltafeed");
+        }
+        checkKeysWithoutEffect(root);
+
+        ServerConfig server = ServerParser.parse(root);
+        Optional<Secret> signingKey = root.get("signingKey").optional(Setting::secret);
+        PublisherConfig publisher = PublishParser.publisher(root.get("publisher"), server.host());
+        List<ShareConfig> shares =
+                new SharesParser(new PublishParser(publisher, signingKey.isPresent())).shares(root.get("shares"));
+        return new Config(
+                server,
+                new AccessParser(shares).parse(root, server.host()),
+                signingKey,
+                Duration.ofSeconds(root.get("preSignedUrlTimeoutSeconds").integer(1, MAX_URL_SECONDS, 3600)),
+                kafka(root.get("kafka")),
+                publisher,
+                shares);
+    }
+
+    /** The reference server's files have these. */
+    private static void checkKeysWithoutEffect(Section root) {
+        root.get("deltaTableCacheSize").integer(0, Integer.MAX_VALUE, 0);
+        root.get("stalenessAcceptable").flag(false);
+        root.get("evaluatePredicateHints").flag(false);
+        root.get("evaluateJsonPredicateHintsV2").flag(true);
+    }
+
+    private static KafkaProperties kafka(Setting setting) {
+        Map<String, String> properties = new HashMap<>();
+        flatten("", setting.anyKeys(), properties);
+        return new KafkaProperties(properties);
+    }
+
+    private static void flatten(String prefix, Section section, Map<String, String> properties) {
+        for (String key : section.keys()) {
+            Setting setting = section.get(key);
+            String property = prefix + key;
+            if (property.length() > MAX_KAFKA_KEY_LENGTH) {
+                throw setting.error("is nested too deep for a Kafka property");
+            } else if (setting.isMapping()) {
+                flatten(property + ".", setting.anyKeys(), properties);
+            } else if (properties.put(property, kafkaValue(setting)) != null) {
+                throw setting.error("sets " + property + " a second time");
+            }
+        }
+    }
+
+    private static String kafkaValue(Setting setting) {
+        return setting.isList()
+                ? setting.list().stream().map(Setting::text).collect(joining(","))
+                : setting.textOrEmpty();
+    }
+}

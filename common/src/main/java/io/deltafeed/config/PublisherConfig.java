@@ -1,0 +1,24 @@
+package io.deltafeed.config;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * What all published tables have in common.
+ *
+ * @param name the prefix of topics, the group and transactional ids
+ * @param port of health, metrics and the status page; 0 turns them off
+ * @param replicationFactor of the topics that it creates; absent for the broker's default
+ */
+public record PublisherConfig(
+        String name,
+        String host,
+        int port,
+        Duration pollInterval,
+        int checkpointPartitions,
+        Optional<Short> replicationFactor) {
+
+    public String checkpointTopic() {
+        return name + ".checkpoints";
+    }
+}

@@ -1,0 +1,46 @@
+package io.deltafeed.config;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Where the query service listens, and how it answers.
+ *
+ * @param port 0 picks a free one
+ * @param endpoint the routes' prefix: empty, or with a slash at its start and none at its end
+ * @param publicUrl without the endpoint, and without a slash at its end
+ */
+public record ServerConfig(
+        String host,
+        int port,
+        String endpoint,
+        Optional<String> publicUrl,
+        Optional<TlsConfig> tls,
+        Queries queries,
+        Limits limits) {
+
+    public record Queries(
+            boolean evaluateJsonPredicateHints,
+            int maxFilesPerPage,
+            Duration pageTokenLifetime,
+            Duration refreshTokenLifetime,
+            Duration credentialLifetime) {}
+
+    /** A client that sends or takes nothing for {@code clientTimeout} is dropped. */
+    public record Limits(int concurrentResponses, int waitingRequests, Duration clientTimeout) {}
+
+    /** The endpoint as clients reach it: what a profile file holds, and how local files' URLs begin. */
+    public String endpointUrl() {
+        return publicUrl.orElseGet(this::listenerUrl) + endpoint;
+    }
+
+    /** This listener, as a client on the same machine reaches it. */
+    public String listenerUrl() {
+        String name = host.equals("0.0.0.0") || host.equals("::") ? "localhost" : host;
+        return (tls.isPresent() ? "https://" : "http://") + (name.contains(":") ? "[" + name + "]" : name) + ":" + port;
+    }
+
+    ServerConfig withPort(int port) {
+        return new ServerConfig(host, port, endpoint, publicUrl, tls, queries, limits);
+    }
+}

@@ -1,0 +1,222 @@
+package io.deltafeed.config;
+
+import static java.util.stream.Collectors.joining;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Secret;
+import io.deltafeed.core.Timestamps;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/**
+ * One value of the file, or the place where it is missing. A scalar is read from its text as the type that its key
+ * needs, so {@code "8080"} is a number and {@code 007} a name. Errors never quote a value, which may be a secret.
+ */
+final class Setting {
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:(\\w+)(?::-([^}]*))?})?");
+
+    private final Source source;
+    private final String name;
+    private final int line;
+    private final @Nullable Node node;
+
+    Setting(Source source, String name, int line, @Nullable Node node) {
+        this.source = source;
+        this.name = name;
+        this.line = line;
+        this.node = node;
+    }
+
+    /** The key is there, even if nothing follows it. */
+    boolean isWritten() {
+        return node != null;
+    }
+
+    boolean hasValue() {
+        return node != null && !node.getTag().equals(Tag.NULL);
+    }
+
+    boolean isMapping() {
+        return node instanceof MappingNode;
+    }
+
+    boolean isList() {
+        return node instanceof SequenceNode;
+    }
+
+    <T> Optional<T> optional(Function<Setting, T> reader) {
+        return hasValue() ? Optional.of(reader.apply(this)) : Optional.empty();
+    }
+
+    /** A mapping that has no other keys than these. Empty without a value. */
+    Section section(String... keys) {
+        return anyKeys().allowing(List.of(keys));
+    }
+
+    /** For a section that turns something on by being there. {@code true} and {@code false} do as they say. */
+    boolean isOn() {
+        return isMapping() || isList() || flag(isWritten());
+    }
+
+    /** The keys of a section that {@link #isOn}. */
+    Section switchedSection(String... keys) {
+        return node instanceof ScalarNode ? new Section(source, line, null) : section(keys);
+    }
+
+    Section anyKeys() {
+        if (node instanceof MappingNode mapping) {
+            return new Section(source, line, mapping);
+        } else if (hasValue()) {
+            throw error("must be a mapping: keys, each with a colon and a space before its value");
+        }
+        return new Section(source, line, null);
+    }
+
+    /** Empty without a value. A lone scalar is a list of one. */
+    List<Setting> list() {
+        if (node instanceof SequenceNode sequence) {
+            return sequence.getValue().stream()
+                    .map(item -> new Setting(source, "an entry of " + name, lineOf(item), item))
+                    .toList();
+        } else if (isMapping()) {
+            throw error("must be a list: start each entry with \"- \"");
+        }
+        return hasValue() ? List.of(this) : List.of();
+    }
+
+    /** With {@code ${NAME}} filled in and the ends trimmed; never empty. */
+    String text() {
+        String text = textOrEmpty();
+        if (text.isEmpty()) {
+            throw error("is empty");
+        }
+        return text;
+    }
+
+    String text(String fallback) {
+        return hasValue() ? text() : fallback;
+    }
+
+    String textOrEmpty() {
+        if (node == null) {
+            throw error("is missing");
+        }
+        if (!(node instanceof ScalarNode scalar)) {
+            throw error("must be a single value. Put it in quotes if it has brackets or \": \"");
+        }
+        if (!scalar.getTag().startsWith(Tag.PREFIX)) {
+            throw error("starts with !, which YAML reads as a tag. Put it in quotes");
+        }
+        String written = hasValue() ? scalar.getValue() : "";
+        return REFERENCE
+                .matcher(written)
+                .replaceAll(reference -> Matcher.quoteReplacement(expand(reference)))
+                .strip();
+    }
+
+    private String expand(MatchResult reference) {
+        if (reference.group().equals("$${")) {
+            return "${";
+        }
+        String variable = reference.group(1);
+        if (variable == null) {
+            throw error("has a ${ that is neither ${NAME} nor ${NAME:-default}. Write $${ for the characters ${");
+        }
+        String value = source.variable(variable);
+        String fallback = reference.group(2);
+        if (value != null && !value.isEmpty()) {
+            return value;
+        } else if (fallback != null) {
+            return fallback;
+        }
+        throw error(
+                "needs the environment variable " + variable + ", which is " + (value == null ? "not set" : "empty"));
+    }
+
+    Secret secret() {
+        return new Secret(text());
+    }
+
+    /** An absolute path. A relative one starts at the file's folder. */
+    Path path() {
+        try {
+            return source.resolve(text());
+        } catch (InvalidPathException e) {
+            throw error("is not a path on this system: " + e.getReason());
+        }
+    }
+
+    long number(long min, long max) {
+        String digits = text().replace("_", "");
+        if (digits.matches("[-+]?\\d{1,18}")) {
+            long number = Long.parseLong(digits);
+            if (number >= min && number <= max) {
+                return number;
+            }
+        }
+        throw error("must be a whole number from " + min + (max == Long.MAX_VALUE ? " on" : " to " + max));
+    }
+
+    int integer(int min, int max, int fallback) {
+        return hasValue() ? (int) number(min, max) : fallback;
+    }
+
+    boolean flag(boolean fallback) {
+        return switch (text(String.valueOf(fallback)).toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw error("must be true or false");
+        };
+    }
+
+    Instant timestamp() {
+        return Timestamps.parse(text()).orElseThrow(() -> error("must be a time such as " + Timestamps.EXAMPLE));
+    }
+
+    /** A constant, spelled in any case and with hyphens for its underscores. */
+    <E extends Enum<E>> E choice(Class<E> type) {
+        String text = text();
+        E[] choices = type.getEnumConstants();
+        return Arrays.stream(choices)
+                .filter(choice -> spelling(choice).equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> error("must be "
+                        + Arrays.stream(choices).map(Setting::spelling).collect(joining(" or "))));
+    }
+
+    <E extends Enum<E>> E choice(E fallback) {
+        return hasValue() ? choice(fallback.getDeclaringClass()) : fallback;
+    }
+
+    private static String spelling(Enum<?> choice) {
+        return choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    int line() {
+        return line;
+    }
+
+    /** @param complaint goes on from the setting's name: "must be ...", "needs ..." */
+    DeltafeedException error(String complaint) {
+        return source.error(line, name + " " + complaint);
+    }
+
+    static int lineOf(Node node) {
+        return node.getStartMark().getLine() + 1;
+    }
+}

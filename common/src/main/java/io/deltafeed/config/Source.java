@@ -1,0 +1,95 @@
+package io.deltafeed.config;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.reader.ReaderException;
+
+/** The file that settings come from. SnakeYAML's own messages quote the text, secrets too, so none is passed on. */
+final class Source {
+    private static final int MAX_CHARACTERS = 64 << 20;
+    private static final String QUOTE_IT = "Put a value in quotes if it has ${...}, \": \" or a symbol at its start";
+
+    private final Path file;
+    private final Map<String, String> environment;
+
+    Source(Path file, Map<String, String> environment) {
+        this.file = file;
+        this.environment = environment;
+    }
+
+    Setting parse(String yaml) {
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(MAX_CHARACTERS);
+        // Nodes are shared, not copied, and thousands of tables may use one anchor.
+        options.setMaxAliasesForCollections(Integer.MAX_VALUE);
+        try {
+            Node root = new Yaml(options).compose(new StringReader(yaml));
+            if (root == null) {
+                throw error(1, "the file is empty");
+            }
+            return new Setting(this, "the file", 1, root);
+        } catch (MarkedYAMLException e) {
+            throw syntaxError(e);
+        } catch (ReaderException e) {
+            int at = yaml.indexOf(e.getCodePoint());
+            throw error(
+                    (int) yaml.substring(0, at + 1).lines().count(),
+                    "the control character U+%04X is not allowed. Save the file as UTF-8 text"
+                            .formatted(e.getCodePoint()));
+        } catch (YAMLException e) {
+            throw error(1, "the file is larger than 64 MB, or nested more than 50 deep");
+        }
+    }
+
+    private DeltafeedException syntaxError(MarkedYAMLException e) {
+        String problem = Objects.requireNonNullElse(e.getProblem(), "");
+        String context = Objects.requireNonNullElse(e.getContext(), "");
+        // What was left open shows only further down, so the line that opened it is the one to mend.
+        boolean leftOpen = context.contains("quoted scalar") || context.contains("simple key");
+        Mark mark = leftOpen || e.getProblemMark() == null ? e.getContextMark() : e.getProblemMark();
+        return error(mark == null ? 1 : mark.getLine() + 1, "this is not valid YAML: " + cause(problem, context));
+    }
+
+    private static String cause(String problem, String context) {
+        if (problem.contains("(TAB)")) {
+            return "it has a tab. Use spaces";
+        } else if (problem.contains("undefined alias")) {
+            return "no anchor has the name after *. " + QUOTE_IT;
+        } else if (problem.contains("another document")) {
+            return "a second document starts here. Remove the ---";
+        } else if (problem.contains("escape") || context.contains("double-quoted")) {
+            return "a backslash in double quotes starts an escape. Use single quotes";
+        } else if (context.contains("quoted scalar")) {
+            return "a quote is not closed";
+        } else if (context.contains("simple key")) {
+            return "a key needs a colon and a space after it";
+        } else if (context.contains("flow")) {
+            return "a comma or a closing bracket is missing. " + QUOTE_IT;
+        }
+        return "check the indentation, and the space after each colon. " + QUOTE_IT;
+    }
+
+    @Nullable
+    String variable(String name) {
+        return environment.get(name);
+    }
+
+    Path resolve(String path) {
+        return file.toAbsolutePath().resolveSibling(path).normalize();
+    }
+
+    DeltafeedException error(int line, String cause) {
+        return ErrorCode.INVALID_CONFIGURATION.error(file + ", line " + line + ": " + cause);
+    }
+}

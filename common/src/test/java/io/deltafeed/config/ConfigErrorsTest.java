@@ -1,0 +1,81 @@
+package io.deltafeed.config;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.deltafeed.core.DeltafeedException;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ConfigErrorsTest {
+    /** A table whose further keys start on line 8. */
+    private static String table(String... lines) {
+        return "shares:\n- name: s\n  schemas:\n  - name: d\n    tables:\n    - name: t\n      location: s3://b/t\n      "
+                + String.join("\n      ", lines);
+    }
+
+    static Stream<Arguments> mistakes() {
+        return Stream.of(
+                arguments("", 1, "empty"),
+                arguments("version: 2", 1, "must be 1"),
+                arguments("version: 1\nprot: 80", 2, "'prot' is not a known key. Did you mean 'port'?"),
+                arguments("version: 1\nlocation: x", 2, "The keys here are version, host"),
+                arguments("port: 1\nport: 2", 2, "'port' is already set on line 1"),
+                arguments("port: hunter2", 1, "'port' must be a whole number from 0 to 65535"),
+                arguments("port: ${KEY}", 1, "whole number"),
+                arguments("signingKey: ${NOPE}", 1, "NOPE, which is not set"),
+                arguments("signingKey: ${EMPTY}", 1, "EMPTY, which is empty"),
+                arguments("signingKey: ${hunter2-key}", 1, "neither ${NAME}"),
+                arguments("host: 0.0.0.0", 1, "a token is required"),
+                arguments("host: localhost:80", 1, "without a scheme or a port"),
+                arguments("publicUrl: https://me:hunter2@example.com", 1, "must be a URL"),
+                arguments("authorization:\n\tbearerToken: hunter2", 2, "tab"),
+                arguments("authorization:\n  bearerToken:", 2, "'bearerToken' is empty"),
+                arguments("authorization:\n  bearerToken:hunter2", 1, "a colon and a space"),
+                arguments("authorization: {bearerToken:hunter2}", 1, "space after each colon"),
+                arguments("authorization: {bearerToken: a,hunter2}", 1, "a key is not known here"),
+                arguments("authorization: {bearerToken: ${KEY}}", 1, "in quotes"),
+                arguments("authorization:\n  bearerToken: *hunter2", 2, "no anchor"),
+                arguments("authorization:\n  bearerToken: !hunter2 x", 2, "tag"),
+                arguments("authorization:\n  bearerToken: \"hunter2\nport: 1\n", 2, "not closed"),
+                arguments("authorization:\n  bearerToken: \"\\hunter2\"", 2, "backslash"),
+                arguments("port: 1\nsigningKey: hunter2\0", 2, "U+0000"),
+                arguments("authorization: {bearerTokenSha256: hunter2}", 1, "64 hex digits"),
+                arguments("recipients:\n- {name: a, bearerToken: hunter2}", 2, "'shares' is missing"),
+                arguments("recipients:\n- {name: a, bearerToken: hunter2, shares: [x]}", 2, "names no share"),
+                arguments(
+                        "authorization: {bearerToken: hunter2}\nrecipients:\n- {name: a, bearerToken: hunter2, shares: []}",
+                        3,
+                        "same token as on line 1"),
+                arguments("shares:\n- name: a\n- name: A", 3, "repeats the one on line 2"),
+                arguments("shares:\n  name: a", 1, "must be a list"),
+                arguments("shares:\n- name: a b", 2, "no space"),
+                arguments("shares:\n- name: a\n  schemas: [{name: b.c}]", 3, "has a dot"),
+                arguments("kafka:\n  a.b: hunter2\n  a: {b: hunter2}", 3, "sets a.b a second time"),
+                arguments("kafka: &loop\n  a: *loop", 2, "nested too deep"),
+                arguments(table("accessModes: [dir]"), 8, "whole history"),
+                arguments(table("accessModes: [dir]", "historyShared: true", "startVersion: 1"), 8, "whole history"),
+                arguments(table("publish: {format: json}"), 8, "must be parquet or delta"),
+                arguments(table("publish: {from: yesterday}"), 8, "must be earliest"),
+                arguments(table("startVersion: 4", "publish: {from: 3}"), 9, "below the table's 'startVersion'"),
+                arguments(table("publish: {topic: a b}"), 8, "no Kafka topic name"),
+                arguments(table("publish:").replace("name: t", "name: größe"), 8, "'topic' must be set"),
+                arguments(table("publish: {topic: a, rows: {topic: a}}"), 8, "row events into a, which holds lines"),
+                arguments(table("publish: {topic: deltafeed.checkpoints}"), 8, "holds checkpoints"),
+                arguments(table("publish: {rows: {keys: [id], columns: [a]}}"), 8, "key column id"),
+                arguments(table("publish:").replace("s3://b/t", "t"), 8, "'signingKey'"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("mistakes")
+    void givesTheLineAndTheCauseButNoSecret(String yaml, int line, String cause) {
+        assertThatThrownBy(() -> ConfigTest.parse(yaml))
+                .isInstanceOf(DeltafeedException.class)
+                .hasMessageContaining("config.yaml, line " + line + ": ")
+                .hasMessageContaining(cause)
+                .hasMessageNotContaining("hunter2")
+                .hasNoCause();
+    }
+}
