@@ -1,0 +1,86 @@
+package io.deltafeed.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.console.Logs;
+import java.io.PrintWriter;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.RunLast;
+import picocli.CommandLine.ScopeType;
+
+@Command(
+        name = "deltafeed",
+        description = "A Delta Lake table's changes, over Delta Sharing and into Kafka.",
+        subcommands = {
+            SampleCommand.class,
+            HelpCommand.class,
+        },
+        synopsisSubcommandLabel = "COMMAND",
+        commandListHeading = "%nCommands:%n",
+        optionListHeading = "%n",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  deltafeed demo",
+            "  deltafeed init /data/lake && deltafeed check && deltafeed serve",
+            "",
+            "Exit status: 0 done, 1 failed, 2 bad usage or configuration."
+        },
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100,
+        scope = ScopeType.INHERIT)
+public final class Main {
+    @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            description = "How to write logs to standard error. Default: DELTAFEED_LOG_FORMAT, else text.",
+            defaultValue = "${env:DELTAFEED_LOG_FORMAT:-text}",
+            scope = ScopeType.INHERIT)
+    private Logs.Format logFormat = Logs.Format.TEXT;
+
+    @Option(
+            names = {"-v", "--verbose"},
+            description = "Also log details, libraries' messages and stack traces.",
+            scope = ScopeType.INHERIT)
+    private boolean verbose;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        CommandLine deltafeed = commandLine()
+                .setOut(new PrintWriter(System.out, true, UTF_8))
+                .setErr(new PrintWriter(System.err, true, UTF_8));
+        Main options = deltafeed.getCommand();
+        deltafeed.setExecutionStrategy(parsed -> {
+            Logs.start(options.logFormat, options.verbose);
+            return new RunLast().execute(parsed);
+        });
+        System.exit(deltafeed.execute(args));
+    }
+
+    /** The commands, without what concerns the whole process: its streams, its logs and its exit. */
+    static CommandLine commandLine() {
+        Main options = new Main();
+        return new CommandLine(options)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((mistake, args) -> Failures.ofUsage(mistake))
+                .setExecutionExceptionHandler((failure, command, parsed) ->
+                        Failures.ofCommand(failure, command, options.logFormat == Logs.Format.JSON || options.verbose));
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"deltafeed " + Objects.requireNonNullElse(version, "(not packaged)")};
+        }
+    }
+}

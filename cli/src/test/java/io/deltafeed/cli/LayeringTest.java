@@ -1,0 +1,87 @@
+package io.deltafeed.cli;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+/** Maven keeps the modules in order. This holds what it cannot see: libraries that come along, and packages. */
+class LayeringTest {
+    private static final String[] SPRING = {"org.springframework..", "jakarta.servlet..", "org.apache.catalina.."};
+    private static final String[] KAFKA = {"org.apache.kafka..", "kafka.."};
+
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/io/deltafeed/testkit/"))
+            .importPackages("io.deltafeed");
+
+    @Test
+    void commonKnowsNothingOfSpringHttpServingOrKafka() {
+        forbid("common", SPRING);
+        forbid("common", KAFKA);
+        forbid("common", "com.sun.net.httpserver..");
+    }
+
+    @Test
+    void theQueryServiceKnowsNothingOfKafka() {
+        forbid("query-service", KAFKA);
+    }
+
+    @Test
+    void onlyTheQueryServiceKnowsSpring() {
+        forbid("publisher", SPRING);
+        forbid("cli", SPRING);
+    }
+
+    @Test
+    void kernelInternalsStayInOnePackage() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.deltafeed.kernel")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.delta.kernel..internal..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("io.deltafeed.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        assertThat(PRODUCT.stream().map(JavaClass::getPackage).distinct())
+                .allSatisfy(found -> assertThat(found.isAnnotatedWith(NullMarked.class))
+                        .as(found.getName())
+                        .isTrue());
+    }
+
+    private static void forbid(String module, String... packages) {
+        noClasses()
+                .that(areIn(module))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages)
+                .allowEmptyShould(true)
+                .check(PRODUCT);
+    }
+
+    private static DescribedPredicate<JavaClass> areIn(String module) {
+        return describe(
+                "are in the module " + module,
+                type -> type.getSource()
+                        .orElseThrow()
+                        .getUri()
+                        .toString()
+                        .matches(".*/(%1$s/target/classes/|deltafeed-%1$s-[^/]*\\.jar!).*".formatted(module)));
+    }
+}
