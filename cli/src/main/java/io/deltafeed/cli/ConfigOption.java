@@ -1,0 +1,37 @@
+package io.deltafeed.cli;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.ConfigReloader;
+import io.deltafeed.core.ErrorCode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
+
+/** The {@code --config} option, as a mixin. */
+final class ConfigOption {
+    static final Path DEFAULT_FILE = Path.of("deltafeed.yaml");
+
+    @Option(
+            names = {"-c", "--config"},
+            paramLabel = "FILE",
+            description = "The configuration file. Default: ${DEFAULT-VALUE}.")
+    private Path file = DEFAULT_FILE;
+
+    Path file() {
+        return file;
+    }
+
+    Config load() {
+        if (file.equals(DEFAULT_FILE) && Files.notExists(file)) {
+            throw ErrorCode.INVALID_CONFIGURATION.error("There is no " + file
+                    + " in this folder. Name a file with --config, or write one with 'deltafeed init LOCATION'.");
+        }
+        return Config.load(file);
+    }
+
+    /** Hands on each good change of the file, until closed. */
+    ConfigReloader watch(Config loaded, Consumer<Config> onChange) {
+        return ConfigReloader.watch(file, loaded, onChange);
+    }
+}
