@@ -1,0 +1,45 @@
+package io.deltafeed.changes;
+
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.LineFormat;
+import java.util.Locale;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.stream.Collectors;
+
+/** What a client says that it can read. Feature names are compared without case. */
+public record Capabilities(Set<LineFormat> formats, Set<String> readerFeatures) {
+    /** Those of a client that says nothing. */
+    public static final Capabilities PARQUET_ONLY = new Capabilities(Set.of(LineFormat.PARQUET), Set.of());
+
+    public Capabilities {
+        if (formats.isEmpty()) {
+            throw ErrorCode.INVALID_REQUEST.error("responseformat must name parquet, delta or both.");
+        }
+        formats = Set.copyOf(formats);
+        readerFeatures = readerFeatures.stream().map(Capabilities::fold).collect(Collectors.toUnmodifiableSet());
+    }
+
+    /**
+     * The format in which this client reads a version correctly: parquet where it may, since more clients know it.
+     *
+     * @param needed from {@link io.deltafeed.log.ReaderFeatures#neededAt}
+     */
+    public LineFormat formatFor(long version, SortedSet<String> needed) {
+        if (needed.isEmpty()) {
+            return formats.contains(LineFormat.PARQUET) ? LineFormat.PARQUET : LineFormat.DELTA;
+        }
+        if (!formats.contains(LineFormat.DELTA)
+                || !needed.stream().map(Capabilities::fold).allMatch(readerFeatures::contains)) {
+            throw ErrorCode.FORMAT_CANNOT_CARRY.error("Version " + version + " uses " + String.join(", ", needed)
+                    + ", so it can be read only in delta format, by a client that supports that. Such a client sends"
+                    + " delta-sharing-capabilities: responseformat=delta;readerfeatures="
+                    + fold(String.join(",", needed)));
+        }
+        return LineFormat.DELTA;
+    }
+
+    private static String fold(String feature) {
+        return feature.toLowerCase(Locale.ROOT);
+    }
+}

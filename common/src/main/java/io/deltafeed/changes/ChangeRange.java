@@ -1,0 +1,125 @@
+package io.deltafeed.changes;
+
+import io.deltafeed.actions.TableState;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Feed;
+import io.deltafeed.core.LineFormat;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.lines.Line;
+import io.deltafeed.log.Commit;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.ListedCommit;
+import io.deltafeed.log.ReaderFeatures;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The answer to a change query, ready to be written. Making one is the first pass over its commits, which finds every
+ * reason to refuse and keeps only their names. {@link #lines} is the second, from the cache where they fit.
+ */
+public final class ChangeRange {
+    private final DeltaTable table;
+    private final ChangePlan plan;
+    private final TableState headState;
+    private final List<ListedCommit> commits;
+    private final @Nullable LinePosition resumeAt;
+
+    private ChangeRange(
+            DeltaTable table,
+            ChangePlan plan,
+            TableState headState,
+            List<ListedCommit> commits,
+            @Nullable LinePosition resumeAt) {
+        this.table = table;
+        this.plan = plan;
+        this.headState = headState;
+        this.commits = commits;
+        this.resumeAt = resumeAt;
+    }
+
+    /** @param wanted in delta format; the plan of the result has the format that suits the client */
+    static ChangeRange check(DeltaTable table, ChangePlan wanted, Capabilities client) {
+        LineSelection selection = wanted.selection();
+        long start = wanted.startVersion();
+        List<ListedCommit> commits = new ArrayList<>();
+        TableState first = table.stateAt(start);
+        TableState state = first;
+        boolean needsDelta = false;
+        try (Sequence<Commit> range = table.commits(start, wanted.endVersion())) {
+            for (Commit commit = range.next(); commit != null; commit = range.next()) {
+                long version = commit.version();
+                state = commit.applyTo(state);
+                if (version == start || commit.protocol() != null || commit.metadata() != null) {
+                    selection.requireFeedOn(version, state, wayAroundFeedOff(version, start));
+                    needsDelta |= needsDelta(client, version, state);
+                }
+                commit.verify(selection.feed());
+                commits.add(commit.listed());
+                if (version == wanted.endVersion()) {
+                    table.remember(commit, state);
+                }
+            }
+        }
+        long head = wanted.headVersion();
+        TableState headState = head == start ? first : head == wanted.endVersion() ? state : table.stateAt(head);
+        needsDelta |= needsDelta(client, head, headState);
+        LineSelection chosen = selection.in(needsDelta ? LineFormat.DELTA : LineFormat.PARQUET);
+        return new ChangeRange(
+                table, new ChangePlan(start, wanted.endVersion(), head, chosen), headState, commits, null);
+    }
+
+    /** Reads only the commits that hold the next {@code maxFiles} files and one more. */
+    static ChangeRange resume(DeltaTable table, ChangePlan plan, LinePosition position, long maxFiles) {
+        Feed feed = plan.selection().feed();
+        List<ListedCommit> commits = new ArrayList<>();
+        // The index may count two lines that are no files, which errs towards reading a commit more.
+        long files = -position.index();
+        try (Sequence<Commit> range = table.commits(position.version(), plan.endVersion())) {
+            Commit commit;
+            while (files <= maxFiles && (commit = range.next()) != null) {
+                if (commits.isEmpty() && !commit.digest().equals(position.commitDigest())) {
+                    throw ErrorCode.TABLE_REPLACED.error("The table has been replaced since the page before: version "
+                            + position.version() + " is another commit now. Start the query again.");
+                }
+                commit.verify(feed);
+                commits.add(commit.listed());
+                files += commit.fileCount(feed);
+            }
+        }
+        return new ChangeRange(table, plan, table.stateAt(plan.headVersion()), commits, position);
+    }
+
+    public ChangePlan plan() {
+        return plan;
+    }
+
+    /** The protocol and metadata lines that open every page. */
+    public List<Line> head() {
+        return plan.selection().head(plan.headVersion(), headState);
+    }
+
+    /** The lines after the head: by version, and in each its protocol, its metadata, then its files in log order. */
+    public Sequence<PlacedLine> lines() {
+        return table.read(commits).flatMap(this::linesOf).skip(resumeAt == null ? 0 : resumeAt.index());
+    }
+
+    private Sequence<PlacedLine> linesOf(Commit commit) {
+        LineSelection selection = plan.selection();
+        List<Line> stateChanges = commit.version() == plan.startVersion() ? List.of() : selection.stateChanges(commit);
+        long[] index = {0};
+        return Sequence.<Line>of(stateChanges)
+                .then(() -> selection.files(commit))
+                .map(line -> new PlacedLine(line, new LinePosition(commit.version(), index[0]++, commit.digest())));
+    }
+
+    private static boolean needsDelta(Capabilities client, long version, TableState state) {
+        return client.formatFor(version, ReaderFeatures.neededAt(version, state)) == LineFormat.DELTA;
+    }
+
+    private static String wayAroundFeedOff(long version, long start) {
+        return version == start
+                ? "Start at a version that has it on, or ask for data changes with a startingVersion query."
+                : "End at version " + (version - 1) + ".";
+    }
+}

@@ -1,0 +1,135 @@
+package io.deltafeed.changes;
+
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Feed;
+import io.deltafeed.core.LineFormat;
+import io.deltafeed.log.DeltaTable;
+import java.time.Instant;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+
+/**
+ * A table's history as far as one share offers it. Ranges are validated here, and no refusal tells of a version
+ * below the share's {@code startVersion}.
+ */
+public final class SharedHistory {
+    private final DeltaTable table;
+    private final long startVersion;
+
+    /** History from {@code startVersion} on. */
+    public SharedHistory(DeltaTable table, long startVersion) {
+        this.table = table;
+        this.startVersion = startVersion;
+    }
+
+    /** Refuses a table without {@code historyShared}. */
+    public static SharedHistory of(TableConfig config, DeltaTable table) {
+        if (!config.historyShared()) {
+            throw refusal("Its history is not shared, so only its latest snapshot can be read.");
+        }
+        return new SharedHistory(table, config.startVersion());
+    }
+
+    public ChangeRange changeFeed(ChangeFeedRequest request, Capabilities client) {
+        long latest = table.latestVersion();
+        long start = firstVersion(request.start(), latest);
+        long end = request.end().map(this::lastVersion).orElse(latest);
+        requireOrder(start, end);
+        boolean history = request.includeHistoricalMetadata();
+        LineSelection selection =
+                new LineSelection(Feed.CHANGES, LineFormat.DELTA, history, request.includeHistoricalProtocol());
+        ChangePlan plan = new ChangePlan(start, Math.min(end, latest), history ? start : latest, selection);
+        return ChangeRange.check(table, plan, client);
+    }
+
+    public ChangeRange dataChanges(DataChangesRequest request, Capabilities client) {
+        long latest = table.latestVersion();
+        long start = firstVersion(request.start(), latest);
+        long end = request.end().map(Bound.Version::version).orElse(latest);
+        requireCommitted(end, latest);
+        requireOrder(start, end);
+        LineSelection selection =
+                new LineSelection(Feed.FILES, LineFormat.DELTA, true, request.includeHistoricalProtocol());
+        return ChangeRange.check(table, new ChangePlan(start, end, start, selection), client);
+    }
+
+    /**
+     * A later page of either query. Its lines start at the position, and go on past {@code maxFiles} files if the range
+     * does.
+     */
+    public ChangeRange resume(ChangePlan plan, LinePosition position, long maxFiles) {
+        requireShared(plan.startVersion());
+        return ChangeRange.resume(table, plan, position, maxFiles);
+    }
+
+    /** The version of a start: the one given, or the first at or after a time. */
+    public long firstVersion(Bound start) {
+        return firstVersion(start, table.latestVersion());
+    }
+
+    /** The version of a snapshot: the one given, or the last at or before a time. */
+    public long snapshotVersion(Bound moment) {
+        long version = lastVersion(moment);
+        requireShared(version);
+        requireCommitted(version, table.latestVersion());
+        return version;
+    }
+
+    private long firstVersion(Bound start, long latest) {
+        long version = start instanceof Bound.Time at
+                ? lookUp(() -> table.firstVersionAtOrAfter(at.time())).orElseThrow(() -> tooLate(at.time(), latest))
+                : ((Bound.Version) start).version();
+        requireShared(version);
+        requireCommitted(version, latest);
+        return version;
+    }
+
+    /** -1 for a time before version 0. */
+    private long lastVersion(Bound end) {
+        return end instanceof Bound.Time at
+                ? lookUp(() -> table.lastVersionAtOrBefore(at.time())).orElse(-1)
+                : ((Bound.Version) end).version();
+    }
+
+    private OptionalLong lookUp(Supplier<OptionalLong> search) {
+        try {
+            return search.get();
+        } catch (DeltafeedException e) {
+            // Its message would name the earliest readable version, which may not be shared.
+            boolean hidden = e.code() == ErrorCode.HISTORY_LOST && table.earliestVersion() <= startVersion;
+            throw hidden ? notShared() : e;
+        }
+    }
+
+    private void requireShared(long version) {
+        if (version < startVersion) {
+            throw notShared();
+        }
+    }
+
+    private DeltafeedException notShared() {
+        return refusal("That is before version " + startVersion + ", the first that is shared.");
+    }
+
+    private static void requireCommitted(long version, long latest) {
+        if (version > latest) {
+            throw refusal("Version " + version + " is after the latest version, " + latest + ".");
+        }
+    }
+
+    private static void requireOrder(long start, long end) {
+        if (end < start) {
+            throw refusal("The range ends before its start, version " + start + ".");
+        }
+    }
+
+    private static DeltafeedException tooLate(Instant time, long latest) {
+        return refusal("The timestamp " + time + " is after the commit of the latest version, " + latest + ".");
+    }
+
+    private static DeltafeedException refusal(String message) {
+        return ErrorCode.INVALID_REQUEST.error(message);
+    }
+}

@@ -1,0 +1,137 @@
+package io.deltafeed.kernel;
+
+import io.delta.kernel.data.ColumnVector;
+import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.defaults.internal.data.DefaultColumnarBatch;
+import io.delta.kernel.types.ArrayType;
+import io.delta.kernel.types.BooleanType;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.IntegerType;
+import io.delta.kernel.types.LongType;
+import io.delta.kernel.types.MapType;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.utils.CloseableIterator;
+import io.deltafeed.core.Json;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/**
+ * A JSON log file as batches. It stands in for Kernel's reader, which builds a tree for each line and refuses what
+ * the protocol allows: blank lines, and any JSON at all in {@code commitInfo}.
+ */
+final class JsonLines implements CloseableIterator<ColumnarBatch> {
+    private static final int BATCH_ROWS = 512;
+
+    private final JsonParser in;
+    private final StructType schema;
+    private boolean atLine;
+
+    JsonLines(InputStream bytes, StructType schema) {
+        this.in = Json.MAPPER.createParser(bytes);
+        this.schema = schema;
+    }
+
+    @Override
+    public boolean hasNext() {
+        if (!atLine) {
+            boolean first = in.currentToken() == null && !in.isClosed();
+            atLine = in.nextToken() != null;
+            if (first && !atLine) {
+                throw new MalformedLogException("it is empty");
+            }
+        }
+        return atLine;
+    }
+
+    @Override
+    public ColumnarBatch next() {
+        List<Object> lines = new ArrayList<>();
+        while (lines.size() < BATCH_ROWS && hasNext()) {
+            if (in.currentToken() != JsonToken.START_OBJECT) {
+                throw malformed("an action");
+            }
+            lines.add(struct(schema, false));
+            atLine = false;
+        }
+        ParsedVector rows = new ParsedVector(schema, lines.size(), lines::get);
+        ColumnVector[] columns =
+                IntStream.range(0, schema.length()).mapToObj(rows::getChild).toArray(ColumnVector[]::new);
+        return new DefaultColumnarBatch(lines.size(), schema, columns);
+    }
+
+    @Override
+    public void close() {
+        in.close();
+    }
+
+    /** Where {@code freeForm}, a value of another type reads as absent. */
+    private @Nullable Object value(DataType type, boolean freeForm) {
+        JsonToken token = in.currentToken();
+        if (token == JsonToken.VALUE_NULL) {
+            return null;
+        } else if (type instanceof StringType && token.isScalarValue()) {
+            return in.getString();
+        } else if (type instanceof LongType && token == JsonToken.VALUE_NUMBER_INT) {
+            return in.getLongValue();
+        } else if (type instanceof IntegerType && token == JsonToken.VALUE_NUMBER_INT) {
+            return in.getIntValue();
+        } else if (type instanceof BooleanType && token.isBoolean()) {
+            return in.getBooleanValue();
+        } else if (type instanceof StructType fields && token == JsonToken.START_OBJECT) {
+            return struct(fields, freeForm);
+        } else if (type instanceof MapType && token == JsonToken.START_OBJECT) {
+            return textMap(freeForm);
+        } else if (type instanceof ArrayType && token == JsonToken.START_ARRAY) {
+            return texts();
+        } else if (freeForm) {
+            in.skipChildren();
+            return null;
+        }
+        throw malformed("a valid value for '" + in.currentName() + "'");
+    }
+
+    private Object struct(StructType type, boolean freeForm) {
+        @Nullable Object[] fields = new Object[type.length()];
+        for (String name = in.nextName(); name != null; name = in.nextName()) {
+            in.nextToken();
+            boolean provenance = name.equals("commitInfo");
+            int field = type.indexOf(provenance ? LogSchema.PROVENANCE : name);
+            if (field < 0) {
+                in.skipChildren();
+            } else {
+                fields[field] = value(type.at(field).getDataType(), freeForm || provenance);
+            }
+        }
+        return fields;
+    }
+
+    private Object textMap(boolean freeForm) {
+        List<String> keys = new ArrayList<>();
+        List<@Nullable String> values = new ArrayList<>();
+        for (String key = in.nextName(); key != null; key = in.nextName()) {
+            in.nextToken();
+            keys.add(key);
+            values.add((String) value(StringType.STRING, freeForm));
+        }
+        return ParsedVector.map(keys, values);
+    }
+
+    private Object texts() {
+        List<@Nullable String> elements = new ArrayList<>();
+        while (in.nextToken() != JsonToken.END_ARRAY) {
+            elements.add((String) value(StringType.STRING, false));
+        }
+        return ParsedVector.array(elements);
+    }
+
+    private MalformedLogException malformed(String expected) {
+        return new MalformedLogException(
+                "line " + in.currentTokenLocation().getLineNr() + " does not hold " + expected);
+    }
+}

@@ -1,0 +1,46 @@
+package io.deltafeed.kernel;
+
+import io.delta.kernel.data.ColumnVector;
+import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.defaults.engine.fileio.FileIO;
+import io.delta.kernel.engine.JsonHandler;
+import io.delta.kernel.expressions.Predicate;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.FileStatus;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Kernel's default engine with {@link JsonLines} for JSON. */
+final class LogEngine extends DefaultEngine implements JsonHandler {
+    private final Function<String, InputStream> openJson;
+
+    LogEngine(FileIO parquetFiles, Function<String, InputStream> openJson) {
+        super(parquetFiles);
+        this.openJson = openJson;
+    }
+
+    @Override
+    public JsonHandler getJsonHandler() {
+        return this;
+    }
+
+    @Override
+    public CloseableIterator<ColumnarBatch> readJsonFiles(
+            CloseableIterator<FileStatus> files, StructType schema, Optional<Predicate> predicate) {
+        return files.flatMap(file -> new JsonLines(openJson.apply(file.getPath()), schema));
+    }
+
+    @Override
+    public ColumnarBatch parseJson(ColumnVector json, StructType schema, Optional<ColumnVector> selection) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void writeJsonFileAtomically(String path, CloseableIterator<Row> rows, boolean overwrite) {
+        throw new UnsupportedOperationException();
+    }
+}

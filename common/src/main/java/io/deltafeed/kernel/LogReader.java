@@ -1,0 +1,102 @@
+package io.deltafeed.kernel;
+
+import io.delta.kernel.internal.replay.ActionsIterator;
+import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.utils.FileStatus;
+import io.deltafeed.actions.Action;
+import io.deltafeed.actions.AddFile;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.TableFiles;
+import java.io.InputStream;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.UnexpectedEndOfInputException;
+
+/** Streams the actions of given log files through Kernel, which knows each layout of checkpoint and its sidecars. */
+public final class LogReader {
+    private static final String LOG = "/_delta_log/";
+    private static final String SIDECARS = "_sidecars";
+
+    private final TableFiles files;
+
+    public LogReader(TableFiles files) {
+        this.files = files;
+    }
+
+    /** A commit's actions in log order. Its bytes pass through {@code digest}, if there is one. */
+    public Sequence<Action> commit(long version, StoredFile file, @Nullable MessageDigest digest) {
+        UnaryOperator<InputStream> observe = bytes -> digest == null ? bytes : new DigestInputStream(bytes, digest);
+        return read(List.of(file), LogSchema.COMMIT, observe, "The commit of version " + version);
+    }
+
+    /** A checkpoint's protocol and metadata. */
+    public Sequence<Action> checkpointState(long version, List<StoredFile> parts) {
+        return checkpoint(version, parts, LogSchema.STATE);
+    }
+
+    /** A checkpoint's live files, in an order that is the same on every read. */
+    public Sequence<AddFile> checkpointFiles(long version, List<StoredFile> parts) {
+        return checkpoint(version, parts, LogSchema.LIVE_FILES).map(AddFile.class::cast);
+    }
+
+    private Sequence<Action> checkpoint(long version, List<StoredFile> parts, StructType schema) {
+        return read(parts, schema, UnaryOperator.identity(), "The log checkpoint of version " + version);
+    }
+
+    private Sequence<Action> read(
+            List<StoredFile> logFiles, StructType schema, UnaryOperator<InputStream> observe, String subject) {
+        // Only a checkpoint in Parquet has several parts.
+        Function<String, InputStream> openJson = label -> observe.apply(files.open(logFiles.get(0)));
+        List<FileStatus> labelled = logFiles.stream()
+                .map(file -> FileStatus.of(LOG + file.location().name(), file.size(), file.modifiedMillis()))
+                .toList();
+        LogEngine engine = new LogEngine(new ReadOnlyFileIO(files, this::locate), openJson);
+        ActionsIterator batches = new ActionsIterator(engine, labelled, schema, Optional.empty());
+        return Sequence.<List<Action>>from(
+                        () -> nextBatch(batches, subject), () -> Utils.closeCloseablesSilently(batches))
+                .flatMap(Sequence::of);
+    }
+
+    private Location locate(String label) {
+        Location log = files.root().child("_delta_log");
+        String name = label.substring(LOG.length());
+        return name.startsWith(SIDECARS + "/")
+                ? files.resolve(log.child(SIDECARS), name.substring(SIDECARS.length() + 1))
+                : log.child(name);
+    }
+
+    private static @Nullable List<Action> nextBatch(ActionsIterator batches, String subject) {
+        try {
+            return batches.hasNext() ? ActionDecoder.decode(batches.next().getColumnarBatch()) : null;
+        } catch (RuntimeException failure) {
+            DeltafeedException known = DeltafeedException.within(failure);
+            throw known != null
+                    ? known.code().error(subject + " cannot be read. " + known.getMessage(), failure)
+                    : ErrorCode.LOG_CORRUPT.error(
+                            subject + " is corrupt: " + problem(failure)
+                                    + ". Restore the file from a backup, or start from a later log checkpoint.",
+                            failure);
+        }
+    }
+
+    private static String problem(Throwable failure) {
+        if (failure instanceof UnexpectedEndOfInputException) {
+            return "it is truncated in the middle of an action";
+        } else if (failure instanceof JacksonException json && json.getLocation() != null) {
+            return "line " + json.getLocation().getLineNr() + " is truncated or is not valid JSON";
+        }
+        Throwable cause = failure.getCause();
+        return cause != null ? problem(cause) : String.valueOf(failure.getMessage());
+    }
+}

@@ -1,0 +1,111 @@
+package io.deltafeed.lines;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.actions.DeletionVector;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.config.TableConfig.AccessMode;
+import io.deltafeed.core.Json;
+import io.deltafeed.core.LineFormat;
+import io.deltafeed.kernel.VectorFiles;
+import io.deltafeed.lines.Line.FileLine;
+import io.deltafeed.lines.Line.MetadataLine;
+import io.deltafeed.lines.Line.ProtocolLine;
+import io.deltafeed.lines.SignedLine.Link;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.UrlSigner;
+import java.io.ByteArrayOutputStream;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one table's lines into bytes. Make one for each response or batch: its URLs' lifetime starts with it. Not thread-safe. */
+public final class LineEncoder {
+    private final TableConfig table;
+    private final TableFiles files;
+    private final FormatWriter format;
+    private final MessageDigest idHash;
+    private final Function<Location, String> urls;
+    private final @Nullable Long expiresAtMillis;
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream(1024);
+    private final Fields json =
+            new Fields(Json.MAPPER.writer().withRootValueSeparator("").createGenerator(bytes));
+
+    private LineEncoder(
+            TableConfig table,
+            TableFiles files,
+            LineFormat format,
+            FileIdScheme ids,
+            Function<Location, String> urls,
+            @Nullable Long expiresAtMillis) {
+        this.table = table;
+        this.files = files;
+        this.format = format == LineFormat.DELTA ? new DeltaFormat() : new ParquetFormat(table.historyShared());
+        this.idHash = ids.newDigest();
+        this.urls = urls;
+        this.expiresAtMillis = expiresAtMillis;
+    }
+
+    public static LineEncoder signing(TableConfig table, TableFiles files, LineFormat format, FileIdScheme ids) {
+        UrlSigner signer = files.signer();
+        return new LineEncoder(table, files, format, ids, signer::sign, signer.expiresAtMillis());
+    }
+
+    /** With plain storage URIs, which grant nothing and never expire. */
+    public static LineEncoder locating(TableConfig table, TableFiles files, LineFormat format) {
+        return new LineEncoder(table, files, format, FileIdScheme.of(format), files::uri, null);
+    }
+
+    /** When its URLs stop working, or null if they do not. */
+    public @Nullable Long expiresAtMillis() {
+        return expiresAtMillis;
+    }
+
+    /** One compact JSON object in ASCII, without a newline. After a failure the encoder is of no further use. */
+    public byte[] encode(Line line) {
+        json.open();
+        if (line instanceof FileLine file) {
+            format.file(sign(file), json);
+        } else if (line instanceof MetadataLine metadata) {
+            format.metadata(metadata.metadata(), json.open("metaData"));
+            directoryAccess(json.number("version", metadata.version())).close();
+        } else if (line instanceof ProtocolLine protocol) {
+            format.protocol(protocol, json.open("protocol"));
+            json.close();
+        }
+        json.close().out().flush();
+        byte[] encoded = bytes.toByteArray();
+        bytes.reset();
+        return encoded;
+    }
+
+    private SignedLine sign(FileLine line) {
+        DeletionVector vector = line.file().deletionVector();
+        Link vectorLink = vector == null || vector.isInline() ? null : link(VectorFiles.path(vector));
+        return new SignedLine(line, link(line.file().path()), vectorLink, expiresAtMillis);
+    }
+
+    private Link link(String path) {
+        return new Link(HexFormat.of().formatHex(idHash.digest(path.getBytes(UTF_8))), urls.apply(files.resolve(path)));
+    }
+
+    /** Only a client that may read the table's folder is told where it is. */
+    private Fields directoryAccess(Fields metaData) {
+        if (!table.accessModes().contains(AccessMode.DIR)) {
+            return metaData;
+        }
+        List<String> roots = files.roots().stream().map(files::uri).toList();
+        return metaData.text("location", roots.get(0))
+                .texts("auxiliaryLocations", roots.size() == 1 ? null : roots.subList(1, roots.size()))
+                .texts(
+                        "accessModes",
+                        table.accessModes().stream()
+                                .sorted()
+                                .map(mode -> mode.name().toLowerCase(Locale.ROOT))
+                                .toList());
+    }
+}

@@ -1,0 +1,45 @@
+package io.deltafeed.log;
+
+import io.deltafeed.actions.Action;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.kernel.LogReader;
+import io.deltafeed.log.LogSegment.CommitFile;
+import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.TableFiles;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Reads one table's commit files, through the cache and ahead of their consumer. */
+record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead) {
+    <V> LogCache.Key<V> key(Class<V> kind, Object source) {
+        return new LogCache.Key<>(kind, files.roots(), source);
+    }
+
+    /** Each source with the summary of its commit. */
+    <T, R> Sequence<R> summarize(
+            Sequence<T> sources, Function<T, CommitFile> commitOf, BiFunction<T, CommitSummary, R> combine) {
+        return readAhead.map(
+                sources,
+                source -> bytesToRead(commitOf.apply(source).file()),
+                source -> combine.apply(source, summary(commitOf.apply(source))));
+    }
+
+    /** A commit's adds, removes and change files in log order, perhaps among other actions. */
+    Sequence<Action> actions(CommitFile commit, CommitSummary summary) {
+        return summary.fileActions() != null
+                ? Sequence.of(summary.fileActions())
+                : new LogReader(files).commit(commit.version(), commit.file(), null);
+    }
+
+    private CommitSummary summary(CommitFile commit) {
+        return cache.get(
+                key(CommitSummary.class, commit.file()),
+                () -> CommitSummary.read(commit.version(), commit.file(), files),
+                CommitSummary::heapBytes);
+    }
+
+    private int bytesToRead(StoredFile file) {
+        boolean cached = cache.find(key(CommitSummary.class, file)) != null;
+        return cached ? 0 : (int) Math.min(file.size() + 1, CommitSummary.SMALL_COMMIT_BYTES);
+    }
+}

@@ -1,0 +1,116 @@
+package io.deltafeed.log;
+
+import io.deltafeed.actions.TableState;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.log.LogSegment.CommitFile;
+import io.deltafeed.storage.TableFiles;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * One table's log. Every answer rests on a fresh listing, so none is stale, even when the table has been replaced.
+ * Thread-safe; keep it for as long as the table is served, since it remembers where its log ends.
+ */
+public final class DeltaTable {
+    private final CommitReader reader;
+    private final LogFolder folder;
+    private final LogHistory history;
+
+    DeltaTable(CommitReader reader) {
+        this.reader = reader;
+        this.folder = new LogFolder(reader.files());
+        this.history = new LogHistory(folder);
+    }
+
+    public TableFiles files() {
+        return reader.files();
+    }
+
+    /** One call to storage, or two the first time. */
+    public LogHead head() {
+        return history.head();
+    }
+
+    public long latestVersion() {
+        return head().version();
+    }
+
+    /** The first version that log retention has left readable. */
+    public long earliestVersion() {
+        return history.firstReadableFrom(0).orElseThrow(() -> history.missing(0, 0));
+    }
+
+    /** Calls back when a commit may have arrived. Empty where storage cannot tell, so that the log must be polled. */
+    public Optional<TableFiles.Watch> watch(Runnable onChange) {
+        return files().watch(folder.location(), onChange);
+    }
+
+    public TableState stateAt(long version) {
+        return StateReplay.stateAt(version, history, reader);
+    }
+
+    /** Tells the table a state that the caller has worked out, which spares {@link #stateAt} the same reading. */
+    public void remember(Commit commit, TableState stateAtCommit) {
+        StateReplay.remember(reader, commit.listed().file(), stateAtCommit);
+    }
+
+    public Commit commit(long version) {
+        return commits(version, version).toList().get(0);
+    }
+
+    /** Every commit of an inclusive range, read ahead in parallel. A bad one fails when it is reached, not before. */
+    public Sequence<Commit> commits(long firstVersion, long lastVersion) {
+        return read(history.range(firstVersion, lastVersion));
+    }
+
+    /** Commits that were found before, without listing them again. */
+    public Sequence<Commit> read(List<ListedCommit> commits) {
+        return read(Sequence.of(commits));
+    }
+
+    public Snapshot snapshot(long version) {
+        return new Snapshot(this, history.segment(version, commit -> false));
+    }
+
+    /** The snapshot with exactly the order that it had when it was pinned. */
+    public Snapshot snapshot(SnapshotPin pin) {
+        String gone = "The log files from which the snapshot of version " + pin.version()
+                + " was being read have been removed or rewritten. Start the snapshot again.";
+        Snapshot snapshot;
+        try {
+            snapshot = new Snapshot(this, history.segment(pin.version(), pin.checkpoint()));
+        } catch (DeltafeedException e) {
+            boolean absent = e.code() == ErrorCode.HISTORY_LOST || e.code() == ErrorCode.COMMIT_MISSING;
+            throw absent ? ErrorCode.HISTORY_LOST.error(gone, e) : e;
+        }
+        if (!snapshot.pin().equals(pin)) {
+            throw ErrorCode.HISTORY_LOST.error(gone);
+        }
+        return snapshot;
+    }
+
+    /** Empty if the time is after the latest commit. Fails if it may belong to a version that is gone. */
+    public OptionalLong firstVersionAtOrAfter(Instant time) {
+        return new TimeTravel(this, history).firstAtOrAfter(time);
+    }
+
+    /** Empty if the time is before version 0. Fails if it may belong to a version that is gone. */
+    public OptionalLong lastVersionAtOrBefore(Instant time) {
+        return new TimeTravel(this, history).lastAtOrBefore(time);
+    }
+
+    CommitReader reader() {
+        return reader;
+    }
+
+    private Sequence<Commit> read(Sequence<ListedCommit> commits) {
+        return reader.summarize(
+                commits,
+                commit -> new CommitFile(commit.version(), commit.file()),
+                (commit, summary) -> new Commit(this, commit, summary));
+    }
+}

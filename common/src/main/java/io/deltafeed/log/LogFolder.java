@@ -1,0 +1,133 @@
+package io.deltafeed.log;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.TableFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/** The files of {@code _delta_log}, version by version. */
+final class LogFolder {
+    private static final int VERSION_DIGITS = 20;
+    private static final int MAX_HINT_BYTES = 1 << 20;
+    private static final Pattern LOG_FILE = Pattern.compile(
+            "00\\d{18}\\.(?:(?<commit>json)|checkpoint\\.(?:\\d{10}\\.0(?<parts>\\d{9})\\.parquet|parquet|[^.]+\\.(?:json|parquet)))");
+
+    private final TableFiles files;
+
+    /**
+     * What the folder holds for one version.
+     *
+     * @param checkpoint the parts of one complete checkpoint, or empty
+     */
+    record Entry(long version, @Nullable StoredFile commit, List<StoredFile> checkpoint) {
+        boolean hasCheckpoint() {
+            return !checkpoint.isEmpty();
+        }
+    }
+
+    LogFolder(TableFiles files) {
+        this.files = files;
+    }
+
+    Location location() {
+        return files.root().child("_delta_log");
+    }
+
+    /** The versions from this one on that have a commit or a part of a checkpoint. Listed as they are pulled. */
+    Sequence<Entry> from(long version) {
+        return from(version, "");
+    }
+
+    /** The same, but of a version's several checkpoints it takes the one whose first file has the given name. */
+    Sequence<Entry> from(long version, String preferredCheckpoint) {
+        String before = String.format(Locale.ROOT, "%020d", Math.max(version, 0));
+        return new Entries(files.list(location(), before).map(NamedFile::of), preferredCheckpoint);
+    }
+
+    /** The version in {@code _last_checkpoint}, or 0. It only shortens a listing, so a bad one does no harm. */
+    long checkpointHint() {
+        try (InputStream hint = files.open(location().child("_last_checkpoint"), 0, MAX_HINT_BYTES)) {
+            return Json.MAPPER.readTree(hint.readAllBytes()).path("version").asLong(0);
+        } catch (IOException | JacksonException e) {
+            return 0;
+        } catch (DeltafeedException e) {
+            if (e.code() == ErrorCode.FILE_MISSING) {
+                return 0;
+            }
+            throw e;
+        }
+    }
+
+    /** @param checkpointParts how many files its checkpoint has, or 0 for a commit */
+    private record NamedFile(long version, int checkpointParts, StoredFile file) {
+        static @Nullable NamedFile of(StoredFile file) {
+            String name = file.location().name();
+            Matcher match = LOG_FILE.matcher(name);
+            if (!match.matches()) {
+                return null;
+            }
+            String parts = match.group("parts");
+            int checkpointParts = match.group("commit") != null ? 0 : parts == null ? 1 : Integer.parseInt(parts);
+            return new NamedFile(Long.parseLong(name, 0, VERSION_DIGITS, 10), checkpointParts, file);
+        }
+    }
+
+    private static final class Entries implements Sequence<Entry> {
+        private final Sequence<NamedFile> files;
+        private final String preferredCheckpoint;
+        private @Nullable NamedFile ahead;
+
+        Entries(Sequence<NamedFile> files, String preferredCheckpoint) {
+            this.files = files;
+            this.preferredCheckpoint = preferredCheckpoint;
+        }
+
+        @Override
+        public @Nullable Entry next() {
+            NamedFile file = ahead != null ? ahead : files.next();
+            if (file == null) {
+                return null;
+            }
+            long version = file.version();
+            Map<Integer, List<StoredFile>> partsByCount = new TreeMap<>();
+            List<StoredFile> checkpoint = List.of();
+            for (; file != null && file.version() == version; file = files.next()) {
+                if (file.checkpointParts() == 0) {
+                    // A commit's name sorts after those of its checkpoints.
+                    ahead = null;
+                    return new Entry(version, file.file(), checkpoint);
+                }
+                List<StoredFile> parts =
+                        partsByCount.computeIfAbsent(file.checkpointParts(), count -> new ArrayList<>());
+                parts.add(file.file());
+                if (parts.size() == file.checkpointParts()) {
+                    partsByCount.remove(parts.size());
+                    if (checkpoint.isEmpty() || parts.get(0).location().name().equals(preferredCheckpoint)) {
+                        checkpoint = List.copyOf(parts);
+                    }
+                }
+            }
+            ahead = file;
+            return new Entry(version, null, checkpoint);
+        }
+
+        @Override
+        public void close() {
+            files.close();
+        }
+    }
+}

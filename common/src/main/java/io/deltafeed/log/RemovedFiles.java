@@ -1,0 +1,90 @@
+package io.deltafeed.log;
+
+import io.deltafeed.actions.AddFile;
+import io.deltafeed.actions.BareRemove;
+import io.deltafeed.actions.RemoveFile;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.TableFiles;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The sizes and partition values that a commit's bare removes leave out, by path. */
+record RemovedFiles(Map<String, Facts> byPath) {
+    static final RemovedFiles NONE = new RemovedFiles(Map.of());
+
+    private static final int BYTES_PER_FILE = 400;
+
+    record Facts(Map<String, @Nullable String> partitionValues, long size) {}
+
+    static RemovedFiles of(DeltaTable table, Commit commit) {
+        CommitReader reader = table.reader();
+        return reader.cache()
+                .get(
+                        reader.key(RemovedFiles.class, commit.listed().file()),
+                        () -> find(table, commit),
+                        found -> (long) BYTES_PER_FILE * found.byPath().size());
+    }
+
+    RemoveFile complete(BareRemove bare) {
+        RemoveFile known = bare.known();
+        Facts facts = Objects.requireNonNull(byPath.get(known.path()));
+        return known.with(
+                bare.lacksPartitionValues() ? facts.partitionValues() : known.partitionValues(),
+                bare.lacksSize() ? facts.size() : known.size());
+    }
+
+    private static RemovedFiles find(DeltaTable table, Commit commit) {
+        TableFiles files = table.files();
+        // A commit that sets metadata may have changed the partitioning of the files that it removes.
+        boolean unpartitioned = commit.metadata() == null
+                && table.stateAt(commit.version()).metadata().partitionColumns().isEmpty();
+        Map<String, Facts> found = new HashMap<>();
+        Map<Location, String> wanted = new HashMap<>();
+        commit.actions().forEach(action -> {
+            if (action instanceof BareRemove bare && bare.known().dataChange()) {
+                RemoveFile known = bare.known();
+                Location location = files.resolve(known.path());
+                Optional<Long> size = bare.lacksPartitionValues() && !unpartitioned
+                        ? Optional.empty()
+                        : bare.lacksSize() ? files.stat(location).map(StoredFile::size) : Optional.of(known.size());
+                size.ifPresentOrElse(
+                        bytes -> found.put(known.path(), new Facts(Map.of(), bytes)),
+                        () -> wanted.put(location, known.path()));
+            }
+        });
+        if (!wanted.isEmpty() && commit.version() > 0) {
+            findEarlierAdds(table, commit.version() - 1, wanted, found);
+        }
+        if (!wanted.isEmpty()) {
+            throw ErrorCode.FILE_MISSING.error(
+                    "Version " + commit.version() + " removes '"
+                            + wanted.values().iterator().next()
+                            + "' without its size or partition values, and neither storage nor an earlier add still has them. Start at a later version.");
+        }
+        return new RemovedFiles(found);
+    }
+
+    private static void findEarlierAdds(
+            DeltaTable table, long version, Map<Location, String> wanted, Map<String, Facts> found) {
+        try (Sequence<AddFile> live = table.snapshot(version).files()) {
+            for (AddFile add = live.next(); add != null && !wanted.isEmpty(); add = live.next()) {
+                Location location = LiveFiles.locate(table.files(), add);
+                String path = location == null ? null : wanted.remove(location);
+                if (path != null) {
+                    found.put(path, new Facts(add.partitionValues(), add.size()));
+                }
+            }
+        } catch (DeltafeedException e) {
+            if (e.code() != ErrorCode.HISTORY_LOST) {
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.deltafeed.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.actions.AddFile;
+import io.deltafeed.actions.TableState;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Digests;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.log.LogSegment.CommitFile;
+import io.deltafeed.storage.StoredFile;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.stream.Stream;
+
+/** A table's live files at one version. */
+public final class Snapshot {
+    private final DeltaTable table;
+    private final LogSegment segment;
+    private final SnapshotPin pin;
+
+    public record Totals(long files, long bytes) {}
+
+    Snapshot(DeltaTable table, LogSegment segment) {
+        this.table = table;
+        this.segment = segment;
+        String checkpoint = segment.checkpoint().isEmpty()
+                ? ""
+                : segment.checkpoint().get(0).location().name();
+        this.pin = new SnapshotPin(segment.version(), checkpoint, fingerprint(segment));
+    }
+
+    public long version() {
+        return segment.version();
+    }
+
+    public SnapshotPin pin() {
+        return pin;
+    }
+
+    public TableState state() {
+        return table.stateAt(version());
+    }
+
+    /** Streams them, in an order that depends on the pin alone. */
+    public Sequence<AddFile> files() {
+        return LiveFiles.of(segment, table.reader());
+    }
+
+    /** Fails now if a live file may not be shared or a log file is corrupt. It takes one pass, which is cached. */
+    public Totals verify() {
+        CommitReader reader = table.reader();
+        return reader.cache().get(reader.key(Totals.class, pin), this::count, totals -> 0);
+    }
+
+    private Totals count() {
+        long count = 0;
+        long bytes = 0;
+        try (Sequence<AddFile> files = files()) {
+            for (AddFile file = files.next(); file != null; file = files.next()) {
+                requireInside(file);
+                count++;
+                bytes += file.size();
+            }
+        }
+        return new Totals(count, bytes);
+    }
+
+    private void requireInside(AddFile file) {
+        try {
+            CommitSummary.requireInside(table.files(), file);
+        } catch (DeltafeedException refusal) {
+            throw refusal.code().error("Version " + version() + " cannot be shared. " + refusal.getMessage(), refusal);
+        }
+    }
+
+    /** Without the files' tags, which differ between machines that mount one disk. */
+    private static String fingerprint(LogSegment segment) {
+        MessageDigest digest = Digests.sha256();
+        Stream.concat(segment.checkpoint().stream(), segment.commits().stream().map(CommitFile::file))
+                .forEach((StoredFile file) ->
+                        digest.update((file.location().name() + " " + file.size() + " " + file.modifiedMillis() + "\n")
+                                .getBytes(UTF_8)));
+        return HexFormat.of().formatHex(digest.digest(), 0, 12);
+    }
+}
