@@ -2,6 +2,9 @@ package io.deltafeed.config;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
+import io.deltafeed.core.SigningKey;
+import io.deltafeed.storage.StorageEntry;
+import io.deltafeed.storage.StorageSettings;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
@@ -18,16 +21,20 @@ import java.util.Optional;
  * INVALID_CONFIGURATION}.
  *
  * @param urlLifetime how long a signed URL lasts
+ * @param directory the folder of the file
  */
 public record Config(
         ServerConfig server,
         AccessConfig access,
         Optional<Secret> signingKey,
         Duration urlLifetime,
+        List<StorageEntry> storage,
+        Path directory,
         KafkaProperties kafka,
         PublisherConfig publisher,
         List<ShareConfig> shares) {
     public Config {
+        storage = List.copyOf(storage);
         shares = List.copyOf(shares);
     }
 
@@ -42,7 +49,8 @@ public record Config(
 
     /** Text as if it were in {@code file}, which errors name and where relative paths start. */
     public static Config parse(String yaml, Path file, Map<String, String> environment) {
-        return ConfigParser.parse(new Source(file, environment).parse(yaml));
+        Source source = new Source(file, environment);
+        return ConfigParser.parse(source.parse(yaml), source.resolve("."));
     }
 
     /** Every share's tables, in the file's order. */
@@ -57,9 +65,17 @@ public record Config(
                 .findFirst();
     }
 
+    /** What to make {@link io.deltafeed.storage.Stores} from. Without a signing key, one process has one random key. */
+    public StorageSettings storageSettings() {
+        StorageSettings defaults = StorageSettings.defaults();
+        SigningKey key = signingKey.map(SigningKey::new).orElse(defaults.signingKey());
+        return new StorageSettings(storage, directory, urlLifetime, server.endpointUrl(), key, defaults.clock());
+    }
+
     /** For {@code port: 0}, once the real port is known. */
     public Config withPort(int port) {
-        return new Config(server.withPort(port), access, signingKey, urlLifetime, kafka, publisher, shares);
+        return new Config(
+                server.withPort(port), access, signingKey, urlLifetime, storage, directory, kafka, publisher, shares);
     }
 
     static String read(Path file) {

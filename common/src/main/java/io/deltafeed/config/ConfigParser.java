@@ -3,6 +3,7 @@ package io.deltafeed.config;
 import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.core.Secret;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +17,7 @@ final class ConfigParser {
 
     private ConfigParser() {}
 
-    static Config parse(Setting file) {
+    static Config parse(Setting file, Path directory) {
         Section root = file.section(
                 "version",
                 "host",
@@ -59,6 +60,8 @@ final class ConfigParser {
                 new AccessParser(shares).parse(root, server.host()),
                 signingKey,
                 Duration.ofSeconds(root.get("preSignedUrlTimeoutSeconds").integer(1, MAX_URL_SECONDS, 3600)),
+                StorageParser.parse(root.get("storage")),
+                directory,
                 kafka(root.get("kafka")),
                 publisher,
                 shares);

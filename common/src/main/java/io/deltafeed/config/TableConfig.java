@@ -1,6 +1,8 @@
 package io.deltafeed.config;
 
 import io.deltafeed.core.TableName;
+import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.TableFiles;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +25,11 @@ public record TableConfig(
     public TableConfig {
         auxiliaryLocations = List.copyOf(auxiliaryLocations);
         accessModes = Set.copyOf(accessModes);
+    }
+
+    /** Cheap, and never fails: a bad location fails each use of the result. */
+    public TableFiles files(Stores stores) {
+        return stores.table(name, location, auxiliaryLocations);
     }
 
     public enum AccessMode {

@@ -66,7 +66,7 @@ final class LocalStore implements Store {
                 }
             }
         } catch (DirectoryIteratorException e) {
-            throw StorageErrors.unavailable(folder, UriPaths.quote(e), e);
+            throw StorageErrors.unreachable(folder, e);
         } catch (IOException e) {
             throwUnlessMissing(folder, e);
         }
@@ -191,7 +191,7 @@ final class LocalStore implements Store {
         if (cause instanceof NoSuchFileException || cause instanceof NotDirectoryException || isBelowAFile(location)) {
             return StorageErrors.missing(location);
         }
-        return StorageErrors.unavailable(location, UriPaths.quote(cause), cause);
+        return StorageErrors.unreachable(location, cause);
     }
 
     private static boolean isBelowAFile(Location location) {

@@ -22,10 +22,56 @@ final class StorageErrors {
                 + ". Check the credentials and their permission to list and read there.");
     }
 
+    static DeltafeedException noCredentials(Location bucket, String sources, Throwable cause) {
+        return ErrorCode.STORAGE_DENIED.error(
+                "No usable credentials were found for " + UriPaths.quote(bucket) + ". Give " + sources + ".", cause);
+    }
+
+    static DeltafeedException noBucket(Location location) {
+        return ErrorCode.TABLE_NOT_FOUND.error(
+                "The bucket or container of " + UriPaths.quote(location) + " does not exist. Check the location.");
+    }
+
+    static DeltafeedException transformed(Location file) {
+        return ErrorCode.STORAGE_DENIED.error("Storage does not send " + UriPaths.quote(file)
+                + " as it is stored, or ignores byte ranges. Check its Content-Encoding, and any proxy on the way.");
+    }
+
+    /** Only the status and the error's code are passed on: the rest of an answer may echo a signed request. */
+    static DeltafeedException answered(Location location, int status, String code) {
+        String answer = "it answered " + (status + " " + code.replaceAll("\\W", "")).strip();
+        if (status == 404) {
+            return missing(location);
+        } else if (status == 412) {
+            return changed(location);
+        } else if (status >= 500 || status == 408 || status == 429) {
+            return ErrorCode.STORAGE_UNAVAILABLE.error(unavailable(location, answer));
+        }
+        return denied(location, answer);
+    }
+
+    /** For a request that got no answer. A known failure on the way, as of its credentials, stays what it is. */
+    static DeltafeedException unreachable(Location location, Throwable cause) {
+        DeltafeedException known = DeltafeedException.within(cause);
+        return known != null ? known : unavailable(location, reason(cause), cause);
+    }
+
     static DeltafeedException unavailable(Location location, String reason, Throwable cause) {
-        return ErrorCode.STORAGE_UNAVAILABLE.error(
-                "Storage is unavailable for " + UriPaths.quote(location) + ": " + reason
-                        + ". Check that it is running and reachable, then try again.",
-                cause);
+        return ErrorCode.STORAGE_UNAVAILABLE.error(unavailable(location, reason), cause);
+    }
+
+    private static String unavailable(Location location, String reason) {
+        return "Storage is unavailable for " + UriPaths.quote(location) + ": " + reason
+                + ". Check that it is running and reachable, then try again.";
+    }
+
+    /** The innermost cause, on one line. */
+    static String reason(Throwable failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        String message = cause.getMessage() == null ? "" : " " + UriPaths.quote(cause.getMessage());
+        return cause.getClass().getSimpleName() + message;
     }
 }

@@ -3,24 +3,28 @@ package io.deltafeed.storage;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A process's access to storage: its connections, its one watcher of local folders and its counters. Thread-safe. */
 public final class Stores implements AutoCloseable {
     private final StorageSettings settings;
     private final LocalUrls localUrls;
+    private final Buckets buckets;
     private final FolderWatcher watcher;
     private final CallCounts calls;
 
     public Stores(StorageSettings settings) {
-        this(settings, new FolderWatcher(), new CallCounts());
+        this(settings, new Buckets(System.getenv()), new FolderWatcher(), new CallCounts());
     }
 
-    private Stores(StorageSettings settings, FolderWatcher watcher, CallCounts calls) {
+    private Stores(StorageSettings settings, Buckets buckets, FolderWatcher watcher, CallCounts calls) {
         this.settings = settings;
         this.localUrls = new LocalUrls(settings.localUrlBase(), settings.signingKey());
+        this.buckets = buckets;
         this.watcher = watcher;
         this.calls = calls;
     }
@@ -38,7 +42,7 @@ public final class Stores implements AutoCloseable {
      * under way go on; closing either closes both.
      */
     public Stores with(StorageSettings changed) {
-        return new Stores(changed, watcher, calls);
+        return new Stores(changed, buckets, watcher, calls);
     }
 
     /**
@@ -62,7 +66,7 @@ public final class Stores implements AutoCloseable {
             return new LocalStore(
                     roots, terms -> localUrls.signer(table, roots.indexOf(root), root, terms), watcher, calls);
         }
-        throw ErrorCode.INVALID_CONFIGURATION.error("Only local tables can be read, not " + root + ".");
+        return new ObjectStore(buckets.of(root, settings), calls);
     }
 
     private UrlTerms urlTerms() {
@@ -79,6 +83,49 @@ public final class Stores implements AutoCloseable {
         return localUrls.verify(file, expiry, signature, settings.clock().instant());
     }
 
+    /**
+     * Credentials for reading one of a table's locations directly. Only S3 gives them.
+     *
+     * @param location as a recipient sent it; empty for the table's main location
+     * @param lifetime raised to the 15 minutes that STS grants at least
+     * @param holder who gets them, for the store's own audit log
+     * @throws io.deltafeed.core.DeltafeedException {@code INVALID_REQUEST} if it is not one of the table's, or not on S3
+     */
+    public DirectoryCredentials grantReading(
+            TableFiles table, Optional<String> location, Duration lifetime, String holder) {
+        Location root = location.map(text -> rootCalled(text, table)).orElseGet(table::root);
+        if (!root.scheme().equals(Location.S3)) {
+            throw ErrorCode.INVALID_REQUEST.error(
+                    "Directory access is offered only for locations on S3. Query the table for URLs instead.");
+        }
+        return new DirectoryCredentials(
+                UriPaths.decode(table.uri(root)), s3Bucket(root).grantReading(root, lifetime, holder));
+    }
+
+    private static Location rootCalled(String text, TableFiles table) {
+        StorageUri uri = StorageUri.split(text);
+        return table.roots().stream()
+                .filter(root -> uri != null
+                        && root.scheme().equals(uri.canonicalScheme())
+                        && root.authority().equals(uri.canonicalAuthority())
+                        && root.path().equals(UriPaths.normalize(uri.path())))
+                .findFirst()
+                .orElseThrow(() -> ErrorCode.INVALID_REQUEST.error(
+                        "The location is neither the table's own nor one of its auxiliary locations."));
+    }
+
+    /** Copies a local file into an S3 bucket that exists. It is there for sample data: nothing else ever writes. */
+    public void upload(Path source, Location target) {
+        if (!target.scheme().equals(Location.S3)) {
+            throw ErrorCode.INVALID_CONFIGURATION.error("Only S3 can be written to, not " + target + ".");
+        }
+        s3Bucket(target).upload(source, target);
+    }
+
+    private S3Bucket s3Bucket(Location location) {
+        return (S3Bucket) buckets.of(location, settings);
+    }
+
     /** How many calls of this kind all tables have made. */
     public long calls(StorageCall kind) {
         return calls.of(kind);
@@ -87,6 +134,7 @@ public final class Stores implements AutoCloseable {
     @Override
     public void close() {
         watcher.close();
+        buckets.close();
     }
 
     private static final class Defaults {

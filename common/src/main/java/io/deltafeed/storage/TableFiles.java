@@ -11,7 +11,7 @@ import java.util.Optional;
  *
  * <p>Every failure, also of a returned stream, is a {@link io.deltafeed.core.DeltafeedException}: {@code FILE_MISSING},
  * {@code FILE_CHANGED}, {@code PATH_OUTSIDE_TABLE}, {@code STORAGE_DENIED} or {@code STORAGE_UNAVAILABLE};
- * or {@code INVALID_CONFIGURATION} from every method, if a configured location cannot be understood.
+ * {@code TABLE_NOT_FOUND} if the bucket does not exist; or {@code INVALID_CONFIGURATION} from every method, if a configured location cannot be understood.
  */
 public interface TableFiles {
     /** The table's location, then its auxiliary locations. */

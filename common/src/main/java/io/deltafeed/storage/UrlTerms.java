@@ -1,5 +1,6 @@
 package io.deltafeed.storage;
 
+import io.deltafeed.core.ErrorCode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -13,6 +14,10 @@ record UrlTerms(Instant start, Instant end) {
     }
 
     UrlTerms endingBy(Instant limit) {
+        if (limit.isBefore(start.plusSeconds(1))) {
+            throw ErrorCode.STORAGE_UNAVAILABLE.error(
+                    "The storage credentials ended at " + limit + " and have not been renewed. Check their source.");
+        }
         return limit.isBefore(end) ? new UrlTerms(start, limit) : this;
     }
 

@@ -1,0 +1,52 @@
+package io.deltafeed.storage;
+
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The single requests that a cloud must answer. {@link ObjectStore} builds listings and streams from them. */
+interface Bucket extends AutoCloseable {
+    /** One page of a folder, in order. It starts at or before the first name after {@code afterName}. */
+    Page list(Location folder, String afterName, @Nullable String pageToken);
+
+    Optional<StoredFile> stat(Location file);
+
+    /**
+     * The bytes from {@code start} up to {@code end}, or null if the file ends before them.
+     *
+     * @param end exclusive; {@link Long#MAX_VALUE} for the file's end
+     * @param tag if given, any other state of the file is {@code FILE_CHANGED}
+     */
+    @Nullable
+    Body read(Location file, long start, long end, @Nullable String tag);
+
+    UrlSigner signer(UrlTerms terms);
+
+    @Override
+    void close();
+
+    /** Keys are whole, and may be anything that was ever stored under the folder's prefix. */
+    record Page(
+            List<Item> files,
+            List<String> folderKeys,
+            @Nullable String nextToken) {}
+
+    record Item(String key, long size, long modifiedMillis, String tag) {}
+
+    /** {@code abort} drops the connection, where closing the stream might read it to its end */
+    record Body(InputStream stream, long length, String tag, Runnable abort) {}
+
+    /** Listings and headers differ on whether an ETag is quoted. */
+    static String tagOf(@Nullable String eTag) {
+        return eTag == null ? "" : eTag.replace("\"", "");
+    }
+
+    /** Null for the whole file, since no range fits an empty one. */
+    static @Nullable String rangeHeader(long start, long end) {
+        if (end != Long.MAX_VALUE) {
+            return "bytes=" + start + "-" + (end - 1);
+        }
+        return start == 0 ? null : "bytes=" + start + "-";
+    }
+}

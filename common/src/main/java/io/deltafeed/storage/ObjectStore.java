@@ -1,0 +1,86 @@
+package io.deltafeed.storage;
+
+import io.deltafeed.core.Sequence;
+import java.io.InputStream;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What all clouds share: lazy paging, folders made of key prefixes, and streams that outlive a connection. */
+final class ObjectStore implements Store {
+    private final Bucket bucket;
+    private final CallCounts calls;
+
+    ObjectStore(Bucket bucket, CallCounts calls) {
+        this.bucket = bucket;
+        this.calls = calls;
+    }
+
+    @Override
+    public Sequence<StoredFile> list(Location folder, String afterName) {
+        return pages(folder, afterName)
+                .flatMap(page -> Sequence.of(page.files()))
+                .map(item -> {
+                    String name = nameIn(folder, item.key());
+                    return name == null || name.compareTo(afterName) <= 0
+                            ? null
+                            : new StoredFile(folder.child(name), item.size(), item.modifiedMillis(), item.tag());
+                });
+    }
+
+    @Override
+    public Sequence<Location> folders(Location folder) {
+        return pages(folder, "")
+                .flatMap(page -> Sequence.of(page.folderKeys()))
+                .<String>map(key -> nameIn(folder, key.substring(0, key.length() - 1)))
+                .map(folder::child);
+    }
+
+    /** Null for a key that is no entry of the folder: its own marker, a deeper key, or one such as {@code a/..}. */
+    private static @Nullable String nameIn(Location folder, String key) {
+        String prefix = folder.prefix();
+        String name = key.startsWith(prefix) ? key.substring(prefix.length()) : "";
+        return name.isEmpty() || name.contains("/") || !UriPaths.isCanonical(name) ? null : name;
+    }
+
+    private Sequence<Bucket.Page> pages(Location folder, String afterName) {
+        return new Sequence<>() {
+            private @Nullable String token;
+            private boolean ended;
+
+            @Override
+            public Bucket.@Nullable Page next() {
+                if (ended) {
+                    return null;
+                }
+                calls.add(StorageCall.LIST);
+                Bucket.Page page = bucket.list(folder, afterName, token);
+                token = page.nextToken();
+                ended = token == null || token.isEmpty();
+                return page;
+            }
+        };
+    }
+
+    @Override
+    public Optional<StoredFile> stat(Location file) {
+        calls.add(StorageCall.STAT);
+        return bucket.stat(file);
+    }
+
+    @Override
+    public InputStream open(StoredFile file) {
+        return new ResumingStream(bucket, calls, file.location(), 0, Long.MAX_VALUE, file.tag());
+    }
+
+    @Override
+    public InputStream open(Location file, long offset, long length) {
+        return length == 0
+                ? InputStream.nullInputStream()
+                : new ResumingStream(bucket, calls, file, offset, offset + length, "");
+    }
+
+    @Override
+    public UrlSigner signer(UrlTerms terms) {
+        return bucket.signer(terms);
+    }
+}

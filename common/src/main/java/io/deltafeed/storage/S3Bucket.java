@@ -1,0 +1,153 @@
+package io.deltafeed.storage;
+
+import io.deltafeed.core.ErrorCode;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.SdkHttpResponse;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.endpoints.S3EndpointProvider;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.utils.SdkAutoCloseable;
+
+/** A bucket on Amazon S3, or on a server like it. */
+final class S3Bucket extends S3Objects {
+    private final S3Access access;
+    private final Region region;
+    private final AwsCredentialsProvider credentials;
+    private final URI publicUrl;
+
+    private S3Bucket(String name, S3Access access, Region region, AwsCredentialsProvider credentials, S3Client client) {
+        super(client);
+        this.access = access;
+        this.region = region;
+        this.credentials = credentials;
+        // The client's, since an AWS profile may name an endpoint too.
+        Optional<URI> endpoint = access.endpoints()
+                .forClients()
+                .or(() -> client.serviceClientConfiguration().endpointOverride());
+        this.publicUrl = urlOf(name, region, endpoint, access.pathStyle());
+    }
+
+    /** @param usualRegion where a bucket is asked for its own */
+    static S3Bucket connect(Location bucket, S3Access access, String usualRegion) {
+        if (bucket.authority().endsWith("--x-s3")) {
+            throw ErrorCode.INVALID_CONFIGURATION.error("The bucket " + bucket.authority()
+                    + " is a directory bucket, whose listings have no order. Use a general purpose bucket.");
+        }
+        AwsCredentialsProvider credentials = new NamedCredentials(bucket, access.credentials());
+        Region region = Region.of(access.region().orElseGet(() -> askRegion(bucket, access, credentials, usualRegion)));
+        return new S3Bucket(bucket.authority(), access, region, credentials, client(access, region, credentials));
+    }
+
+    private static S3Client client(S3Access access, Region region, AwsCredentialsProvider credentials) {
+        return clientBuilder()
+                .region(region)
+                .endpointOverride(access.endpoints().own().orElse(null))
+                .forcePathStyle(access.pathStyle())
+                .credentialsProvider(credentials)
+                .build();
+    }
+
+    /** S3 names a bucket's region even when it refuses the request. */
+    private static String askRegion(
+            Location bucket, S3Access access, AwsCredentialsProvider credentials, String usual) {
+        SdkHttpResponse response;
+        try (S3Client probe = client(access, Region.of(usual), credentials)) {
+            response = probe.headBucket(request -> request.bucket(bucket.authority()))
+                    .sdkHttpResponse();
+        } catch (S3Exception e) {
+            if (e.statusCode() >= 500 || e.statusCode() == 429) {
+                throw failure(bucket, e);
+            } else if (e.statusCode() == 404 && access.endpoints().own().isEmpty()) {
+                // It may yet be made, in any region.
+                throw StorageErrors.noBucket(bucket);
+            }
+            response = e.awsErrorDetails().sdkHttpResponse();
+        } catch (SdkException e) {
+            throw failure(bucket, e);
+        }
+        return response.firstMatchingHeader("x-amz-bucket-region")
+                .filter(name -> name.matches("[\\w-]+"))
+                .orElse(usual);
+    }
+
+    /** The SDK's rules know each partition's host names, and which buckets cannot be part of one. */
+    private static URI urlOf(String bucket, Region region, Optional<URI> endpoint, boolean pathStyle) {
+        return S3EndpointProvider.defaultProvider()
+                .resolveEndpoint(rules -> rules.bucket(bucket)
+                        .region(region)
+                        .endpoint(endpoint.map(URI::toString).orElse(null))
+                        .useGlobalEndpoint(region.equals(Region.US_EAST_1))
+                        .forcePathStyle(pathStyle))
+                .join()
+                .url();
+    }
+
+    @Override
+    public UrlSigner signer(UrlTerms asked) {
+        AwsCredentials current = credentials.resolveCredentials();
+        UrlTerms terms = current.expirationTime().map(asked::endingBy).orElse(asked);
+        if (current.accessKeyId() == null) { // Anonymous access, to a public bucket.
+            String head = publicUrl.toString().replaceFirst("/?$", "/");
+            return terms.signer(file -> head + UriPaths.encode(file.path()));
+        }
+        String token = current instanceof AwsSessionCredentials session ? session.sessionToken() : null;
+        return V4Urls.aws(publicUrl, region.id(), current.accessKeyId(), current.secretAccessKey(), token, terms);
+    }
+
+    DirectoryCredentials.Aws grantReading(Location folder, Duration lifetime, String holder) {
+        return new S3Grants(access, region, credentials).grantReading(folder, lifetime, holder);
+    }
+
+    void upload(Path source, Location file) {
+        call(
+                file,
+                s3 -> s3.putObject(
+                        request -> request.bucket(file.authority()).key(file.path()), RequestBody.fromFile(source)));
+    }
+
+    @Override
+    public void close() {
+        super.close();
+        if (access.credentials() instanceof SdkAutoCloseable refreshing) {
+            refreshing.close();
+        }
+    }
+
+    /** Tells credentials that were never there, which the operator must give, from ones that could not be renewed. */
+    private static final class NamedCredentials implements AwsCredentialsProvider {
+        private final Location bucket;
+        private final AwsCredentialsProvider source;
+        private volatile boolean foundOnce;
+
+        NamedCredentials(Location bucket, AwsCredentialsProvider source) {
+            this.bucket = bucket;
+            this.source = source;
+        }
+
+        @Override
+        public AwsCredentials resolveCredentials() {
+            try {
+                AwsCredentials found = source.resolveCredentials();
+                foundOnce = true;
+                return found;
+            } catch (RuntimeException e) {
+                throw foundOnce
+                        ? StorageErrors.unavailable(bucket, "its credentials could not be renewed", e)
+                        : StorageErrors.noCredentials(
+                                bucket,
+                                "accessKey and secretKey in a `storage` entry, AWS_ACCESS_KEY_ID and"
+                                        + " AWS_SECRET_ACCESS_KEY, an AWS profile or a role",
+                                e);
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.deltafeed.storage;
+
+import io.deltafeed.core.Secret;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** How to reach the locations under a prefix. What it leaves out comes from {@code core-site.xml}, then the cloud's defaults. */
+public sealed interface StorageEntry {
+    StoragePrefix prefix();
+
+    /**
+     * Amazon S3, or a server like it.
+     *
+     * @param pathStyle by default true with an endpoint of its own, since few such servers have a name for each bucket
+     * @param roleArn the role that is assumed to give out credentials for a table's folder
+     */
+    record S3(
+            StoragePrefix prefix,
+            Endpoints endpoints,
+            Optional<String> region,
+            Optional<Boolean> pathStyle,
+            Optional<AccessKeys> keys,
+            Optional<String> roleArn,
+            Optional<URI> stsEndpoint)
+            implements StorageEntry {
+
+        /** A server that speaks S3, such as MinIO. */
+        public static S3 at(String prefix, URI endpoint, String accessKey, Secret secretKey) {
+            return new S3(
+                    StoragePrefix.parse(prefix),
+                    Endpoints.of(endpoint),
+                    Optional.of("us-east-1"),
+                    Optional.empty(),
+                    Optional.of(new AccessKeys(accessKey, secretKey, Optional.empty())),
+                    Optional.empty(),
+                    Optional.empty());
+        }
+    }
+
+    /** Endpoints are those of the account's blob service. */
+    record Azure(StoragePrefix prefix, Endpoints endpoints, Optional<Secret> accountKey) implements StorageEntry {}
+
+    /**
+     * Google Cloud Storage.
+     *
+     * @param credentialsFile a service account's JSON key
+     * @param keys an HMAC key, in place of that file
+     */
+    record Gcs(StoragePrefix prefix, Endpoints endpoints, Optional<Path> credentialsFile, Optional<AccessKeys> keys)
+            implements StorageEntry {}
+
+    /**
+     * Empty for the cloud's own.
+     *
+     * @param own where deltafeed reaches the store
+     * @param forClients where signed URLs point, if clients reach it by another name
+     */
+    record Endpoints(Optional<URI> own, Optional<URI> forClients) {
+        public static final Endpoints DEFAULT = new Endpoints(Optional.empty(), Optional.empty());
+
+        public static Endpoints of(URI own) {
+            return new Endpoints(Optional.of(own), Optional.empty());
+        }
+
+        /** Without a slash at its end. Empty unless it is an HTTP URL without credentials or a query. */
+        public static Optional<URI> parse(String text) {
+            try {
+                URI url = new URI(text.replaceFirst("/+$", ""));
+                boolean plain = text.matches("https?://[^@?#]+") && url.getHost() != null;
+                return plain ? Optional.of(url) : Optional.empty();
+            } catch (URISyntaxException e) {
+                return Optional.empty();
+            }
+        }
+    }
+
+    record AccessKeys(String accessKey, Secret secretKey, Optional<Secret> sessionToken) {}
+}
