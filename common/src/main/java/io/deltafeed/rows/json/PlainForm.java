@@ -1,0 +1,45 @@
+package io.deltafeed.rows.json;
+
+import java.math.BigDecimal;
+import java.time.LocalDate;
+
+final class PlainForm implements ValueForm {
+    private static final long MICROS_PER_SECOND = 1_000_000;
+    private static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
+
+    @Override
+    public void date(JsonBytes out, int epochDay) {
+        day(out.raw('"'), epochDay).raw('"');
+    }
+
+    @Override
+    public void timestamp(JsonBytes out, long epochMicros, boolean utc) {
+        long micros = Math.floorMod(epochMicros, MICROS_PER_DAY);
+        long seconds = micros / MICROS_PER_SECOND;
+        day(out.raw('"'), Math.floorDiv(epochMicros, MICROS_PER_DAY));
+        out.raw('T').digits(seconds / 3600, 2);
+        out.raw(':').digits(seconds / 60 % 60, 2);
+        out.raw(':').digits(seconds % 60, 2);
+        out.raw('.').digits(micros % MICROS_PER_SECOND, 6);
+        out.raw(utc ? "Z\"" : "\"");
+    }
+
+    @Override
+    public void decimal(JsonBytes out, BigDecimal value) {
+        out.raw('"').raw(value.toPlainString()).raw('"');
+    }
+
+    @Override
+    public void notFinite(JsonBytes out, double value) {
+        out.string(Double.toString(value));
+    }
+
+    private static JsonBytes day(JsonBytes out, long epochDay) {
+        LocalDate day = LocalDate.ofEpochDay(epochDay);
+        if (day.getYear() < 0 || day.getYear() > 9999) {
+            return out.raw(day.toString());
+        }
+        out.digits(day.getYear(), 4).raw('-');
+        return out.digits(day.getMonthValue(), 2).raw('-').digits(day.getDayOfMonth(), 2);
+    }
+}

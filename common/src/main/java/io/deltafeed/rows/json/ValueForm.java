@@ -1,0 +1,23 @@
+package io.deltafeed.rows.json;
+
+import java.math.BigDecimal;
+
+/** How the values that JSON has no type for are written. */
+public interface ValueForm {
+    /** Text that people and every JSON parser read, with nothing lost. */
+    ValueForm PLAIN = new PlainForm();
+
+    /** What Kafka Connect's {@code JsonConverter} reads under the schemas of {@link ConnectSchemas}. */
+    ValueForm CONNECT = new ConnectForm();
+
+    void date(JsonBytes out, int epochDay);
+
+    /** A timestamp without a time zone is not {@code utc}. */
+    void timestamp(JsonBytes out, long epochMicros, boolean utc);
+
+    /** The value already has its column's scale. */
+    void decimal(JsonBytes out, BigDecimal value);
+
+    /** NaN or an infinity. */
+    void notFinite(JsonBytes out, double value);
+}

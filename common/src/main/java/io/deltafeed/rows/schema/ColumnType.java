@@ -1,0 +1,43 @@
+package io.deltafeed.rows.schema;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A type of Delta's schema. */
+public sealed interface ColumnType {
+    enum Scalar implements ColumnType {
+        BOOLEAN,
+        BYTE,
+        SHORT,
+        INTEGER,
+        LONG,
+        FLOAT,
+        DOUBLE,
+        STRING,
+        BINARY,
+        DATE,
+        TIMESTAMP,
+        TIMESTAMP_NTZ,
+        VARIANT,
+        VOID
+    }
+
+    record Decimal(int precision, int scale) implements ColumnType {}
+
+    record Struct(List<Field> fields) implements ColumnType {
+        /** Delta's names differ by more than their case. */
+        public @Nullable Field field(String name) {
+            return fields.stream()
+                    .filter(field -> field.name().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElse(null);
+        }
+    }
+
+    record ArrayOf(ColumnType element) implements ColumnType {}
+
+    record MapOf(ColumnType key, ColumnType value) implements ColumnType {}
+
+    /** A type that this release cannot read. It is an error only in a column that is asked for. */
+    record Unknown(String name) implements ColumnType {}
+}

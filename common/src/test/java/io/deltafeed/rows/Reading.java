@@ -1,0 +1,80 @@
+package io.deltafeed.rows;
+
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.Feed;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.TableFiles;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** One way to read a table's events, with the defaults of most tests. */
+record Reading(DeltaTable table, Feed feed, List<String> keys, List<String> columns, long memoryBytes) {
+    static final long NOW = 1_800_000_000_000L;
+    private static final DeltaTables TABLES = new DeltaTables();
+
+    static Reading of(Path table) {
+        return of(Stores.local(table));
+    }
+
+    static Reading of(TableFiles files) {
+        return new Reading(TABLES.open(files), Feed.CHANGES, List.of(), List.of(), 1 << 20);
+    }
+
+    static JsonNode json(String text) {
+        return JsonMapper.shared().readTree(text);
+    }
+
+    static JsonNode json(byte[] text) {
+        return JsonMapper.shared().readTree(text);
+    }
+
+    Reading withFeed(Feed other) {
+        return new Reading(table, other, keys, columns, memoryBytes);
+    }
+
+    Reading withKeys(String... names) {
+        return new Reading(table, feed, List.of(names), columns, memoryBytes);
+    }
+
+    Reading withColumns(String... names) {
+        return new Reading(table, feed, keys, List.of(names), memoryBytes);
+    }
+
+    Reading withMemory(long bytes) {
+        return new Reading(table, feed, keys, columns, bytes);
+    }
+
+    VersionRows version(long version) {
+        return rows().of(table.commit(version), table.stateAt(version));
+    }
+
+    VersionRows snapshot() {
+        return rows().of(table.snapshot(table.latestVersion()));
+    }
+
+    List<RowEvent> events(long version) {
+        return version(version).from(RowPosition.START, () -> false).toList();
+    }
+
+    List<JsonNode> values(long version) {
+        return events(version).stream().map(event -> json(event.value())).toList();
+    }
+
+    private TableRows rows() {
+        return new TableRows(
+                table,
+                new TableName("s", "d", "t"),
+                feed,
+                new RowsConfig("rows", 1, keys, columns, RowsConfig.Format.JSON),
+                new Spill(memoryBytes, Path.of(System.getProperty("java.io.tmpdir"))),
+                InstantSource.fixed(Instant.ofEpochMilli(NOW)));
+    }
+}
