@@ -17,6 +17,7 @@ import picocli.CommandLine.ScopeType;
         name = "deltafeed",
         description = "A Delta Lake table's changes, over Delta Sharing and into Kafka.",
         subcommands = {
+            InitCommand.class,
             ProfileCommand.class,
             SampleCommand.class,
             HelpCommand.class,
