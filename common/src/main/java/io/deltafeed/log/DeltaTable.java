@@ -44,6 +44,14 @@ public final class DeltaTable {
         return history.firstReadableFrom(0).orElseThrow(() -> history.missing(0, 0));
     }
 
+    /**
+     * Where the change feed's last unbroken stretch begins, but not before {@code floorVersion}. Empty if the feed is
+     * off. It reads the commits of that stretch.
+     */
+    public OptionalLong feedStart(long floorVersion) {
+        return FeedStretch.start(this, history, floorVersion);
+    }
+
     /** Calls back when a commit may have arrived. Empty where storage cannot tell, so that the log must be polled. */
     public Optional<TableFiles.Watch> watch(Runnable onChange) {
         return files().watch(folder.location(), onChange);

@@ -23,12 +23,19 @@ final class LogCache {
 
     private record Weighed(Object value, long bytes) {}
 
-    private final Cache<Key<?>, Weighed> values;
+    private final Cache<Key<?>, Weighed> commits;
+    /** States and the like are small and cost many reads each, so a scan of commits must not push them out. */
+    private final Cache<Key<?>, Weighed> findings;
     /** Not left to Caffeine, whose loads block unrelated keys, and so would let one slow store hold up the others. */
     private final Map<Key<?>, FutureTask<?>> loading = new ConcurrentHashMap<>();
 
     LogCache(long maxBytes) {
-        this.values = Caffeine.newBuilder()
+        this.commits = cache(maxBytes - maxBytes / 10);
+        this.findings = cache(maxBytes / 10);
+    }
+
+    private static Cache<Key<?>, Weighed> cache(long maxBytes) {
+        return Caffeine.newBuilder()
                 .maximumWeight(maxBytes)
                 .<Key<?>, Weighed>weigher(
                         (key, entry) -> (int) Math.min(entry.bytes() + ENTRY_OVERHEAD_BYTES, Integer.MAX_VALUE))
@@ -37,12 +44,12 @@ final class LogCache {
     }
 
     <V> @Nullable V find(Key<V> key) {
-        Weighed entry = values.getIfPresent(key);
+        Weighed entry = cacheOf(key).getIfPresent(key);
         return entry == null ? null : key.kind().cast(entry.value());
     }
 
     <V> void put(Key<V> key, V value, long bytes) {
-        values.put(key, new Weighed(value, bytes));
+        cacheOf(key).put(key, new Weighed(value, bytes));
     }
 
     /** Callers that miss the same key at once share one load. */
@@ -63,5 +70,9 @@ final class LogCache {
                     }
                 }));
         return key.kind().cast(ReadAhead.result(task));
+    }
+
+    private Cache<Key<?>, Weighed> cacheOf(Key<?> key) {
+        return key.kind() == CommitSummary.class ? commits : findings;
     }
 }

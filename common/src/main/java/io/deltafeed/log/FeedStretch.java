@@ -1,0 +1,53 @@
+package io.deltafeed.log;
+
+import io.deltafeed.actions.Metadata;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Sequence;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * Walks back from the latest commit to where the change feed was last turned on. A missing or corrupt commit does not
+ * end the stretch: starting after it would skip data in silence, while starting before it fails there by name.
+ */
+final class FeedStretch {
+    private FeedStretch() {}
+
+    static OptionalLong start(DeltaTable table, LogHistory history, long floorVersion) {
+
+        long floor = Math.max(table.earliestVersion(), floorVersion);
+        List<ListedCommit> newestFirst =
+                new ArrayList<>(history.existingFrom(floor + 1).toList());
+        Collections.reverse(newestFirst);
+
+        OptionalLong turnedOn = OptionalLong.empty();
+        DeltafeedException unreadable = null;
+        boolean offBefore = false;
+        try (Sequence<Commit> commits = table.read(newestFirst)) {
+            for (int left = newestFirst.size(); left > 0 && !offBefore; left--) {
+                try {
+                    Commit commit = commits.next();
+                    Metadata metadata = commit == null ? null : commit.metadata();
+                    if (commit != null && metadata != null) {
+                        offBefore = !metadata.recordsChanges();
+                        turnedOn = offBefore ? turnedOn : OptionalLong.of(commit.version());
+                    }
+                } catch (DeltafeedException e) {
+                    if (e.isPassing()) {
+                        throw e;
+                    }
+                    unreadable = e;
+                }
+            }
+        }
+        if (!offBefore && table.stateAt(floor).metadata().recordsChanges()) {
+            return OptionalLong.of(floor);
+        }
+        if (turnedOn.isEmpty() && unreadable != null) {
+            throw unreadable;
+        }
+        return turnedOn;
+    }
+}
