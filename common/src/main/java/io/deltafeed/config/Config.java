@@ -74,8 +74,11 @@ public record Config(
 
     /** For {@code port: 0}, once the real port is known. */
     public Config withPort(int port) {
-        return new Config(
-                server.withPort(port), access, signingKey, urlLifetime, storage, directory, kafka, publisher, shares);
+        return withServer(server.withPort(port));
+    }
+
+    public Config withServer(ServerConfig changed) {
+        return new Config(changed, access, signingKey, urlLifetime, storage, directory, kafka, publisher, shares);
     }
 
     static String read(Path file) {

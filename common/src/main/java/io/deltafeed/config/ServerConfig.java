@@ -27,7 +27,7 @@ public record ServerConfig(
             Duration credentialLifetime) {}
 
     /** A client that sends or takes nothing for {@code clientTimeout} is dropped. */
-    public record Limits(int concurrentResponses, int waitingRequests, Duration clientTimeout) {}
+    public record Limits(int responsesPerRecipient, int waitingRequests, Duration clientTimeout) {}
 
     /** The endpoint as clients reach it: what a profile file holds, and how local files' URLs begin. */
     public String endpointUrl() {
@@ -38,6 +38,12 @@ public record ServerConfig(
     public String listenerUrl() {
         String name = host.equals("0.0.0.0") || host.equals("::") ? "localhost" : host;
         return (tls.isPresent() ? "https://" : "http://") + (name.contains(":") ? "[" + name + "]" : name) + ":" + port;
+    }
+
+    /** These settings, except for those that a running listener cannot change. */
+    public ServerConfig withListenerOf(ServerConfig running) {
+        return new ServerConfig(
+                running.host, running.port, running.endpoint, publicUrl, running.tls, queries, running.limits);
     }
 
     ServerConfig withPort(int port) {

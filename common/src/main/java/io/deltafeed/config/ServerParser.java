@@ -85,12 +85,12 @@ final class ServerParser {
     }
 
     private static ServerConfig.Limits limits(Section root) {
-        Section limits = root.get("limits").section("concurrentResponses", "waitingRequests");
+        Section limits = root.get("limits").section("responsesPerRecipient", "waitingRequests");
         // As in the reference server, 0 means no timeout; a day stands in for that.
         int timeoutSeconds = root.get("requestTimeoutSeconds").integer(0, 86_400, 30);
         return new ServerConfig.Limits(
-                limits.get("concurrentResponses").integer(1, 10_000, 64),
-                limits.get("waitingRequests").integer(0, 1_000_000, 5_000),
+                limits.get("responsesPerRecipient").integer(1, 5_000, 100),
+                limits.get("waitingRequests").integer(0, 1_000_000, 2_000),
                 timeoutSeconds == 0 ? Duration.ofDays(1) : Duration.ofSeconds(timeoutSeconds));
     }
 }

@@ -1,0 +1,96 @@
+package io.deltafeed.server;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.ServerConfig;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.Tokens;
+import io.deltafeed.server.files.FileRoute;
+import io.deltafeed.server.limits.Slots;
+import io.deltafeed.server.listings.ListingRoutes;
+import io.deltafeed.server.tables.QueryRoutes;
+import io.deltafeed.server.tables.SnapshotCursors;
+import io.deltafeed.server.tables.TableRoutes;
+import io.deltafeed.server.waiting.Waiters;
+import io.deltafeed.storage.StorageCall;
+import io.deltafeed.storage.StorageSettings;
+import io.deltafeed.storage.Stores;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.util.List;
+import java.util.Locale;
+
+/** All that stands behind the listener. Caches, connections and limits last across reloads; the catalog is replaced. */
+final class Backend implements AutoCloseable {
+    private static final int DOWNLOADS_PER_SHARE = 256;
+
+    private final Clock clock;
+    private final Stores stores;
+    private final DeltaTables logs = new DeltaTables();
+    private final SnapshotCursors cursors = new SnapshotCursors();
+    private final Slots downloads = new Slots(DOWNLOADS_PER_SHARE);
+    private final Slots responses;
+    private final Waiters waiters;
+    private volatile Catalog catalog;
+
+    Backend(Config config, Clock clock) {
+        ServerConfig.Limits limits = config.server().limits();
+        this.clock = clock;
+        this.stores = new Stores(config.storageSettings());
+        this.responses = new Slots(limits.responsesPerRecipient());
+        this.waiters = new Waiters(limits.waitingRequests());
+        this.catalog = catalogOf(config);
+    }
+
+    Catalog catalog() {
+        return catalog;
+    }
+
+    Waiters waiters() {
+        return waiters;
+    }
+
+    void serve(Config config) {
+        catalog = catalogOf(config);
+    }
+
+    List<Object> routes() {
+        return List.of(
+                new ListingRoutes(),
+                new TableRoutes(),
+                new QueryRoutes(responses, waiters, cursors),
+                new FileRoute(downloads));
+    }
+
+    /** How many threads the routes can hold for long. */
+    int longRequests() {
+        return responses.total() + downloads.total() + 2 * Slots.STANDBY_REQUESTS;
+    }
+
+    void measure(MeterRegistry meters) {
+        Gauge.builder("deltafeed.responses.active", responses::used).register(meters);
+        Gauge.builder("deltafeed.downloads.active", downloads::used).register(meters);
+        Gauge.builder("deltafeed.requests.waiting", waiters::count).register(meters);
+        for (StorageCall kind : StorageCall.values()) {
+            FunctionCounter.builder("deltafeed.storage.calls", stores, counted -> (double) counted.calls(kind))
+                    .tag("kind", kind.name().toLowerCase(Locale.ROOT))
+                    .register(meters);
+        }
+    }
+
+    private Catalog catalogOf(Config config) {
+        StorageSettings settings = config.storageSettings().withClock(clock);
+        return new Catalog(config, stores.with(settings), logs, new Tokens(settings.signingKey(), clock), clock);
+    }
+
+    @Override
+    public void close() {
+        try (stores;
+                logs;
+                cursors) {
+            waiters.close();
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package io.deltafeed.server;
+
+import io.deltafeed.config.ServerConfig;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.server.http.JsonErrorValve;
+import io.deltafeed.server.tls.Certificates;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.catalina.core.StandardHost;
+import org.apache.coyote.http11.Http11NioProtocol;
+import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
+import org.springframework.boot.web.server.Shutdown;
+import org.springframework.boot.web.server.servlet.context.AnnotationConfigServletWebServerApplicationContext;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.AbstractEnvironment;
+import org.springframework.core.env.MapPropertySource;
+import org.springframework.util.FileSystemUtils;
+
+/**
+ * Tomcat and the Spring context on it. There is no {@code SpringApplication}: it would read properties from the
+ * environment and the working directory, and take over the process's logging.
+ */
+final class Listener implements AutoCloseable {
+    private static final int THREADS_FOR_SMALL_REQUESTS = 200;
+    private static final int CONNECTIONS_BESIDES_WAITERS = 8192;
+    private static final int BACKLOG = 4096;
+
+    private final AnnotationConfigServletWebServerApplicationContext context =
+            new AnnotationConfigServletWebServerApplicationContext();
+    private final Optional<Certificates> certificates;
+    private final Path scratch;
+    private final int port;
+
+    Listener(ServerConfig config, Backend backend) {
+        InetAddress address = resolve(config.host());
+        certificates = config.tls().map(tls -> new Certificates(tls, config.host()));
+        scratch = createScratch();
+        AbstractEnvironment environment = new AbstractEnvironment() {};
+        environment.getPropertySources().addFirst(new MapPropertySource("deltafeed", WebSetup.PROPERTIES));
+        context.setEnvironment(environment);
+        context.setClassLoader(Listener.class.getClassLoader());
+        context.getBeanFactory().registerSingleton("backend", backend);
+        context.getBeanFactory().registerSingleton("tomcat", tomcat(config, address, backend.longRequests()));
+        backend.routes()
+                .forEach(routes -> context.getBeanFactory()
+                        .registerSingleton(routes.getClass().getName(), routes));
+        context.register(WebSetup.class);
+        try {
+            context.refresh();
+        } catch (RuntimeException e) {
+            close();
+            throw NestedExceptionUtils.getMostSpecificCause(e) instanceof SocketException cause
+                    ? ErrorCode.INVALID_CONFIGURATION.error(
+                            "Cannot listen on " + config.host() + ", port " + config.port() + ": " + cause.getMessage()
+                                    + ". Set another 'host' or 'port' in the configuration.",
+                            e)
+                    : e;
+        }
+        port = Objects.requireNonNull(context.getWebServer()).getPort();
+    }
+
+    int port() {
+        return port;
+    }
+
+    private TomcatServletWebServerFactory tomcat(ServerConfig config, InetAddress address, int longRequests) {
+        TomcatServletWebServerFactory tomcat = new TomcatServletWebServerFactory(config.port());
+        tomcat.setAddress(address);
+        tomcat.setBaseDirectory(scratch.toFile());
+        tomcat.setDocumentRoot(scratch.toFile());
+        tomcat.setShutdown(Shutdown.GRACEFUL);
+        certificates.ifPresent(source -> source.secure(tomcat));
+        tomcat.addContextCustomizers(
+                root -> ((StandardHost) root.getParent()).setErrorReportValveClass(JsonErrorValve.class.getName()));
+        tomcat.addConnectorCustomizers(connector -> {
+            Http11NioProtocol http = (Http11NioProtocol) connector.getProtocolHandler();
+            http.setMaxThreads(longRequests + THREADS_FOR_SMALL_REQUESTS);
+            http.setMaxConnections(config.limits().waitingRequests() + CONNECTIONS_BESIDES_WAITERS);
+            http.setAcceptCount(BACKLOG);
+            // It also bounds each write, which is what frees the thread of a client that has stopped reading.
+            http.setConnectionTimeout((int) config.limits().clientTimeout().toMillis());
+            http.setMaxKeepAliveRequests(-1);
+        });
+        return tomcat;
+    }
+
+    private static InetAddress resolve(String host) {
+        try {
+            return InetAddress.getByName(host);
+        } catch (UnknownHostException e) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(
+                    "Cannot listen on " + host + ": the name is not known. Set"
+                            + " 'host' to an address of this machine, and the name that clients use in 'publicUrl'.",
+                    e);
+        }
+    }
+
+    private static Path createScratch() {
+        try {
+            return Files.createTempDirectory("deltafeed-http");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        context.close();
+        certificates.ifPresent(Certificates::close);
+        FileSystemUtils.deleteRecursively(scratch.toFile());
+    }
+}

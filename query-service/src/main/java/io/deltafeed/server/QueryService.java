@@ -1,0 +1,84 @@
+package io.deltafeed.server;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.ServerConfig;
+import io.deltafeed.core.ErrorCode;
+import java.time.Clock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running Delta Sharing server. Its configuration is all that it heeds: Spring's properties are not read. */
+public final class QueryService implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(QueryService.class);
+    private static final int MIN_SAFE_KEY_LENGTH = 16;
+
+    private final ServerConfig started;
+    private final Backend backend;
+    private final Listener listener;
+
+    private QueryService(Config config, Clock clock) {
+        this.started = config.server();
+        this.backend = new Backend(config, clock);
+        try {
+            this.listener = new Listener(started, backend);
+        } catch (RuntimeException e) {
+            backend.close();
+            throw e;
+        }
+        serve(config);
+    }
+
+    /** Returns once it answers. Fails with {@code INVALID_CONFIGURATION} if it cannot listen where it should. */
+    public static QueryService start(Config config) {
+        return start(config, Clock.systemUTC());
+    }
+
+    static QueryService start(Config config, Clock clock) {
+        return new QueryService(config, clock);
+    }
+
+    public int port() {
+        return listener.port();
+    }
+
+    /** The configuration in use, with the real port where it said 0. */
+    public Config config() {
+        return backend.catalog().config();
+    }
+
+    /**
+     * Serves new requests from a changed configuration; those under way finish on the old one. Settings of the listener
+     * wait for a restart, but do not hold back the rest, which may revoke a token.
+     *
+     * @throws io.deltafeed.core.DeltafeedException if it would stop asking for tokens
+     */
+    public synchronized void reload(Config changed) {
+        if (changed.access().open() && !config().access().open()) {
+            throw ErrorCode.INVALID_CONFIGURATION.error("The changed configuration has neither 'authorization' nor"
+                    + " 'recipients', so anyone could read every share. If that is meant, restart the server.");
+        }
+        ServerConfig applied = changed.server().withListenerOf(started);
+        if (!applied.equals(changed.server())) {
+            LOG.warn("Changes to host, port, endpoint, ssl, limits and requestTimeoutSeconds take effect at a restart");
+        }
+        serve(changed.withServer(applied));
+    }
+
+    private void serve(Config config) {
+        if (config.signingKey()
+                .filter(key -> key.value().length() < MIN_SAFE_KEY_LENGTH)
+                .isPresent()) {
+            LOG.warn("The signingKey is short enough to guess. Make one with: openssl rand -base64 32");
+        }
+        backend.serve(config.withPort(port()));
+    }
+
+    /** Answers those who wait with 204, and gives responses under way a few seconds to finish. */
+    @Override
+    public void close() {
+        try (backend;
+                listener) {
+            backend.waiters().close();
+        }
+    }
+}

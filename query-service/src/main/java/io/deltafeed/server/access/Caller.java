@@ -1,0 +1,57 @@
+package io.deltafeed.server.access;
+
+import io.deltafeed.config.Recipient;
+import io.deltafeed.config.SchemaConfig;
+import io.deltafeed.config.ShareConfig;
+import io.deltafeed.core.TableName;
+import io.deltafeed.server.http.Refusal;
+import java.util.List;
+
+/** A recipient's view of the catalog. What it was not granted is, word for word, what does not exist. */
+public final class Caller {
+    private final Recipient recipient;
+    private final Catalog catalog;
+
+    Caller(Recipient recipient, Catalog catalog) {
+        this.recipient = recipient;
+        this.catalog = catalog;
+    }
+
+    public String name() {
+        return recipient.name();
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public List<ShareConfig> shares() {
+        return catalog.config().shares().stream()
+                .filter(share -> recipient.shares().contains(share.name()))
+                .toList();
+    }
+
+    public ShareConfig share(String name) {
+        return shares().stream()
+                .filter(share -> share.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> absent("share", name));
+    }
+
+    public SchemaConfig schema(String share, String name) {
+        return share(share).schemas().stream()
+                .filter(schema -> schema.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> absent("schema", share + "." + name));
+    }
+
+    public SharedTable table(TableName name) {
+        return catalog.table(name)
+                .filter(table -> recipient.shares().contains(table.name().share()))
+                .orElseThrow(() -> absent("table", name.toString()));
+    }
+
+    private static Refusal absent(String kind, String name) {
+        return Refusal.of(404, "The " + kind + " '" + name + "' does not exist, or is not shared with you.");
+    }
+}

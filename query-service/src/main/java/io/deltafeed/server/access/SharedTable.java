@@ -1,0 +1,53 @@
+package io.deltafeed.server.access;
+
+import io.deltafeed.changes.Bound;
+import io.deltafeed.changes.SharedHistory;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.config.TableConfig.AccessMode;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
+import java.util.Optional;
+
+/** A table under one share's limits. They are kept here, not with the log, which other shares may offer too. */
+public record SharedTable(TableConfig config, DeltaTable log) {
+    public TableName name() {
+        return config.name();
+    }
+
+    /** Refuses a table without {@code historyShared}. */
+    public SharedHistory history() {
+        return SharedHistory.of(config, log);
+    }
+
+    public long latestVersion() {
+        long latest = log.latestVersion();
+        if (latest < config.startVersion()) {
+            throw ErrorCode.INVALID_REQUEST.error(
+                    "It is shared from version " + config.startVersion() + ", which has not been committed yet.");
+        }
+        return latest;
+    }
+
+    /** The latest version if no moment is given, which needs no shared history. */
+    public long versionAt(Optional<Bound> moment) {
+        return moment.isPresent() ? history().snapshotVersion(moment.get()) : latestVersion();
+    }
+
+    public void requireUrls() {
+        if (!config.accessModes().contains(AccessMode.URL)) {
+            throw ErrorCode.INVALID_REQUEST.error(
+                    "Its files are not shared by URL. Ask for temporary-table-credentials and read its directory.");
+        }
+    }
+
+    /** What a token for this table is bound to: it is void once the table is moved or less of it is shared. */
+    public String tokenScope() {
+        return String.join(
+                "\n",
+                name().toString(),
+                config.location(),
+                Boolean.toString(config.historyShared()),
+                Long.toString(config.startVersion()));
+    }
+}

@@ -1,0 +1,98 @@
+package io.deltafeed.server.http;
+
+import io.deltafeed.core.Json;
+import io.deltafeed.core.TableName;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a request's audit line will say. It holds no query string, since that carries tokens and signatures. */
+public final class AuditEntry {
+    static final String CLIENT_GONE = "CLIENT_GONE";
+
+    private final long startNanos = System.nanoTime();
+    private final String client;
+    private final String method;
+    private final String path;
+    private @Nullable String recipient;
+    private @Nullable TableName table;
+    private @Nullable String versions;
+    private long files;
+    private String route = "none";
+    private int status;
+    private String outcome = CLIENT_GONE;
+
+    AuditEntry(HttpServletRequest request) {
+        this.client = request.getRemoteAddr();
+        this.method = request.getMethod();
+        this.path = request.getRequestURI();
+    }
+
+    public void recipient(String name) {
+        recipient = name;
+    }
+
+    public void table(TableName name) {
+        table = name;
+    }
+
+    public @Nullable TableName table() {
+        return table;
+    }
+
+    public void versions(long first, long last) {
+        versions = first == last ? Long.toString(first) : first + "-" + last;
+    }
+
+    public void countFile() {
+        files++;
+    }
+
+    void route(String pattern) {
+        route = pattern;
+    }
+
+    void outcome(int httpStatus, String name) {
+        status = httpStatus;
+        outcome = name;
+    }
+
+    String route() {
+        return route;
+    }
+
+    String outcome() {
+        return outcome;
+    }
+
+    int status() {
+        return status;
+    }
+
+    long files() {
+        return files;
+    }
+
+    Duration elapsed() {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
+    /** As JSON, so that no text of a client can pass for another field or line. */
+    String toJson() {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        fields.put("recipient", recipient);
+        fields.put("table", table == null ? null : table.toString());
+        fields.put("versions", versions);
+        fields.put("status", status);
+        fields.put("outcome", outcome);
+        fields.put("files", files == 0 ? null : files);
+        fields.put("millis", elapsed().toMillis());
+        fields.put("client", client);
+        fields.put("request", method + " " + path);
+        fields.values().removeIf(Objects::isNull);
+        return Json.MAPPER.writeValueAsString(fields);
+    }
+}

@@ -1,0 +1,147 @@
+package io.deltafeed.server.http;
+
+import io.deltafeed.core.Json;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.servlet.HandlerMapping;
+
+/** One request and its response, from arrival to the audit line. It outlives a wait, and frees what it held. */
+public final class Exchange {
+    private static final int MAX_BODY_BYTES = 4 << 20;
+    private static final String ATTRIBUTE = Exchange.class.getName();
+
+    private final HttpServletRequest request;
+    private final HttpServletResponse response;
+    private final AuditEntry audit;
+    private final List<Runnable> endings = new ArrayList<>();
+    private boolean ended;
+    private volatile @Nullable Object awaited;
+
+    Exchange(HttpServletRequest request, HttpServletResponse response) {
+        this.request = request;
+        this.response = response;
+        this.audit = new AuditEntry(request);
+        request.setAttribute(ATTRIBUTE, this);
+    }
+
+    public static Exchange of(ServletRequest request) {
+        return (Exchange) Objects.requireNonNull(request.getAttribute(ATTRIBUTE));
+    }
+
+    public HttpServletResponse response() {
+        return response;
+    }
+
+    public AuditEntry audit() {
+        return audit;
+    }
+
+    public boolean isHead() {
+        return request.getMethod().equals("HEAD");
+    }
+
+    public @Nullable String header(String name) {
+        return request.getHeader(name);
+    }
+
+    public String pathVariable(String name) {
+        Map<?, ?> variables = (Map<?, ?>) request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE);
+        return (String) Objects.requireNonNull(variables.get(name));
+    }
+
+    public Parameters query() {
+        return new Parameters(request::getParameter);
+    }
+
+    /** Read as JSON whatever its content type says, since {@code curl -d} calls it a form. */
+    public Parameters body() {
+        if (request.getContentLengthLong() <= MAX_BODY_BYTES) {
+            try {
+                byte[] body = request.getInputStream().readNBytes(MAX_BODY_BYTES + 1);
+                if (body.length <= MAX_BODY_BYTES) {
+                    return Parameters.ofJson(body);
+                }
+            } catch (IOException e) {
+                throw Refusal.of(408, "The body did not arrive whole.");
+            }
+        }
+        throw Refusal.of(413, "The body is larger than " + (MAX_BODY_BYTES >> 20) + " MB.");
+    }
+
+    public void sendJson(Object value) throws IOException {
+        byte[] json = Json.MAPPER.writeValueAsBytes(value);
+        response.setContentType("application/json; charset=utf-8");
+        response.setContentLength(json.length);
+        response.getOutputStream().write(json);
+    }
+
+    /**
+     * Gives up the thread. Once the event has come, the route is called again from the start, token and all, and finds
+     * the event in {@link #awaited}.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // Dispatching fails only for a connection that has already ended.
+    public void suspendUntil(CompletableFuture<?> event) {
+        AsyncContext async = request.startAsync();
+        async.setTimeout(0);
+        async.addListener(new EndListener());
+        event.thenAccept(value -> {
+            awaited = value;
+            async.dispatch();
+        });
+    }
+
+    public @Nullable Object awaited() {
+        return awaited;
+    }
+
+    /** Runs when the exchange ends, however it does; at once if it has. */
+    public void atEnd(Runnable ending) {
+        synchronized (endings) {
+            if (!ended) {
+                endings.add(ending);
+                return;
+            }
+        }
+        ending.run();
+    }
+
+    void end() {
+        List<Runnable> due;
+        synchronized (endings) {
+            ended = true;
+            due = List.copyOf(endings);
+            endings.clear();
+        }
+        due.forEach(Runnable::run);
+    }
+
+    /** Ends an exchange whose connection closed while it was suspended. */
+    private final class EndListener implements AsyncListener {
+        @Override
+        public void onComplete(AsyncEvent event) {
+            end();
+        }
+
+        @Override
+        public void onError(AsyncEvent event) {
+            end();
+        }
+
+        @Override
+        public void onTimeout(AsyncEvent event) {}
+
+        @Override
+        public void onStartAsync(AsyncEvent event) {}
+    }
+}

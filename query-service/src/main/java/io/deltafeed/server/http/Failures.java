@@ -1,0 +1,67 @@
+package io.deltafeed.server.http;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.TableName;
+import org.apache.catalina.connector.ClientAbortException;
+import org.apache.tomcat.util.http.InvalidParameterException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.ErrorResponse;
+
+/** The one place that says what a failure means over HTTP. Clients retry every 5xx, so few failures are one. */
+public final class Failures {
+    private Failures() {}
+
+    /** Names the table, if the request got as far as one. */
+    public static Refusal explain(Throwable failure, @Nullable TableName table) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof Refusal refusal) {
+                return refusal;
+            } else if (cause instanceof DeltafeedException known) {
+                return explain(known.code(), (table == null ? "" : table + ": ") + known.getMessage());
+            } else if (cause instanceof ErrorResponse routing) {
+                return unrouted(routing.getStatusCode().value());
+            } else if (cause instanceof InvalidParameterException) {
+                return Refusal.invalid("The query string is not valid URL encoding.");
+            }
+        }
+        return Refusal.of(500, "The server failed unexpectedly. Its log has the cause.");
+    }
+
+    private static Refusal explain(ErrorCode code, String message) {
+        return switch (code) {
+            case TABLE_NOT_FOUND -> Refusal.fault(404, "RESOURCE_DOES_NOT_EXIST", message);
+            case FEED_OFF, HISTORY_LOST -> Refusal.invalid(message);
+            case STORAGE_DENIED -> Refusal.fault(403, code.name(), message);
+            default ->
+                switch (code.fault()) {
+                    case CALLER -> Refusal.invalid(message);
+                    case TABLE, OPERATOR -> Refusal.fault(400, code.name(), message);
+                    case PASSING -> Refusal.fault(503, code.name(), message);
+                };
+        };
+    }
+
+    /** For a request that reached no route. */
+    static Refusal unrouted(int status) {
+        return Refusal.of(
+                status,
+                switch (status) {
+                    case 404 -> "There is no such route. Check the endpoint in the profile file.";
+                    case 405 -> "This route does not take this HTTP method.";
+                    default ->
+                        status < 500
+                                ? "The request is not valid HTTP, or its URL and headers are too long."
+                                : "The server cannot answer this request.";
+                });
+    }
+
+    static boolean isClientGone(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof ClientAbortException) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

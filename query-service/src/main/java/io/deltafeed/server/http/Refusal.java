@@ -1,0 +1,74 @@
+package io.deltafeed.server.http;
+
+import java.util.Map;
+
+/** An answer other than success. Its message is for the client. */
+public final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final int status;
+    private final String errorCode;
+    private final boolean needsOperator;
+
+    private Refusal(int status, String errorCode, String message, boolean needsOperator) {
+        super(message, null, false, false);
+        this.status = status;
+        this.errorCode = errorCode;
+        this.needsOperator = needsOperator;
+    }
+
+    /** A fault of the table or its storage, which no client can mend. */
+    static Refusal fault(int status, String errorCode, String message) {
+        return new Refusal(status, errorCode, message, true);
+    }
+
+    public static Refusal of(int status, String message) {
+        String errorCode = switch (status) {
+            case 401 -> "UNAUTHENTICATED";
+            case 403 -> "PERMISSION_DENIED";
+            case 404 -> "RESOURCE_DOES_NOT_EXIST";
+            case 405 -> "METHOD_NOT_ALLOWED";
+            case 408 -> "REQUEST_TIMEOUT";
+            case 413 -> "REQUEST_TOO_LARGE";
+            case 416 -> "RANGE_NOT_SATISFIABLE";
+            case 429 -> "REQUEST_LIMIT_EXCEEDED";
+            default -> status < 500 ? "INVALID_PARAMETER_VALUE" : "INTERNAL_ERROR";
+        };
+        return new Refusal(status, errorCode, message, false);
+    }
+
+    public static Refusal invalid(String message) {
+        return of(400, message);
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public String errorCode() {
+        return errorCode;
+    }
+
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+
+    boolean needsOperator() {
+        return needsOperator;
+    }
+
+    record Body(String errorCode, String message) {}
+
+    Body body() {
+        return new Body(errorCode, getMessage());
+    }
+
+    Map<String, String> headers() {
+        return switch (status) {
+            case 401 -> Map.of("WWW-Authenticate", "Bearer");
+            case 429, 503 -> Map.of("Retry-After", "1");
+            default -> Map.of();
+        };
+    }
+}

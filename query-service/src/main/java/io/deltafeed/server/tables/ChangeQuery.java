@@ -1,0 +1,55 @@
+package io.deltafeed.server.tables;
+
+import io.deltafeed.changes.Capabilities;
+import io.deltafeed.changes.ChangeFeedRequest;
+import io.deltafeed.changes.ChangePlan;
+import io.deltafeed.changes.ChangeRange;
+import io.deltafeed.changes.DataChangesRequest;
+import io.deltafeed.changes.LinePosition;
+import io.deltafeed.changes.SharedHistory;
+import io.deltafeed.core.Json;
+import io.deltafeed.server.access.SharedTable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Either change query. Its first page pins the range and the format, so later commits do not alter later pages. */
+record ChangeQuery(SharedHistory history, String tokenScope, Supplier<ChangeRange> firstPage)
+        implements FileQuery<ChangeQuery.Bookmark> {
+
+    record Bookmark(ChangePlan plan, LinePosition position) {}
+
+    static ChangeQuery changeFeed(SharedTable table, ChangeFeedRequest request, Capabilities client) {
+        SharedHistory history = table.history();
+        return new ChangeQuery(
+                history,
+                "changes " + Json.MAPPER.writeValueAsString(request),
+                () -> history.changeFeed(request, client));
+    }
+
+    static ChangeQuery dataChanges(SharedTable table, DataChangesRequest request, Capabilities client) {
+        SharedHistory history = table.history();
+        return new ChangeQuery(
+                history,
+                "files " + Json.MAPPER.writeValueAsString(request),
+                () -> history.dataChanges(request, client));
+    }
+
+    @Override
+    public Class<Bookmark> bookmarkType() {
+        return Bookmark.class;
+    }
+
+    @Override
+    public Answer<Bookmark> answer(@Nullable Bookmark from, long maxFiles) {
+        ChangeRange range = from == null ? firstPage.get() : history.resume(from.plan(), from.position(), maxFiles);
+        ChangePlan plan = range.plan();
+        return new Answer<>(
+                plan.startVersion(),
+                plan.endVersion(),
+                plan.selection().format(),
+                range.head(),
+                () -> range.lines()
+                        .map(placed -> new Answer.Entry<>(placed.line(), new Bookmark(plan, placed.position()))),
+                null);
+    }
+}

@@ -1,0 +1,63 @@
+package io.deltafeed.server.tables;
+
+import io.deltafeed.config.ServerConfig;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.lines.Line;
+import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.SharedTable;
+import io.deltafeed.server.http.Exchange;
+import io.deltafeed.server.http.Parameters;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Answers any {@link FileQuery}, whole or one page of it. A request is paged if it has a page size or a token. */
+record Pages(Catalog catalog, SharedTable table, ClientHeaders client, Exchange exchange) {
+    static final String PAGE_TOKEN = "pageToken";
+
+    <B> void send(FileQuery<B> query, Parameters parameters) throws IOException {
+        ServerConfig.Queries settings = catalog.config().server().queries();
+        String token = parameters.text(PAGE_TOKEN);
+        Long asked = parameters.number("maxFiles", 1);
+        boolean paged = token != null || asked != null;
+        long maxFiles =
+                !paged ? Long.MAX_VALUE : Math.min(asked == null ? Long.MAX_VALUE : asked, settings.maxFilesPerPage());
+        String scope = String.join("\n", table.tokenScope(), client.tokenScope(), query.tokenScope());
+
+        Answer<B> answer = query.answer(
+                token == null ? null : catalog.tokens().open(PAGE_TOKEN, scope, token, query.bookmarkType()), maxFiles);
+        exchange.audit().versions(answer.firstVersion(), answer.lastVersion());
+
+        LineResponse response = LineResponse.withFiles(exchange, table, client, answer.firstVersion(), answer.format());
+        try {
+            B next = write(answer, maxFiles, response);
+            if (paged || client.wantsEndStreamAction() || answer.refreshToken() != null) {
+                response.endStream(
+                        answer.refreshToken(),
+                        next == null
+                                ? null
+                                : catalog.tokens().issue(PAGE_TOKEN, scope, next, settings.pageTokenLifetime()));
+            }
+            response.finish();
+        } catch (RuntimeException failure) {
+            response.interrupt(failure);
+            throw failure;
+        }
+    }
+
+    /** Returns the bookmark of the first file that did not fit, if there is one. Only files count. */
+    private static <B> @Nullable B write(Answer<B> answer, long maxFiles, LineResponse response) throws IOException {
+        for (Line line : answer.head()) {
+            response.write(line);
+        }
+        try (Sequence<Answer.Entry<B>> entries = answer.lines().get()) {
+            long files = 0;
+            for (Answer.Entry<B> entry = entries.next(); entry != null; entry = entries.next()) {
+                if (entry.line() instanceof Line.FileLine && ++files > maxFiles) {
+                    return entry.bookmark();
+                }
+                response.write(entry.line());
+            }
+            return null;
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.deltafeed.server.tables;
+
+import io.deltafeed.actions.AddFile;
+import io.deltafeed.actions.TableState;
+import io.deltafeed.changes.Capabilities;
+import io.deltafeed.config.ServerConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.lines.Line;
+import io.deltafeed.log.Snapshot;
+import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.SharedTable;
+import io.deltafeed.server.hints.Hints;
+import org.jspecify.annotations.Nullable;
+
+/** The live files of one version, less those that the hints rule out. */
+record SnapshotQuery(
+        Catalog catalog, SharedTable table, SnapshotRequest request, Capabilities client, SnapshotCursors cursors)
+        implements FileQuery<SnapshotQuery.Bookmark> {
+    private static final String REFRESH_TOKEN = "refreshToken";
+
+    /**
+     * A place in a snapshot.
+     *
+     * @param index among all of its files, whether or not the hints keep them
+     * @param rows that earlier pages have given towards the limit
+     */
+    record Bookmark(SnapshotPin pin, long index, long rows) {}
+
+    @Override
+    public String tokenScope() {
+        return "snapshot " + Json.MAPPER.writeValueAsString(request);
+    }
+
+    @Override
+    public Class<Bookmark> bookmarkType() {
+        return Bookmark.class;
+    }
+
+    @Override
+    public Answer<Bookmark> answer(@Nullable Bookmark from, long maxFiles) {
+        Snapshot snapshot = from == null ? choose() : table.log().snapshot(from.pin());
+        long version = snapshot.version();
+        TableState state = snapshot.state();
+        TableHead head = TableHead.of(version, state, client);
+        snapshot.verify();
+
+        Bookmark start = from == null ? new Bookmark(snapshot.pin(), 0, 0) : from;
+        ServerConfig.Queries settings = catalog.config().server().queries();
+        Hints hints = settings.evaluateJsonPredicateHints() || request.hints().predicate() == null
+                ? request.hints()
+                : Hints.NONE;
+        Hints.Selection selection = hints.select(state.metadata(), start.rows());
+        Long timestamp = request.moment().isPresent() ? commitTime(version) : null;
+        String refreshToken = request.includeRefreshToken()
+                ? catalog.tokens()
+                        .issue(REFRESH_TOKEN, table.tokenScope(), snapshot.pin(), settings.refreshTokenLifetime())
+                : null;
+        return new Answer<>(
+                version,
+                version,
+                head.format(),
+                head.lines(),
+                () -> lines(cursors.open(table.log(), snapshot, start.index()), selection, timestamp, maxFiles),
+                refreshToken);
+    }
+
+    private Snapshot choose() {
+        if (request.refreshToken().isEmpty()) {
+            return table.log().snapshot(table.versionAt(request.moment()));
+        }
+        SnapshotPin pin = catalog.tokens()
+                .open(REFRESH_TOKEN, table.tokenScope(), request.refreshToken().get(), SnapshotPin.class);
+        return table.log().snapshot(pin);
+    }
+
+    private Sequence<Answer.Entry<Bookmark>> lines(
+            SnapshotCursors.Cursor cursor, Hints.Selection selection, @Nullable Long timestamp, long maxFiles) {
+        SnapshotPin pin = cursor.pin();
+        Long version = request.moment().isPresent() ? pin.version() : null;
+        return Sequence.<Answer.Entry<Bookmark>>from(
+                () -> {
+                    while (!selection.hasEnough()) {
+                        AddFile file = cursor.next();
+                        long rowsBefore = selection.rows();
+                        if (file == null) {
+                            return null;
+                        } else if (selection.keep(file)) {
+                            return new Answer.Entry<>(
+                                    new Line.SnapshotLine(file, version, timestamp),
+                                    new Bookmark(pin, cursor.index(), rowsBefore));
+                        }
+                    }
+                    return null;
+                },
+                maxFiles == Long.MAX_VALUE ? cursor::close : () -> cursors.park(cursor));
+    }
+
+    /** Null for a version that retention has left in a checkpoint alone. */
+    private @Nullable Long commitTime(long version) {
+        try {
+            return table.log().commit(version).timestampMillis();
+        } catch (DeltafeedException e) {
+            if (e.code() == ErrorCode.HISTORY_LOST || e.code() == ErrorCode.COMMIT_MISSING) {
+                return null;
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The query service's certificate. */
+@NullMarked
+package io.deltafeed.server.tls;
+
+import org.jspecify.annotations.NullMarked;
