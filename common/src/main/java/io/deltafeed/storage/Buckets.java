@@ -55,7 +55,11 @@ final class Buckets implements AutoCloseable {
                         S3Access.of(
                                 bucket.authority(), key.entry().map(StorageEntry.S3.class::cast), site, environment),
                         usualRegion());
-            default -> throw ErrorCode.INVALID_CONFIGURATION.error(bucket + " is not on a local disk or S3.");
+            case Location.GCS -> GcsBucket.connect(bucket, key.entry().map(StorageEntry.Gcs.class::cast), site);
+            default ->
+                AzureBucket.connect(
+                        bucket,
+                        AzureAccess.of(bucket, key.entry().map(StorageEntry.Azure.class::cast), site, environment));
         };
     }
 

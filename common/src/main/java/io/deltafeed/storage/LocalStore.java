@@ -11,8 +11,6 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
@@ -57,26 +55,12 @@ final class LocalStore implements Store {
 
     private SortedMap<String, Path> entries(Location folder, String afterName) {
         calls.add(StorageCall.LIST);
-        SortedMap<String, Path> entries = new TreeMap<>();
-        try (DirectoryStream<Path> stream = Files.newDirectoryStream(realPath(folder))) {
-            for (Path entry : stream) {
-                String name = nameOf(entry);
-                if (name.compareTo(afterName) > 0) {
-                    entries.put(name, entry);
-                }
-            }
-        } catch (DirectoryIteratorException e) {
-            throw StorageErrors.unreachable(folder, e);
+        try {
+            return FolderScan.after(realPath(folder), afterName);
         } catch (IOException e) {
             throwUnlessMissing(folder, e);
+            return new TreeMap<>();
         }
-        return entries;
-    }
-
-    private static String nameOf(Path entry) {
-        String name = entry.getFileName().toString();
-        boolean lostToLocale = name.indexOf('\uFFFD') >= 0;
-        return lostToLocale ? Location.of(entry).name() : name;
     }
 
     @Override

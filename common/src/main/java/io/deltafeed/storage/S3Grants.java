@@ -3,9 +3,11 @@ package io.deltafeed.storage;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Secret;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -47,7 +49,7 @@ record S3Grants(S3Access access, Region region, AwsCredentialsProvider credentia
     }
 
     private String role(Location folder) {
-        if (access.roleArn().isEmpty() && access.endpoints().own().isPresent()) {
+        if (access.roleArn().isEmpty() && otherThanAmazon().isPresent()) {
             return NO_ROLE;
         }
         return access.roleArn()
@@ -56,17 +58,17 @@ record S3Grants(S3Access access, Region region, AwsCredentialsProvider credentia
                         + " needs a `storage` entry with a roleArn: a role that may read the table."));
     }
 
+    private Optional<URI> otherThanAmazon() {
+        return access.endpoints().own().filter(url -> !url.getHost().contains(".amazonaws.com"));
+    }
+
     /** A store of its own is asked itself: its keys must never be sent to Amazon. */
     private StsClient client() {
         return StsClient.builder()
                 .httpClientBuilder(S3Objects.http())
                 .overrideConfiguration(client -> client.retryStrategy(S3Objects.retries()))
                 .region(region)
-                .endpointOverride(access.stsEndpoint()
-                        .or(() -> access.endpoints()
-                                .own()
-                                .filter(url -> !url.getHost().contains(".amazonaws.com")))
-                        .orElse(null))
+                .endpointOverride(access.stsEndpoint().or(this::otherThanAmazon).orElse(null))
                 .credentialsProvider(credentials)
                 .build();
     }
@@ -77,7 +79,7 @@ record S3Grants(S3Access access, Region region, AwsCredentialsProvider credentia
         return name.substring(0, Math.min(name.length(), 64));
     }
 
-    static String policy(Location folder, String partition) {
+    private String policy(Location folder, String partition) {
         // Amazon has escapes for these, but a server that read one otherwise would grant more than the table.
         if (folder.path().chars().anyMatch(c -> c == '*' || c == '?' || c == '$')) {
             throw ErrorCode.INVALID_CONFIGURATION.error("Directory access to " + UriPaths.quote(folder)
@@ -102,7 +104,8 @@ record S3Grants(S3Access access, Region region, AwsCredentialsProvider credentia
                 "Action", "kms:Decrypt",
                 "Resource", "*",
                 "Condition", Map.of("StringLike", Map.of("kms:ViaService", "s3.*")));
-        return Json.MAPPER.writeValueAsString(
-                Map.of("Version", "2012-10-17", "Statement", List.of(read, list, decrypt)));
+        // MinIO refuses a policy with that condition.
+        List<?> statements = otherThanAmazon().isPresent() ? List.of(read, list) : List.of(read, list, decrypt);
+        return Json.MAPPER.writeValueAsString(Map.of("Version", "2012-10-17", "Statement", statements));
     }
 }

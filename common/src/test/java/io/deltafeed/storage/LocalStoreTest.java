@@ -4,12 +4,15 @@ import static io.deltafeed.storage.Failures.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,6 +63,24 @@ class LocalStoreTest extends StoreContract {
         put("file", "x");
         TableFiles linked = Stores.local(Files.createSymbolicLink(folder.resolve("current"), path(root)));
         assertThat(text(linked.open(linked.list(linked.root(), "").first()))).isEqualTo("x");
+    }
+
+    @Test
+    void aLogThatIsBeingWrittenListsWithoutGaps() {
+        TestLog log = new TestLog(path(root));
+        Location folder = root.child("_delta_log");
+        CompletableFuture<?> writer =
+                CompletableFuture.runAsync(() -> IntStream.range(0, 6000).forEach(i -> log.commit()));
+        try {
+            for (int next = 0; next < 6000 && !writer.isCompletedExceptionally(); ) {
+                for (String name : names(files.list(
+                        folder, log.file(next).getFileName().toString().substring(0, 20)))) {
+                    assertThat(name).isEqualTo(log.file(next++).getFileName().toString());
+                }
+            }
+        } finally {
+            writer.join();
+        }
     }
 
     @Test
