@@ -2,6 +2,7 @@ package io.deltafeed.cli;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.sample.LocalSampleFolder;
+import io.deltafeed.sample.S3SampleFolder;
 import io.deltafeed.sample.SampleFolder;
 import io.deltafeed.sample.SampleTable;
 import io.deltafeed.storage.Location;
@@ -20,7 +21,9 @@ import picocli.CommandLine.Parameters;
         },
         footer = {"  deltafeed sample lake/orders", "  deltafeed sample lake/orders --rate 50 --commits 1000"})
 final class SampleCommand implements Runnable {
-    @Parameters(paramLabel = "LOCATION", description = "A new or empty folder, or an earlier sample table.")
+    @Parameters(
+            paramLabel = "LOCATION",
+            description = "A new or empty folder, local or on S3, or an earlier sample table.")
     private String location = "";
 
     @Option(names = "--rate", paramLabel = "N", description = "Commits per second. Default: ${DEFAULT-VALUE}.")
@@ -54,10 +57,6 @@ final class SampleCommand implements Runnable {
 
     private SampleFolder folder() {
         Location parsed = Location.parse(location, Path.of(""));
-        if (!parsed.isLocal()) {
-            throw ErrorCode.INVALID_REQUEST.error(
-                    "The sample table cannot be written to " + parsed + ". Name a local folder.");
-        }
-        return new LocalSampleFolder(Path.of("/", parsed.path()));
+        return parsed.isLocal() ? new LocalSampleFolder(Path.of("/", parsed.path())) : new S3SampleFolder(parsed);
     }
 }

@@ -2,7 +2,6 @@ package io.deltafeed.storage;
 
 import io.deltafeed.core.ErrorCode;
 import java.net.URI;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -107,11 +106,22 @@ final class S3Bucket extends S3Objects {
         return new S3Grants(access, region, credentials).grantReading(folder, lifetime, holder);
     }
 
-    void upload(Path source, Location file) {
-        call(
-                file,
-                s3 -> s3.putObject(
-                        request -> request.bucket(file.authority()).key(file.path()), RequestBody.fromFile(source)));
+    boolean write(Location file, byte[] content, boolean replace) {
+        return call(file, s3 -> {
+            try {
+                s3.putObject(
+                        request -> request.bucket(file.authority())
+                                .key(file.path())
+                                .ifNoneMatch(replace ? null : "*"),
+                        RequestBody.fromBytes(content));
+                return true;
+            } catch (S3Exception e) {
+                if (e.statusCode() == 412) {
+                    return false;
+                }
+                throw e;
+            }
+        });
     }
 
     @Override

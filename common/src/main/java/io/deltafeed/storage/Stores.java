@@ -114,12 +114,16 @@ public final class Stores implements AutoCloseable {
                         "The location is neither the table's own nor one of its auxiliary locations."));
     }
 
-    /** Copies a local file into an S3 bucket that exists. It is there for sample data: nothing else ever writes. */
-    public void upload(Path source, Location target) {
-        if (!target.scheme().equals(Location.S3)) {
-            throw ErrorCode.INVALID_CONFIGURATION.error("Only S3 can be written to, not " + target + ".");
+    /**
+     * Writes an object to S3. It is there for the sample table: neither service ever writes.
+     *
+     * @return false, with nothing changed, if the object exists and {@code replace} is false
+     */
+    public boolean write(Location file, byte[] content, boolean replace) {
+        if (!file.scheme().equals(Location.S3)) {
+            throw ErrorCode.INVALID_REQUEST.error("Of the clouds, only S3 can be written to, not " + file + ".");
         }
-        s3Bucket(target).upload(source, target);
+        return s3Bucket(file).write(file, content, replace);
     }
 
     private S3Bucket s3Bucket(Location location) {

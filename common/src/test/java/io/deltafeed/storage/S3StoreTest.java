@@ -11,7 +11,6 @@ import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.S3Server;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -175,8 +174,12 @@ class S3StoreTest extends CloudContract {
     }
 
     @Test
-    void uploadsAFile(@TempDir Path folder) throws Exception {
-        stores.upload(Files.writeString(folder.resolve("source"), "sample"), root.child("a b"));
-        assertThat(text(files.open(root.child("a b"), 0, 99))).isEqualTo("sample");
+    void writingReplacesOnlyWhenAsked() throws Exception {
+        Location file = root.child("a b");
+        assertThat(stores.write(file, new byte[] {'1'}, false)).isTrue();
+        assertThat(stores.write(file, new byte[] {'2'}, false)).isFalse();
+        assertThat(text(files.open(file, 0, 9))).isEqualTo("1");
+        assertThat(stores.write(file, new byte[] {'3'}, true)).isTrue();
+        assertThat(text(files.open(file, 0, 9))).isEqualTo("3");
     }
 }

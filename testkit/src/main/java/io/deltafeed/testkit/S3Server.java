@@ -1,10 +1,9 @@
 package io.deltafeed.testkit;
 
-import com.google.common.jimfs.Configuration;
-import com.google.common.jimfs.Jimfs;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Method;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +11,7 @@ import java.util.stream.Stream;
 import org.gaul.s3proxy.S3Proxy;
 import org.gaul.s3proxy.auth.AuthenticationType;
 import org.gaul.s3proxy.nio2blob.AbstractNio2BlobStore;
+import org.gaul.s3proxy.nio2blob.TransientNio2BlobStore;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.CreateBucketRequest;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
@@ -22,12 +22,7 @@ public final class S3Server implements AutoCloseable {
     public static final String ACCESS_KEY = "test-access-key";
     public static final String SECRET_KEY = "test-secret-key";
 
-    private final Path root = Jimfs.newFileSystem(Configuration.unix().toBuilder()
-                    .setAttributeViews("posix", "user")
-                    .setWorkingDirectory("/")
-                    .build())
-            .getPath("/");
-    private final AbstractNio2BlobStore blobs = new AbstractNio2BlobStore(root) {};
+    private final AbstractNio2BlobStore blobs = new TransientNio2BlobStore();
     private final boolean checksSignatures;
     private @Nullable S3Proxy proxy;
     private int port;
@@ -66,11 +61,22 @@ public final class S3Server implements AutoCloseable {
                 String key =
                         prefix + "/" + folder.toUri().relativize(file.toUri()).getPath();
                 put(key, Files.readAllBytes(file));
-                Files.setLastModifiedTime(root.resolve(BUCKET).resolve(key), Files.getLastModifiedTime(file));
+                Files.setLastModifiedTime(fileOf(key), Files.getLastModifiedTime(file));
             }
             return "s3://" + BUCKET + "/" + prefix;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** S3 has no request that sets an object's time, so it is set on the file behind it. */
+    private Path fileOf(String key) {
+        try {
+            Method root = AbstractNio2BlobStore.class.getDeclaredMethod("getRoot");
+            root.setAccessible(true);
+            return ((Path) root.invoke(blobs)).resolve(BUCKET).resolve(key);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("s3proxy has changed", e);
         }
     }
 
