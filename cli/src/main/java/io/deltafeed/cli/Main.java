@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
         description = "A Delta Lake table's changes, over Delta Sharing and into Kafka.",
         subcommands = {
             InitCommand.class,
+            ServeCommand.class,
             ProfileCommand.class,
             SampleCommand.class,
             HelpCommand.class,

@@ -1,11 +1,9 @@
 package io.deltafeed.setup;
 
-import io.deltafeed.actions.Metadata;
-import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ReaderFeatures;
+import java.util.OptionalLong;
 
 /** A readable table, as {@code init} will configure it. */
 public record FoundTable(TableName name, String location, long version, FeedReach feed) {
@@ -31,22 +29,11 @@ public record FoundTable(TableName name, String location, long version, FeedReac
         long version = table.latestVersion();
         var state = table.stateAt(version);
         ReaderFeatures.neededAt(version, state);
-        FeedReach feed = state.metadata().recordsChanges() ? reachOfFeed(table, version) : FeedReach.OFF;
+        FeedReach feed = state.metadata().recordsChanges() ? reachOf(table.feedStart(0)) : FeedReach.OFF;
         return new FoundTable(name, location, version, feed);
     }
 
-    private static FeedReach reachOfFeed(DeltaTable table, long version) {
-        try {
-            Metadata withoutFeed = table.commits(0, version)
-                    .<Metadata>map(commit -> commit.metadata())
-                    .filter(metadata -> !metadata.recordsChanges())
-                    .first();
-            return withoutFeed == null ? FeedReach.ALL : FeedReach.RECENT;
-        } catch (DeltafeedException e) {
-            if (e.code().fault() != ErrorCode.Fault.TABLE) {
-                throw e;
-            }
-            return FeedReach.RECENT;
-        }
+    private static FeedReach reachOf(OptionalLong feedStart) {
+        return feedStart.equals(OptionalLong.of(0)) ? FeedReach.ALL : FeedReach.RECENT;
     }
 }
