@@ -33,5 +33,10 @@
       <groupId>io.deltafeed</groupId>
       <artifactId>deltafeed-testkit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

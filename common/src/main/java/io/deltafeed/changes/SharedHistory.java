@@ -33,7 +33,7 @@ public final class SharedHistory {
     }
 
     public ChangeRange changeFeed(ChangeFeedRequest request, Capabilities client) {
-        long latest = table.latestVersion();
+        long latest = latestVersion();
         long start = firstVersion(request.start(), latest);
         long end = request.end().map(this::lastVersion).orElse(latest);
         requireOrder(start, end);
@@ -45,7 +45,7 @@ public final class SharedHistory {
     }
 
     public ChangeRange dataChanges(DataChangesRequest request, Capabilities client) {
-        long latest = table.latestVersion();
+        long latest = latestVersion();
         long start = firstVersion(request.start(), latest);
         long end = request.end().map(Bound.Version::version).orElse(latest);
         requireCommitted(end, latest);
@@ -64,16 +64,25 @@ public final class SharedHistory {
         return ChangeRange.resume(table, plan, position, maxFiles);
     }
 
+    /** Refuses a table that has not yet reached the share's {@code startVersion}. */
+    public long latestVersion() {
+        long latest = table.latestVersion();
+        if (latest < startVersion) {
+            throw refusal("It is shared from version " + startVersion + ", which has not been committed yet.");
+        }
+        return latest;
+    }
+
     /** The version of a start: the one given, or the first at or after a time. */
     public long firstVersion(Bound start) {
-        return firstVersion(start, table.latestVersion());
+        return firstVersion(start, latestVersion());
     }
 
     /** The version of a snapshot: the one given, or the last at or before a time. */
     public long snapshotVersion(Bound moment) {
         long version = lastVersion(moment);
         requireShared(version);
-        requireCommitted(version, table.latestVersion());
+        requireCommitted(version, latestVersion());
         return version;
     }
 

@@ -21,12 +21,7 @@ public record SharedTable(TableConfig config, DeltaTable log) {
     }
 
     public long latestVersion() {
-        long latest = log.latestVersion();
-        if (latest < config.startVersion()) {
-            throw ErrorCode.INVALID_REQUEST.error(
-                    "It is shared from version " + config.startVersion() + ", which has not been committed yet.");
-        }
-        return latest;
+        return new SharedHistory(log, config.startVersion()).latestVersion();
     }
 
     /** The latest version if no moment is given, which needs no shared history. */

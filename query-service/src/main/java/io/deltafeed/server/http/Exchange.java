@@ -26,6 +26,7 @@ public final class Exchange {
     private final AuditEntry audit;
     private final List<Runnable> endings = new ArrayList<>();
     private boolean ended;
+    private volatile boolean suspended;
     private volatile @Nullable Object awaited;
 
     Exchange(HttpServletRequest request, HttpServletResponse response) {
@@ -93,12 +94,22 @@ public final class Exchange {
     @SuppressWarnings("FutureReturnValueIgnored") // Dispatching fails only for a connection that has already ended.
     public void suspendUntil(CompletableFuture<?> event) {
         AsyncContext async = request.startAsync();
+        suspended = true;
         async.setTimeout(0);
         async.addListener(new EndListener());
         event.thenAccept(value -> {
             awaited = value;
             async.dispatch();
         });
+    }
+
+    boolean isSuspended() {
+        return suspended;
+    }
+
+    Exchange resume() {
+        suspended = false;
+        return this;
     }
 
     public @Nullable Object awaited() {

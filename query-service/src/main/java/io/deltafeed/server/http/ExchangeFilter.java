@@ -25,11 +25,12 @@ public final class ExchangeFilter extends HttpFilter {
     @Override
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException {
-        Exchange exchange =
-                request.getDispatcherType() == DispatcherType.ASYNC ? Exchange.of(request) : begin(request, response);
+        Exchange exchange = request.getDispatcherType() == DispatcherType.ASYNC
+                ? Exchange.of(request).resume()
+                : begin(request, response);
         try {
             chain.doFilter(request, response);
-            if (!request.isAsyncStarted()) {
+            if (!exchange.isSuspended()) {
                 exchange.audit().outcome(response.getStatus(), "OK");
             }
         } catch (IOException | ServletException | RuntimeException failure) {
@@ -38,7 +39,7 @@ public final class ExchangeFilter extends HttpFilter {
             if (request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route) {
                 exchange.audit().route(route);
             }
-            if (!request.isAsyncStarted()) {
+            if (!exchange.isSuspended()) {
                 exchange.end();
             }
         }

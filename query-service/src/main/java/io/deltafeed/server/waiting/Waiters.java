@@ -27,8 +27,8 @@ public final class Waiters implements AutoCloseable {
     }
 
     /**
-     * Completes with true once the log no longer ends just before {@code version}, or cannot be read; with false when
-     * the time is up. Refuses with 429 if too many wait.
+     * Completes with true once the log no longer ends just before {@code version}; with false when the time is up
+     * or the log cannot be read. Refuses with 429 if too many wait.
      *
      * @param pollInterval for storage that cannot tell of new files
      */

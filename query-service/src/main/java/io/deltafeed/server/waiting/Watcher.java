@@ -28,6 +28,10 @@ final class Watcher {
     private volatile long lastSeenVersion = Long.MAX_VALUE;
 
     record Waiter(long version, CompletableFuture<Boolean> logMoved) {
+        void dismiss() {
+            logMoved.complete(false);
+        }
+
         void wake() {
             logMoved.complete(true);
         }
@@ -60,7 +64,7 @@ final class Watcher {
     }
 
     void dismissAll() {
-        waiters.forEach(waiter -> waiter.logMoved().complete(false));
+        waiters.forEach(Waiter::dismiss);
     }
 
     void stop() {
@@ -92,8 +96,8 @@ final class Watcher {
             lastSeenVersion = latest;
             waiting.stream().filter(waiter -> latest != waiter.version() - 1).forEach(Waiter::wake);
         } catch (RuntimeException failure) {
-            // Each request meets the failure itself, and reports it.
-            waiting.forEach(Waiter::wake);
+            // Each client asks again, and meets the failure itself if it lasts.
+            waiting.forEach(Waiter::dismiss);
         }
     }
 }
