@@ -8,7 +8,6 @@ import io.deltafeed.core.Timestamps;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -66,24 +65,13 @@ final class PublishParser {
     }
 
     private static StartFrom from(Setting setting, long startVersion) {
-        String text = setting.text("earliest");
-        if (text.matches("\\d+")) {
-            long version = setting.number(0, Long.MAX_VALUE);
-            if (version < startVersion) {
-                throw setting.error("is below the table's 'startVersion', " + startVersion);
-            }
-            return new StartFrom.Version(version);
+        StartFrom from = StartFrom.parse(setting.text("earliest"))
+                .orElseThrow(() -> setting.error(
+                        "must be earliest, latest, snapshot, a version, or a time such as " + Timestamps.EXAMPLE));
+        if (from instanceof StartFrom.Version given && given.version() < startVersion) {
+            throw setting.error("is below the table's 'startVersion', " + startVersion);
         }
-        return switch (text.toLowerCase(Locale.ROOT)) {
-            case "earliest" -> new StartFrom.Earliest();
-            case "latest" -> new StartFrom.Latest();
-            case "snapshot" -> new StartFrom.Snapshot();
-            default ->
-                new StartFrom.Timestamp(Timestamps.parse(text)
-                        .orElseThrow(
-                                () -> setting.error("must be earliest, latest, snapshot, a version, or a time such as "
-                                        + Timestamps.EXAMPLE)));
-        };
+        return from;
     }
 
     private RowsConfig rows(Setting setting, String defaultTopic) {

@@ -29,7 +29,10 @@ public enum ErrorCode {
     RECORD_TOO_LARGE(Fault.OPERATOR),
     TOPIC_UNUSABLE(Fault.OPERATOR),
     KAFKA_DENIED(Fault.OPERATOR),
-    KAFKA_UNAVAILABLE(Fault.PASSING);
+    KAFKA_UNAVAILABLE(Fault.PASSING),
+
+    /** A fault of deltafeed itself, whose stack trace is in the log. */
+    UNEXPECTED(Fault.OPERATOR);
 
     /** Who has to act before the same attempt can succeed. */
     public enum Fault {

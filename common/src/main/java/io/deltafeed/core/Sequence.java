@@ -122,6 +122,17 @@ public interface Sequence<T> extends AutoCloseable {
         return flatten(this, Sequence.<Supplier<Sequence<T>>>of(List.of(rest)), Supplier::get);
     }
 
+    /** The given values, then these. */
+    default Sequence<T> after(List<? extends T> first) {
+        Sequence<T> head = of(first);
+        return Sequence.<T>from(
+                () -> {
+                    T value = head.next();
+                    return value != null ? value : next();
+                },
+                this::close);
+    }
+
     /** Consumes what is left, and closes. */
     default void forEach(Consumer<? super T> action) {
         try (Sequence<T> values = this) {

@@ -1,0 +1,161 @@
+package io.deltafeed.publisher;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.publisher.admin.StatusReader;
+import io.deltafeed.publisher.feed.PublishedTable;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.State;
+import io.deltafeed.publisher.status.StatusBoard;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Follows tables until each has reached the version that it had when first seen, or has failed. For {@code --once}. */
+public final class CatchUp {
+    /** How long a passing fault may last before it counts as a failure. */
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    private static final Duration REMOTE_INTERVAL = Duration.ofSeconds(1);
+
+    /**
+     * How far the tables have come.
+     *
+     * @param versionsInAll of the tables seen so far
+     * @param failed those that stopped, or met a fault that did not pass
+     */
+    public record Progress(long versionsDone, long versionsInAll, int feedsLeft, List<FeedStatus> failed) {
+        public boolean isFinished() {
+            return feedsLeft == 0;
+        }
+    }
+
+    private final StatusBoard board;
+    private final Ownership ownership;
+    private final StatusReader remote;
+    private final CompletableFuture<?> fatal;
+    private final Map<FeedStatus.Id, Goal> goals = new HashMap<>();
+    private long remoteReadNanos = System.nanoTime();
+    private long kafkaWellNanos = System.nanoTime();
+
+    CatchUp(
+            List<PublishedTable> tables,
+            StatusBoard board,
+            Ownership ownership,
+            StatusReader remote,
+            CompletableFuture<?> fatal) {
+        this.board = board;
+        this.ownership = ownership;
+        this.remote = remote;
+        this.fatal = fatal;
+        for (PublishedTable table : tables) {
+            goals.put(new FeedStatus.Id(table.name(), Part.LINES), new Goal(table));
+        }
+    }
+
+    /** Looks once more. Fails if Kafka cannot be used. */
+    public Progress poll() {
+        if (fatal.isDone()) {
+            fatal.join();
+        }
+        requireKafka();
+        board.statuses().forEach(this::observe);
+        observeOthers();
+
+        List<FeedStatus> failed = new ArrayList<>();
+        long done = 0;
+        long inAll = 0;
+        int left = 0;
+        for (Goal goal : goals.values()) {
+            done += goal.versionsDone;
+            inAll += goal.versionsInAll;
+            left += goal.isOpen() ? 1 : 0;
+            if (goal.failure != null) {
+                failed.add(goal.failure);
+            }
+        }
+        failed.sort(Comparator.comparing(FeedStatus::table));
+        return new Progress(done, inAll, left, failed);
+    }
+
+    private void requireKafka() {
+        DeltafeedException failure = ownership.failure();
+        if (failure == null) {
+            kafkaWellNanos = System.nanoTime();
+        } else if (!failure.isPassing() || !ownership.hasJoined() || lasted(kafkaWellNanos, PATIENCE)) {
+            throw failure;
+        }
+    }
+
+    /** Not before joining: until then a stop in Kafka may be an old one that this process is about to lift. */
+    private void observeOthers() {
+        if (!ownership.hasJoined() || !lasted(remoteReadNanos, REMOTE_INTERVAL)) {
+            return;
+        }
+        List<PublishedTable> others = goals.values().stream()
+                .filter(goal -> goal.isOpen() && ownership.leaseFor(goal.table.name()) == null)
+                .map(goal -> goal.table)
+                .distinct()
+                .toList();
+        try {
+            if (!others.isEmpty()) {
+                remote.read(others).forEach(this::observe);
+            }
+        } catch (DeltafeedException e) {
+            if (!e.isPassing()) {
+                throw e;
+            }
+        }
+        remoteReadNanos = System.nanoTime();
+    }
+
+    private void observe(FeedStatus status) {
+        Goal goal = goals.get(status.id());
+        if (goal != null && goal.isOpen()) {
+            goal.observe(status);
+        }
+    }
+
+    private static boolean lasted(long sinceNanos, Duration duration) {
+        return System.nanoTime() - sinceNanos > duration.toNanos();
+    }
+
+    private static final class Goal {
+        private final PublishedTable table;
+        private @Nullable Long version;
+        private long versionsDone;
+        private long versionsInAll;
+        private long wellNanos = System.nanoTime();
+        private boolean reached;
+        private @Nullable FeedStatus failure;
+
+        Goal(PublishedTable table) {
+            this.table = table;
+        }
+
+        boolean isOpen() {
+            return !reached && failure == null;
+        }
+
+        void observe(FeedStatus status) {
+            Long at = status.version();
+            if (version == null && at != null && status.latestVersion() != null) {
+                version = status.latestVersion();
+                versionsInAll = status.lagVersions();
+            }
+            if (version != null && at != null) {
+                versionsDone = Math.max(0, versionsInAll - Math.max(0, version - at));
+                reached = at >= version && (status.state() == State.CURRENT || status.state() == State.BEHIND);
+            }
+            wellNanos = status.state() == State.RETRYING ? wellNanos : System.nanoTime();
+            if (!reached && (status.state() == State.STOPPED || lasted(wellNanos, PATIENCE))) {
+                failure = status;
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package io.deltafeed.publisher;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.PublisherConfig;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.publisher.admin.StatusReader;
+import io.deltafeed.publisher.feed.PublishedTable;
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.StopTopic;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.PublisherMetrics;
+import io.deltafeed.publisher.status.StatusBoard;
+import io.deltafeed.publisher.status.StatusServer;
+import io.deltafeed.storage.Stores;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One publishing process: it takes its share of the configured tables, and tails them until it is closed. */
+public final class Publisher implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+    /** Each commit is read about once, so the cache only has to bridge from reading ahead to row events. */
+    private static final long CACHE_BYTES = 32 << 20;
+
+    private final Cluster cluster;
+    private final StopTopic stops;
+    private final StatusBoard board;
+    private final Ownership ownership;
+    private final Workers workers = new Workers();
+    private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
+    private final Map<String, TableRunner> runners = new ConcurrentHashMap<>();
+    private final CompletableFuture<Void> fatal = new CompletableFuture<>();
+    private @Nullable StatusServer statusServer;
+    private Config config;
+    private Stores stores;
+
+    private Publisher(Config config) {
+        this.config = config;
+        this.cluster = new Cluster(config);
+        this.stores = new Stores(config.storageSettings());
+        this.stops = new StopTopic(cluster);
+        PublisherMetrics metrics = new PublisherMetrics();
+        metrics.watchProcess(stores);
+        this.board = new StatusBoard(Clock.systemUTC(), stops, metrics);
+        this.ownership = new Ownership(cluster, () -> runners.values().forEach(TableRunner::wake));
+    }
+
+    /** Returns at once. If Kafka is away, it says so in the log and keeps trying. */
+    public static Publisher start(Config config) {
+        return start(config, config.publisher().port());
+    }
+
+    /** The same with another port than {@code publisher.port}, or with 0 none. */
+    public static Publisher start(Config config, int statusPort) {
+        if (config.tables().stream().noneMatch(table -> table.publish().isPresent())) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(
+                    "No table has 'publish:', so there is nothing to publish. Add 'publish: {}' to a table.");
+        }
+        Publisher publisher = new Publisher(config);
+        try {
+            publisher.begin(statusPort);
+            return publisher;
+        } catch (RuntimeException e) {
+            publisher.close();
+            throw e;
+        }
+    }
+
+    /** Adds, changes and removes tables. The others go on undisturbed, unless the settings of storage have changed. */
+    public synchronized void reload(Config changed) {
+        if (!needingRestart(changed).equals(needingRestart(config))) {
+            LOG.warn("Changes under 'kafka' and 'publisher', pollIntervalMs aside, take effect at the next start");
+        }
+        boolean renewAll = !commonToTables(changed).equals(commonToTables(config));
+        config = changed;
+        if (renewAll) {
+            stores = stores.with(changed.storageSettings());
+        }
+        runTables(renewAll);
+    }
+
+    /** Of the tables that this process owns. */
+    public List<FeedStatus> statuses() {
+        return board.statuses();
+    }
+
+    /** Follows every table, whoever owns it, to the version that it has now. */
+    public CatchUp catchUp() {
+        List<PublishedTable> tables =
+                runners.values().stream().map(TableRunner::table).toList();
+        return new CatchUp(tables, board, ownership, new StatusReader(cluster), fatal);
+    }
+
+    /** Fails if the process is no longer fit to go on, as when it runs out of memory. It never succeeds. */
+    public CompletableFuture<?> fatalFailure() {
+        return fatal;
+    }
+
+    /** Ends or aborts open transactions, and hands the tables over. */
+    @Override
+    public synchronized void close() {
+        runners.values().forEach(TableRunner::close);
+        ownership.close();
+        stops.close();
+        workers.close();
+        if (statusServer != null) {
+            statusServer.close();
+        }
+        cluster.close();
+        logs.close();
+        stores.close();
+    }
+
+    private synchronized void begin(int statusPort) {
+        if (statusPort != 0) {
+            statusServer = new StatusServer(config.publisher().host(), statusPort, board, ownership);
+            LOG.info(
+                    "Status and metrics are at http://{}:{}/",
+                    config.publisher().host(),
+                    statusPort);
+        }
+        runTables(true);
+        LOG.info("Publishing {} {} as {}", runners.size(), runners.size() == 1 ? "table" : "tables", cluster.name());
+        ownership.start();
+    }
+
+    private void runTables(boolean renewAll) {
+        Map<String, PublishedTable> wanted = new HashMap<>();
+        PublishedTable.allOf(config, stores, logs).forEach(table -> wanted.put(table.name(), table));
+        for (String name : Set.copyOf(runners.keySet())) {
+            PublishedTable table = wanted.get(name);
+            runners.computeIfPresent(name, (same, runner) -> {
+                if (!renewAll
+                        && table != null
+                        && table.config().equals(runner.table().config())) {
+                    return runner;
+                }
+                runner.close();
+                return null;
+            });
+        }
+        TableRunner.Context context = new TableRunner.Context(ownership, workers, board, fatal::completeExceptionally);
+        Pace pace = new Pace(config.publisher().pollInterval());
+        wanted.forEach((name, table) -> runners.computeIfAbsent(name, absent -> new TableRunner(table, context, pace))
+                .wake());
+    }
+
+    private static List<Object> commonToTables(Config config) {
+        return List.of(
+                config.storage(),
+                config.signingKey(),
+                config.urlLifetime(),
+                config.server().endpointUrl(),
+                config.publisher().pollInterval());
+    }
+
+    private static List<Object> needingRestart(Config config) {
+        PublisherConfig publisher = config.publisher();
+        return List.of(
+                config.kafka(),
+                publisher.name(),
+                publisher.host(),
+                publisher.port(),
+                publisher.checkpointPartitions(),
+                publisher.replicationFactor());
+    }
+}

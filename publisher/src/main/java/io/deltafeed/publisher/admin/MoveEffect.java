@@ -1,0 +1,57 @@
+package io.deltafeed.publisher.admin;
+
+import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.checkpoint.Origin;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Says what a move repeats or skips. */
+final class MoveEffect {
+    private MoveEffect() {}
+
+    static List<String> describe(@Nullable Checkpoint before, Checkpoint after, boolean hasRows) {
+        List<String> effect = new ArrayList<>();
+        if (before == null) {
+            effect.add(
+                    "Lines: " + start(after.lines())
+                            + " There is no checkpoint to compare with, so whatever the topic holds from there on is repeated.");
+        } else if (before.lines().epoch() != after.lines().epoch()) {
+            effect.add("Lines: " + start(after.lines()) + " " + ofLines(before, after));
+        }
+        if (hasRows && (before == null || before.rows().epoch() != after.rows().epoch())) {
+            effect.add(
+                    "Rows: " + start(after.rows())
+                            + " Rows already published from there on are repeated, and earlier ones not yet published are skipped.");
+        }
+        return effect;
+    }
+
+    private static String start(Origin origin) {
+        return (origin.snapshot() == null ? "start with the changes of version " : "start with a snapshot of version ")
+                + origin.start() + ".";
+    }
+
+    private static String ofLines(Checkpoint before, Checkpoint after) {
+        long next = before.nextVersion();
+        long start = after.lines().start();
+        boolean halfPublished = before.position() != null && before.position() > 0;
+        if (after.lines().snapshot() != null) {
+            return "Every live file is published, also those that have been before"
+                    + (next <= start ? "; the changes of " + versions(next, start) + " are skipped." : ".");
+        } else if (start > next) {
+            return "Skipped: " + versions(next, start - 1) + ".";
+        }
+        // After a move, versions before the start may be in the topic too.
+        long firstRepeated =
+                before.lines().epoch() == 0 ? Math.max(start, before.lines().start()) : start;
+        long lastRepeated = halfPublished ? next : next - 1;
+        return firstRepeated <= lastRepeated
+                ? "Repeated: " + versions(firstRepeated, lastRepeated) + "."
+                : "No change is repeated or skipped.";
+    }
+
+    private static String versions(long first, long last) {
+        return first == last ? "version " + first : "versions " + first + " to " + last;
+    }
+}

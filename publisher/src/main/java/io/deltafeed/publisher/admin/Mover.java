@@ -1,0 +1,137 @@
+package io.deltafeed.publisher.admin;
+
+import io.deltafeed.config.StartFrom;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.checkpoint.Origin;
+import io.deltafeed.publisher.checkpoint.Target;
+import io.deltafeed.publisher.feed.PublishedTable;
+import io.deltafeed.publisher.feed.Starts;
+import io.deltafeed.publisher.feed.TopicInfo;
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.KafkaTransactionLog;
+import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.status.Part;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves one table. It takes the checkpoint partition as a new owner would, by fencing, so it is safe while publishers
+ * run: the real owner finds itself fenced, takes the partition back and reads the new checkpoint.
+ */
+final class Mover {
+    private static final int ATTEMPTS = 5;
+    private static final Target UNDECIDED = new Target("", "", 0, "", "", 0);
+
+    private final Cluster cluster;
+    private final PublishedTable table;
+    private final Move move;
+    /** Resolved once and before fencing: it may read a long log, and must be what the operator was shown. */
+    private final @Nullable Checkpoint start;
+
+    Mover(Cluster cluster, PublishedTable table, Move move) {
+        this.cluster = cluster;
+        this.table = table;
+        this.move = move;
+        StartFrom to = move.to().orElse(null);
+        this.start = to == null ? null : Starts.pin(table, to, () -> UNDECIDED);
+        if (!move.parts().contains(Part.LINES)
+                && (to == null || table.publish().rows().isEmpty())) {
+            throw ErrorCode.INVALID_REQUEST.error(
+                    to == null
+                            ? "Rows cannot be moved to 'current'. Give a version."
+                            : table.name() + " has no 'rows' to move.");
+        }
+    }
+
+    /** What {@link #apply} would do now. It writes nothing and fences no one. */
+    List<String> preview() {
+        Checkpoint before =
+                understood(() -> new StoredCheckpoints(cluster).of(table.name()).orElse(null));
+        return describe(before, moved(before, () -> UNDECIDED));
+    }
+
+    List<String> apply() {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return attempt();
+            } catch (DeltafeedException e) {
+                // The owner may have taken its partition back before this could commit.
+                if (!e.isPassing() || attempt == ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private List<String> attempt() {
+        TopicInfo topic = cluster.ensureCheckpointTopic();
+        int home = Topics.partitionOf(table.name(), topic.partitions());
+        List<Checkpoint> found = new ArrayList<>();
+        // An owner that has not heard of added partitions may still be publishing from an earlier home.
+        for (int partition : new StoredCheckpoints(cluster).partitionsOf(table.name())) {
+            if (partition != home) {
+                try (KafkaTransactionLog earlier = cluster.openLog(topic, partition)) {
+                    Optional.ofNullable(understood(() -> earlier.checkpoint(table.name())))
+                            .ifPresent(found::add);
+                }
+            }
+        }
+        try (KafkaTransactionLog log = cluster.openLog(topic, home)) {
+            Optional.ofNullable(understood(() -> log.checkpoint(table.name()))).ifPresent(found::add);
+            Checkpoint before = StoredCheckpoints.newest(found).orElse(null);
+            Checkpoint after =
+                    moved(before, () -> keepingPartition(log.newTarget(table.name(), table.publish()), before));
+            log.move(table.name(), after);
+            return describe(before, after);
+        }
+    }
+
+    private Checkpoint moved(@Nullable Checkpoint before, Supplier<Target> target) {
+        if (before == null) {
+            if (start == null || !move.parts().contains(Part.LINES)) {
+                throw ErrorCode.INVALID_REQUEST.error(table.name()
+                        + " has no checkpoint. Move its lines to a version, earliest, latest or snapshot.");
+            }
+            // Higher than the epoch of any row cursor that has outlived its checkpoint.
+            Origin origin = start.lines().withEpoch(Instant.now().getEpochSecond());
+            return start.withTarget(target.get()).withOrigins(origin, origin);
+        }
+        Origin rows = start != null && move.parts().contains(Part.ROWS)
+                ? start.rows().withEpoch(before.rows().epoch() + 1)
+                : before.rows();
+        if (!move.parts().contains(Part.LINES)) {
+            return before.withOrigins(before.lines(), rows);
+        }
+        Checkpoint lines = start == null ? Starts.repin(table, before, target) : start.withTarget(target.get());
+        return lines.withOrigins(lines.lines().withEpoch(before.lines().epoch() + 1), rows);
+    }
+
+    /** In one topic a table stays in one partition, even if the topic has gained some. */
+    private static Target keepingPartition(Target target, @Nullable Checkpoint before) {
+        return before != null && before.target().topicId().equals(target.topicId())
+                ? target.in(before.target().partition())
+                : target;
+    }
+
+    private List<String> describe(@Nullable Checkpoint before, Checkpoint after) {
+        return MoveEffect.describe(before, after, table.publish().rows().isPresent());
+    }
+
+    /** A move is also the way out from a checkpoint that cannot be read. */
+    private static @Nullable Checkpoint understood(Supplier<@Nullable Checkpoint> read) {
+        try {
+            return read.get();
+        } catch (DeltafeedException e) {
+            if (e.code() != ErrorCode.POSITION_UNSAFE) {
+                throw e;
+            }
+            return null;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.deltafeed.publisher.admin;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Threads;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.feed.PublishedTable;
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.StopTopic;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Problem;
+import io.deltafeed.publisher.status.Stop;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Works out each table's status from Kafka and storage, whichever process owns it, or none. */
+public final class StatusReader {
+    private static final int THREADS = 16;
+
+    private final Cluster cluster;
+
+    public StatusReader(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /** In the tables' order. */
+    public List<FeedStatus> read(List<PublishedTable> tables) {
+        StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
+        Function<FeedStatus.Id, Optional<Stop>> stops = StopTopic.read(cluster);
+        ExecutorService threads = Threads.pool("status", THREADS);
+        try {
+            List<CompletableFuture<FeedStatus>> statuses = tables.stream()
+                    .map(table -> CompletableFuture.supplyAsync(() -> ofLines(table, checkpoints, stops), threads))
+                    .toList();
+            return statuses.stream().map(CompletableFuture::join).toList();
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    private static FeedStatus ofLines(
+            PublishedTable table, StoredCheckpoints checkpoints, Function<FeedStatus.Id, Optional<Stop>> stops) {
+        FeedStatus.Id id = new FeedStatus.Id(table.name(), Part.LINES);
+        String topic = table.publish().topic();
+        try {
+            Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
+            Long version = checkpoint.map(Checkpoint::completeVersion).orElse(null);
+            long epoch = checkpoint.map(found -> found.lines().epoch()).orElse(0L);
+            return status(id, topic, table.log(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
+        } catch (DeltafeedException e) {
+            return FeedStatus.of(id, topic, null, null, 0, null, Problem.of(e, id.table(), id.part()));
+        }
+    }
+
+    private static boolean holds(Stop stop, @Nullable Long version, long epoch) {
+        return Objects.equals(stop.version(), version) && stop.epoch() == epoch;
+    }
+
+    private static FeedStatus status(
+            FeedStatus.Id id, String topic, DeltaTable log, @Nullable Long version, Optional<Stop> stop) {
+        Problem problem = stop.map(Stop::problem).orElse(null);
+        Long latest = null;
+        long lagMillis = 0;
+        try {
+            latest = log.latestVersion();
+            if (version != null && version < latest) {
+                lagMillis = System.currentTimeMillis() - log.commit(version + 1).timestampMillis();
+            }
+        } catch (DeltafeedException e) {
+            problem = problem != null ? problem : Problem.of(e, id.table(), id.part());
+        }
+        return FeedStatus.of(id, topic, version, latest, lagMillis, null, problem);
+    }
+}

@@ -1,0 +1,147 @@
+package io.deltafeed.publisher.feed;
+
+import io.deltafeed.actions.TableState;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.lines.LineEncoder;
+import io.deltafeed.log.Commit;
+import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.status.WayOut;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the batch that follows a checkpoint: as many whole versions as fit, or a part of one that is too large alone.
+ * A batch depends on its checkpoint only. What is kept between batches just saves reading it again.
+ */
+final class BatchReader implements AutoCloseable {
+    /** Slow storage then still shows progress, and gives its thread back. */
+    private static final long MAX_READ_MILLIS = 1000;
+    /** More than a record's key, headers and framing take, in memory or in Kafka, the table's name and id aside. */
+    private static final int RECORD_OVERHEAD_BYTES = 256;
+
+    private final PublishedTable table;
+    private final Clock clock;
+    private final LongConsumer onOldestUnpublished;
+
+    /** The checkpoint for which the next two hold. */
+    private @Nullable Checkpoint keptFor;
+
+    private @Nullable TableState state;
+    private @Nullable VersionLines current;
+
+    /** @param onOldestUnpublished told the time of the first commit of each batch */
+    BatchReader(PublishedTable table, Clock clock, LongConsumer onOldestUnpublished) {
+        this.table = table;
+        this.clock = clock;
+        this.onOldestUnpublished = onOldestUnpublished;
+    }
+
+    /** The batch's checkpoint is {@code from} if there is nothing new, or nothing that fits. */
+    Batch read(Checkpoint from, long latestVersion, TopicInfo topic, BatchLimit limit) {
+        if (!from.equals(keptFor)) {
+            close();
+        }
+        keptFor = null;
+        Draft draft = new Draft(from, topic, limit);
+        try (Sequence<Commit> commits = from.anchor().commitsFrom(table.log(), from.nextVersion(), latestVersion)) {
+            Commit commit = commits.next();
+            if (commit != null) {
+                onOldestUnpublished.accept(commit.timestampMillis());
+                draft.fill(commit, commits);
+            }
+        } catch (DeltafeedException e) {
+            dropCurrent();
+            // The good versions before a failure are published. The next batch meets the failure first.
+            if (draft.reached.equals(from)) {
+                throw e;
+            }
+        }
+        keptFor = draft.reached;
+        return new Batch(table.name(), draft.lines.subList(0, draft.reachedLines), draft.reached);
+    }
+
+    @Override
+    public void close() {
+        dropCurrent();
+        state = null;
+        keptFor = null;
+    }
+
+    private void dropCurrent() {
+        if (current != null) {
+            current.close();
+            current = null;
+        }
+    }
+
+    private final class Draft {
+        private final Checkpoint from;
+        private final TopicInfo topic;
+        private final BatchLimit limit;
+        private final List<LineRecord> lines = new ArrayList<>();
+        private long bytes;
+        private Checkpoint reached;
+        /** How many of the lines come before {@link #reached}. */
+        private int reachedLines;
+
+        Draft(Checkpoint from, TopicInfo topic, BatchLimit limit) {
+            this.from = from;
+            this.topic = topic;
+            this.limit = limit;
+            this.reached = from;
+        }
+
+        void fill(Commit first, Sequence<Commit> later) {
+            long deadline = clock.millis() + MAX_READ_MILLIS;
+            LineEncoder encoder = table.newEncoder();
+            Commit commit = first;
+            while (commit != null && take(commit, encoder) && bytes < limit.bytes() && clock.millis() < deadline) {
+                commit = later.next();
+            }
+        }
+
+        /** Whether the version fitted. */
+        private boolean take(Commit commit, LineEncoder encoder) {
+            if (current == null) {
+                TableState at = state == null ? table.log().stateAt(commit.version()) : commit.applyTo(state);
+                current = new VersionLines(table, reached, commit, at);
+            }
+            VersionLines version = current;
+            while (version.hasNext() && bytes < limit.bytes()) {
+                add(version.next(encoder));
+            }
+            boolean whole = !version.hasNext();
+            boolean split = !whole && limit.splitsVersions() && reached.equals(from);
+            if (whole || split) {
+                reached = version.reached(reached);
+                reachedLines = lines.size();
+                state = version.state();
+            }
+            if (!split) {
+                dropCurrent();
+            }
+            return whole;
+        }
+
+        private void add(LineRecord line) {
+            int size = line.value().length
+                    + 3 * table.name().length()
+                    + 3 * line.tableId().length()
+                    + RECORD_OVERHEAD_BYTES;
+            if (size > topic.maxRecordBytes()) {
+                throw ErrorCode.RECORD_TOO_LARGE.error(
+                        "Line " + line.index() + " of version " + line.version() + " needs "
+                                + size + " bytes, and " + topic.maxRecordBytes()
+                                + " are allowed by the topic's max.message.bytes and the producer's max.request.size. Run: "
+                                + WayOut.alterTopic(topic.name(), "max.message.bytes=" + 2L * size));
+            }
+            lines.add(line);
+            bytes += line.value().length + RECORD_OVERHEAD_BYTES / 4;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.deltafeed.publisher.feed;
+
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.log.LogHead;
+import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.checkpoint.Origin;
+import io.deltafeed.publisher.status.Tracker;
+import java.time.Clock;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Publishes one table, a transaction at a time. Each step starts from the checkpoint in Kafka, so after any failure
+ * the next step is right again. One thread at a time.
+ */
+public final class TableFeed implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TableFeed.class);
+
+    public enum Step {
+        /** There was nothing to publish. */
+        IDLE,
+        /** Something was committed, and the table may have grown since. */
+        ADVANCED,
+        /** Something was committed, and there is more. */
+        BEHIND,
+        /** Nothing was committed, since the next version is too large for this limit. */
+        NEEDS_ROOM,
+        /** A large version is half published, and its files are being held open. */
+        INSIDE_VERSION
+    }
+
+    private record Settled(Checkpoint checkpoint, LogHead head) {}
+
+    private final PublishedTable table;
+    private final Tracker tracker;
+    private final BatchReader reader;
+    /** What was last found to need nothing, which makes a poll that finds the same cost one call to storage. */
+    private @Nullable Settled settled;
+
+    public TableFeed(PublishedTable table, Tracker tracker, Clock clock) {
+        this.table = table;
+        this.tracker = tracker;
+        this.reader = new BatchReader(table, clock, tracker::oldestUnpublished);
+    }
+
+    public Step step(Lease lease, BatchLimit limit) {
+        TransactionLog log = lease.log();
+        Checkpoint from = log.checkpoint(table.name());
+        if (from != null) {
+            tracker.at(from.completeVersion(), from.lines().epoch());
+        }
+        LogHead head = table.log().head();
+        tracker.latest(head.version());
+        PositionGuard guard = new PositionGuard(table, log);
+        if (from == null) {
+            start(lease, guard);
+            return Step.ADVANCED;
+        } else if (new Settled(from, head).equals(settled)) {
+            return Step.IDLE;
+        }
+
+        Batch batch = reader.read(from, head.version(), guard.topicFor(from), limit);
+        Checkpoint reached = batch.checkpoint();
+        boolean moved = !reached.equals(from);
+        if (moved) {
+            if (!lease.commit(from, batch)) {
+                return Step.ADVANCED;
+            }
+            tracker.committed(batch.lines().size());
+            tracker.at(reached.completeVersion(), reached.lines().epoch());
+        }
+        if (reached.completeVersion() < head.version()) {
+            return !moved ? Step.NEEDS_ROOM : reached.position() != null ? Step.INSIDE_VERSION : Step.BEHIND;
+        }
+        settled = new Settled(reached, head);
+        return moved ? Step.ADVANCED : Step.IDLE;
+    }
+
+    /** Lets go of open files. The feed can still be used. */
+    @Override
+    public void close() {
+        reader.close();
+    }
+
+    private void start(Lease lease, PositionGuard guard) {
+        Checkpoint pinned = Starts.pin(table, table.publish().from(), guard::newTarget);
+        if (!lease.commit(null, new Batch(table.name(), List.of(), pinned))) {
+            return;
+        }
+        Origin origin = pinned.lines();
+        LOG.info(
+                "{} starts with {} version {}, into {}",
+                table.name(),
+                origin.snapshot() == null ? "the changes of" : "a snapshot of",
+                origin.start(),
+                pinned.target().topic());
+        boolean keyed =
+                !table.publish().rows().map(RowsConfig::keys).orElse(List.of()).isEmpty();
+        if (keyed && origin.start() > 0 && origin.snapshot() == null) {
+            LOG.warn(
+                    "{} starts after version 0, so its rows topic will not hold the whole table. 'from: snapshot' would.",
+                    table.name());
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.deltafeed.publisher.kafka;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.PublisherConfig;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.feed.TopicInfo;
+import io.deltafeed.publisher.status.WayOut;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+
+/** The Kafka cluster of one publisher name. Making one reaches no broker. Thread-safe. */
+public final class Cluster implements AutoCloseable {
+    /** A new owner reads the whole partition, and the active segment is never compacted, so segments are small. */
+    public static final Map<String, String> COMPACTED =
+            Map.of("cleanup.policy", "compact", "segment.bytes", String.valueOf(16 << 20));
+
+    private final PublisherConfig config;
+    private final KafkaClients clients;
+    private final Admin admin;
+    private final Topics topics;
+    private final TopicReader reader;
+    private final KeyScans scans;
+
+    public Cluster(Config config) {
+        this.config = config.publisher();
+        this.clients = new KafkaClients(config.kafka());
+        this.admin = clients.admin();
+        this.topics = new Topics(admin, clients, this.config.replicationFactor());
+        this.reader = new TopicReader(clients, topics);
+        this.scans = new KeyScans(reader);
+    }
+
+    /** The consumer group's, and the prefix of topics and transactional ids. */
+    public String name() {
+        return config.name();
+    }
+
+    public KafkaClients clients() {
+        return clients;
+    }
+
+    public Topics topics() {
+        return topics;
+    }
+
+    public TopicReader reader() {
+        return reader;
+    }
+
+    /** Creates it if it is absent, and refuses one that would lose checkpoints. */
+    public TopicInfo ensureCheckpointTopic() {
+        TopicInfo topic = topics.ensure(config.checkpointTopic(), config.checkpointPartitions(), COMPACTED);
+        if (topic.expiresRecords()) {
+            throw ErrorCode.TOPIC_UNUSABLE.error("Retention would delete the checkpoints in " + topic.name() + ". Run: "
+                    + WayOut.alterTopic(topic.name(), "cleanup.policy=compact"));
+        }
+        return topic;
+    }
+
+    public Optional<TopicInfo> findCheckpointTopic() {
+        return topics.describe(config.checkpointTopic());
+    }
+
+    /** Fences whoever owns the partition. */
+    public KafkaTransactionLog openLog(TopicInfo checkpointTopic, int partition) {
+        return new KafkaTransactionLog(this, checkpointTopic, partition);
+    }
+
+    /** How many publishers are in the group. */
+    public int publishers() {
+        try {
+            return admin.describeConsumerGroups(List.of(name())).all().get().values().stream()
+                    .mapToInt(group -> group.members().size())
+                    .sum();
+        } catch (ExecutionException | InterruptedException e) {
+            if (e.getCause() instanceof GroupIdNotFoundException) {
+                return 0;
+            }
+            throw clients.explain(e, "describe the group " + name());
+        }
+    }
+
+    KeyScans scans() {
+        return scans;
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}

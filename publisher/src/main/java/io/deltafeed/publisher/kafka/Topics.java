@@ -1,0 +1,140 @@
+package io.deltafeed.publisher.kafka;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.feed.TopicInfo;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.utils.Utils;
+
+/** Describes topics, and creates those that are absent. One that exists is used as it is. Thread-safe. */
+public final class Topics {
+    private static final int LOOKS_AFTER_CREATING = 200;
+    private static final long LOOK_INTERVAL_MILLIS = 25;
+
+    private final Admin admin;
+    private final KafkaClients clients;
+    private final Optional<Short> replicationFactor;
+    /** A topic is looked at before every advance, and a busy table advances many times a second. */
+    private final Cache<String, TopicInfo> recent =
+            Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(5)).build();
+
+    Topics(Admin admin, KafkaClients clients, Optional<Short> replicationFactor) {
+        this.admin = admin;
+        this.clients = clients;
+        this.replicationFactor = replicationFactor;
+    }
+
+    /** The partition that Kafka's own producers choose for a key. */
+    public static int partitionOf(String key, int partitions) {
+        return Utils.toPositive(Utils.murmur2(key.getBytes(StandardCharsets.UTF_8))) % partitions;
+    }
+
+    public static List<TopicPartition> partitionsOf(TopicInfo topic) {
+        return IntStream.range(0, topic.partitions())
+                .mapToObj(partition -> new TopicPartition(topic.name(), partition))
+                .toList();
+    }
+
+    /** As it was within the last few seconds. */
+    public Optional<TopicInfo> find(String name) {
+        TopicInfo known = recent.getIfPresent(name);
+        return known != null ? Optional.of(known) : describe(name);
+    }
+
+    /** As it is now. */
+    public Optional<TopicInfo> describe(String name) {
+        recent.invalidate(name);
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+        KafkaFuture<Map<String, TopicDescription>> descriptions =
+                admin.describeTopics(List.of(name)).allTopicNames();
+        KafkaFuture<Map<ConfigResource, Config>> configs =
+                admin.describeConfigs(List.of(resource)).all();
+        try {
+            TopicDescription description =
+                    descriptions.get().values().iterator().next();
+            Config config = configs.get().values().iterator().next();
+            TopicInfo topic = new TopicInfo(
+                    name,
+                    description.topicId().toString(),
+                    description.partitions().size(),
+                    List.of(config.get("cleanup.policy").value().split("\\s*,\\s*", -1)),
+                    Math.min(Integer.parseInt(config.get("max.message.bytes").value()), clients.maxRequestBytes()));
+            recent.put(name, topic);
+            return Optional.of(topic);
+        } catch (ExecutionException | InterruptedException e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return Optional.empty();
+            }
+            throw clients.explain(e, "describe the topic " + name);
+        }
+    }
+
+    /** The partitions and settings apply only if it has to be created. */
+    public TopicInfo ensure(String name, int partitions, Map<String, String> settings) {
+        return describe(name)
+                .orElseGet(
+                        () -> create(new NewTopic(name, Optional.of(partitions), replicationFactor).configs(settings)));
+    }
+
+    /** Under {@code READ_COMMITTED} the end is the start of the first open transaction. */
+    public Map<TopicPartition, Long> offsets(
+            Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+        Map<TopicPartition, OffsetSpec> asked =
+                partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
+        try {
+            return admin.listOffsets(asked, new ListOffsetsOptions(isolation)).all().get().entrySet().stream()
+                    .collect(Collectors.toMap(
+                            Map.Entry::getKey, entry -> entry.getValue().offset()));
+        } catch (ExecutionException | InterruptedException e) {
+            throw clients.explain(e, "look up the offsets of " + partitions);
+        }
+    }
+
+    private TopicInfo create(NewTopic topic) {
+        try {
+            requestCreation(topic);
+            // The broker that is asked may not have heard of it yet.
+            for (int looks = 0; looks < LOOKS_AFTER_CREATING; looks++) {
+                Optional<TopicInfo> created = describe(topic.name());
+                if (created.isPresent()) {
+                    return created.get();
+                }
+                Thread.sleep(LOOK_INTERVAL_MILLIS);
+            }
+        } catch (ExecutionException | InterruptedException e) {
+            throw clients.explain(e, "create the topic " + topic.name());
+        }
+        throw ErrorCode.KAFKA_UNAVAILABLE.error("The topic " + topic.name() + " was created, but has not appeared.");
+    }
+
+    private void requestCreation(NewTopic topic) throws ExecutionException, InterruptedException {
+        try {
+            admin.createTopics(List.of(topic)).all().get();
+        } catch (ExecutionException e) {
+            if (!(e.getCause() instanceof TopicExistsException)) {
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package io.deltafeed.publisher.status;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** The two things that are published of a table. Each has its own position, and stops alone. */
+public enum Part {
+    LINES,
+    ROWS;
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,74 @@
+package io.deltafeed.publisher.status;
+
+import io.deltafeed.storage.StorageCall;
+import io.deltafeed.storage.Stores;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToLongFunction;
+
+/** The publisher's Prometheus metrics. Their names are part of its public interface. */
+public final class PublisherMetrics {
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final List<Gauge> gauges = List.of(
+            gauge("lag.versions", "Versions not yet published", FeedStatus::lagVersions),
+            gauge("lag.seconds", "Age of the oldest commit not yet published", FeedStatus::lagSeconds),
+            gauge("stopped", "1 while somebody has to act", status -> status.state() == State.STOPPED ? 1 : 0),
+            gauge(
+                    "retrying",
+                    "1 while a passing fault is in the way",
+                    status -> status.state() == State.RETRYING ? 1 : 0));
+
+    private record Gauge(MultiGauge rows, ToLongFunction<FeedStatus> value) {}
+
+    /** Adds the calls to storage, and the JVM's memory and threads. */
+    public void watchProcess(Stores stores) {
+        for (StorageCall kind : StorageCall.values()) {
+            FunctionCounter.builder("deltafeed.storage.calls", stores, counted -> (double) counted.calls(kind))
+                    .tag("kind", kind.name().toLowerCase(Locale.ROOT))
+                    .register(registry);
+        }
+        new JvmMemoryMetrics().bindTo(registry);
+        new JvmThreadMetrics().bindTo(registry);
+    }
+
+    /** In Prometheus's text format, with gauges for these statuses alone. */
+    synchronized String scrape(List<FeedStatus> statuses) {
+        for (Gauge gauge : gauges) {
+            List<MultiGauge.Row<Number>> rows = statuses.stream()
+                    .map(status ->
+                            MultiGauge.Row.of(tags(status.id()), gauge.value().applyAsLong(status)))
+                    .toList();
+            gauge.rows().register(rows, true);
+        }
+        return registry.scrape();
+    }
+
+    void committed(FeedStatus.Id id, long records) {
+        registry.counter("deltafeed.publisher.records", tags(id)).increment((double) records);
+        registry.counter("deltafeed.publisher.transactions", tags(id)).increment();
+    }
+
+    void stopped(FeedStatus.Id id, Problem problem) {
+        registry.counter("deltafeed.publisher.stops", tags(id).and("code", problem.code()))
+                .increment();
+    }
+
+    private Gauge gauge(String name, String description, ToLongFunction<FeedStatus> value) {
+        return new Gauge(
+                MultiGauge.builder("deltafeed.publisher." + name)
+                        .description(description)
+                        .register(registry),
+                value);
+    }
+
+    private static Tags tags(FeedStatus.Id id) {
+        return Tags.of("table", id.table(), "part", id.part().toString());
+    }
+}

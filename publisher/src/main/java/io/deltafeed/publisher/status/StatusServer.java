@@ -1,0 +1,95 @@
+package io.deltafeed.publisher.status;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
+import io.deltafeed.core.Threads;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import org.jspecify.annotations.Nullable;
+
+/** Health, metrics and status on {@code publisher.port}. Read-only, and without secrets. */
+public final class StatusServer implements AutoCloseable {
+    private static final String TEXT = "text/plain; charset=utf-8";
+
+    private final HttpServer server;
+    private final ExecutorService threads = Threads.pool("status", 4);
+    private final StatusBoard board;
+    private final Health health;
+
+    public interface Health {
+        /** False if only a restart helps. */
+        boolean isLive();
+
+        /** Why this process cannot take its share of the tables, or null. A stopped table is no reason. */
+        @Nullable
+        String obstacle();
+    }
+
+    private record Report(@Nullable String obstacle, List<FeedStatus> tables) {}
+
+    private record Reply(int status, String contentType, String body) {}
+
+    public StatusServer(String host, int port, StatusBoard board, Health health) {
+        this.board = board;
+        this.health = health;
+        try {
+            server = HttpServer.create(new InetSocketAddress(host, port), 0);
+        } catch (IOException e) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(
+                    "The publisher cannot listen on " + host + ":" + port + ": " + e.getMessage()
+                            + ". Set publisher.port or --port to a free port, or to 0 for none.",
+                    e);
+        }
+        server.createContext("/", this::answer);
+        server.setExecutor(threads);
+        server.start();
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdown();
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            Reply reply = reply(exchange.getRequestURI().getPath());
+            byte[] body = reply.body().getBytes(UTF_8);
+            boolean headOnly = exchange.getRequestMethod().equals("HEAD");
+            exchange.getResponseHeaders().set("Content-Type", reply.contentType());
+            exchange.getResponseHeaders().set("Cache-Control", "no-store");
+            exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
+            exchange.sendResponseHeaders(reply.status(), headOnly ? -1 : body.length);
+            if (!headOnly) {
+                exchange.getResponseBody().write(body);
+            }
+        }
+    }
+
+    private Reply reply(String path) {
+        String obstacle = health.obstacle();
+        return switch (path) {
+            case "/health/live" ->
+                health.isLive() ? new Reply(200, TEXT, "live\n") : new Reply(503, TEXT, "not live\n");
+            case "/health/ready" ->
+                obstacle == null ? new Reply(200, TEXT, "ready\n") : new Reply(503, TEXT, obstacle + "\n");
+            case "/metrics" ->
+                new Reply(
+                        200,
+                        "text/plain; version=0.0.4; charset=utf-8",
+                        board.metrics().scrape(board.statuses()));
+            case "/status" ->
+                new Reply(
+                        200,
+                        "application/json",
+                        Json.MAPPER.writeValueAsString(new Report(obstacle, board.statuses())));
+            default -> new Reply(404, TEXT, "There are /status, /metrics, /health/live and /health/ready.\n");
+        };
+    }
+}
