@@ -49,6 +49,15 @@
           <groupId>software.amazon.awssdk</groupId>
           <artifactId>bundle</artifactId>
         </exclusion>
+        <!-- Only its credential providers are used, for core-site.xml. These serve its file system. -->
+        <exclusion>
+          <groupId>software.amazon.s3.analyticsaccelerator</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.wildfly.openssl</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
