@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.gaul.s3proxy.S3Proxy;
 import org.gaul.s3proxy.auth.AuthenticationType;
@@ -23,23 +24,28 @@ public final class S3Server implements AutoCloseable {
     public static final String SECRET_KEY = "test-secret-key";
 
     private final AbstractNio2BlobStore blobs = new TransientNio2BlobStore();
-    private final boolean checksSignatures;
+    private final UnaryOperator<S3Proxy.Builder> authentication;
     private @Nullable S3Proxy proxy;
     private int port;
 
-    private S3Server(boolean checksSignatures) {
-        this.checksSignatures = checksSignatures;
+    private S3Server(UnaryOperator<S3Proxy.Builder> authentication) {
+        this.authentication = authentication;
         blobs.createContainer(CreateBucketRequest.builder().bucket(BUCKET).build());
         resume();
     }
 
     public static S3Server start() {
-        return new S3Server(true);
+        return start(ACCESS_KEY, SECRET_KEY);
+    }
+
+    /** With other keys than {@link #storageYaml} has. */
+    public static S3Server start(String accessKey, String secretKey) {
+        return new S3Server(proxy -> proxy.awsAuthentication(AuthenticationType.AWS_V4, accessKey, secretKey));
     }
 
     /** One that lets every request in. */
     public static S3Server startOpen() {
-        return new S3Server(false);
+        return new S3Server(UnaryOperator.identity());
     }
 
     public URI endpoint() {
@@ -109,11 +115,8 @@ public final class S3Server implements AutoCloseable {
         }
         S3Proxy.Builder builder =
                 S3Proxy.builder().blobStore(blobs).endpoint(endpoint()).stopTimeout(0);
-        if (checksSignatures) {
-            builder.awsAuthentication(AuthenticationType.AWS_V4, ACCESS_KEY, SECRET_KEY);
-        }
         try {
-            S3Proxy started = builder.build();
+            S3Proxy started = authentication.apply(builder).build();
             started.start();
             port = started.getPort();
             proxy = started;
