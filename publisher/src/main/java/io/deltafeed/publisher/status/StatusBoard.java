@@ -16,6 +16,8 @@ import org.slf4j.LoggerFactory;
 /** The trackers of one process. Thread-safe. */
 public final class StatusBoard {
     private static final Logger LOG = LoggerFactory.getLogger(StatusBoard.class);
+    private static final Comparator<FeedStatus> BY_TABLE =
+            Comparator.comparing(FeedStatus::table).thenComparing(FeedStatus::part);
 
     private final Clock clock;
     private final Stop.Sink stops;
@@ -49,7 +51,15 @@ public final class StatusBoard {
         return trackers.values().stream()
                 .map(Tracker::status)
                 .filter(Objects::nonNull)
-                .sorted(Comparator.comparing(FeedStatus::table).thenComparing(FeedStatus::part))
+                .sorted(BY_TABLE)
+                .toList();
+    }
+
+    List<StatusPage.Feed> forPage() {
+        return trackers.values().stream()
+                .map(Tracker::forPage)
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparing(StatusPage.Feed::status, BY_TABLE))
                 .toList();
     }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
-/** Health, metrics and status on {@code publisher.port}. Read-only, and without secrets. */
+/** Health, metrics, status and its page on {@code publisher.port}. Read-only, and without secrets. */
 public final class StatusServer implements AutoCloseable {
     private static final String TEXT = "text/plain; charset=utf-8";
 
@@ -65,6 +65,7 @@ public final class StatusServer implements AutoCloseable {
             exchange.getResponseHeaders().set("Content-Type", reply.contentType());
             exchange.getResponseHeaders().set("Cache-Control", "no-store");
             exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
+            exchange.getResponseHeaders().set("Content-Security-Policy", StatusPage.CONTENT_POLICY);
             exchange.sendResponseHeaders(reply.status(), headOnly ? -1 : body.length);
             if (!headOnly) {
                 exchange.getResponseBody().write(body);
@@ -75,6 +76,10 @@ public final class StatusServer implements AutoCloseable {
     private Reply reply(String path) {
         String obstacle = health.obstacle();
         return switch (path) {
+            case "/" -> new Reply(200, "text/html; charset=utf-8", StatusPage.HTML);
+            case "/page.css" -> new Reply(200, "text/css; charset=utf-8", StatusPage.STYLE);
+            case "/page.js" -> new Reply(200, "text/javascript; charset=utf-8", StatusPage.SCRIPT);
+            case "/page.json" -> new Reply(200, "application/json", StatusPage.json(obstacle, board.forPage()));
             case "/health/live" ->
                 health.isLive() ? new Reply(200, TEXT, "live\n") : new Reply(503, TEXT, "not live\n");
             case "/health/ready" ->
@@ -89,7 +94,7 @@ public final class StatusServer implements AutoCloseable {
                         200,
                         "application/json",
                         Json.MAPPER.writeValueAsString(new Report(obstacle, board.statuses())));
-            default -> new Reply(404, TEXT, "There are /status, /metrics, /health/live and /health/ready.\n");
+            default -> new Reply(404, TEXT, "There are /, /status, /metrics, /health/live and /health/ready.\n");
         };
     }
 }

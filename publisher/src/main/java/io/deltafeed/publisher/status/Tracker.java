@@ -13,6 +13,7 @@ public final class Tracker {
     private final StatusBoard board;
     private final FeedStatus.Id id;
     private final String topic;
+    private final RecentRate rate = new RecentRate();
     private boolean owned;
     private @Nullable Long version;
     private long epoch;
@@ -54,6 +55,7 @@ public final class Tracker {
     /** One transaction. */
     public synchronized void committed(long recordCount) {
         records += recordCount;
+        rate.add(recordCount, board.nowMillis());
         board.metrics().committed(id, recordCount);
     }
 
@@ -106,6 +108,12 @@ public final class Tracker {
         }
         Long latest = checked || problem != null ? latestVersion : null;
         return FeedStatus.of(id, topic, version, latest, board.nowMillis() - behindSinceMillis, records, problem);
+    }
+
+    /** Null unless this process owns it. */
+    synchronized StatusPage.@Nullable Feed forPage() {
+        FeedStatus status = status();
+        return status == null ? null : new StatusPage.Feed(status, rate.perSecond(board.nowMillis()));
     }
 
     FeedStatus.Id id() {
