@@ -17,7 +17,9 @@ import picocli.CommandLine.ScopeType;
         name = "deltafeed",
         description = "A Delta Lake table's changes, over Delta Sharing and into Kafka.",
         subcommands = {
+            DemoCommand.class,
             InitCommand.class,
+            CheckCommand.class,
             ServeCommand.class,
             ProfileCommand.class,
             PublishCommand.class,

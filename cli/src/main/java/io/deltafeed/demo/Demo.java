@@ -1,0 +1,176 @@
+package io.deltafeed.demo;
+
+import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.broker.Loopback;
+import io.deltafeed.config.Config;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.SigningKey;
+import io.deltafeed.publisher.Publisher;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Problem;
+import io.deltafeed.sample.LocalSampleFolder;
+import io.deltafeed.sample.SampleTable;
+import io.deltafeed.server.QueryService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.utils.Utils;
+import org.slf4j.LoggerFactory;
+
+/** A broker, the sample table, both services and a consumer, on free loopback ports and in a temporary folder. */
+public final class Demo implements AutoCloseable {
+    private static final String LINES_TOPIC = "deltafeed.shop.default.orders";
+    private static final String ROWS_TOPIC = LINES_TOPIC + ".rows";
+
+    /** The last that was started comes first. */
+    private final Deque<AutoCloseable> running;
+
+    private final String token = SigningKey.randomSecret().value();
+    private final Map<String, Long> receivedByTopic = new HashMap<>();
+    private final Path configFile;
+    private final SampleTable table;
+    private final String brokerAddress;
+    private final Config config;
+    private final Publisher publisher;
+    private final Consumer<String, String> consumer;
+
+    private Demo(Deque<AutoCloseable> running) throws IOException {
+        this.running = running;
+        Path folder = Files.createTempDirectory("deltafeed-demo-");
+        running.push(() -> Utils.delete(folder.toFile()));
+        table = SampleTable.open(new LocalSampleFolder(folder.resolve("orders")));
+        brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
+        configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
+        config = Config.load(configFile);
+        publisher = own(Publisher.start(config));
+        own(QueryService.start(config));
+        consumer = own(new KafkaConsumer<>(
+                Map.of(
+                        "bootstrap.servers", brokerAddress,
+                        "isolation.level", "read_committed",
+                        "auto.offset.reset", "earliest",
+                        "allow.auto.create.topics", "false"),
+                new StringDeserializer(),
+                new StringDeserializer()));
+        consumer.assign(List.of(new TopicPartition(LINES_TOPIC, 0), new TopicPartition(ROWS_TOPIC, 0)));
+    }
+
+    public static Demo start() {
+        Deque<AutoCloseable> running = new ArrayDeque<>();
+        try {
+            return new Demo(running);
+        } catch (IOException e) {
+            closeAll(running);
+            throw ErrorCode.STORAGE_DENIED.error(
+                    "The demo cannot write to the temporary folder: " + e
+                            + ". Choose another with -Djava.io.tmpdir=FOLDER.",
+                    e);
+        } catch (RuntimeException e) {
+            closeAll(running);
+            throw e;
+        }
+    }
+
+    /** Where each part is, and a command that reads the same changes over HTTP. */
+    public String directions() {
+        return """
+                Table    %s
+                Kafka    %s, topics %s and %s
+                Status   http://%s:%s/
+                Config   %s
+
+                The same changes over HTTP:
+                  curl -H 'Authorization: Bearer %s' '%s/shares/shop/schemas/default/tables/orders/changes?startingVersion=0'
+                """.formatted(
+                        configFile.resolveSibling("orders"),
+                        brokerAddress,
+                        LINES_TOPIC,
+                        ROWS_TOPIC,
+                        Loopback.HOST,
+                        config.publisher().port(),
+                        configFile,
+                        token,
+                        config.server().endpointUrl());
+    }
+
+    /** Changes the table, and returns its new version. */
+    public long commit() {
+        return table.commit();
+    }
+
+    /** Whether the lines and the row events of every version have been polled. Fails if the publisher has given up. */
+    public boolean isCaughtUp() {
+        List<FeedStatus> statuses = publisher.statuses();
+        for (FeedStatus status : statuses) {
+            Problem problem = status.problem();
+            if (problem != null && !problem.passing()) {
+                throw ErrorCode.valueOf(problem.code()).error("The demo's table has stopped. " + problem.message());
+            }
+        }
+        return !statuses.isEmpty()
+                && statuses.stream()
+                        .allMatch(status -> Objects.equals(status.version(), table.version())
+                                && receivedByTopic.getOrDefault(status.topic(), 0L)
+                                        >= Objects.requireNonNull(status.records()));
+    }
+
+    /** The records of both topics that arrive within that time; it returns as soon as there are any. */
+    public Iterable<ConsumerRecord<String, String>> poll(Duration limit) {
+        var records = consumer.poll(limit);
+        records.forEach(record -> receivedByTopic.merge(record.topic(), 1L, Long::sum));
+        return records;
+    }
+
+    @Override
+    public void close() {
+        closeAll(running);
+    }
+
+    private static String configuration(String token, String brokerAddress) {
+        return """
+                port: %s
+                signingKey: "%s"
+                authorization: {bearerToken: "%s"}
+                kafka: {bootstrap.servers: "%s"}
+                publisher: {port: %s, checkpointPartitions: 1}
+                shares:
+                  - name: shop
+                    schemas:
+                      - name: default
+                        tables:
+                          - name: orders
+                            location: orders
+                            historyShared: true
+                            publish:
+                              rows: {keys: [id]}
+                """.formatted(
+                Loopback.freePort(), SigningKey.randomSecret().value(), token, brokerAddress, Loopback.freePort());
+    }
+
+    private <T extends AutoCloseable> T own(T part) {
+        running.push(part);
+        return part;
+    }
+
+    private static void closeAll(Deque<AutoCloseable> running) {
+        while (!running.isEmpty()) {
+            try {
+                running.pop().close();
+            } catch (Exception e) {
+                LoggerFactory.getLogger(Demo.class).warn("A part of the demo did not stop cleanly", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package io.deltafeed.setup;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.PublisherConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.publisher.feed.TopicInfo;
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.status.WayOut;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.config.ConfigResource;
+
+/** Tries the cluster and each topic with the publisher's own clients. It creates nothing and fences nobody. */
+final class KafkaCheck {
+    private static final String KAFKA = "kafka";
+    /** A cluster with fewer brokers than these ask for answers every request, and never starts a transaction. */
+    private static final List<String> REPLICATION_SETTINGS = List.of(
+            "offsets.topic.replication.factor",
+            "transaction.state.log.replication.factor",
+            "transaction.state.log.min.isr");
+
+    private enum Holds {
+        CHECKPOINTS,
+        LINES,
+        ROWS
+    }
+
+    private final PublisherConfig publisher;
+    private final Cluster cluster;
+    private final Admin admin;
+    private final Consumer<Finding> report;
+    private final Set<String> triedTopics = new HashSet<>();
+
+    private KafkaCheck(PublisherConfig publisher, Cluster cluster, Admin admin, Consumer<Finding> report) {
+        this.publisher = publisher;
+        this.cluster = cluster;
+        this.admin = admin;
+        this.report = report;
+    }
+
+    static void run(Config config, Consumer<Finding> report) {
+        try (Cluster cluster = new Cluster(config);
+                Admin admin = cluster.clients().admin()) {
+            KafkaCheck check = new KafkaCheck(config.publisher(), cluster, admin, report);
+            check.tryBrokers();
+            check.tryTopic(
+                    config.publisher().checkpointTopic(), config.publisher().checkpointPartitions(), Holds.CHECKPOINTS);
+            config.tables().stream().flatMap(table -> table.publish().stream()).forEach(publish -> {
+                check.tryTopic(publish.topic(), publish.partitions(), Holds.LINES);
+                publish.rows().ifPresent(rows -> check.tryTopic(rows.topic(), rows.partitions(), Holds.ROWS));
+            });
+        } catch (DeltafeedException e) {
+            report.accept(Finding.fail(KAFKA, e));
+        }
+    }
+
+    private void tryBrokers() {
+        Collection<Node> brokers = await(admin.describeCluster().nodes(), "describe the cluster");
+        report.accept(Finding.ok(KAFKA, brokers.size() == 1 ? "1 broker answers" : brokers.size() + " brokers answer"));
+        try {
+            var broker = new ConfigResource(
+                    ConfigResource.Type.BROKER, brokers.iterator().next().idString());
+            var settings = await(admin.describeConfigs(List.of(broker)).all(), "read a broker's settings");
+            settings.values().stream()
+                    .flatMap(all -> all.entries().stream())
+                    .filter(entry -> REPLICATION_SETTINGS.contains(entry.name())
+                            && Integer.parseInt(entry.value()) > brokers.size())
+                    .forEach(entry -> report.accept(tooFewBrokers(entry, brokers.size())));
+        } catch (DeltafeedException e) {
+            // Publishing does not need this permission.
+            if (e.isPassing()) {
+                throw e;
+            }
+        }
+        try {
+            cluster.publishers();
+        } catch (DeltafeedException e) {
+            report.accept(Finding.fail("group " + cluster.name(), e));
+        }
+    }
+
+    private static Finding tooFewBrokers(ConfigEntry setting, int brokers) {
+        return Finding.fail(
+                KAFKA,
+                "The brokers' " + setting.name() + " is " + setting.value()
+                        + ", more than are running, so transactions may never start. Start more, or set it to "
+                        + brokers + " on each.");
+    }
+
+    private void tryTopic(String name, int partitions, Holds holds) {
+        if (!triedTopics.add(name)) {
+            return;
+        }
+        String subject = "topic " + name;
+        try {
+            Optional<TopicInfo> topic = cluster.topics().describe(name);
+            if (topic.isEmpty()) {
+                NewTopic wanted = new NewTopic(name, Optional.of(partitions), publisher.replicationFactor());
+                await(
+                        admin.createTopics(List.of(wanted), new CreateTopicsOptions().validateOnly(true))
+                                .all(),
+                        "create the topic " + name);
+                report.accept(Finding.ok(subject, "absent, and the publisher may create it"));
+            } else {
+                report.accept(obstacle(topic.get(), holds)
+                        .map(text -> Finding.fail(subject, text))
+                        .orElse(Finding.ok(subject, "ready")));
+            }
+        } catch (DeltafeedException e) {
+            if (e.isPassing()) {
+                throw e;
+            }
+            report.accept(Finding.fail(subject, e));
+        }
+    }
+
+    private Optional<String> obstacle(TopicInfo topic, Holds holds) {
+        if (holds == Holds.LINES && topic.isCompacted()) {
+            return Optional.of("Compaction would keep only each table's last line. Run: "
+                    + WayOut.alterTopic(topic.name(), "cleanup.policy=delete"));
+        } else if (holds == Holds.CHECKPOINTS && topic.expiresRecords()) {
+            return Optional.of("Retention would delete the checkpoints. Run: "
+                    + WayOut.alterTopic(topic.name(), "cleanup.policy=compact"));
+        }
+        var described = admin.describeTopics(
+                List.of(topic.name()), new DescribeTopicsOptions().includeAuthorizedOperations(true));
+        boolean denied = await(described.allTopicNames(), "describe the topic " + topic.name()).values().stream()
+                .map(description -> description.authorizedOperations())
+                .anyMatch(allowed ->
+                        allowed != null && !allowed.containsAll(Set.of(AclOperation.READ, AclOperation.WRITE)));
+        return denied
+                ? Optional.of("deltafeed may not both read and write it. Grant the ACLs that docs/kafka.md lists.")
+                : Optional.empty();
+    }
+
+    private <T> T await(KafkaFuture<T> answer, String doing) {
+        try {
+            return answer.get();
+        } catch (ExecutionException | InterruptedException e) {
+            throw cluster.clients().explain(e, doing);
+        }
+    }
+}

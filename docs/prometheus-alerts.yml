@@ -1,0 +1,44 @@
+# Alerts for deltafeed. List this file under rule_files, and scrape /metrics of each publisher and query service
+# in jobs whose names start with "deltafeed". "part" is lines or rows.
+groups:
+  - name: deltafeed
+    rules:
+      - alert: DeltafeedTableStopped
+        expr: max by (table, part) (deltafeed_publisher_stopped) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.table }} ({{ $labels.part }}) has stopped"
+          description: "'deltafeed status' gives the cause and the way out. Act before retention removes its history."
+
+      - alert: DeltafeedTableLagging
+        expr: max by (table, part) (deltafeed_publisher_lag_seconds) > 300
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} ({{ $labels.part }}) is {{ $value | humanizeDuration }} behind"
+          description: "Expected during a backfill. Otherwise look at the status page, or add a publisher."
+
+      - alert: DeltafeedTableRetrying
+        expr: max by (table, part) (deltafeed_publisher_retrying) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} ({{ $labels.part }}) cannot reach storage or Kafka"
+          description: "'deltafeed check' tries both."
+
+      # A publisher that has lost Kafka owns no table, so it reports neither lag nor stops.
+      - alert: DeltafeedNothingPublished
+        expr: absent(deltafeed_publisher_stopped)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No publisher owns a table"
+          description: "A publisher's /health/ready says why. Remove this alert if you only serve HTTP."
+
+      - alert: DeltafeedDown
+        expr: up{job=~"deltafeed.*"} == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer"
