@@ -26,6 +26,7 @@ public enum ErrorCode {
 
     /** Going on from the stored position would repeat or lose records. */
     POSITION_UNSAFE(Fault.OPERATOR),
+    CHECKPOINT_CORRUPT(Fault.OPERATOR),
     RECORD_TOO_LARGE(Fault.OPERATOR),
     TOPIC_UNUSABLE(Fault.OPERATOR),
     KAFKA_DENIED(Fault.OPERATOR),

@@ -19,8 +19,11 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Every way to start and to publish, on a real broker. */
+@Execution(ExecutionMode.CONCURRENT)
 class PublishingTest {
     @TempDir
     Path folder;

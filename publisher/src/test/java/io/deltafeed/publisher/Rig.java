@@ -62,6 +62,8 @@ public final class Rig implements AutoCloseable {
     public final Map<String, Object> publisher =
             new HashMap<>(Map.of("name", name, "port", 0, "checkpointPartitions", 1));
 
+    public final List<Map<String, Object>> storage = new ArrayList<>();
+
     private final Path folder;
     private final Map<String, Map<String, Object>> tables = new LinkedHashMap<>();
     private final List<Publisher> started = new ArrayList<>();
@@ -115,6 +117,8 @@ public final class Rig implements AutoCloseable {
                 1,
                 "signingKey",
                 "a signing key that is long enough for anyone",
+                "storage",
+                storage,
                 "kafka",
                 kafka,
                 "publisher",

@@ -128,7 +128,7 @@ final class Mover {
         try {
             return read.get();
         } catch (DeltafeedException e) {
-            if (e.code() != ErrorCode.POSITION_UNSAFE) {
+            if (e.code() != ErrorCode.CHECKPOINT_CORRUPT) {
                 throw e;
             }
             return null;

@@ -48,9 +48,9 @@ public record Checkpoint(
                 return Json.MAPPER.treeToValue(stored, Checkpoint.class);
             }
         } catch (JacksonException e) {
-            throw ErrorCode.POSITION_UNSAFE.error("Its checkpoint is not one that deltafeed wrote.", e);
+            throw ErrorCode.CHECKPOINT_CORRUPT.error("Its checkpoint is not one that deltafeed wrote.", e);
         }
-        throw ErrorCode.POSITION_UNSAFE.error("Its checkpoint is not one that deltafeed wrote.");
+        throw ErrorCode.CHECKPOINT_CORRUPT.error("Its checkpoint is not one that deltafeed wrote.");
     }
 
     public byte[] toJson() {

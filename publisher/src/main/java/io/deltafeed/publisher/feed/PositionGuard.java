@@ -17,9 +17,8 @@ record PositionGuard(PublishedTable table, TransactionLog log) {
         Target target = log.newTarget(table.name(), table.publish());
         if (log.holdsLines(usable(target), table.name())) {
             throw ErrorCode.POSITION_UNSAFE.error("The topic " + target.topic()
-                    + " holds records of this table, but there is no checkpoint that says how far they go. To go on after them, run: "
-                    + WayOut.move(table.name(), "VERSION")
-                    + ", with the version after the last that 'deltafeed tail' shows whole.");
+                    + " holds records of this table, but there is no checkpoint that says how far they go. "
+                    + WayOut.afterLastRecord(table.name()));
         }
         return target;
     }

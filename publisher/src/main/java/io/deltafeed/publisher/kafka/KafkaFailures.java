@@ -28,11 +28,15 @@ final class KafkaFailures {
         }
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             String cannot = "Cannot " + doing + ": " + sentence(cause);
-            if (cause instanceof TopicAuthorizationException) {
+            if (cause instanceof TopicAuthorizationException denied) {
                 return ErrorCode.KAFKA_DENIED.error(
                         "Kafka does not allow deltafeed to " + doing
                                 + ". Run: kafka-acls.sh --bootstrap-server BROKER --add"
-                                + " --allow-principal User:NAME --topic TOPIC --operation Write --operation Read --operation DescribeConfigs --operation Create",
+                                + " --allow-principal User:NAME --topic "
+                                + denied.unauthorizedTopics().stream()
+                                        .findFirst()
+                                        .orElse("TOPIC")
+                                + " --operation Write --operation Read --operation DescribeConfigs --operation Create",
                         failure);
             } else if (cause instanceof AuthorizationException) {
                 return ErrorCode.KAFKA_DENIED.error(cannot + " Grant the ACLs that docs/kafka.md lists.", failure);

@@ -2,6 +2,7 @@ package io.deltafeed.publisher.kafka;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.feed.TopicInfo;
 import java.nio.charset.StandardCharsets;
@@ -10,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -23,6 +25,7 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.utils.Utils;
@@ -86,7 +89,7 @@ public final class Topics {
             if (e.getCause() instanceof UnknownTopicOrPartitionException) {
                 return Optional.empty();
             }
-            throw clients.explain(e, "describe the topic " + name);
+            throw explain(e, "describe", name);
         }
     }
 
@@ -123,9 +126,16 @@ public final class Topics {
                 Thread.sleep(LOOK_INTERVAL_MILLIS);
             }
         } catch (ExecutionException | InterruptedException e) {
-            throw clients.explain(e, "create the topic " + topic.name());
+            throw explain(e, "create", topic.name());
         }
         throw ErrorCode.KAFKA_UNAVAILABLE.error("The topic " + topic.name() + " was created, but has not appeared.");
+    }
+
+    /** The admin client does not say which topic it was denied. */
+    private DeltafeedException explain(Exception failure, String verb, String topic) {
+        boolean denied = failure.getCause() instanceof TopicAuthorizationException;
+        return clients.explain(
+                denied ? new TopicAuthorizationException(Set.of(topic)) : failure, verb + " the topic " + topic);
     }
 
     private void requestCreation(NewTopic topic) throws ExecutionException, InterruptedException {

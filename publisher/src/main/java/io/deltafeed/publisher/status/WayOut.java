@@ -14,6 +14,12 @@ public final class WayOut {
         return "deltafeed checkpoint reset " + quote(table);
     }
 
+    /** For a table whose position is known from its records alone. */
+    public static String afterLastRecord(String table) {
+        return "To go on after its records, run: " + move(table, "VERSION")
+                + ", with the version after the last that 'deltafeed tail' shows whole.";
+    }
+
     public static String alterTopic(String topic, String setting) {
         return "kafka-configs.sh --bootstrap-server BROKER --alter --topic " + topic + " --add-config " + setting;
     }
@@ -34,6 +40,7 @@ public final class WayOut {
                         + ". Or set 'feed: files' and, if publishing had begun, run: " + move(table, "current");
             case FORMAT_CANNOT_CARRY ->
                 "Set 'format: delta' and, if publishing had begun, run: " + move(table, "current");
+            case CHECKPOINT_CORRUPT -> afterLastRecord(table);
             case INVALID_REQUEST -> "Change 'from', or wait for the table to get there.";
             case TABLE_NOT_FOUND, STORAGE_DENIED, INVALID_CONFIGURATION ->
                 "Publishing goes on by itself once that is mended; 'deltafeed check' tries it.";
