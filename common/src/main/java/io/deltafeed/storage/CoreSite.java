@@ -14,6 +14,7 @@ import org.apache.hadoop.conf.Configuration;
 /** Hadoop's {@code core-site.xml}, where the reference server keeps its cloud credentials. */
 final class CoreSite {
     private static final String NAME = "core-site.xml";
+    private static final String KEY_STORES = "hadoop.security.credential.provider.path";
 
     // Empty without a file, so that Hadoop's classes are then never loaded.
     private final Optional<Configuration> settings;
@@ -40,7 +41,9 @@ final class CoreSite {
             configuration.setClassLoader(CoreSite.class.getClassLoader());
             configuration.addResource(file.isPresent() ? file.get().toUri().toURL() : resource);
             configuration.setQuietMode(false);
-            configuration.size(); // Reads it.
+            // The first look reads the file. Hadoop does not trim this value, which editors may put on its own line.
+            Optional.ofNullable(configuration.getTrimmed(KEY_STORES))
+                    .ifPresent(path -> configuration.set(KEY_STORES, path));
             return new CoreSite(Optional.of(configuration));
         } catch (IOException | RuntimeException e) {
             // The parser's message may quote the text, and so a key.

@@ -15,6 +15,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.alias.CredentialProvider;
+import org.apache.hadoop.security.alias.CredentialProviderFactory;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -75,6 +78,19 @@ class CoreSiteTest {
     @Test
     void aBucketsOwnKeysWin() throws Exception {
         writeSite(Map.of("fs.s3a.secret.key", "wrong", "fs.s3a.bucket.lake.secret.key", S3Server.SECRET_KEY));
+        assertReadsAndSigns();
+    }
+
+    @Test
+    void aKeyMayLieInAKeyStore() throws Exception {
+        String path = "localjceks://file" + folder.toUri().getRawPath() + "keys.jceks";
+        Configuration hadoop = new Configuration(false);
+        hadoop.set(CredentialProviderFactory.CREDENTIAL_PROVIDER_PATH, path);
+        CredentialProvider keyStore =
+                CredentialProviderFactory.getProviders(hadoop).get(0);
+        keyStore.createCredentialEntry("fs.s3a.secret.key", S3Server.SECRET_KEY.toCharArray());
+        keyStore.flush();
+        writeSite(Map.of("fs.s3a.secret.key", "wrong", CredentialProviderFactory.CREDENTIAL_PROVIDER_PATH, path));
         assertReadsAndSigns();
     }
 
