@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.console.Logs;
 import java.io.PrintWriter;
+import java.lang.reflect.Field;
+import java.lang.reflect.InaccessibleObjectException;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -63,6 +65,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        silenceUnsafeWarning();
         CommandLine deltafeed = commandLine()
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setErr(new PrintWriter(System.err, true, UTF_8));
@@ -83,6 +86,20 @@ public final class Main {
                 .setParameterExceptionHandler((mistake, args) -> Failures.ofUsage(mistake))
                 .setExecutionExceptionHandler((failure, command, parsed) ->
                         Failures.ofCommand(failure, command, options.logFormat == Logs.Format.JSON || options.verbose));
+    }
+
+    /**
+     * Java 24 and later warn that Kafka's libraries use {@code sun.misc.Unsafe}, which an operator can do nothing about.
+     * A jar cannot carry the flag that turns this off, so the warning is marked as given.
+     */
+    private static void silenceUnsafeWarning() {
+        try {
+            Field warned = Class.forName("sun.misc.Unsafe").getDeclaredField("memoryAccessWarned");
+            warned.setAccessible(true);
+            warned.setBoolean(null, true);
+        } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+            // This Java has no such warning, or will give it.
+        }
     }
 
     static final class Version implements IVersionProvider {

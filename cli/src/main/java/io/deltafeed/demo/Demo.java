@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 
 /** A broker, the sample table, both services and a consumer, on free loopback ports and in a temporary folder. */
 public final class Demo implements AutoCloseable {
-    private static final String LINES_TOPIC = "deltafeed.shop.default.orders";
+    private static final String LINES_TOPIC = "demo.shop.default.orders";
     private static final String ROWS_TOPIC = LINES_TOPIC + ".rows";
 
     /** The last that was started comes first. */
@@ -138,13 +138,14 @@ public final class Demo implements AutoCloseable {
         closeAll(running);
     }
 
+    /** The publisher has a name of its own, so that a user can try theirs on this broker. */
     private static String configuration(String token, String brokerAddress) {
         return """
                 port: %s
                 signingKey: "%s"
                 authorization: {bearerToken: "%s"}
                 kafka: {bootstrap.servers: "%s"}
-                publisher: {port: %s, checkpointPartitions: 1}
+                publisher: {name: demo, port: %s, checkpointPartitions: 1}
                 shares:
                   - name: shop
                     schemas:

@@ -71,7 +71,6 @@ class LayeringTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(packages)
-                .allowEmptyShould(true)
                 .check(PRODUCT);
     }
 
