@@ -30,6 +30,7 @@ final class Ownership implements Membership.Listener, StatusServer.Health, AutoC
     private final Membership membership;
     private final Runnable onChange;
     private volatile Grants grants = new Grants(1, Map.of());
+    private String announced = "";
 
     Ownership(Cluster cluster, Runnable onChange) {
         this.cluster = cluster;
@@ -67,12 +68,11 @@ final class Ownership implements Membership.Listener, StatusServer.Health, AutoC
                 leases.put(partition, new Lease(() -> cluster.openLog(checkpointTopic, partition), this::lost));
             }
         }
-        if (!membership.hasJoined() || !leases.keySet().equals(grants.leases().keySet())) {
-            LOG.info(
-                    "This publisher owns {} of {} checkpoint partitions: {}",
-                    leases.size(),
-                    checkpointTopic.partitions(),
-                    new TreeSet<>(leases.keySet()));
+        String share = leases.size() + " of " + checkpointTopic.partitions() + " checkpoint partitions: "
+                + new TreeSet<>(leases.keySet());
+        if (!share.equals(announced)) {
+            announced = share;
+            LOG.info("This publisher owns {}", share);
         }
         change(new Grants(checkpointTopic.partitions(), leases));
     }

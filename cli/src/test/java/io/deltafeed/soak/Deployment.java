@@ -1,0 +1,181 @@
+package io.deltafeed.soak;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.broker.Loopback;
+import io.deltafeed.config.Config;
+import io.deltafeed.core.Json;
+import io.deltafeed.publisher.admin.PublisherAdmin;
+import io.deltafeed.publisher.admin.TopicTail;
+import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.server.QueryService;
+import io.deltafeed.testkit.DeltafeedProcess;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+
+/** A configuration file, publishers as real processes, and a query service to hold their topics to. Tables are {@code s.d.NAME}. */
+public final class Deployment implements AutoCloseable {
+    private static final Pattern SIGNATURE_OR_EXPIRY =
+            Pattern.compile("\\?(?:sp=r|X-Amz-)[^\"]*|\"expirationTimestamp\":\\d+");
+    private static final String TOKEN = "a-token-for-tests";
+
+    /** Settings, to change before {@link #save}. */
+    public final Map<String, String> kafka = new LinkedHashMap<>();
+
+    private final Path folder;
+    private final String name = "d" + UUID.randomUUID().toString().substring(0, 8);
+    private final int port = Loopback.freePort();
+    private final List<Map<String, Object>> tables = new ArrayList<>();
+    private final List<DeltafeedProcess> processes = new ArrayList<>();
+    private final HttpClient http = HttpClient.newHttpClient();
+    private PublisherAdmin admin;
+    private QueryService service;
+
+    public Deployment(Path folder, EmbeddedBroker broker) {
+        this.folder = folder;
+        kafka.put("bootstrap.servers", broker.bootstrapServers());
+    }
+
+    public static ConditionFactory await() {
+        return Awaitility.await()
+                .atMost(Duration.ofMinutes(4))
+                .pollInterval(Duration.ofMillis(100))
+                .pollInSameThread();
+    }
+
+    public void add(String table, Object location, Map<String, ?> publish) {
+        tables.add(Map.of("name", table, "location", location.toString(), "historyShared", true, "publish", publish));
+    }
+
+    /** Writes the configuration, with more YAML at its end. */
+    public Path save(String more) {
+        try {
+            Path file = Files.writeString(folder.resolve("deltafeed.yaml"), """
+                    version: 1
+                    port: %d
+                    signingKey: a signing key that is long enough for anyone
+                    authorization: {bearerToken: %s}
+                    kafka: %s
+                    publisher: {name: %s, port: 0}
+                    shares: [{name: s, schemas: [{name: d, tables: %s}]}]
+                    %s
+                    """.formatted(
+                            port,
+                            TOKEN,
+                            Json.MAPPER.writeValueAsString(kafka),
+                            name,
+                            Json.MAPPER.writeValueAsString(tables),
+                            more));
+            admin = new PublisherAdmin(Config.load(file));
+            return file;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public PublisherAdmin admin() {
+        return admin;
+    }
+
+    public DeltafeedProcess publish(String... options) {
+        return start(DeltafeedProcess.in(folder), options);
+    }
+
+    /** With the launcher's collector and compilers, and that heap. */
+    public DeltafeedProcess publishWithHeap(String heap, String... options) {
+        return start(
+                DeltafeedProcess.in(folder).jvmFlags("-Xmx" + heap, "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"),
+                options);
+    }
+
+    /** Null while there is none. */
+    public Checkpoint checkpoint(String table) {
+        return admin.checkpoints(Optional.of(table)).get("s.d." + table).orElse(null);
+    }
+
+    /** The last version that is published whole, or -1. */
+    public long version(String table) {
+        Checkpoint checkpoint = checkpoint(table);
+        return checkpoint == null ? -1 : checkpoint.completeVersion();
+    }
+
+    public void read(String topic, Consumer<ConsumerRecord<String, String>> handler) {
+        try (TopicTail tail = admin.tail(topic, false)) {
+            for (ConsumerRecords<String, String> records = tail.poll(); records != null; records = tail.poll()) {
+                records.forEach(handler);
+            }
+        }
+    }
+
+    /** Compares a table's topic with {@code /changes} from its start, signatures and expiry times aside. */
+    public Audit audit(String table) throws IOException, InterruptedException {
+        Checkpoint checkpoint = checkpoint(table);
+        List<UUID> published = new ArrayList<>();
+        read(checkpoint.target().topic(), record -> {
+            if (record.key().equals("s.d." + table)) {
+                published.add(fingerprint(record.value()));
+            }
+        });
+        if (service == null) {
+            service = QueryService.start(Config.load(folder.resolve("deltafeed.yaml")));
+        }
+        HttpRequest request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + port + "/delta-sharing/shares/s/schemas/d/tables/" + table
+                                + "/changes?includeHistoricalMetadata=true&includeHistoricalProtocol=true&startingVersion="
+                                + checkpoint.lines().start()))
+                .header("Authorization", "Bearer " + TOKEN)
+                .header(
+                        "delta-sharing-capabilities",
+                        "responseformat=" + checkpoint.target().format()
+                                + ";readerfeatures=deletionvectors,columnmapping,typewidening,varianttype,variantshredding,variantshredding-preview")
+                .build();
+        try (Stream<String> lines =
+                http.send(request, HttpResponse.BodyHandlers.ofLines()).body()) {
+            return Audit.of(lines.map(Deployment::fingerprint).toList(), published);
+        }
+    }
+
+    @Override
+    public void close() {
+        processes.forEach(DeltafeedProcess::close);
+        if (admin != null) {
+            admin.close();
+        }
+        if (service != null) {
+            service.close();
+        }
+    }
+
+    private DeltafeedProcess start(DeltafeedProcess.Launcher launcher, String... options) {
+        DeltafeedProcess process = launcher.start(
+                Stream.concat(Stream.of("publish"), Stream.of(options)).toArray(String[]::new));
+        processes.add(process);
+        return process;
+    }
+
+    private static UUID fingerprint(String line) {
+        return UUID.nameUUIDFromBytes(
+                SIGNATURE_OR_EXPIRY.matcher(line).replaceAll("").getBytes(UTF_8));
+    }
+}
