@@ -31,6 +31,7 @@
     <module>broker</module>
     <module>publisher</module>
     <module>cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -12,6 +12,7 @@ import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.apache.ApacheHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.BucketAlreadyOwnedByYouException;
 
 /**
  * MinIO on loopback, which has STS and access policies. It has the bucket and the keys of {@link S3Server}. Tests need
@@ -53,6 +54,8 @@ public final class MinioServer implements AutoCloseable {
     private boolean createsBucket() {
         try {
             client.createBucket(request -> request.bucket(S3Server.BUCKET));
+            return true;
+        } catch (BucketAlreadyOwnedByYouException e) {
             return true;
         } catch (SdkException e) {
             return false;

@@ -1,0 +1,62 @@
+package io.deltafeed.benchmarks.rig;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+
+/** The client of every HTTP measure. It blocks and keeps connections, which costs the shared cores least. */
+public final class Http {
+    private static final ThreadLocal<byte[]> BUFFER = ThreadLocal.withInitial(() -> new byte[256 << 10]);
+
+    static {
+        System.setProperty("http.maxConnections", "128");
+    }
+
+    private Http() {}
+
+    public record Timed(double seconds, long bytes) {}
+
+    /** From the request to the last byte. The body is dropped. */
+    public static Timed time(URI url) throws IOException {
+        byte[] buffer = BUFFER.get();
+        long start = System.nanoTime();
+        long bytes = 0;
+        try (InputStream body = open(url)) {
+            for (int read; (read = body.read(buffer)) >= 0; ) {
+                bytes += read;
+            }
+        }
+        return new Timed((System.nanoTime() - start) / 1e9, bytes);
+    }
+
+    public static long countLines(URI url) throws IOException {
+        byte[] buffer = BUFFER.get();
+        long lines = 0;
+        try (InputStream body = open(url)) {
+            for (int read; (read = body.read(buffer)) >= 0; ) {
+                for (int i = 0; i < read; i++) {
+                    lines += buffer[i] == '\n' ? 1 : 0;
+                }
+            }
+        }
+        return lines;
+    }
+
+    /** Fails unless the status is a success. */
+    public static InputStream open(URI url) throws IOException {
+        HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
+        connection.setRequestProperty("delta-sharing-capabilities", "responseformat=delta");
+        return connection.getInputStream();
+    }
+
+    static boolean listens(int port) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

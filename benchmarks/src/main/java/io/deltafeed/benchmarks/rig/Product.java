@@ -1,0 +1,75 @@
+package io.deltafeed.benchmarks.rig;
+
+import io.deltafeed.broker.Loopback;
+import io.deltafeed.testkit.MinioServer;
+import io.deltafeed.testkit.S3Server;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A configuration of deltafeed, with nothing in it but addresses and tables. */
+public final class Product {
+    private final Rig rig;
+    private final String name;
+    private final int port = Loopback.freePort();
+    private final List<String> settings = new ArrayList<>();
+    private final List<String> tables = new ArrayList<>();
+
+    public Product(Rig rig) {
+        this.rig = rig;
+        this.name = rig.name("deltafeed");
+    }
+
+    public Product storage(URI endpoint) {
+        settings.add(
+                "storage: [{prefix: 's3://', endpoint: '%s', region: %s, pathStyle: true, accessKey: %s, secretKey: %s}]"
+                        .formatted(endpoint, MinioServer.REGION, S3Server.ACCESS_KEY, S3Server.SECRET_KEY));
+        return this;
+    }
+
+    public Product shared(String table, String location) {
+        tables.add("{name: %s, location: '%s', historyShared: true}".formatted(table, location));
+        return this;
+    }
+
+    /** Takes the YAML that stands inside the braces of {@code publish}. */
+    public Product published(String table, String location, String publish) {
+        tables.add(
+                "{name: %s, location: '%s', historyShared: true, publish: {%s}}".formatted(table, location, publish));
+        return this;
+    }
+
+    public URI url(String table, String route) {
+        return URI.create("http://127.0.0.1:%d/delta-sharing/shares/bench/schemas/default/tables/%s/%s"
+                .formatted(port, table, route));
+    }
+
+    /** Returns once it listens. */
+    public Child serve(String jvmFlags) throws Exception {
+        Child server = rig.deltafeed("serve", save(), jvmFlags);
+        server.await(() -> Http.listens(port));
+        return server;
+    }
+
+    public Child publish() throws IOException {
+        settings.add("kafka: {bootstrap.servers: '%s'}".formatted(rig.kafkaServers()));
+        settings.add("publisher: {name: %s, port: %d}".formatted(name, Loopback.freePort()));
+        return rig.deltafeed("publish", save(), "");
+    }
+
+    /** A running process takes up the change. */
+    public Path save() throws IOException {
+        String yaml = """
+                version: 1
+                port: %d
+                signingKey: for-benchmarks-only-and-no-secret
+                %s
+                shares: [{name: bench, schemas: [{name: default, tables: [
+                  %s]}]}]
+                """.formatted(port, String.join("\n", settings), String.join(",\n  ", tables));
+        return Files.writeString(rig.scratch(name + ".yaml"), yaml);
+    }
+}

@@ -1,0 +1,116 @@
+package io.deltafeed.benchmarks.rig;
+
+import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.testkit.MinioServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/** Folders, servers and programs. The servers start when they are first needed. The working folder is the checkout. */
+public final class Rig implements AutoCloseable {
+    private final Path cache;
+    private final Path scratch = Path.of("benchmarks/target/last-run").toAbsolutePath();
+    private final AtomicInteger names = new AtomicInteger();
+    private @Nullable MinioServer minio;
+    private @Nullable Kafka kafka;
+
+    private record Kafka(EmbeddedBroker broker, Admin admin) {}
+
+    /** The cache holds the peers and the workloads from run to run. */
+    public Rig(Path cache) throws IOException {
+        this.cache = cache;
+        Utils.delete(scratch.toFile());
+        Files.createDirectories(scratch);
+    }
+
+    public Path workloads() throws IOException {
+        return Files.createDirectories(cache.resolve("workloads"));
+    }
+
+    /** One that this run has not used. */
+    public String name(String stem) {
+        return stem + "-" + names.incrementAndGet();
+    }
+
+    /** Logs and configurations stay here until the next run. */
+    public Path scratch(String name) {
+        return scratch.resolve(name);
+    }
+
+    public MinioServer minio() throws IOException {
+        if (minio == null) {
+            minio = new MinioServer(workloads().resolve("minio"));
+        }
+        return minio;
+    }
+
+    public String kafkaServers() {
+        return kafka().broker().bootstrapServers();
+    }
+
+    public Topic topic(String stem) {
+        return new Topic(kafka().admin(), kafkaServers(), name(stem));
+    }
+
+    /** The launcher, with {@code JAVA_OPTS} as they are now and then these flags. */
+    public Child deltafeed(String command, Path config, String jvmFlags) throws IOException {
+        String flags = System.getenv().getOrDefault("JAVA_OPTS", "") + " " + jvmFlags;
+        List<String> program = List.of(Path.of("deltafeed").toAbsolutePath().toString(), command, "--config");
+        return start(command, Map.of("JAVA_OPTS", flags), program, config);
+    }
+
+    public Child java(Class<?> main, Object... args) throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin/java").toString();
+        List<String> classPath = Stream.of(System.getProperty("java.class.path").split(":"))
+                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                .toList();
+        Map<String, String> environment = Map.of("CLASSPATH", String.join(":", classPath));
+        return start(main.getSimpleName(), environment, List.of(java, "-XX:+UseParallelGC", main.getName()), args);
+    }
+
+    public Child python(String script, Object... args) throws IOException {
+        String python = cache.resolve("conda/bin/python").toString();
+        String file =
+                Path.of("benchmarks/peers", script + ".py").toAbsolutePath().toString();
+        // After Spark's own jars, so that its versions of the shared libraries win.
+        String connectors = cache.resolve("spark-jars/*").toString();
+        Map<String, String> environment =
+                Map.of("SPARK_DIST_CLASSPATH", connectors, "SPARK_LOCAL_IP", "127.0.0.1", "PYSPARK_PYTHON", python);
+        return start(script, environment, List.of(python, file), args);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (minio != null) {
+            minio.close();
+        }
+        if (kafka != null) {
+            kafka.admin().close();
+            kafka.broker().close();
+            Utils.delete(scratch("kafka").toFile());
+        }
+    }
+
+    private Child start(String stem, Map<String, String> environment, List<String> program, Object... args)
+            throws IOException {
+        Stream<String> command = Stream.concat(program.stream(), Stream.of(args).map(String::valueOf));
+        return new Child(command.toList(), environment, scratch(name(stem) + ".log"));
+    }
+
+    private Kafka kafka() {
+        if (kafka == null) {
+            // Records then bear the time of their arrival, so that no consumer has to share the cores with a producer.
+            Map<String, String> settings = Map.of("log.message.timestamp.type", "LogAppendTime");
+            EmbeddedBroker broker = EmbeddedBroker.start(scratch("kafka"), settings);
+            kafka = new Kafka(broker, Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers())));
+        }
+        return kafka;
+    }
+}
