@@ -3,7 +3,6 @@ package io.deltafeed.actions;
 import io.deltafeed.core.Json;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonGenerator;
 
 /** A file's statistics: JSON inside a JSON string. They are most of a line, so they are kept escaped for writing. */
 public final class FileStats {
@@ -17,9 +16,14 @@ public final class FileStats {
         return Json.MAPPER.readValue(quoted, String.class);
     }
 
-    /** Writes them as a string value to a generator of bytes. */
-    public void writeTo(JsonGenerator out) {
-        out.writeRawUTF8String(quoted, 1, quoted.length - 2);
+    public int quotedLength() {
+        return quoted.length;
+    }
+
+    /** Copies them as a JSON string, and returns the offset after it. */
+    public int copyQuoted(byte[] target, int offset) {
+        System.arraycopy(quoted, 0, target, offset, quoted.length);
+        return offset + quoted.length;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.deltafeed.core;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import javax.crypto.Mac;
@@ -7,7 +9,19 @@ import javax.crypto.spec.SecretKeySpec;
 
 /** The hash functions that every JDK has, without their checked exceptions. Instances are not thread-safe. */
 public final class Digests {
+    private static final byte[] HEX_DIGITS = "0123456789abcdef".getBytes(ISO_8859_1);
+
     private Digests() {}
+
+    /** In lower case. Each file line needs three, and Java 17's {@code HexFormat} is several times slower. */
+    public static String hex(byte[] digest) {
+        byte[] digits = new byte[2 * digest.length];
+        for (int i = 0; i < digest.length; i++) {
+            digits[2 * i] = HEX_DIGITS[digest[i] >> 4 & 15];
+            digits[2 * i + 1] = HEX_DIGITS[digest[i] & 15];
+        }
+        return new String(digits, ISO_8859_1);
+    }
 
     public static MessageDigest md5() {
         return digest("MD5");

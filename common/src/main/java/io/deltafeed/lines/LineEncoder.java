@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltafeed.actions.DeletionVector;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableConfig.AccessMode;
-import io.deltafeed.core.Json;
+import io.deltafeed.core.Digests;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.kernel.VectorFiles;
 import io.deltafeed.lines.Line.FileLine;
@@ -15,9 +15,7 @@ import io.deltafeed.lines.SignedLine.Link;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.UrlSigner;
-import java.io.ByteArrayOutputStream;
 import java.security.MessageDigest;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -31,9 +29,7 @@ public final class LineEncoder {
     private final MessageDigest idHash;
     private final Function<Location, String> urls;
     private final @Nullable Long expiresAtMillis;
-    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream(1024);
-    private final Fields json =
-            new Fields(Json.MAPPER.writer().withRootValueSeparator("").createGenerator(bytes));
+    private final Fields json = new Fields();
 
     private LineEncoder(
             TableConfig table,
@@ -77,10 +73,7 @@ public final class LineEncoder {
             format.protocol(protocol, json.open("protocol"));
             json.close();
         }
-        json.close().out().flush();
-        byte[] encoded = bytes.toByteArray();
-        bytes.reset();
-        return encoded;
+        return json.close().take();
     }
 
     private SignedLine sign(FileLine line) {
@@ -90,7 +83,7 @@ public final class LineEncoder {
     }
 
     private Link link(String path) {
-        return new Link(HexFormat.of().formatHex(idHash.digest(path.getBytes(UTF_8))), urls.apply(files.resolve(path)));
+        return new Link(Digests.hex(idHash.digest(path.getBytes(UTF_8))), urls.apply(files.resolve(path)));
     }
 
     /** Only a client that may read the table's folder is told where it is. */

@@ -16,6 +16,15 @@ import org.jspecify.annotations.Nullable;
 final class UriPaths {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
+    /** A table, since comparisons are mispredicted all through the random names of files. */
+    private static final boolean[] PLAIN = new boolean[128];
+
+    static {
+        for (int c = 0; c < PLAIN.length; c++) {
+            PLAIN[c] = Character.isLetterOrDigit(c) || "-._~/".indexOf(c) >= 0;
+        }
+    }
+
     private UriPaths() {}
 
     /** Undoes percent-escapes, once. A plus stays a plus, and a percent sign that starts no escape stays too. */
@@ -64,11 +73,7 @@ final class UriPaths {
     }
 
     private static boolean isPlain(int c) {
-        return (c >= 'a' && c <= 'z')
-                || (c >= '-' && c <= '9') // - . / and the digits
-                || (c >= 'A' && c <= 'Z')
-                || c == '_'
-                || c == '~';
+        return c >= 0 && c < PLAIN.length && PLAIN[c];
     }
 
     /** Whether no segment is empty, {@code .} or {@code ..}. */

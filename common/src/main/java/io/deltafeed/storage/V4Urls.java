@@ -7,7 +7,6 @@ import java.net.URI;
 import java.security.MessageDigest;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -21,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class V4Urls implements UrlSigner {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
-    private static final HexFormat HEX = HexFormat.of();
 
     private final MessageDigest sha256 = Digests.sha256();
     private final UnaryOperator<byte[]> signature;
@@ -95,8 +93,8 @@ final class V4Urls implements UrlSigner {
         String key = UriPaths.encode(file.path());
         sha256.update(requestHead);
         sha256.update(key.getBytes(UTF_8));
-        String toSign = toSignHead + HEX.formatHex(sha256.digest(requestTail));
-        return urlHead + key + urlTail + HEX.formatHex(signature.apply(toSign.getBytes(UTF_8)));
+        String toSign = toSignHead + Digests.hex(sha256.digest(requestTail));
+        return urlHead + key + urlTail + Digests.hex(signature.apply(toSign.getBytes(UTF_8)));
     }
 
     @Override
