@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * <pre>
  * after                      next
  * ADVANCED                   at once, on a quick thread
- * BEHIND, NEEDS_ROOM         at once, at the end of the backlog threads' queue
+ * BEHIND, NEEDS_ROOM         at once, at the end of the backlog threads' queue; in a turn there, on the same thread
  * INSIDE_VERSION             at once, on the same thread, so that few large versions are open together
  * IDLE                       when the log changes, or after the poll interval
  * a failure                  after a back-off, or with a new lease
@@ -34,6 +34,9 @@ import org.slf4j.LoggerFactory;
  */
 final class TableRunner {
     private static final Logger LOG = LoggerFactory.getLogger(TableRunner.class);
+
+    /** How long a table that is behind keeps a backlog thread. Each turn lists its log anew. */
+    private static final Duration TURN = Duration.ofSeconds(2);
 
     /** What all runners of a process share. */
     record Context(Ownership ownership, Workers workers, StatusBoard board, Consumer<Error> onFatal) {}
@@ -124,6 +127,7 @@ final class TableRunner {
     }
 
     private Step steps(Lease lease, BatchLimit limit) {
+        long turnEnd = System.nanoTime() + (limit.splitsVersions() ? TURN.toNanos() : 0);
         Step step;
         do {
             step = feed.step(lease, limit);
@@ -132,7 +136,8 @@ final class TableRunner {
                 tracker.healthy();
                 advancedNanos = step == Step.IDLE ? advancedNanos : System.nanoTime();
             }
-        } while (step == Step.INSIDE_VERSION && !closed);
+        } while (!closed && (step == Step.INSIDE_VERSION || (step == Step.BEHIND && System.nanoTime() < turnEnd)));
+        feed.pause();
         return step;
     }
 

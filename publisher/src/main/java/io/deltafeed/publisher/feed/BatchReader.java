@@ -3,9 +3,9 @@ package io.deltafeed.publisher.feed;
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.Commit;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.publisher.checkpoint.Checkpoint;
 import io.deltafeed.publisher.status.WayOut;
 import java.time.Clock;
@@ -34,6 +34,9 @@ final class BatchReader implements AutoCloseable {
     private @Nullable TableState state;
     private @Nullable VersionLines current;
 
+    /** The commits from there on, read ahead while a batch is sent. They hold for as long as the log's head does. */
+    private @Nullable OpenCommits open;
+
     /** @param onOldestUnpublished told the time of the first commit of each batch */
     BatchReader(PublishedTable table, Clock clock, LongConsumer onOldestUnpublished) {
         this.table = table;
@@ -42,20 +45,22 @@ final class BatchReader implements AutoCloseable {
     }
 
     /** The batch's checkpoint is {@code from} if there is nothing new, or nothing that fits. */
-    Batch read(Checkpoint from, long latestVersion, TopicInfo topic, BatchLimit limit) {
+    Batch read(Checkpoint from, LogHead head, TopicInfo topic, BatchLimit limit) {
         if (!from.equals(keptFor)) {
             close();
         }
         keptFor = null;
         Draft draft = new Draft(from, topic, limit);
-        try (Sequence<Commit> commits = from.anchor().commitsFrom(table.log(), from.nextVersion(), latestVersion)) {
-            Commit commit = commits.next();
+        try {
+            OpenCommits commits = commitsAfter(from, head);
+            Commit commit = commits.peek();
             if (commit != null) {
                 onOldestUnpublished.accept(commit.timestampMillis());
-                draft.fill(commit, commits);
+                draft.fill(commits);
             }
         } catch (DeltafeedException e) {
             dropCurrent();
+            dropCommits();
             // The good versions before a failure are published. The next batch meets the failure first.
             if (draft.reached.equals(from)) {
                 throw e;
@@ -65,11 +70,29 @@ final class BatchReader implements AutoCloseable {
         return new Batch(table.name(), draft.lines.subList(0, draft.reachedLines), draft.reached);
     }
 
+    /** Lets go of the listing and of what has been read ahead. */
+    void dropCommits() {
+        if (open != null) {
+            open.close();
+            open = null;
+        }
+    }
+
     @Override
     public void close() {
         dropCurrent();
+        dropCommits();
         state = null;
         keptFor = null;
+    }
+
+    /** A replaced table has another head, so it never gets past the anchor's check. */
+    private OpenCommits commitsAfter(Checkpoint from, LogHead head) {
+        if (open == null || !open.endAt(head)) {
+            dropCommits();
+            open = new OpenCommits(from.anchor().commitsFrom(table.log(), from.nextVersion(), head.version()), head);
+        }
+        return open;
     }
 
     private void dropCurrent() {
@@ -96,12 +119,14 @@ final class BatchReader implements AutoCloseable {
             this.reached = from;
         }
 
-        void fill(Commit first, Sequence<Commit> later) {
+        void fill(OpenCommits commits) {
             long deadline = clock.millis() + MAX_READ_MILLIS;
             LineEncoder encoder = table.newEncoder();
-            Commit commit = first;
-            while (commit != null && take(commit, encoder) && bytes < limit.bytes() && clock.millis() < deadline) {
-                commit = later.next();
+            for (Commit commit; (commit = commits.peek()) != null && take(commit, encoder); ) {
+                commits.advance();
+                if (bytes >= limit.bytes() || clock.millis() >= deadline) {
+                    return;
+                }
             }
         }
 

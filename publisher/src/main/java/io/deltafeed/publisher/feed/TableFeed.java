@@ -61,7 +61,7 @@ public final class TableFeed implements AutoCloseable {
             return Step.IDLE;
         }
 
-        Batch batch = reader.read(from, head.version(), guard.topicFor(from), limit);
+        Batch batch = reader.read(from, head, guard.topicFor(from), limit);
         Checkpoint reached = batch.checkpoint();
         boolean moved = !reached.equals(from);
         if (moved) {
@@ -76,6 +76,11 @@ public final class TableFeed implements AutoCloseable {
         }
         settled = new Settled(reached, head);
         return moved ? Step.ADVANCED : Step.IDLE;
+    }
+
+    /** Lets go of what has been read ahead, which would add up if every waiting table kept it. */
+    public void pause() {
+        reader.dropCommits();
     }
 
     /** Lets go of open files. The feed can still be used. */
