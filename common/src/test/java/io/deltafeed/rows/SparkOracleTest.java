@@ -144,11 +144,7 @@ class SparkOracleTest {
                 .map(event -> json(event.value()))
                 .toList();
         assertThat(events).allMatch(event -> event.get("op").asString().equals("r"));
-        // Spark cannot read the last version of rs-faults.
-        if (table.answers().path("snapshot").isArray()) {
-            assertThat(images(events, "after"))
-                    .containsExactlyInAnyOrderElementsOf(table.answers().get("snapshot"));
-        }
+        assertThat(images(events, "after")).containsExactlyInAnyOrderElementsOf(table.answers().get("snapshot"));
     }
 
     private static List<JsonNode> images(List<JsonNode> events, String side) {
