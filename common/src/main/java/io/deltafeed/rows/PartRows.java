@@ -101,10 +101,6 @@ final class PartRows implements Sequence<PartRows.Row> {
     /** Storage fails by name, so whatever else goes wrong while decoding comes from the file's bytes. */
     private static DeltafeedException named(Exception failure, FileAction file) {
         DeltafeedException known = DeltafeedException.within(failure);
-        if (known != null && known.code() == ErrorCode.FILE_MISSING) {
-            return known.code()
-                    .error(known.getMessage() + " VACUUM may have removed it before its rows were read.", failure);
-        }
         if (known != null) {
             return known;
         }

@@ -144,7 +144,8 @@ class SparkOracleTest {
                 .map(event -> json(event.value()))
                 .toList();
         assertThat(events).allMatch(event -> event.get("op").asString().equals("r"));
-        assertThat(images(events, "after")).containsExactlyInAnyOrderElementsOf(table.answers().get("snapshot"));
+        assertThat(images(events, "after"))
+                .containsExactlyInAnyOrderElementsOf(table.answers().get("snapshot"));
     }
 
     private static List<JsonNode> images(List<JsonNode> events, String side) {

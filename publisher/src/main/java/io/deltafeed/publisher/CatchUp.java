@@ -3,6 +3,7 @@ package io.deltafeed.publisher;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.admin.StatusReader;
 import io.deltafeed.publisher.feed.PublishedTable;
+import io.deltafeed.publisher.rows.RowEvents;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.State;
@@ -13,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,7 @@ public final class CatchUp {
 
     private final StatusBoard board;
     private final Ownership ownership;
+    private final RowEvents rows;
     private final StatusReader remote;
     private final CompletableFuture<?> fatal;
     private final Map<FeedStatus.Id, Goal> goals = new HashMap<>();
@@ -47,14 +50,20 @@ public final class CatchUp {
             List<PublishedTable> tables,
             StatusBoard board,
             Ownership ownership,
+            RowEvents rows,
             StatusReader remote,
             CompletableFuture<?> fatal) {
         this.board = board;
         this.ownership = ownership;
+        this.rows = rows;
         this.remote = remote;
         this.fatal = fatal;
         for (PublishedTable table : tables) {
-            goals.put(new FeedStatus.Id(table.name(), Part.LINES), new Goal(table));
+            Goal lines = new Goal(table, null);
+            goals.put(new FeedStatus.Id(table.name(), Part.LINES), lines);
+            if (table.publish().rows().isPresent()) {
+                goals.put(new FeedStatus.Id(table.name(), Part.ROWS), new Goal(table, lines));
+            }
         }
     }
 
@@ -84,7 +93,7 @@ public final class CatchUp {
     }
 
     private void requireKafka() {
-        DeltafeedException failure = ownership.failure();
+        DeltafeedException failure = ownership.failure() != null ? ownership.failure() : rows.failure();
         if (failure == null) {
             kafkaWellNanos = System.nanoTime();
         } else if (!failure.isPassing() || !ownership.hasJoined() || lasted(kafkaWellNanos, PATIENCE)) {
@@ -98,13 +107,15 @@ public final class CatchUp {
             return;
         }
         List<PublishedTable> others = goals.values().stream()
-                .filter(goal -> goal.isOpen() && ownership.leaseFor(goal.table.name()) == null)
+                .filter(goal -> goal.isOpen() && belongsToAnother(goal))
                 .map(goal -> goal.table)
                 .distinct()
                 .toList();
         try {
             if (!others.isEmpty()) {
-                remote.read(others).forEach(this::observe);
+                remote.read(others).stream()
+                        .filter(status -> belongsToAnother(Objects.requireNonNull(goals.get(status.id()))))
+                        .forEach(this::observe);
             }
         } catch (DeltafeedException e) {
             if (!e.isPassing()) {
@@ -112,6 +123,11 @@ public final class CatchUp {
             }
         }
         remoteReadNanos = System.nanoTime();
+    }
+
+    private boolean belongsToAnother(Goal goal) {
+        String table = goal.table.name();
+        return goal.lines == null ? ownership.leaseFor(table) == null : rows.belongToAnother(table);
     }
 
     private void observe(FeedStatus status) {
@@ -127,6 +143,9 @@ public final class CatchUp {
 
     private static final class Goal {
         private final PublishedTable table;
+        /** Present in a goal for rows, which go as far as their lines. */
+        private final @Nullable Goal lines;
+
         private @Nullable Long version;
         private long versionsDone;
         private long versionsInAll;
@@ -134,17 +153,24 @@ public final class CatchUp {
         private boolean reached;
         private @Nullable FeedStatus failure;
 
-        Goal(PublishedTable table) {
+        Goal(PublishedTable table, @Nullable Goal lines) {
             this.table = table;
+            this.lines = lines;
         }
 
         boolean isOpen() {
-            return !reached && failure == null;
+            boolean neverStarts = lines != null && lines.failure != null && lines.failure.version() == null;
+            return !reached && failure == null && !neverStarts;
         }
 
         void observe(FeedStatus status) {
             Long at = status.version();
-            if (version == null && at != null && status.latestVersion() != null) {
+            if (lines != null) {
+                version = lines.failure != null ? lines.failure.version() : lines.version;
+                if (version != null && at != null) {
+                    versionsInAll = Math.max(versionsInAll, version - at);
+                }
+            } else if (version == null && at != null && status.latestVersion() != null) {
                 version = status.latestVersion();
                 versionsInAll = status.lagVersions();
             }

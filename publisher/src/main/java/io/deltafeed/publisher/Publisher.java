@@ -8,6 +8,7 @@ import io.deltafeed.publisher.admin.StatusReader;
 import io.deltafeed.publisher.feed.PublishedTable;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StopTopic;
+import io.deltafeed.publisher.rows.RowEvents;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.PublisherMetrics;
 import io.deltafeed.publisher.status.StatusBoard;
@@ -34,6 +35,7 @@ public final class Publisher implements AutoCloseable {
     private final StopTopic stops;
     private final StatusBoard board;
     private final Ownership ownership;
+    private final RowEvents rows;
     private final Workers workers = new Workers();
     private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
     private final Map<String, TableRunner> runners = new ConcurrentHashMap<>();
@@ -50,6 +52,7 @@ public final class Publisher implements AutoCloseable {
         PublisherMetrics metrics = new PublisherMetrics();
         metrics.watchProcess(stores);
         this.board = new StatusBoard(Clock.systemUTC(), stops, metrics);
+        this.rows = new RowEvents(cluster, board);
         this.ownership = new Ownership(cluster, () -> runners.values().forEach(TableRunner::wake));
     }
 
@@ -96,7 +99,7 @@ public final class Publisher implements AutoCloseable {
     public CatchUp catchUp() {
         List<PublishedTable> tables =
                 runners.values().stream().map(TableRunner::table).toList();
-        return new CatchUp(tables, board, ownership, new StatusReader(cluster), fatal);
+        return new CatchUp(tables, board, ownership, rows, new StatusReader(cluster), fatal);
     }
 
     /** Fails if the process is no longer fit to go on, as when it runs out of memory. It never succeeds. */
@@ -109,6 +112,7 @@ public final class Publisher implements AutoCloseable {
     public synchronized void close() {
         runners.values().forEach(TableRunner::close);
         ownership.close();
+        rows.close();
         stops.close();
         workers.close();
         if (statusServer != null) {
@@ -121,7 +125,8 @@ public final class Publisher implements AutoCloseable {
 
     private synchronized void begin(int statusPort) {
         if (statusPort != 0) {
-            statusServer = new StatusServer(config.publisher().host(), statusPort, board, ownership);
+            statusServer =
+                    new StatusServer(config.publisher().host(), statusPort, board, new ProcessHealth(ownership, rows));
             LOG.info(
                     "Status and metrics are at http://{}:{}/",
                     config.publisher().host(),
@@ -151,6 +156,7 @@ public final class Publisher implements AutoCloseable {
         Pace pace = new Pace(config.publisher().pollInterval());
         wanted.forEach((name, table) -> runners.computeIfAbsent(name, absent -> new TableRunner(table, context, pace))
                 .wake());
+        rows.publish(runners.values().stream().map(TableRunner::table).toList());
     }
 
     private static List<Object> commonToTables(Config config) {

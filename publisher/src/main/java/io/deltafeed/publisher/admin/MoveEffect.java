@@ -2,6 +2,7 @@ package io.deltafeed.publisher.admin;
 
 import io.deltafeed.publisher.checkpoint.Checkpoint;
 import io.deltafeed.publisher.checkpoint.Origin;
+import io.deltafeed.publisher.rows.cursor.Cursor;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class MoveEffect {
     private MoveEffect() {}
 
-    static List<String> describe(@Nullable Checkpoint before, Checkpoint after, boolean hasRows) {
+    static List<String> describe(
+            @Nullable Checkpoint before, Checkpoint after, boolean hasRows, @Nullable Cursor cursor) {
         List<String> effect = new ArrayList<>();
         if (before == null) {
             effect.add(
@@ -20,9 +22,9 @@ final class MoveEffect {
             effect.add("Lines: " + start(after.lines()) + " " + ofLines(before, after));
         }
         if (hasRows && (before == null || before.rows().epoch() != after.rows().epoch())) {
-            effect.add(
-                    "Rows: " + start(after.rows())
-                            + " Rows already published from there on are repeated, and earlier ones not yet published are skipped.");
+            effect.add("Rows: " + start(after.rows())
+                    + " Rows already published from there on are repeated, and earlier ones not yet published are skipped."
+                    + ofRows(cursor));
         }
         return effect;
     }
@@ -49,6 +51,15 @@ final class MoveEffect {
         return firstRepeated <= lastRepeated
                 ? "Repeated: " + versions(firstRepeated, lastRepeated) + "."
                 : "No change is repeated or skipped.";
+    }
+
+    /** Rows move on while the operator decides, so this says where they are rather than what is repeated. */
+    private static String ofRows(@Nullable Cursor cursor) {
+        if (cursor == null || cursor.target() == null) {
+            return "";
+        }
+        return (cursor.position() == null ? " They would have gone on with version " : " They are inside version ")
+                + cursor.nextVersion() + ".";
     }
 
     private static String versions(long first, long last) {

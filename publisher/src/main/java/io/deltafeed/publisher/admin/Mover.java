@@ -12,6 +12,8 @@ import io.deltafeed.publisher.feed.TopicInfo;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.KafkaTransactionLog;
 import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.rows.cursor.Cursor;
+import io.deltafeed.publisher.rows.cursor.StoredCursors;
 import io.deltafeed.publisher.status.Part;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +33,7 @@ final class Mover {
     private final Cluster cluster;
     private final PublishedTable table;
     private final Move move;
+    private final StoredCursors cursors;
     /** Resolved once and before fencing: it may read a long log, and must be what the operator was shown. */
     private final @Nullable Checkpoint start;
 
@@ -38,6 +41,7 @@ final class Mover {
         this.cluster = cluster;
         this.table = table;
         this.move = move;
+        this.cursors = new StoredCursors(cluster);
         StartFrom to = move.to().orElse(null);
         this.start = to == null ? null : Starts.pin(table, to, () -> UNDECIDED);
         if (!move.parts().contains(Part.LINES)
@@ -103,13 +107,23 @@ final class Mover {
             return start.withTarget(target.get()).withOrigins(origin, origin);
         }
         Origin rows = start != null && move.parts().contains(Part.ROWS)
-                ? start.rows().withEpoch(before.rows().epoch() + 1)
+                ? start.rows().withEpoch(Math.max(before.rows().epoch(), cursorEpoch()) + 1)
                 : before.rows();
         if (!move.parts().contains(Part.LINES)) {
             return before.withOrigins(before.lines(), rows);
         }
         Checkpoint lines = start == null ? Starts.repin(table, before, target) : start.withTarget(target.get());
         return lines.withOrigins(lines.lines().withEpoch(before.lines().epoch() + 1), rows);
+    }
+
+    /** A cursor may have outlived the checkpoint that it started from. */
+    private long cursorEpoch() {
+        Cursor cursor = cursor();
+        return cursor == null ? 0 : cursor.epoch();
+    }
+
+    private @Nullable Cursor cursor() {
+        return understood(() -> cursors.of(table.name()).orElse(null));
     }
 
     /** In one topic a table stays in one partition, even if the topic has gained some. */
@@ -120,11 +134,11 @@ final class Mover {
     }
 
     private List<String> describe(@Nullable Checkpoint before, Checkpoint after) {
-        return MoveEffect.describe(before, after, table.publish().rows().isPresent());
+        return MoveEffect.describe(before, after, table.publish().rows().isPresent(), cursor());
     }
 
     /** A move is also the way out from a checkpoint that cannot be read. */
-    private static @Nullable Checkpoint understood(Supplier<@Nullable Checkpoint> read) {
+    private static <T> @Nullable T understood(Supplier<@Nullable T> read) {
         try {
             return read.get();
         } catch (DeltafeedException e) {

@@ -4,13 +4,17 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.checkpoint.Origin;
 import io.deltafeed.publisher.feed.PublishedTable;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StopTopic;
+import io.deltafeed.publisher.rows.cursor.Cursor;
+import io.deltafeed.publisher.rows.cursor.StoredCursors;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.status.Stop;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,15 +33,22 @@ public final class StatusReader {
         this.cluster = cluster;
     }
 
-    /** In the tables' order. */
+    /** In the tables' order, each one's rows after its lines. */
     public List<FeedStatus> read(List<PublishedTable> tables) {
+        // First, so that no cursor is ahead of its checkpoint.
+        StoredCursors cursors = new StoredCursors(cluster);
         StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
         Function<FeedStatus.Id, Optional<Stop>> stops = StopTopic.read(cluster);
         ExecutorService threads = Threads.pool("status", THREADS);
         try {
-            List<CompletableFuture<FeedStatus>> statuses = tables.stream()
-                    .map(table -> CompletableFuture.supplyAsync(() -> ofLines(table, checkpoints, stops), threads))
-                    .toList();
+            List<CompletableFuture<FeedStatus>> statuses = new ArrayList<>();
+            for (PublishedTable table : tables) {
+                statuses.add(CompletableFuture.supplyAsync(() -> ofLines(table, checkpoints, stops), threads));
+                if (table.publish().rows().isPresent()) {
+                    statuses.add(
+                            CompletableFuture.supplyAsync(() -> ofRows(table, checkpoints, cursors, stops), threads));
+                }
+            }
             return statuses.stream().map(CompletableFuture::join).toList();
         } finally {
             threads.shutdown();
@@ -52,6 +63,27 @@ public final class StatusReader {
             Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
             Long version = checkpoint.map(Checkpoint::completeVersion).orElse(null);
             long epoch = checkpoint.map(found -> found.lines().epoch()).orElse(0L);
+            return status(id, topic, table.log(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
+        } catch (DeltafeedException e) {
+            return FeedStatus.of(id, topic, null, null, 0, null, Problem.of(e, id.table(), id.part()));
+        }
+    }
+
+    private static FeedStatus ofRows(
+            PublishedTable table,
+            StoredCheckpoints checkpoints,
+            StoredCursors cursors,
+            Function<FeedStatus.Id, Optional<Stop>> stops) {
+        FeedStatus.Id id = new FeedStatus.Id(table.name(), Part.ROWS);
+        String topic = table.publish().rows().orElseThrow().topic();
+        try {
+            Origin origin = checkpoints.of(table.name()).map(Checkpoint::rows).orElse(null);
+            if (origin == null) {
+                return status(id, topic, table.log(), null, Optional.empty());
+            }
+            Optional<Cursor> cursor = cursors.of(table.name()).filter(stored -> !stored.isMovedBy(origin));
+            long version = cursor.map(Cursor::completeVersion).orElse(origin.start() - 1);
+            long epoch = cursor.map(Cursor::epoch).orElse(origin.epoch());
             return status(id, topic, table.log(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
         } catch (DeltafeedException e) {
             return FeedStatus.of(id, topic, null, null, 0, null, Problem.of(e, id.table(), id.part()));

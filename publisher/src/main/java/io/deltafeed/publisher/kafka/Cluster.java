@@ -10,8 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.jspecify.annotations.Nullable;
 
 /** The Kafka cluster of one publisher name. Making one reaches no broker. Thread-safe. */
 public final class Cluster implements AutoCloseable {
@@ -85,8 +88,13 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    KeyScans scans() {
-        return scans;
+    /** Whether a topic has records of a table, at a moment of {@link System#nanoTime} or since. */
+    public boolean holds(
+            TopicInfo topic,
+            Function<ConsumerRecord<String, byte[]>, @Nullable String> tableOf,
+            String table,
+            long asOfNanos) {
+        return scans.holds(topic, tableOf, table, asOfNanos);
     }
 
     @Override

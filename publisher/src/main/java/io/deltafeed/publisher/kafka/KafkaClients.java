@@ -80,6 +80,14 @@ public final class KafkaClients {
         return consumer(layers(READER_DEFAULTS, CONSUMER_FIXED), new StringDeserializer());
     }
 
+    /** For Kafka Streams, which hands each of its clients the properties that it knows. */
+    public Map<String, Object> streamsSettings(Map<String, String> ownDefaults) {
+        Map<String, String> defaults = new HashMap<>(PRODUCER_DEFAULTS);
+        defaults.putAll(MEMBER_DEFAULTS);
+        defaults.putAll(ownDefaults);
+        return layers(defaults, Map.of());
+    }
+
     Consumer<String, byte[]> member(String group) {
         Map<String, Object> settings = layers(MEMBER_DEFAULTS, CONSUMER_FIXED);
         settings.put("group.id", group);

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -95,13 +96,16 @@ public final class KafkaTransactionLog implements TransactionLog {
 
     @Override
     public boolean holdsLines(TopicInfo topic, String table) {
-        return cluster.scans()
-                .holds(topic, record -> record.headers().lastHeader(LineHeaders.VERSION) != null, table, fencedNanos);
+        return cluster.holds(
+                topic,
+                record -> record.headers().lastHeader(LineHeaders.VERSION) == null ? null : record.key(),
+                table,
+                fencedNanos);
     }
 
     @Override
     public boolean holdsCheckpointElsewhere(String table) {
-        return cluster.scans().holds(checkpointTopic, record -> true, table, fencedNanos)
+        return cluster.holds(checkpointTopic, ConsumerRecord::key, table, fencedNanos)
                 && !checkpoints.containsKey(table);
     }
 

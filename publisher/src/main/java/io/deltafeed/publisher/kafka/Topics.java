@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -24,6 +25,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -42,10 +44,41 @@ public final class Topics {
     private final Cache<String, TopicInfo> recent =
             Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(5)).build();
 
+    private final Cache<String, Boolean> recentlyWritable =
+            Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(5)).build();
+
     Topics(Admin admin, KafkaClients clients, Optional<Short> replicationFactor) {
         this.admin = admin;
         this.clients = clients;
         this.replicationFactor = replicationFactor;
+    }
+
+    /** Of the topics that are created; empty for the broker's default. */
+    public Optional<Short> replicationFactor() {
+        return replicationFactor;
+    }
+
+    /** Asks the broker's authorizer, for writers that must not find out by trying. */
+    public void requireWritable(String name) {
+        if (recentlyWritable.getIfPresent(name) != null) {
+            return;
+        }
+        try {
+            Set<AclOperation> allowed = admin.describeTopics(
+                            List.of(name), new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                    .allTopicNames()
+                    .get()
+                    .values()
+                    .iterator()
+                    .next()
+                    .authorizedOperations();
+            if (allowed != null && !allowed.contains(AclOperation.WRITE)) {
+                throw new TopicAuthorizationException(Set.of(name));
+            }
+            recentlyWritable.put(name, true);
+        } catch (ExecutionException | InterruptedException | TopicAuthorizationException e) {
+            throw clients.explain(e, "write to the topic " + name);
+        }
     }
 
     /** The partition that Kafka's own producers choose for a key. */

@@ -1,0 +1,92 @@
+package io.deltafeed.publisher.rows;
+
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.rows.cursor.RowTopics;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.processor.TopicNameExtractor;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * One topology for all tables, so that they come and go without a new one.
+ *
+ * <pre>
+ * checkpoints, ticks --> processor --> events with keys, and ticks: partitioned by key
+ *                            |     --> events without keys: in one partition, so that they stay in order
+ *                         cursors
+ * </pre>
+ */
+final class RowTopology {
+    static final String BY_KEY = "by-key";
+    static final String IN_ORDER = "in-order";
+
+    private static final String SOURCE = "checkpoints-and-ticks";
+    private static final String PROCESSOR = "rows";
+
+    private static final Map<String, String> DEFAULTS = Map.of(
+            // A dead owner's open transaction holds up its successor until it times out.
+            "transaction.timeout.ms",
+            "3000",
+            // Neither source has to wait for the other.
+            "max.task.idle.ms",
+            "-1",
+            "poll.ms",
+            String.valueOf(RowProcessor.LOOK_INTERVAL.toMillis()),
+            // Cursors are restored in a moment, so no task needs to wait for a warm copy.
+            "acceptable.recovery.lag",
+            String.valueOf(Long.MAX_VALUE),
+            "enable.metrics.push",
+            "false",
+            // There is no global thread, but Kafka Streams warns at each start without this.
+            "processing.exception.handler.global.enabled",
+            "true");
+
+    private RowTopology() {}
+
+    static Topology of(RowProcessor.Shared shared) {
+        TopicNameExtractor<byte[], Outgoing> topic = (key, outgoing, context) -> outgoing.topic();
+        Serializer<Outgoing> value = (name, outgoing) -> outgoing.value();
+        @SuppressWarnings("removal") // The interface has no other abstract method.
+        StreamPartitioner<byte[], Outgoing> chosen =
+                (name, key, outgoing, partitions) -> Optional.of(Set.of(outgoing.partition()));
+        return new Topology()
+                .addSource(
+                        SOURCE,
+                        new StringDeserializer(),
+                        new ByteArrayDeserializer(),
+                        shared.checkpointTopic(),
+                        shared.topics().ticks())
+                .addProcessor(PROCESSOR, () -> new RowProcessor(shared), SOURCE)
+                .addStateStore(
+                        Stores.keyValueStoreBuilder(
+                                        Stores.inMemoryKeyValueStore(RowTopics.STORE),
+                                        Serdes.String(),
+                                        Serdes.ByteArray())
+                                .withLoggingEnabled(Cluster.COMPACTED),
+                        PROCESSOR)
+                .addSink(BY_KEY, topic, new ByteArraySerializer(), value, PROCESSOR)
+                .addSink(IN_ORDER, topic, new ByteArraySerializer(), value, chosen, PROCESSOR);
+    }
+
+    /** The folder stays empty, but Kafka Streams locks it. */
+    static Properties settings(Cluster cluster, RowTopics topics, Path stateFolder) {
+        Properties settings = new Properties();
+        cluster.topics().replicationFactor().ifPresent(factor -> settings.put("replication.factor", factor.intValue()));
+        settings.putAll(cluster.clients().streamsSettings(DEFAULTS));
+        settings.put("application.id", topics.applicationId());
+        settings.put("processing.guarantee", "exactly_once_v2");
+        settings.put("num.stream.threads", 1);
+        settings.put("state.dir", stateFolder.toString());
+        return settings;
+    }
+}

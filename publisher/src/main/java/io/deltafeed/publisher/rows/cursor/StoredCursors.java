@@ -1,0 +1,25 @@
+package io.deltafeed.publisher.rows.cursor;
+
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.TopicReader;
+import io.deltafeed.publisher.kafka.Topics;
+import java.util.Map;
+import java.util.Optional;
+
+/** Every table's cursor, read from outside the topology: a running publisher may be further on already. */
+public final class StoredCursors {
+    private final Map<String, byte[]> byTable;
+
+    public StoredCursors(Cluster cluster) {
+        this.byTable = cluster.findCheckpointTopic()
+                .map(checkpoints -> new RowTopics(cluster.name(), checkpoints.partitions()))
+                .flatMap(names -> cluster.topics().describe(names.cursors()))
+                .map(topic -> cluster.reader().lastValues(Topics.partitionsOf(topic), TopicReader.End.STABLE))
+                .orElse(Map.of());
+    }
+
+    /** Fails if it cannot be understood. */
+    public Optional<Cursor> of(String table) {
+        return Optional.ofNullable(byTable.get(table)).map(Cursor::fromJson);
+    }
+}

@@ -1,0 +1,165 @@
+package io.deltafeed.publisher.rows;
+
+import static io.deltafeed.publisher.Rig.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.config.StartFrom;
+import io.deltafeed.publisher.Publisher;
+import io.deltafeed.publisher.Rig;
+import io.deltafeed.publisher.admin.Move;
+import io.deltafeed.publisher.admin.PublisherAdmin;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Problem;
+import io.deltafeed.publisher.status.State;
+import io.deltafeed.testkit.RandomRow;
+import io.deltafeed.testkit.RandomTable;
+import io.deltafeed.testkit.RandomTable.Change;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What the tests of row events add to a {@link Rig}. */
+final class RowsRig implements AutoCloseable {
+    static final List<String> ID = List.of("id");
+
+    final Rig rig;
+    private final Path folder;
+
+    RowsRig(Path folder) {
+        this(folder, new Rig(folder));
+    }
+
+    RowsRig(Path folder, Rig rig) {
+        this.folder = folder;
+        this.rig = rig;
+        // The default is for a machine that is not overloaded.
+        rig.kafka.put("transaction.timeout.ms", "20000");
+    }
+
+    static JsonNode json(String text) {
+        return JsonMapper.shared().readTree(text);
+    }
+
+    /** A table keyed by id, with ten rows in version 1. */
+    RandomTable create(String name, Object... rowsSettings) {
+        RandomTable table = new RandomTable(folder.resolve(name), name.hashCode());
+        table.append(10);
+        configure(name, rowsSettings);
+        return table;
+    }
+
+    /** Settings are given as key, value, key, value. */
+    void configure(String name, Object... rowsSettings) {
+        Map<Object, Object> rows = new HashMap<>(Map.of("keys", ID));
+        for (int i = 0; i < rowsSettings.length; i += 2) {
+            rows.put(rowsSettings[i], rowsSettings[i + 1]);
+        }
+        rig.publish(name, "rows", rows);
+    }
+
+    String topic(String name) {
+        return rig.config()
+                .table("s.d." + name)
+                .orElseThrow()
+                .publish()
+                .orElseThrow()
+                .rows()
+                .orElseThrow()
+                .topic();
+    }
+
+    List<ConsumerRecord<String, String>> records(String name) {
+        return rig.read(topic(name));
+    }
+
+    /** The topic's events by version and id. It also checks that a tombstone follows each delete, and nothing else. */
+    List<Change> changes(String name) {
+        List<Change> changes = new ArrayList<>();
+        Map<String, JsonNode> last = new HashMap<>();
+        for (ConsumerRecord<String, String> record : records(name)) {
+            JsonNode before = last.remove(record.key());
+            assertThat(record.value() == null)
+                    .isEqualTo(before != null && before.get("after").isNull());
+            if (record.value() != null) {
+                JsonNode event = json(record.value());
+                last.put(record.key(), event);
+                changes.add(new Change(
+                        event.at("/source/version").asLong(),
+                        json(record.key()).get("id").asLong(),
+                        RandomRow.parse(event.get("before").toString()),
+                        RandomRow.parse(event.get("after").toString())));
+            }
+        }
+        assertThat(last.values()).noneMatch(event -> event.get("after").isNull());
+        changes.sort(Comparator.comparingLong(Change::version).thenComparingLong(Change::id));
+        return changes;
+    }
+
+    static List<Change> changesOf(RandomTable table, long firstVersion) {
+        return LongStream.rangeClosed(firstVersion, table.latestVersion())
+                .mapToObj(table::changesAt)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** Waits for the latest version, and then expects each change once. */
+    void awaitAll(Publisher running, RandomTable table, long firstVersion) {
+        String name = table.root().getFileName().toString();
+        awaitVersion(running, name, table.latestVersion());
+        await().untilAsserted(() -> assertThat(changes(name)).isEqualTo(changesOf(table, firstVersion)));
+    }
+
+    void awaitVersion(Publisher running, String name, long version) {
+        await().untilAsserted(() -> assertThat(status(running, name))
+                .hasValueSatisfying(status -> assertThat(status)
+                        .extracting(FeedStatus::version, FeedStatus::problem)
+                        .as("%s", status)
+                        .containsExactly(version, null)));
+    }
+
+    Problem awaitStop(Publisher running, String name, String words) {
+        return await().until(
+                        () -> status(running, name),
+                        status -> status.filter(found -> found.state() == State.STOPPED)
+                                .filter(found -> found.problem().message().contains(words))
+                                .isPresent())
+                .orElseThrow()
+                .problem();
+    }
+
+    static Optional<FeedStatus> status(Publisher running, String name) {
+        return running.statuses().stream()
+                .filter(status -> status.id().equals(new FeedStatus.Id("s.d." + name, Part.ROWS)))
+                .findFirst();
+    }
+
+    /** As {@code checkpoint move --only rows}; gives what it announced. */
+    String move(String name, String to) {
+        try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
+            Move move = new Move(name, StartFrom.parse(to), Set.of(Part.ROWS));
+            return String.join(" ", admin.move(move, preview -> true).orElseThrow());
+        }
+    }
+
+    /** As {@code status}. */
+    List<FeedStatus> storedStatuses() {
+        try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
+            return admin.statuses();
+        }
+    }
+
+    @Override
+    public void close() {
+        rig.close();
+    }
+}
