@@ -26,6 +26,7 @@ class DemoCommandTest {
                 .jvmFlags("-Xmx256m", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + scratch)
                 .start("demo")) {
             demo.awaitOutput("v2 +line cdc +file \\w{8}");
+            demo.awaitOutput("v2 +row +update +id=\\d+ .*\\S+ -> \\S+");
 
             MatchResult curl = demo.awaitOutput("curl -H 'Authorization: (.+?)' '(.+)'$");
             assertThat(get(curl.group(2), curl.group(1))).contains("{\"add\":", "{\"cdf\":");

@@ -9,6 +9,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.State;
+import io.deltafeed.testkit.RandomTable;
 import io.deltafeed.testkit.TestLog;
 import java.nio.file.Path;
 import java.util.List;
@@ -118,6 +119,26 @@ class ClusterFaultsTest {
         allowTopics("un", AclOperation.READ, AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS, AclOperation.CREATE);
         assertThat(rig.once()).isEmpty();
         assertThat(rig.lines("unwritten")).isEqualTo(rig.changes("unwritten", 0));
+    }
+
+    @Test
+    void rowsNeedTheirOwnTransactionalIdsAndADeniedTopicStopsOneTablesRows() throws Exception {
+        allowTopics(rig.name + ".", AclOperation.CREATE);
+        allowPublishing();
+        allowTopics("no-rows", AclOperation.READ, AclOperation.DESCRIBE_CONFIGS, AclOperation.CREATE);
+        for (String table : List.of("healthy", "denied")) {
+            new RandomTable(folder.resolve(table), 0).append(3);
+        }
+        rig.publish("healthy", "rows", Map.of());
+        rig.publish("denied", "rows", Map.of("topic", "no-rows"));
+        assertOnceFails(ErrorCode.KAFKA_DENIED, "row events");
+
+        acl(AclPermissionType.ALLOW, ResourceType.TRANSACTIONAL_ID, rig.name + ".rows", AclOperation.WRITE);
+        assertThat(rig.once()).singleElement().satisfies(failed -> {
+            assertThat(failed.id()).hasToString("s.d.denied (rows)");
+            assertThat(failed.problem().message()).contains("does not allow", "no-rows");
+        });
+        assertThat(rig.read(rig.topic("healthy") + ".rows")).hasSize(3);
     }
 
     @Test

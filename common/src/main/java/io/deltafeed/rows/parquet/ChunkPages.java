@@ -30,6 +30,7 @@ final class ChunkPages {
     private @Nullable PageHeader upcoming;
 
     private long upcomingRow;
+    private int openPageBytes;
 
     ChunkPages(FileBytes file, ColumnDescriptor column, ColumnChunkMetaData chunk, int windowBytes) {
         this.file = file;
@@ -45,6 +46,8 @@ final class ChunkPages {
             return null;
         }
         pass(header);
+        file.hold((long) header.getUncompressed_page_size() - openPageBytes);
+        openPageBytes = header.getUncompressed_page_size();
         return Page.open(column, header, body(header), chunk.getCodec(), dictionary);
     }
 
@@ -118,6 +121,7 @@ final class ChunkPages {
     }
 
     private Dictionary dictionary(PageHeader header) throws IOException {
+        file.hold(header.getUncompressed_page_size());
         DictionaryPageHeader entries = header.getDictionary_page_header();
         ByteBuffer bytes = Codecs.decompress(chunk.getCodec(), body(header), header.getUncompressed_page_size());
         return new DictionaryPage(BytesInput.from(bytes), entries.getNum_values(), Page.encoding(entries.getEncoding()))

@@ -1,5 +1,6 @@
 package io.deltafeed.rows.parquet;
 
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.TableFiles;
 import java.io.EOFException;
@@ -15,10 +16,13 @@ final class FileBytes {
     private static final int WHOLE_FILE_BYTES = 2 << 20;
     private static final int FOOTER_GUESS_BYTES = 64 << 10;
 
+    private static final long MAX_HELD_BYTES = Runtime.getRuntime().maxMemory() / 3;
+
     private final TableFiles files;
     private final Location file;
     private final long size;
     private final byte[] tail;
+    private long heldBytes;
 
     FileBytes(TableFiles files, Location file, long size) throws IOException {
         this.files = files;
@@ -30,6 +34,20 @@ final class FileBytes {
 
     long size() {
         return size;
+    }
+
+    /** Counts the pages that are open, before they are read: running out of memory would stop every table. */
+    void hold(long moreBytes) {
+        heldBytes += moreBytes;
+        if (heldBytes > MAX_HELD_BYTES) {
+            throw ErrorCode.RECORD_TOO_LARGE.error(
+                    "One page of each column of %s takes more than %d MiB, a third of the heap. Raise -Xmx, or read fewer columns with rows.columns."
+                            .formatted(file.name(), MAX_HELD_BYTES >> 20));
+        }
+    }
+
+    void releaseAll() {
+        heldBytes = 0;
     }
 
     ByteBuffer read(long offset, int length) throws IOException {

@@ -77,6 +77,7 @@ public final class ParquetFile {
             groupStart = groupEnd;
             groupEnd += group.getRowCount();
         } while (row >= groupEnd);
+        bytes.releaseAll();
         Map<List<String>, ColumnChunkMetaData> chunks = new HashMap<>();
         group.getColumns().forEach(chunk -> chunks.put(chunk.getPath().toList(), chunk));
         for (Column column : columns) {

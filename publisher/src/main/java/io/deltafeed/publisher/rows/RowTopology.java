@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.UUID;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
@@ -78,15 +79,18 @@ final class RowTopology {
                 .addSink(IN_ORDER, topic, new ByteArraySerializer(), value, chosen, PROCESSOR);
     }
 
-    /** The folder stays empty, but Kafka Streams locks it. */
-    static Properties settings(Cluster cluster, RowTopics topics, Path stateFolder) {
+    static Properties settings(Cluster cluster, RowTopics topics) {
         Properties settings = new Properties();
         cluster.topics().replicationFactor().ifPresent(factor -> settings.put("replication.factor", factor.intValue()));
         settings.putAll(cluster.clients().streamsSettings(DEFAULTS));
         settings.put("application.id", topics.applicationId());
         settings.put("processing.guarantee", "exactly_once_v2");
         settings.put("num.stream.threads", 1);
-        settings.put("state.dir", stateFolder.toString());
+        // With its one store in memory, Kafka Streams never creates this. It must not find another's files there.
+        settings.put(
+                "state.dir",
+                Path.of(System.getProperty("java.io.tmpdir"), "deltafeed-" + UUID.randomUUID())
+                        .toString());
         return settings;
     }
 }

@@ -8,25 +8,19 @@ import io.deltafeed.publisher.kafka.Topics;
 import io.deltafeed.publisher.rows.cursor.RowTopics;
 import io.deltafeed.publisher.rows.reading.Readers;
 import io.deltafeed.publisher.status.StatusBoard;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One run of Kafka Streams, from joining its group to closing or failing. */
 final class TopologyRun implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(TopologyRun.class);
+
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
     /** A tick means nothing once it is a few seconds old: a new owner looks at every table by itself. */
     private static final Map<String, String> TICK_TOPIC =
@@ -34,7 +28,7 @@ final class TopologyRun implements AutoCloseable {
 
     private final RowTopics topics;
     private final Set<Integer> owned = ConcurrentHashMap.newKeySet();
-    private final Path stateFolder;
+
     private final KafkaStreams streams;
     private volatile @Nullable Throwable failure;
 
@@ -51,14 +45,7 @@ final class TopologyRun implements AutoCloseable {
         Transactions transactions = new Transactions();
         var shared = new RowProcessor.Shared(
                 cluster, checkpoints.name(), topics, tables, owned, readers, transactions, board);
-        this.stateFolder = newStateFolder();
-        try {
-            this.streams = new KafkaStreams(
-                    RowTopology.of(shared), RowTopology.settings(cluster, topics, stateFolder), transactions);
-        } catch (RuntimeException e) {
-            deleteStateFolder();
-            throw e;
-        }
+        this.streams = new KafkaStreams(RowTopology.of(shared), RowTopology.settings(cluster, topics), transactions);
         streams.setUncaughtExceptionHandler(cause -> {
             failure = cause;
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
@@ -88,23 +75,5 @@ final class TopologyRun implements AutoCloseable {
     public void close() {
         streams.close(CloseOptions.timeout(CLOSE_TIMEOUT)
                 .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-        deleteStateFolder();
-    }
-
-    private static Path newStateFolder() {
-        try {
-            return Files.createTempDirectory("deltafeed-streams-");
-        } catch (IOException e) {
-            throw ErrorCode.INVALID_CONFIGURATION.error(
-                    "Row events need a temporary folder: " + e + ". Name one with -Djava.io.tmpdir.", e);
-        }
-    }
-
-    private void deleteStateFolder() {
-        try {
-            Utils.delete(stateFolder.toFile());
-        } catch (IOException e) {
-            LOG.debug("Cannot delete {}", stateFolder, e);
-        }
     }
 }

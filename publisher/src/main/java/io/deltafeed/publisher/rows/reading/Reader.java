@@ -83,9 +83,6 @@ final class Reader {
             mailbox.end(ErrorCode.KAFKA_UNAVAILABLE.error("Reading was abandoned.", noLongerWanted));
         } catch (DeltafeedException e) {
             mailbox.end(e);
-        } catch (OutOfMemoryError e) {
-            mailbox.end(ErrorCode.RECORD_TOO_LARGE.error(
-                    "Its rows need more memory than the heap has. Raise -Xmx, or read fewer with rows.columns.", e));
         } catch (RuntimeException | Error e) {
             LOG.error("Unexpected failure in the rows of {}", table.name(), e);
             mailbox.end(ErrorCode.UNEXPECTED.error(
