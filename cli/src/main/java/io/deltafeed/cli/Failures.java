@@ -15,12 +15,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
 final class Failures {
     private Failures() {}
 
-    static int ofUsage(ParameterException mistake) {
+    static int ofUsage(ParameterException mistake, String[] args) {
         CommandLine command = mistake.getCommandLine();
         PrintWriter err = command.getErr();
         print(String.valueOf(mistake.getMessage()), err);
         UnmatchedArgumentException.printSuggestions(mistake, err);
-        if (command.getParent() == null && !(mistake instanceof UnmatchedArgumentException)) {
+        if (args.length == 0) {
             command.usage(err);
         } else {
             err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");

@@ -1,5 +1,6 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.console.FileErrors;
 import io.deltafeed.console.Printable;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.setup.ConfigDraft;
@@ -57,8 +58,8 @@ final class InitCommand implements Runnable {
         Survey survey = Survey.of(location, StorageSettings.defaults());
         PrintWriter out = command.commandLine().getOut();
         for (FoundTable table : survey.tables()) {
-            out.println(table.name() + ": version " + table.version() + ", "
-                    + table.feed().description());
+            out.println(Printable.line(table.name() + ": version " + table.version() + ", "
+                    + table.feed().description() + ", at " + table.location()));
         }
         survey.unreadable()
                 .forEach((place, cause) ->
@@ -82,7 +83,7 @@ final class InitCommand implements Runnable {
             Files.writeString(Files.createFile(file, ownerOnly), text);
         } catch (IOException e) {
             throw ErrorCode.STORAGE_DENIED.error(
-                    file + " cannot be written: " + e + ". Choose another place with --config.", e);
+                    "Cannot write " + FileErrors.describe(e) + ". Choose another place with --config.", e);
         }
     }
 }

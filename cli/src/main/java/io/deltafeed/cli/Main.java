@@ -7,8 +7,10 @@ import java.io.PrintWriter;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
 import java.util.Objects;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
@@ -74,7 +76,15 @@ public final class Main {
             Logs.start(options.logFormat, options.verbose);
             return new RunLast().execute(parsed);
         });
-        System.exit(deltafeed.execute(args));
+        int status = ExitCode.SOFTWARE;
+        try {
+            status = deltafeed.execute(args);
+        } catch (Error fatal) {
+            LoggerFactory.getLogger(Main.class).error("Unexpected failure", fatal);
+        } finally {
+            // Also after an Error, when a library's threads would keep a process alive that does nothing.
+            System.exit(status);
+        }
     }
 
     /** The commands, without what concerns the whole process: its streams, its logs and its exit. */
@@ -83,7 +93,7 @@ public final class Main {
         return new CommandLine(options)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .setParameterExceptionHandler((mistake, args) -> Failures.ofUsage(mistake))
+                .setParameterExceptionHandler(Failures::ofUsage)
                 .setExecutionExceptionHandler((failure, command, parsed) ->
                         Failures.ofCommand(failure, command, options.logFormat == Logs.Format.JSON || options.verbose));
     }

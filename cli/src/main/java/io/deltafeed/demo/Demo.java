@@ -3,10 +3,12 @@ package io.deltafeed.demo;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.config.Config;
+import io.deltafeed.console.FileErrors;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.SigningKey;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.sample.LocalSampleFolder;
 import io.deltafeed.sample.SampleTable;
@@ -74,8 +76,8 @@ public final class Demo implements AutoCloseable {
         } catch (IOException e) {
             closeAll(running);
             throw ErrorCode.STORAGE_DENIED.error(
-                    "The demo cannot write to the temporary folder: " + e
-                            + ". Choose another with -Djava.io.tmpdir=FOLDER.",
+                    "The demo cannot write to the temporary folder. " + FileErrors.describe(e)
+                            + ". Choose another with JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
                     e);
         } catch (RuntimeException e) {
             closeAll(running);
@@ -119,7 +121,7 @@ public final class Demo implements AutoCloseable {
                 throw ErrorCode.valueOf(problem.code()).error("The demo's table has stopped. " + problem.message());
             }
         }
-        return !statuses.isEmpty()
+        return statuses.size() == Part.values().length
                 && statuses.stream()
                         .allMatch(status -> Objects.equals(status.version(), table.version())
                                 && receivedByTopic.getOrDefault(status.topic(), 0L)

@@ -1,5 +1,6 @@
 package io.deltafeed.sample;
 
+import io.deltafeed.console.FileErrors;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import java.io.IOException;
@@ -115,6 +116,6 @@ public final class SampleTable {
     private static DeltafeedException unwritable(SampleFolder folder, IOException cause) {
         ErrorCode code =
                 cause instanceof AccessDeniedException ? ErrorCode.STORAGE_DENIED : ErrorCode.STORAGE_UNAVAILABLE;
-        return code.error("The sample table at " + folder + " cannot be written: " + cause, cause);
+        return code.error("The sample table at " + folder + " cannot be written. " + FileErrors.describe(cause), cause);
     }
 }

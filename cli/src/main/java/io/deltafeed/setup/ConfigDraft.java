@@ -62,12 +62,16 @@ public final class ConfigDraft {
             case RECENT -> "from: snapshot   # the change feed does not reach back to version 0";
             case OFF -> "from: snapshot\nfeed: files   # added and removed files, since the change feed is off";
         };
-        return "publish:\n" + (start + "\n# rows: {keys: [id]}   # also one event for each changed row").indent(2);
+        Optional<String> topic = TableNames.ownTopic(table.name());
+        String lines = topic.map(name -> "topic: " + name + "\n").orElse("") + start;
+        String rows =
+                "rows: {" + topic.map(name -> "topic: " + name + ".rows, ").orElse("") + "keys: [id]}";
+        return "publish:\n" + (lines + "\n# " + rows + "   # also one event for each changed row").indent(2);
     }
 
     /** A JSON string is a YAML one, and $${ is the configuration's way to write ${. */
     private static String scalar(String text) {
-        return text.matches("(?i)(?!null$)[\\w/][\\w./:@=,-]*(?<!:)")
+        return text.matches("(?iU)(?!null$)[\\w/][\\w./:@=,-]*(?<!:)")
                 ? text
                 : Json.MAPPER.writeValueAsString(text.replace("${", "$${"));
     }

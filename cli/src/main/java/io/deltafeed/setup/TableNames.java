@@ -1,14 +1,19 @@
 package io.deltafeed.setup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.core.Digests;
 import io.deltafeed.core.TableName;
 import java.text.Normalizer;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Gives found tables names after their folders, which the configuration, clients and Kafka all accept. */
+/** Gives found tables names after their folders, which the configuration and clients accept. */
 final class TableNames {
     static final String SHARE = "lake";
 
@@ -33,10 +38,18 @@ final class TableNames {
         return new TableName(SHARE, schema, table);
     }
 
+    /** A topic for a table whose name Kafka refuses, because it goes beyond ASCII. */
+    static Optional<String> ownTopic(TableName name) {
+        String ascii =
+                Normalizer.normalize(name.toString(), Normalizer.Form.NFD).replaceAll("\\P{ASCII}", "");
+        byte[] digest = Digests.sha256().digest(name.toString().getBytes(UTF_8));
+        return ascii.equals(name.toString())
+                ? Optional.empty()
+                : Optional.of("deltafeed." + ascii + "-" + HexFormat.of().formatHex(digest, 0, 4));
+    }
+
     private static String plain(String text, String fallback) {
-        String name = Normalizer.normalize(text, Normalizer.Form.NFKD)
-                .replaceAll("\\p{M}", "")
-                .replaceAll("[^\\w-]+", "_");
-        return name.matches("[_-]*") ? fallback : name.substring(0, Math.min(name.length(), MAX_LENGTH));
+        String name = Normalizer.normalize(text, Normalizer.Form.NFC).replaceAll("[^\\p{L}\\p{M}\\p{N}_-]+", "_");
+        return name.matches("[_-]*") ? fallback : name.replaceFirst("(.{" + MAX_LENGTH + "}).+", "$1");
     }
 }

@@ -28,6 +28,9 @@ class DemoCommandTest {
             demo.awaitOutput("v2 +line cdc +file \\w{8}");
             demo.awaitOutput("v2 +row +update +id=\\d+ .*\\S+ -> \\S+");
 
+            demo.awaitOutput("v2 +row  update +id=1 status: new -> paid");
+            demo.awaitOutput("row  delete +id=");
+
             MatchResult curl = demo.awaitOutput("curl -H 'Authorization: (.+?)' '(.+)'$");
             assertThat(get(curl.group(2), curl.group(1))).contains("{\"add\":", "{\"cdf\":");
 

@@ -36,7 +36,7 @@ class JarIT {
         Corpus.unpack("cleaned-log", empty.resolve("lake"));
 
         assertThat(cleanly(deltafeed.run("--version"))).matches("deltafeed \\d\\S+\\s");
-        assertThat(cleanly(deltafeed.run("demo", "--seconds", "2"))).contains("line add", "line cdc");
+        assertThat(cleanly(deltafeed.run("demo", "--seconds", "2"))).contains("line add", "row  update");
         cleanly(deltafeed.run("sample", "lake/orders", "--commits", "5", "--rate", "100"));
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"))) {
             cleanly(deltafeed.run("init", "lake", "--kafka", broker.bootstrapServers()));
@@ -53,6 +53,7 @@ class JarIT {
             assertThat(cleanly(deltafeed.run("status"))).contains("lake.default.orders");
             assertThat(cleanly(deltafeed.run("checkpoint", "show"))).contains("lake.default.orders");
             assertThat(cleanly(deltafeed.run("tail", "orders"))).contains("line cdc");
+            assertThat(cleanly(deltafeed.run("tail", "cleaned-log", "--rows"))).contains("row  snapshot");
         }
         try (DeltafeedProcess server = deltafeed.start("serve")) {
             server.awaitOutput("Serving 2 tables");

@@ -1,0 +1,79 @@
+package io.deltafeed.setup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.setup.FoundTable.FeedReach;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ConfigDraftTest {
+    private static final List<String> PIECES = List.of(
+            "a",
+            "A",
+            "null",
+            "true",
+            "1",
+            "_",
+            "-",
+            ".",
+            " ",
+            ":",
+            "#",
+            "$",
+            "${",
+            "}",
+            "'",
+            "\"",
+            "\\",
+            "%",
+            "*",
+            "!",
+            "\n",
+            "\u2028",
+            "é",
+            "注文",
+            "😀",
+            "𠀀",
+            "x".repeat(150));
+
+    private final Random random = new Random(1);
+
+    @Test
+    void anyFoldersGiveAFileThatLoadsWithTheSameLocationsAndDistinctTopics() {
+        TableNames names = new TableNames();
+        List<FoundTable> found = Stream.generate(() -> new FoundTable(
+                        names.next(List.of(text()), text()),
+                        "s3://lake/" + text() + "t",
+                        0,
+                        List.of(FeedReach.values()).get(random.nextInt(3))))
+                .limit(2000)
+                .toList();
+
+        List<TableConfig> loaded = Config.parse(
+                        ConfigDraft.yaml(found, Optional.of("kafka:9092")).replace("# rows:", "rows:"))
+                .tables();
+
+        assertThat(loaded.stream().collect(Collectors.toMap(TableConfig::name, TableConfig::location)))
+                .isEqualTo(found.stream().collect(Collectors.toMap(FoundTable::name, FoundTable::location)));
+        assertThat(loaded.stream()
+                        .map(table -> table.publish().orElseThrow().topic().replace('.', '_')))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aNameKeepsItsLetters() {
+        assertThat(new TableNames().next(List.of("données.db"), "注文 2024")).hasToString("lake.données.注文_2024");
+    }
+
+    private String text() {
+        return random.ints(1 + random.nextInt(3), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(Collectors.joining());
+    }
+}
