@@ -4,8 +4,11 @@ import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.defaults.engine.DefaultParquetHandler;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
+import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.engine.JsonHandler;
+import io.delta.kernel.engine.ParquetHandler;
 import io.delta.kernel.expressions.Predicate;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterator;
@@ -14,13 +17,28 @@ import java.io.InputStream;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Kernel's default engine with {@link JsonLines} for JSON. */
+/** Kernel's default engine with {@link JsonLines} for JSON and {@link ParquetBatches} for Parquet. */
 final class LogEngine extends DefaultEngine implements JsonHandler {
+    private final FileIO parquetFiles;
     private final Function<String, InputStream> openJson;
 
     LogEngine(FileIO parquetFiles, Function<String, InputStream> openJson) {
         super(parquetFiles);
+        this.parquetFiles = parquetFiles;
         this.openJson = openJson;
+    }
+
+    @Override
+    public ParquetHandler getParquetHandler() {
+        return new DefaultParquetHandler(parquetFiles) {
+            @Override
+            public CloseableIterator<FileReadResult> readParquetFiles(
+                    CloseableIterator<FileStatus> files, StructType schema, Optional<Predicate> predicate) {
+                return files.flatMap(
+                        file -> new ParquetBatches(parquetFiles.newInputFile(file.getPath(), file.getSize()), schema)
+                                .map(batch -> new FileReadResult(batch, file.getPath())));
+            }
+        };
     }
 
     @Override
