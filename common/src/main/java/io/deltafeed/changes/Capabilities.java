@@ -1,7 +1,9 @@
 package io.deltafeed.changes;
 
+import io.deltafeed.actions.TableState;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.LineFormat;
+import io.deltafeed.log.ReaderFeatures;
 import java.util.Locale;
 import java.util.Set;
 import java.util.SortedSet;
@@ -23,11 +25,15 @@ public record Capabilities(Set<LineFormat> formats, Set<String> readerFeatures) 
     /**
      * The format in which this client reads a version correctly: parquet where it may, since more clients know it.
      *
-     * @param needed from {@link io.deltafeed.log.ReaderFeatures#neededAt}
+     * <p>Parquet format has no type {@code timestamp_ntz}. Spark reads it there all the same and Python does not, so
+     * such a table goes in delta format to whoever offers that.
      */
-    public LineFormat formatFor(long version, SortedSet<String> needed) {
+    public LineFormat formatFor(long version, TableState state) {
+        SortedSet<String> needed = ReaderFeatures.neededAt(version, state);
         if (needed.isEmpty()) {
-            return formats.contains(LineFormat.PARQUET) ? LineFormat.PARQUET : LineFormat.DELTA;
+            boolean hasNtz = state.metadata().schemaString().contains("\"timestamp_ntz\"");
+            boolean parquet = formats.contains(LineFormat.PARQUET) && !(hasNtz && formats.contains(LineFormat.DELTA));
+            return parquet ? LineFormat.PARQUET : LineFormat.DELTA;
         }
         if (!formats.contains(LineFormat.DELTA)
                 || !needed.stream().map(Capabilities::fold).allMatch(readerFeatures::contains)) {

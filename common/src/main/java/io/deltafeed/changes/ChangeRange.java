@@ -9,7 +9,6 @@ import io.deltafeed.lines.Line;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ListedCommit;
-import io.deltafeed.log.ReaderFeatures;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -114,7 +113,7 @@ public final class ChangeRange {
     }
 
     private static boolean needsDelta(Capabilities client, long version, TableState state) {
-        return client.formatFor(version, ReaderFeatures.neededAt(version, state)) == LineFormat.DELTA;
+        return client.formatFor(version, state) == LineFormat.DELTA;
     }
 
     private static String wayAroundFeedOff(long version, long start) {

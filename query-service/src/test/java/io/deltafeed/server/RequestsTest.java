@@ -24,6 +24,7 @@ class RequestsTest {
                         table(orders),
                         table("latest-only", orders, "historyShared: false"),
                         table("dir-only", orders, "historyShared: true, accessModes: [dir]"),
+                        table(Corpus.unpack("all-types", folder)),
                         table(Corpus.unpack("cdf-toggled", folder)),
                         table(Corpus.unpack("dv-upgrade", folder)));
     }
@@ -131,6 +132,15 @@ class RequestsTest {
 
         assertThat(reply.ok().header("delta-sharing-capabilities")).isEqualTo("responseformat=" + format);
         assertThat(reply.text().contains("deltaSingleAction")).isEqualTo(format.equals("delta"));
+    }
+
+    @Test
+    void aTableWithTimestampNtzGoesInDeltaFormatWhereThatIsOffered() {
+        Client python = client.capable("responseformat=delta,parquet;readerfeatures=deletionvectors,columnmapping");
+
+        assertThat(python.get("all-types", "/metadata").ok().header("delta-sharing-capabilities"))
+                .isEqualTo("responseformat=delta");
+        assertThat(client.query("all-types", Map.of()).ids()).isNotEmpty();
     }
 
     @Test
