@@ -26,8 +26,13 @@ public record ServerConfig(
             Duration refreshTokenLifetime,
             Duration credentialLifetime) {}
 
-    /** A client that sends or takes nothing for {@code clientTimeout} is dropped. */
-    public record Limits(int responsesPerRecipient, int waitingRequests, Duration clientTimeout) {}
+    /**
+     * What clients may hold.
+     *
+     * @param waitingRequests absent for as many as suit the heap
+     * @param clientTimeout a client that sends or takes nothing for this long is dropped
+     */
+    public record Limits(int responsesPerRecipient, Optional<Integer> waitingRequests, Duration clientTimeout) {}
 
     /** The endpoint as clients reach it: what a profile file holds, and how local files' URLs begin. */
     public String endpointUrl() {

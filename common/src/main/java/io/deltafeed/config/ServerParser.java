@@ -90,7 +90,7 @@ final class ServerParser {
         int timeoutSeconds = root.get("requestTimeoutSeconds").integer(0, 86_400, 30);
         return new ServerConfig.Limits(
                 limits.get("responsesPerRecipient").integer(1, 5_000, 100),
-                limits.get("waitingRequests").integer(0, 1_000_000, 2_000),
+                limits.get("waitingRequests").optional(count -> (int) count.number(0, 1_000_000)),
                 timeoutSeconds == 0 ? Duration.ofDays(1) : Duration.ofSeconds(timeoutSeconds));
     }
 }

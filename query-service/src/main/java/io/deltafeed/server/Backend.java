@@ -7,6 +7,7 @@ import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.Tokens;
 import io.deltafeed.server.files.FileRoute;
 import io.deltafeed.server.limits.Slots;
+import io.deltafeed.server.limits.SnapshotMemory;
 import io.deltafeed.server.listings.ListingRoutes;
 import io.deltafeed.server.tables.QueryRoutes;
 import io.deltafeed.server.tables.SnapshotCursors;
@@ -31,6 +32,8 @@ final class Backend implements AutoCloseable {
     private final DeltaTables logs = new DeltaTables();
     private final SnapshotCursors cursors = new SnapshotCursors();
     private final Slots downloads = new Slots(DOWNLOADS_PER_SHARE);
+    private final SnapshotMemory snapshotMemory =
+            new SnapshotMemory(Runtime.getRuntime().maxMemory());
     private final Slots responses;
     private final Waiters waiters;
     private volatile Catalog catalog;
@@ -40,7 +43,7 @@ final class Backend implements AutoCloseable {
         this.clock = clock;
         this.stores = new Stores(config.storageSettings());
         this.responses = new Slots(limits.responsesPerRecipient());
-        this.waiters = new Waiters(limits.waitingRequests());
+        this.waiters = new Waiters(limits.waitingRequests().orElseGet(Waiters::limitForHeap));
         this.catalog = catalogOf(config);
     }
 
@@ -60,7 +63,7 @@ final class Backend implements AutoCloseable {
         return List.of(
                 new ListingRoutes(),
                 new TableRoutes(),
-                new QueryRoutes(responses, waiters, cursors),
+                new QueryRoutes(responses, snapshotMemory, waiters, cursors),
                 new FileRoute(downloads));
     }
 

@@ -30,7 +30,13 @@ import org.springframework.util.FileSystemUtils;
 final class Listener implements AutoCloseable {
     private static final int THREADS_FOR_SMALL_REQUESTS = 200;
     private static final int CONNECTIONS_BESIDES_WAITERS = 8192;
+    private static final int THREAD_IDLE_MILLIS = 2000;
+    /** Longer than load balancers keep theirs: a request fails if it crosses with the close. */
+    private static final int KEEP_ALIVE_MILLIS = 620_000;
+
     private static final int BACKLOG = 4096;
+    private static final int SMALL_BUFFER_BYTES = 2048;
+    private static final int IDLE_BUFFER_SETS = 64;
 
     private final AnnotationConfigServletWebServerApplicationContext context =
             new AnnotationConfigServletWebServerApplicationContext();
@@ -47,7 +53,7 @@ final class Listener implements AutoCloseable {
         context.setEnvironment(environment);
         context.setClassLoader(Listener.class.getClassLoader());
         context.getBeanFactory().registerSingleton("backend", backend);
-        context.getBeanFactory().registerSingleton("tomcat", tomcat(config, address, backend.longRequests()));
+        context.getBeanFactory().registerSingleton("tomcat", tomcat(config, address, backend));
         backend.routes()
                 .forEach(routes -> context.getBeanFactory()
                         .registerSingleton(routes.getClass().getName(), routes));
@@ -70,7 +76,7 @@ final class Listener implements AutoCloseable {
         return port;
     }
 
-    private TomcatServletWebServerFactory tomcat(ServerConfig config, InetAddress address, int longRequests) {
+    private TomcatServletWebServerFactory tomcat(ServerConfig config, InetAddress address, Backend backend) {
         TomcatServletWebServerFactory tomcat = new TomcatServletWebServerFactory(config.port());
         tomcat.setAddress(address);
         tomcat.setBaseDirectory(scratch.toFile());
@@ -81,12 +87,18 @@ final class Listener implements AutoCloseable {
                 root -> ((StandardHost) root.getParent()).setErrorReportValveClass(JsonErrorValve.class.getName()));
         tomcat.addConnectorCustomizers(connector -> {
             Http11NioProtocol http = (Http11NioProtocol) connector.getProtocolHandler();
-            http.setMaxThreads(longRequests + THREADS_FOR_SMALL_REQUESTS);
-            http.setMaxConnections(config.limits().waitingRequests() + CONNECTIONS_BESIDES_WAITERS);
+            http.setMaxThreads(backend.longRequests() + THREADS_FOR_SMALL_REQUESTS);
+            http.setMaxConnections(backend.waiters().limit() + CONNECTIONS_BESIDES_WAITERS);
+            http.setProperty("threadsMaxIdleTime", Integer.toString(THREAD_IDLE_MILLIS));
             http.setAcceptCount(BACKLOG);
             // It also bounds each write, which is what frees the thread of a client that has stopped reading.
             http.setConnectionTimeout((int) config.limits().clientTimeout().toMillis());
             http.setMaxKeepAliveRequests(-1);
+            http.setKeepAliveTimeout(KEEP_ALIVE_MILLIS);
+            // Each waiting request keeps these buffers.
+            http.setMaxHttpResponseHeaderSize(SMALL_BUFFER_BYTES);
+            http.setProperty("socket.appReadBufSize", Integer.toString(SMALL_BUFFER_BYTES));
+            http.setProcessorCache(IDLE_BUFFER_SETS);
         });
         return tomcat;
     }

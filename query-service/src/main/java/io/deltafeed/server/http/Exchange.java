@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.servlet.HandlerMapping;
 
 /** One request and its response, from arrival to the audit line. It outlives a wait, and frees what it held. */
-public final class Exchange {
+public final class Exchange implements Lifetime {
     private static final int MAX_BODY_BYTES = 4 << 20;
     private static final String ATTRIBUTE = Exchange.class.getName();
 
@@ -116,7 +116,7 @@ public final class Exchange {
         return awaited;
     }
 
-    /** Runs when the exchange ends, however it does; at once if it has. */
+    @Override
     public void atEnd(Runnable ending) {
         synchronized (endings) {
             if (!ended) {

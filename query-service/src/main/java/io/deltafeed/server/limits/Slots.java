@@ -1,16 +1,17 @@
 package io.deltafeed.server.limits;
 
-import io.deltafeed.server.http.Exchange;
+import io.deltafeed.server.http.Lifetime;
 import io.deltafeed.server.http.Refusal;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds the responses that may take long, each of which holds a thread. There are more threads than slots, so small
@@ -42,8 +43,13 @@ public final class Slots {
     }
 
     /** Holds a slot until the exchange ends, or refuses with 429. */
-    public void take(Exchange exchange, String holder) {
-        CompletableFuture<Boolean> granted = claim(exchange, holder, true);
+    public void take(Lifetime exchange, String holder) {
+        take(exchange, holder, 1);
+    }
+
+    /** Several at once; no more than a holder may have. */
+    public void take(Lifetime exchange, String holder, int count) {
+        CompletableFuture<Boolean> granted = claim(exchange, new Claim(holder, Math.min(count, perHolder)), true);
         if (!granted.isDone() && standby.tryAcquire()) {
             try {
                 granted.completeOnTimeout(false, STANDBY_MILLIS, TimeUnit.MILLISECONDS)
@@ -58,14 +64,13 @@ public final class Slots {
     }
 
     /** For a suspended exchange, which holds no thread and so can queue for as long as it takes. */
-    public CompletableFuture<Boolean> takeWhenFree(Exchange exchange, String holder) {
-        return claim(exchange, holder, false);
+    public CompletableFuture<Boolean> takeWhenFree(Lifetime exchange, String holder) {
+        return claim(exchange, new Claim(holder, 1), false);
     }
 
-    private CompletableFuture<Boolean> claim(Exchange exchange, String holder, boolean urgent) {
-        Claim claim = new Claim(holder);
+    private CompletableFuture<Boolean> claim(Lifetime exchange, Claim claim, boolean urgent) {
         synchronized (this) {
-            if (hasRoomFor(holder)) {
+            if (hasRoomFor(claim)) {
                 count(claim, 1);
                 claim.granted.complete(true);
             } else if (urgent) {
@@ -79,48 +84,50 @@ public final class Slots {
     }
 
     private void release(Claim claim) {
-        Claim next = null;
+        List<Claim> granted = List.of();
         synchronized (this) {
             if (claim.counted) {
                 count(claim, -1);
-                next = grantNext();
+                granted = grantWhatFits();
             } else {
                 queue.remove(claim);
             }
         }
-        if (next != null) {
-            next.granted.complete(true);
-        }
+        granted.forEach(next -> next.granted.complete(true));
     }
 
-    private @Nullable Claim grantNext() {
-        for (Iterator<Claim> claims = queue.iterator(); claims.hasNext(); ) {
+    private List<Claim> grantWhatFits() {
+        List<Claim> granted = new ArrayList<>();
+        for (Iterator<Claim> claims = queue.iterator(); claims.hasNext() && used < total(); ) {
             Claim claim = claims.next();
-            if (hasRoomFor(claim.holder)) {
+            if (hasRoomFor(claim)) {
                 claims.remove();
                 count(claim, 1);
-                return claim;
+                granted.add(claim);
             }
         }
-        return null;
+        return granted;
     }
 
-    private boolean hasRoomFor(String holder) {
-        return used < total() && held.getOrDefault(holder, 0) < perHolder;
+    private boolean hasRoomFor(Claim claim) {
+        return used + claim.count <= total() && held.getOrDefault(claim.holder, 0) + claim.count <= perHolder;
     }
 
-    private void count(Claim claim, int change) {
-        claim.counted = change > 0;
+    private void count(Claim claim, int sign) {
+        int change = sign * claim.count;
+        claim.counted = sign > 0;
         used += change;
         held.merge(claim.holder, change, (before, added) -> before + added == 0 ? null : before + added);
     }
 
     private static final class Claim {
         final String holder;
+        final int count;
         final CompletableFuture<Boolean> granted = new CompletableFuture<>();
         boolean counted;
 
-        Claim(String holder) {
+        Claim(String holder, int count) {
+            this.count = count;
             this.holder = holder;
         }
     }

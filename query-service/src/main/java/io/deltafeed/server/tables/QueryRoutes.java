@@ -9,6 +9,7 @@ import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Parameters;
 import io.deltafeed.server.http.Refusal;
 import io.deltafeed.server.limits.Slots;
+import io.deltafeed.server.limits.SnapshotMemory;
 import io.deltafeed.server.waiting.Waiters;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -27,11 +28,13 @@ public final class QueryRoutes {
     private static final long MAX_WAIT_SECONDS = 300;
 
     private final Slots slots;
+    private final SnapshotMemory memory;
     private final Waiters waiters;
     private final SnapshotCursors cursors;
 
-    public QueryRoutes(Slots slots, Waiters waiters, SnapshotCursors cursors) {
+    public QueryRoutes(Slots slots, SnapshotMemory memory, Waiters waiters, SnapshotCursors cursors) {
         this.slots = slots;
+        this.memory = memory;
         this.waiters = waiters;
         this.cursors = cursors;
     }
@@ -48,7 +51,13 @@ public final class QueryRoutes {
         Optional<DataChangesRequest> changes = Requests.dataChanges(body);
         FileQuery<?> query = changes.isPresent()
                 ? ChangeQuery.dataChanges(table, changes.get(), client.capabilities())
-                : new SnapshotQuery(caller.catalog(), table, Requests.snapshot(body), client.capabilities(), cursors);
+                : new SnapshotQuery(
+                        caller.catalog(),
+                        table,
+                        Requests.snapshot(body),
+                        client.capabilities(),
+                        cursors,
+                        files -> memory.reserve(exchange, caller.name(), files));
         new Pages(caller.catalog(), table, client, exchange).send(query, body);
     }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * each page would read all those before it again. Nothing depends on it: another replica just does that reading.
  */
 public final class SnapshotCursors implements AutoCloseable {
-    private static final int MAX_PARKED = 4;
+    private static final long MAX_PARKED = Math.max(1, Runtime.getRuntime().maxMemory() / (100 << 20));
     private static final Duration MAX_IDLE = Duration.ofSeconds(20);
 
     private record Place(DeltaTable table, SnapshotPin pin, long index) {}

@@ -14,11 +14,17 @@ import io.deltafeed.log.SnapshotPin;
 import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.hints.Hints;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The live files of one version, less those that the hints rule out. */
 record SnapshotQuery(
-        Catalog catalog, SharedTable table, SnapshotRequest request, Capabilities client, SnapshotCursors cursors)
+        Catalog catalog,
+        SharedTable table,
+        SnapshotRequest request,
+        Capabilities client,
+        SnapshotCursors cursors,
+        LongConsumer reserveForFiles)
         implements FileQuery<SnapshotQuery.Bookmark> {
     private static final String REFRESH_TOKEN = "refreshToken";
 
@@ -46,7 +52,7 @@ record SnapshotQuery(
         long version = snapshot.version();
         TableState state = snapshot.state();
         TableHead head = TableHead.of(version, state, client);
-        snapshot.verify();
+        reserveForFiles.accept(snapshot.verify().files());
 
         Bookmark start = from == null ? new Bookmark(snapshot.pin(), 0, 0) : from;
         ServerConfig.Queries settings = catalog.config().server().queries();

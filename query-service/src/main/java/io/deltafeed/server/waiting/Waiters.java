@@ -14,6 +14,8 @@ import java.util.concurrent.TimeUnit;
 /** Requests that wait for a version. A table has one {@link Watcher} while any do, and none has a thread. */
 public final class Waiters implements AutoCloseable {
     private static final int THREADS = 16;
+    /** Tomcat keeps about a third of this in buffers for each open request. */
+    private static final long HEAP_BYTES_PER_WAITER = 240 << 10;
 
     private final ScheduledThreadPoolExecutor threads = new ScheduledThreadPoolExecutor(THREADS, Threads.named("wait"));
     private final Map<DeltaTable, Watcher> watchers = new HashMap<>();
@@ -55,6 +57,14 @@ public final class Waiters implements AutoCloseable {
         if (watcher.removeWasLast(waiter) && watchers.remove(table, watcher)) {
             watcher.stop();
         }
+    }
+
+    public static int limitForHeap() {
+        return (int) Math.min(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_WAITER, 20_000);
+    }
+
+    public int limit() {
+        return limit;
     }
 
     public synchronized int count() {

@@ -1,0 +1,42 @@
+package io.deltafeed.server.limits;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class SlotsTest {
+    private final List<Runnable> endings = new ArrayList<>();
+
+    @Test
+    void aReleaseGrantsWhatFitsAndSkipsThoseWhoLeft() {
+        Slots slots = new Slots(2);
+        slots.take(endings::add, "a", 2);
+        slots.take(endings::add, "b", 2);
+        List<CompletableFuture<Boolean>> queued = List.of("b", "c", "c", "c", "c").stream()
+                .map(holder -> slots.takeWhenFree(endings::add, holder))
+                .toList();
+
+        endings.get(3).run();
+        endings.get(0).run();
+
+        assertThat(queued).extracting(CompletableFuture::isDone).containsExactly(false, false, true, true, false);
+        endings.forEach(Runnable::run);
+        assertThat(slots.used()).isZero();
+    }
+
+    @Test
+    void largeSnapshotsAreLimitedByTheHeapAndSmallOnesAreNot() {
+        SnapshotMemory memory = new SnapshotMemory(256 << 20);
+        for (int i = 0; i < 3; i++) {
+            memory.reserve(endings::add, "a", 5_000_000);
+        }
+
+        assertThatThrownBy(() -> memory.reserve(endings::add, "a", 1_000_000)).hasMessageContaining("Too many");
+        memory.reserve(endings::add, "a", 9_000);
+        memory.reserve(endings::add, "b", 1_000_000);
+    }
+}
