@@ -86,7 +86,8 @@ final class Source {
     }
 
     Path resolve(String path) {
-        return file.toAbsolutePath().resolveSibling(path).normalize();
+        String expanded = path.startsWith("~/") ? System.getProperty("user.home") + path.substring(1) : path;
+        return file.toAbsolutePath().resolveSibling(expanded).normalize();
     }
 
     DeltafeedException error(int line, String cause) {

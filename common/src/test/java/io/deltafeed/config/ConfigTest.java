@@ -102,6 +102,12 @@ class ConfigTest {
     }
 
     @Test
+    void aTildeIsTheHomeFolder() {
+        assertThat(parse(FULL.replace("../tables", "~")).tables().get(1).location())
+                .isEqualTo(Path.of(System.getProperty("user.home"), "spies").toString());
+    }
+
+    @Test
     void printsNoSecret() {
         assertThat(parse(FULL).toString()).contains("sasl.jaas.config").doesNotContain("hunter2");
     }
