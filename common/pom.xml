@@ -60,6 +60,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- hadoop-aws needs it, and does not say so. -->
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3</artifactId>

@@ -10,25 +10,22 @@ import org.jspecify.annotations.Nullable;
  * A range of an object. A reader may pause for minutes, behind a slow client or Kafka, and stores drop idle
  * connections; so a broken one is replaced by a request for the rest of the same state of the file.
  */
-final class ResumingStream extends InputStream {
+final class ResumingStream extends RangeStream {
     private static final int MAX_BREAKS_WITHOUT_PROGRESS = 3;
 
     private final Bucket bucket;
     private final CallCounts calls;
     private final Location file;
-    private long position;
-    private long end;
     private String tag;
     private Bucket.@Nullable Body body;
     private boolean closed;
 
     /** @param tag empty to take the file as the first response finds it */
     ResumingStream(Bucket bucket, CallCounts calls, Location file, long start, long end, String tag) {
+        super(start, end);
         this.bucket = bucket;
         this.calls = calls;
         this.file = file;
-        this.position = start;
-        this.end = end;
         this.tag = tag;
         Bucket.Body first = request();
         this.body = first;
@@ -48,33 +45,20 @@ final class ResumingStream extends InputStream {
     }
 
     @Override
-    public int read() {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-    }
-
-    @Override
-    public int read(byte[] into, int offset, int length) {
-        if (length == 0) {
-            return 0;
-        }
-        if (position >= end) {
-            return -1;
-        }
+    int readSome(byte[] into, int offset, int length) {
         for (int breaks = 1; ; breaks++) {
             InputStream stream = connection();
             try {
-                int count = stream.read(into, offset, (int) Math.min(length, end - position));
+                int count = stream.read(into, offset, length);
                 if (count < 0) {
                     throw new EOFException("the response ended early");
                 }
-                position += count;
-                if (position == end) {
-                    release();
+                if (position + count == end) {
+                    release(true);
                 }
                 return count;
             } catch (IOException | RuntimeException e) { // The SDKs' streams throw unchecked exceptions too.
-                release();
+                release(false);
                 if (breaks == MAX_BREAKS_WITHOUT_PROGRESS
                         || Thread.currentThread().isInterrupted()) {
                     throw StorageErrors.unreachable(file, e);
@@ -97,14 +81,14 @@ final class ResumingStream extends InputStream {
     }
 
     /** A response that was read to its end gives its connection back to the pool. */
-    private void release() {
+    private void release(boolean complete) {
         Bucket.Body open = body;
         body = null;
         if (open == null) {
             return;
         }
         try {
-            if (position == end && open.stream().read() < 0) {
+            if (complete && open.stream().read() < 0) {
                 open.stream().close();
                 return;
             }
@@ -117,6 +101,6 @@ final class ResumingStream extends InputStream {
     @Override
     public void close() {
         closed = true;
-        release();
+        release(false);
     }
 }

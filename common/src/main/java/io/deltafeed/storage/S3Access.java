@@ -87,7 +87,7 @@ record S3Access(
         try {
             return CredentialProviderListFactory.createAWSCredentialProviderList(
                     URI.create("s3a://" + bucket), S3AUtils.propagateBucketOptions(configuration, bucket));
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | LinkageError e) {
             throw ErrorCode.INVALID_CONFIGURATION.error(
                     PROVIDERS + " in core-site.xml cannot be used: " + StorageErrors.reason(e) + ".", e);
         }
