@@ -24,7 +24,7 @@ final class LogFolder {
     private static final int VERSION_DIGITS = 20;
     private static final int MAX_HINT_BYTES = 1 << 20;
     private static final Pattern LOG_FILE = Pattern.compile(
-            "00\\d{18}\\.(?:(?<commit>json)|checkpoint\\.(?:\\d{10}\\.0(?<parts>\\d{9})\\.parquet|parquet|[^.]+\\.(?:json|parquet)))");
+            "00\\d{18}\\.(?:(?<commit>json)|checkpoint\\.(?:\\d{10}\\.0(?!0{9})(?<parts>\\d{9})\\.parquet|parquet|[^.]+\\.(?:json|parquet)))");
 
     private final TableFiles files;
 
