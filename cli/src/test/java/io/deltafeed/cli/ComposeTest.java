@@ -96,9 +96,8 @@ class ComposeTest {
                 String url = file.findValue("path").asString();
                 assertThat(url).startsWith("http://localhost:" + s3.endpoint().getPort() + "/lake/orders/");
                 assertThat(get(HttpRequest.newBuilder(URI.create(url))).body()).startsWith("PAR1");
-                try (DeltafeedProcess lines = cli("tail", "orders", "--follow", "--json")) {
-                    lines.awaitOutput(file.required("id").asString());
-                }
+                awaitRecord(file.required("id").asString(), "tail", "orders", "--json");
+                awaitRecord("\"op\":\"c\"", "tail", "orders", "--json", "--rows");
                 assertThat(writer.isAlive()).as(writer::toString).isTrue();
             }
         }
@@ -136,8 +135,11 @@ class ComposeTest {
                 .start(compose.list(container.service(), "/command").toArray(String[]::new));
     }
 
-    private DeltafeedProcess cli(String... command) throws IOException {
-        return container("cli").launcher().start(command);
+    /** The topic may not exist yet, which fails the command. */
+    private void awaitRecord(String text, String... command) throws IOException {
+        Launcher cli = container("cli").launcher();
+        await().atMost(Duration.ofMinutes(3))
+                .untilAsserted(() -> assertThat(cli.run(command).out()).contains(text));
     }
 
     private void awaitHealth(Container container, DeltafeedProcess process) {
