@@ -1,10 +1,12 @@
 package io.deltafeed.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.config.Config;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.admin.TopicTail;
@@ -102,6 +104,13 @@ public final class Deployment implements AutoCloseable {
         return start(DeltafeedProcess.in(folder), options);
     }
 
+    /** It freezes itself between two transactions of that table's rows. */
+    DeltafeedProcess publishUntilFrozen(String table) {
+        DeltafeedProcess process = start(DeltafeedProcess.in(folder).env(TickFreezer.TABLE, "s.d." + table));
+        process.awaitOutput(TickFreezer.FROZEN);
+        return process;
+    }
+
     /** With the launcher's collector and compilers, and that heap. */
     public DeltafeedProcess publishWithHeap(String heap, String... options) {
         return start(
@@ -118,6 +127,28 @@ public final class Deployment implements AutoCloseable {
     public long version(String table) {
         Checkpoint checkpoint = checkpoint(table);
         return checkpoint == null ? -1 : checkpoint.completeVersion();
+    }
+
+    /** Whether the lines and the rows of these tables are published up to these versions. */
+    boolean hasReached(Map<String, Long> versions) {
+        return admin.statuses().stream().allMatch(status -> {
+            Long goal = versions.get(status.table().substring("s.d.".length()));
+            return goal == null || (status.version() != null && status.version() >= goal);
+        });
+    }
+
+    void awaitVersions(Map<String, Long> versions) {
+        await().ignoreException(DeltafeedException.class)
+                .untilAsserted(() -> assertThat(hasReached(versions))
+                        .as(() -> versions + " " + admin.statuses()
+                                + processes.stream()
+                                        .filter(DeltafeedProcess::isAlive)
+                                        .toList())
+                        .isTrue());
+    }
+
+    String rowsTopic(String table) {
+        return admin.table(table).publish().rows().orElseThrow().topic();
     }
 
     public void read(String topic, Consumer<ConsumerRecord<String, String>> handler) {

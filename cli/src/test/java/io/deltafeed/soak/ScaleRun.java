@@ -6,17 +6,14 @@ import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.publisher.checkpoint.Checkpoint;
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.TestLog;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -25,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Takes a publisher with its default settings to its stated sizes, checks what it published, and prints what it took.
- * Linux only. Its name keeps it out of the ordinary build; docs/kafka.md has its command.
+ * Linux only. Its name keeps it out of the ordinary build; docs/guarantees.md has its command.
  */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 class ScaleRun {
@@ -37,7 +34,10 @@ class ScaleRun {
 
     @BeforeEach
     void start() {
-        broker = EmbeddedBroker.start(folder.resolve("kafka"));
+        // Kafka's own default, since it decides how long a dead owner's transaction is in the way.
+        broker = EmbeddedBroker.start(
+                folder.resolve("kafka"),
+                Map.of("transaction.abort.timed.out.transaction.cleanup.interval.ms", "10000"));
         deployment = new Deployment(folder, broker);
     }
 
@@ -47,21 +47,33 @@ class ScaleRun {
         broker.close();
     }
 
+    /** Until a commit to each table, made just after the signal, is published as lines and as rows. */
     @Test
     void takeover() throws Exception {
-        List<TestLog> logs = addTables(16);
+        List<LiveTable> tables = IntStream.range(0, 16)
+                .mapToObj(i -> LiveTable.withRows(folder.resolve("t" + i), i))
+                .toList();
+        tables.forEach(table -> deployment.add(table.name(), table.location(), table.publish()));
+        deployment.save("");
         List<DeltafeedProcess> publishers = new ArrayList<>(List.of(deployment.publish()));
         for (String signal : List.of("KILL", "STOP", "TERM", "KILL", "STOP", "TERM", "KILL", "STOP", "TERM")) {
             publishers.add(deployment.publish());
             publishers.get(1).awaitOutput("owns 4 of");
-            appendAndAwait(logs);
+            deployment.awaitVersions(commitToEach(tables));
+            // So that the victim is likely to leave a transaction open.
+            commitToEach(tables);
 
             DeltafeedProcess victim = publishers.remove(0);
-            victim.signal(signal);
-            report("Takeover after SIG" + signal, () -> appendAndAwait(logs));
+            report("Takeover after SIG" + signal, () -> {
+                victim.signal(signal);
+                deployment.awaitVersions(commitToEach(tables));
+            });
             victim.close();
         }
-        assertExact(logs);
+        for (LiveTable table : tables) {
+            assertThat(List.of(deployment.audit(table.name()), RowAudit.of(table.rows(), deployment, table.name())))
+                    .allMatch(Audit::isExact);
+        }
     }
 
     @Test
@@ -71,7 +83,7 @@ class ScaleRun {
 
         report("1,000 tables from launch, creating their topics", () -> appendAndAwait(logs));
         report("1,000 tables with one new commit each", () -> appendAndAwait(logs));
-        System.out.println("  " + usage(publisher));
+        System.out.println("  " + publisher.usage());
         assertExact(logs);
     }
 
@@ -90,7 +102,7 @@ class ScaleRun {
 
         DeltafeedProcess resumed = deployment.publishWithHeap("256m");
         report("The rest after kill -9 at line " + position + ", from launch", () -> appendAndAwait(logs));
-        System.out.println("  " + usage(resumed));
+        System.out.println("  " + resumed.usage());
         assertExact(logs);
     }
 
@@ -103,9 +115,9 @@ class ScaleRun {
         return logs;
     }
 
-    private Object appendAndAwait(List<TestLog> logs) {
+    private void appendAndAwait(List<TestLog> logs) {
         logs.forEach(log -> log.append(10));
-        return Deployment.await()
+        Deployment.await()
                 .until(
                         () -> deployment.admin().checkpoints(Optional.empty()),
                         checkpoints -> logs.stream()
@@ -113,6 +125,11 @@ class ScaleRun {
                                         .get("s.d." + nameOf(log))
                                         .filter(at -> at.completeVersion() == log.latestVersion())
                                         .isPresent()));
+    }
+
+    private static Map<String, Long> commitToEach(List<LiveTable> tables) {
+        return tables.stream()
+                .collect(Collectors.toMap(LiveTable::name, table -> table.rows().append(100)));
     }
 
     private long position(String table) {
@@ -133,17 +150,9 @@ class ScaleRun {
         return log.root().getFileName().toString();
     }
 
-    private static void report(String what, Callable<?> work) throws Exception {
+    private static void report(String what, Runnable work) {
         long began = System.nanoTime();
-        work.call();
+        work.run();
         System.out.printf("%s: %.1f s%n", what, (System.nanoTime() - began) / 1e9);
-    }
-
-    private static List<String> usage(DeltafeedProcess process) throws IOException {
-        try (Stream<String> lines = Files.lines(Path.of("/proc", String.valueOf(process.pid()), "status"))) {
-            return lines.filter(line -> line.matches("(VmHWM|Threads):.*"))
-                    .map(line -> line.replaceAll("\\s+", " "))
-                    .toList();
-        }
     }
 }

@@ -3,12 +3,9 @@ package io.deltafeed.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
-import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.S3Server;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -26,13 +23,14 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Real publishers and live writers under faults, judged in the end against {@code /changes}. Its name keeps it out of
- * the ordinary build; docs/kafka.md has its command.
+ * Real publishers and live writers under faults, judged in the end: lines against {@code /changes}, and rows against
+ * what the writers changed. Its name keeps it out of the ordinary build; docs/guarantees.md has its command.
  */
 class Soak {
     private static final int FAULTS = Integer.getInteger("soak.faults", 200);
     private static final long SEED = Long.getLong("soak.seed", 1);
     private static final int PUBLISHERS = 2;
+    private static final int BACKLOG_ROWS = 30_000;
     private static final long WRITE_INTERVAL_MILLIS = 400;
     /** Shorter than the default, so that a short freeze already makes a zombie. */
     private static final int SESSION_MILLIS = 1500;
@@ -42,7 +40,9 @@ class Soak {
         FREEZE(8),
         TERMINATE(1),
         BROKER_RESTART(2),
-        STORAGE_OUTAGE(4);
+        STORAGE_OUTAGE(4),
+        /** It takes long, so it comes at fixed points. */
+        FROZEN_OWNER_OF_BACKLOG(0);
 
         final int weight;
 
@@ -65,6 +65,7 @@ class Soak {
     EmbeddedBroker broker;
     Deployment deployment;
     List<LiveTable> tables;
+    LiveTable quiet;
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
@@ -79,29 +80,31 @@ class Soak {
             awaitProgress();
 
             Audit lines = Audit.NONE;
+            Audit rows = Audit.NONE;
             for (LiveTable table : tables) {
                 lines = lines.plus(deployment.audit(table.name()));
+                if (table.rows() != null) {
+                    rows = rows.plus(RowAudit.of(table.rows(), deployment, table.name()));
+                }
             }
             System.out.printf(
-                    "Soak of seed %d: %d s, faults %s, versions %s%n  lines: %s%n",
-                    SEED, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began), faults, written, lines);
-            assertThat(lines).matches(Audit::isExact);
+                    "Soak of seed %d: %d s, faults %s, versions %s%n  lines: %s%n  rows: %s%n",
+                    SEED, TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began), faults, written, lines, rows);
+            assertThat(List.of(lines, rows)).allMatch(Audit::isExact);
         }
     }
 
     private void deploy() {
+        quiet = LiveTable.quiet(folder.resolve("quiet"), SEED);
         tables = List.of(
-                LiveTable.onDisk(folder.resolve("disk1")),
-                LiveTable.onDisk(folder.resolve("disk2")),
-                LiveTable.onS3(folder.resolve("cloud1"), s3),
-                LiveTable.onS3(folder.resolve("cloud2"), s3),
+                quiet,
+                LiveTable.withRows(folder.resolve("disk1"), SEED + 1),
+                LiveTable.withRows(folder.resolve("cloud1"), SEED + 2).movedTo(s3),
+                LiveTable.sample(folder.resolve("disk2")),
+                LiveTable.sample(folder.resolve("cloud2")).movedTo(s3),
                 LiveTable.withLargeCommits(folder.resolve("large")));
-        for (LiveTable table : tables) {
-            deployment.add(
-                    table.name(),
-                    table.location(),
-                    table.name().endsWith("2") ? Map.of("topic", "shared", "format", "parquet") : Map.of());
-        }
+        tables.forEach(table -> deployment.add(table.name(), table.location(), table.publish()));
+        deployment.kafka.putAll(TickFreezer.KAFKA_SETTINGS);
         deployment.kafka.putAll(
                 Map.of("session.timeout.ms", String.valueOf(SESSION_MILLIS), "heartbeat.interval.ms", "300"));
         deployment.save(s3.storageYaml());
@@ -112,12 +115,8 @@ class Soak {
 
     private void whileWriting(Runnable work) throws InterruptedException {
         ScheduledExecutorService writer = Executors.newSingleThreadScheduledExecutor();
-        Future<?> writing = writer.scheduleWithFixedDelay(
-                () -> tables.forEach(
-                        table -> written.put(table.name(), table.writer().getAsLong())),
-                0,
-                WRITE_INTERVAL_MILLIS,
-                TimeUnit.MILLISECONDS);
+        Future<?> writing =
+                writer.scheduleWithFixedDelay(this::writeOnce, 0, WRITE_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
         try {
             work.run();
             assertThat(writing).as("the writer is still at work").isNotDone();
@@ -127,13 +126,19 @@ class Soak {
         }
     }
 
+    private void writeOnce() {
+        synchronized (written) {
+            tables.forEach(table -> written.put(table.name(), table.writer().getAsLong()));
+        }
+    }
+
     /** In bursts of up to four, so that most strike during the recovery from another. */
     private void injectFaults() {
         for (int done = 0; done < FAULTS; ) {
             awaitProgress();
             for (int burst = 1 + random.nextInt(4); burst > 0 && done < FAULTS; burst--, done++) {
                 pause(random.nextInt(800));
-                Fault fault = drawFault();
+                Fault fault = done % 50 == 5 ? Fault.FROZEN_OWNER_OF_BACKLOG : drawFault();
                 inject(fault);
                 faults.merge(fault, 1, Integer::sum);
             }
@@ -167,6 +172,7 @@ class Soak {
                 pause(SESSION_MILLIS / 2 + random.nextInt(2 * SESSION_MILLIS));
                 victim.signal("CONT");
             }
+            case FROZEN_OWNER_OF_BACKLOG -> freezeOwnerOfBacklog();
             case BROKER_RESTART -> broker.restart();
             case STORAGE_OUTAGE -> {
                 s3.stop();
@@ -176,21 +182,32 @@ class Soak {
         }
     }
 
+    /**
+     * Only consumed offsets fence an owner of rows, and this one has no checkpoint to consume. It wakes with a backlog
+     * in hand that its successor has published since.
+     */
+    private void freezeOwnerOfBacklog() {
+        awaitProgress();
+        synchronized (written) {
+            publishers.forEach(DeltafeedProcess::kill);
+            publishers.clear();
+            written.put(quiet.name(), quiet.rows().append(BACKLOG_ROWS));
+            deployment.publishUntilFrozen(quiet.name()).kill();
+            DeltafeedProcess stale = deployment.publishUntilFrozen(quiet.name());
+            assertThat(deployment.hasReached(written))
+                    .as("the backlog is gone too soon")
+                    .isFalse();
+            publishers.addAll(List.of(stale, deployment.publish()));
+            awaitProgress();
+            stale.signal("CONT");
+            stale.awaitOutput(TickFreezer.STALE_WRITE);
+        }
+    }
+
     /** Until every table has been published up to where it is now. */
     private void awaitProgress() {
         Deployment.await().until(() -> written.size() == tables.size());
-        Map<String, Long> goal = Map.copyOf(written);
-        Deployment.await()
-                .pollInterval(Duration.ofMillis(400))
-                .ignoreException(DeltafeedException.class)
-                .untilAsserted(() -> assertThat(deployment.admin().statuses())
-                        .as("%s", publishers)
-                        .allMatch(status -> hasReached(status, goal)));
-    }
-
-    private static boolean hasReached(FeedStatus status, Map<String, Long> goal) {
-        return status.version() != null
-                && status.version() >= goal.get(status.table().substring("s.d.".length()));
+        deployment.awaitVersions(Map.copyOf(written));
     }
 
     private static void pause(long millis) {

@@ -115,6 +115,15 @@ public final class DeltafeedProcess implements AutoCloseable {
         return read(err);
     }
 
+    /** Its peak resident memory and its threads, as Linux reports them. */
+    public List<String> usage() {
+        return read(Path.of("/proc", String.valueOf(pid()), "status"))
+                .lines()
+                .filter(line -> line.matches("(VmHWM|Threads):.*"))
+                .map(line -> line.replaceAll("\\s+", " "))
+                .toList();
+    }
+
     /** Waits until either stream holds a match of the regular expression. */
     public MatchResult awaitOutput(String regex) {
         Pattern pattern = Pattern.compile(regex, Pattern.MULTILINE);

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -23,6 +24,7 @@ class FrozenOwnerTest {
     private static final CompletableFuture<Void> FROZEN = new CompletableFuture<>();
     private static final CompletableFuture<Void> WOKEN = new CompletableFuture<>();
 
+    private static final AtomicInteger EVENTS = new AtomicInteger();
     private static final AtomicInteger STALE_EVENTS = new AtomicInteger();
 
     /** Holds the topology's thread as a tick arrives: the transaction that sent it has ended, and no other is open. */
@@ -30,16 +32,19 @@ class FrozenOwnerTest {
             implements ConsumerInterceptor<byte[], byte[]>, ProducerInterceptor<byte[], byte[]> {
         @Override
         public ProducerRecord<byte[], byte[]> onSend(ProducerRecord<byte[], byte[]> record) {
-            if (WOKEN.isDone() && record.topic().endsWith(".rows")) {
-                STALE_EVENTS.incrementAndGet();
+            if (record.topic().endsWith(".rows")) {
+                (WOKEN.isDone() ? STALE_EVENTS : EVENTS).incrementAndGet();
+                // However fast the machine, the backlog then outlasts a transaction.
+                LockSupport.parkNanos(50_000);
             }
             return record;
         }
 
         @Override
         public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
-            if (records.partitions().stream()
-                    .anyMatch(partition -> partition.topic().endsWith("-ticks"))) {
+            if (EVENTS.get() > 0
+                    && records.partitions().stream()
+                            .anyMatch(partition -> partition.topic().endsWith("-ticks"))) {
                 FROZEN.complete(null);
                 WOKEN.join();
             }

@@ -152,7 +152,8 @@ class RowEventsTest {
     @Test
     void processesShareTheTablesAndHandThemOverInTheMiddleOfTheirWork() {
         rig.publisher.put("checkpointPartitions", 4);
-        List<RandomTable> tables = List.of(rows.create("a"), rows.create("b"), rows.create("c"), rows.create("d"));
+        // One in each partition, so that any share of them has a table.
+        List<RandomTable> tables = List.of(rows.create("a"), rows.create("e"), rows.create("b"), rows.create("f"));
         Publisher first = rig.start();
         rows.awaitVersion(first, "a", 1);
         Publisher second = rig.start();

@@ -1,0 +1,65 @@
+package io.deltafeed.soak;
+
+import io.deltafeed.core.Json;
+import io.deltafeed.testkit.RandomRow;
+import io.deltafeed.testkit.RandomTable;
+import io.deltafeed.testkit.RandomTable.Change;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import tools.jackson.databind.JsonNode;
+
+/** Holds a topic of row events, which has one partition, to the changes that its table's writer made. */
+final class RowAudit {
+    private record Tombstone(Change after) {}
+
+    private record Found(long id, Object record) {}
+
+    private final List<Object> found = new ArrayList<>();
+    private final List<Found> ofVersion = new ArrayList<>();
+    private Change last;
+
+    private RowAudit() {}
+
+    static Audit of(RandomTable table, Deployment deployment, String name) {
+        List<Object> expected = new ArrayList<>();
+        for (long version = 0; version <= table.latestVersion(); version++) {
+            for (Change change : table.changesAt(version)) {
+                expected.add(change);
+                if (change.after() == null) {
+                    expected.add(new Tombstone(change));
+                }
+            }
+        }
+        RowAudit audit = new RowAudit();
+        deployment.read(deployment.rowsTopic(name), audit::add);
+        audit.endVersion();
+        return Audit.of(expected, audit.found);
+    }
+
+    private void add(ConsumerRecord<String, String> record) {
+        long id = Json.MAPPER.readTree(record.key()).required("id").asLong();
+        if (record.value() == null) {
+            ofVersion.add(new Found(id, new Tombstone(last != null && last.id() == id ? last : null)));
+            return;
+        }
+        JsonNode event = Json.MAPPER.readTree(record.value());
+        long version = event.requiredAt("/source/version").asLong();
+        if (last != null && last.version() != version) {
+            endVersion();
+        }
+        last = new Change(
+                version,
+                id,
+                RandomRow.parse(event.required("before").toString()),
+                RandomRow.parse(event.required("after").toString()));
+        ofVersion.add(new Found(id, last));
+    }
+
+    /** Within a version, keys may come in any order. */
+    private void endVersion() {
+        ofVersion.stream().sorted(Comparator.comparingLong(Found::id)).forEach(each -> found.add(each.record()));
+        ofVersion.clear();
+    }
+}
