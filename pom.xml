@@ -40,6 +40,8 @@
     <delta-kernel.version>4.5.0</delta-kernel.version>
     <hadoop.version>3.5.0</hadoop.version>
     <kafka.version>4.4.0</kafka.version>
+    <!-- The one that kafka-clients brings. -->
+    <lz4.version>1.11.2</lz4.version>
     <!-- The release that Kernel brings. -->
     <parquet.version>1.16.0</parquet.version>
     <!-- The last release that runs on Java 17. -->

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import net.jpountz.util.Native;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
@@ -20,6 +21,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.slf4j.LoggerFactory;
 
 /** Makes clients from three layers of properties: deltafeed's defaults, the operator's, and those that are fixed. */
 public final class KafkaClients {
@@ -49,6 +51,15 @@ public final class KafkaClients {
             "enable.auto.commit", "false",
             "allow.auto.create.topics", "false",
             "auto.offset.reset", "earliest");
+
+    static {
+        // Inside an executable jar the codec does not look for its native code, and takes three times as long.
+        try {
+            Native.load();
+        } catch (LinkageError | UnsupportedOperationException e) {
+            LoggerFactory.getLogger(KafkaClients.class).debug("LZ4 has no native code here, and runs in Java", e);
+        }
+    }
 
     private final Map<String, String> properties;
 
