@@ -39,11 +39,11 @@ public final class JsonBytes {
         return this;
     }
 
+    @SuppressWarnings("deprecation") // It takes each character's low byte, which is right for ASCII, in one copy.
     public JsonBytes raw(String ascii) {
         reserve(ascii.length());
-        for (int i = 0; i < ascii.length(); i++) {
-            bytes[size++] = (byte) ascii.charAt(i);
-        }
+        ascii.getBytes(0, ascii.length(), bytes, size);
+        size += ascii.length();
         return this;
     }
 
@@ -73,7 +73,7 @@ public final class JsonBytes {
     }
 
     /** The last {@code width} digits of a number that is not negative, padded with zeros. */
-    JsonBytes digits(long value, int width) {
+    JsonBytes digits(int value, int width) {
         reserve(width);
         for (int i = size + width - 1; i >= size; i--) {
             bytes[i] = (byte) ('0' + value % 10);

@@ -15,12 +15,12 @@ final class PlainForm implements ValueForm {
     @Override
     public void timestamp(JsonBytes out, long epochMicros, boolean utc) {
         long micros = Math.floorMod(epochMicros, MICROS_PER_DAY);
-        long seconds = micros / MICROS_PER_SECOND;
+        int seconds = (int) (micros / MICROS_PER_SECOND);
         day(out.raw('"'), Math.floorDiv(epochMicros, MICROS_PER_DAY));
         out.raw('T').digits(seconds / 3600, 2);
         out.raw(':').digits(seconds / 60 % 60, 2);
         out.raw(':').digits(seconds % 60, 2);
-        out.raw('.').digits(micros % MICROS_PER_SECOND, 6);
+        out.raw('.').digits((int) (micros % MICROS_PER_SECOND), 6);
         out.raw(utc ? "Z\"" : "\"");
     }
 

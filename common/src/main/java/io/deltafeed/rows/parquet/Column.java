@@ -19,6 +19,7 @@ final class Column {
     private final FileBytes file;
     private final ColumnDescriptor descriptor;
     private final int maxDefinition;
+    private final boolean repeats;
     private @Nullable ChunkPages pages;
     private @Nullable Page page;
     private int leftInPage;
@@ -29,6 +30,7 @@ final class Column {
         this.file = file;
         this.descriptor = descriptor;
         this.maxDefinition = descriptor.getMaxDefinitionLevel();
+        this.repeats = descriptor.getMaxRepetitionLevel() > 0;
     }
 
     List<String> path() {
@@ -85,7 +87,7 @@ final class Column {
         }
         leftInPage--;
         definition = page.definitionLevels().getAsInt();
-        repetition = page.repetitionLevels().getAsInt();
+        repetition = repeats ? page.repetitionLevels().getAsInt() : 0;
     }
 
     /** Passes over all the entries of one value, which lies within that many lists. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One table's rows, for as long as a processor owns them. It keeps a reader going, and writes nothing itself. A
- * transaction that fails closes the processor and this with it, so {@link #cursor} is always the store's.
+ * transaction that fails closes the processor and this with it, so between slices {@link #cursor} is the store's.
  *
  * <pre>
  * when                                   then
@@ -119,18 +119,20 @@ final class OwnedTable implements AutoCloseable {
         return null;
     }
 
-    /** The batch and its cursor have been written in the open transaction. */
+    /** The batch is part of a slice, which ends by storing its last cursor in the same transaction. */
     void published(Batch batch) {
-        cursor = batch.to();
+        // The report must not name the batch, or its events would stay in memory until the commit.
+        Cursor reached = batch.to();
+        cursor = reached;
         readerActiveNanos = System.nanoTime();
         if (uncommittedSlices++ == 0) {
             shared.transactions().afterCommit(() -> uncommittedSlices = 0);
         }
         // An empty batch is no sign that a failure is over.
-        failures = batch.to().equals(batch.from()) ? failures : 0;
-        boolean healthy = failures == 0 && batch.to().target() != null;
+        failures = reached.equals(batch.from()) ? failures : 0;
+        boolean healthy = failures == 0 && reached.target() != null;
         report(() -> {
-            tracker.at(batch.to().completeVersion(), batch.to().epoch());
+            tracker.at(reached.completeVersion(), reached.epoch());
             if (healthy) {
                 tracker.healthy();
             }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltafeed.publisher.feed.PublishedTable;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.rows.cursor.Cursor;
 import io.deltafeed.publisher.rows.cursor.RowTarget;
 import io.deltafeed.publisher.rows.cursor.RowTopics;
 import io.deltafeed.publisher.rows.reading.Batch;
@@ -115,17 +116,17 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
     private void publishSlice(String name, OwnedTable table) {
         long endNanos = shared.transactions().begunNanos() + SLICE.toNanos();
         long records = 0;
-        boolean moved = false;
+        Cursor reached = null;
         for (Batch batch = table.nextBatch(endNanos); batch != null; batch = table.nextBatch(endNanos)) {
             records += forward(name, batch);
-            store().put(name, batch.to().toJson());
             table.published(batch);
-            moved = true;
+            reached = batch.to();
             if (endNanos - System.nanoTime() < 0) {
                 break;
             }
         }
-        if (moved) {
+        if (reached != null) {
+            store().put(name, reached.toJson());
             table.sliceEnded(records);
             context().commit();
         }

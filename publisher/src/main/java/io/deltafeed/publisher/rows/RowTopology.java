@@ -47,10 +47,7 @@ final class RowTopology {
             "acceptable.recovery.lag",
             String.valueOf(Long.MAX_VALUE),
             "enable.metrics.push",
-            "false",
-            // There is no global thread, but Kafka Streams warns at each start without this.
-            "processing.exception.handler.global.enabled",
-            "true");
+            "false");
 
     private RowTopology() {}
 

@@ -42,7 +42,7 @@ final class TopologyRun implements AutoCloseable {
             throw ErrorCode.TOPIC_UNUSABLE.error("The topic " + topics.ticks() + " must have " + topics.partitions()
                     + " partitions, as the checkpoint topic has. Delete it: it holds nothing of value.");
         }
-        Transactions transactions = new Transactions();
+        Transactions transactions = new Transactions(topics);
         var shared = new RowProcessor.Shared(
                 cluster, checkpoints.name(), topics, tables, owned, readers, transactions, board);
         this.streams = new KafkaStreams(RowTopology.of(shared), RowTopology.settings(cluster, topics), transactions);

@@ -1,13 +1,20 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.publisher.rows.cursor.RowTopics;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
@@ -18,42 +25,52 @@ import org.apache.kafka.streams.KafkaClientSupplier;
  */
 final class Transactions implements KafkaClientSupplier {
     private final List<Runnable> onCommit = new ArrayList<>();
+    private final Map<String, Callback> failureReporters = new HashMap<>();
+    private final Set<String> ownTopics;
     private boolean open;
     private long begunNanos;
+
+    Transactions(RowTopics topics) {
+        this.ownTopics = Set.of(topics.ticks(), topics.cursors());
+    }
 
     /** When the open transaction began; without one, now. */
     long begunNanos() {
         return open ? begunNanos : System.nanoTime();
     }
 
-    /** Call it after a write, which opens a transaction. If that does not commit, the action never runs. */
+    /** Of the open transaction, or else of the next. If that does not commit, the action never runs. */
     void afterCommit(Runnable action) {
         onCommit.add(action);
     }
 
     @Override
     public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-        open = false;
+        end();
         return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()) {
             @Override
             public void beginTransaction() {
                 super.beginTransaction();
-                onCommit.clear();
                 open = true;
                 begunNanos = System.nanoTime();
             }
 
             @Override
+            public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
+                return super.send(
+                        record, ownTopics.contains(record.topic()) ? callback : reporter(record.topic(), callback));
+            }
+
+            @Override
             public void commitTransaction() {
-                open = false;
+                List<Runnable> actions = end();
                 super.commitTransaction();
-                onCommit.forEach(Runnable::run);
-                onCommit.clear();
+                actions.forEach(Runnable::run);
             }
 
             @Override
             public void abortTransaction() {
-                open = false;
+                end();
                 super.abortTransaction();
             }
         };
@@ -77,5 +94,25 @@ final class Transactions implements KafkaClientSupplier {
     @Override
     public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
         return getConsumer(config);
+    }
+
+    /**
+     * The callback that Kafka Streams gives an event keeps it in memory until the broker answers, which doubles the
+     * work of the garbage collector. Only a failure matters, and fails the whole transaction, so one reports for all.
+     */
+    private Callback reporter(String topic, Callback first) {
+        return failureReporters.computeIfAbsent(topic, absent -> (sent, failure) -> {
+            if (failure != null) {
+                first.onCompletion(sent, failure);
+            }
+        });
+    }
+
+    private List<Runnable> end() {
+        open = false;
+        failureReporters.clear();
+        List<Runnable> actions = List.copyOf(onCommit);
+        onCommit.clear();
+        return actions;
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Hands one reader's batches to the topology. A full one blocks the reader, so a slow broker fills no memory. */
 public final class Mailbox implements AutoCloseable {
     /** Enough to keep a reader busy while a transaction commits. */
-    private static final long MAX_BYTES = 4 << 20;
+    private static final long MAX_BYTES = 2 << 20;
 
     /** What all the mailboxes of a process hold together. It is also their lock. */
     static final class Room {
