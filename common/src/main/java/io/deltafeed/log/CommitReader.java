@@ -31,6 +31,10 @@ record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead) {
                 : new LogReader(files).commit(commit.version(), commit.file(), null);
     }
 
+    void forget(StoredFile commit) {
+        cache.remove(key(CommitSummary.class, commit));
+    }
+
     private CommitSummary summary(CommitFile commit) {
         return cache.get(
                 key(CommitSummary.class, commit.file()),

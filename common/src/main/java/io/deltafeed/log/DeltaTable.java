@@ -66,6 +66,11 @@ public final class DeltaTable {
         StateReplay.remember(reader, commit.listed().file(), stateAtCommit);
     }
 
+    /** Tells the table that a commit is not likely to be wanted again, which makes room in the cache for others. */
+    public void forget(Commit commit) {
+        reader.forget(commit.listed().file());
+    }
+
     public Commit commit(long version) {
         return commits(version, version).toList().get(0);
     }

@@ -30,8 +30,9 @@ final class LogCache {
     private final Map<Key<?>, FutureTask<?>> loading = new ConcurrentHashMap<>();
 
     LogCache(long maxBytes) {
-        this.commits = cache(maxBytes - maxBytes / 10);
-        this.findings = cache(maxBytes / 10);
+        long findingsBytes = maxBytes / 25;
+        this.commits = cache(maxBytes - findingsBytes);
+        this.findings = cache(findingsBytes);
     }
 
     private static Cache<Key<?>, Weighed> cache(long maxBytes) {
@@ -50,6 +51,10 @@ final class LogCache {
 
     <V> void put(Key<V> key, V value, long bytes) {
         cacheOf(key).put(key, new Weighed(value, bytes));
+    }
+
+    void remove(Key<?> key) {
+        cacheOf(key).invalidate(key);
     }
 
     /** Callers that miss the same key at once share one load. */

@@ -28,8 +28,8 @@ import org.slf4j.LoggerFactory;
 /** One publishing process: it takes its share of the configured tables, and tails them until it is closed. */
 public final class Publisher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
-    /** Each commit is read about once, so the cache only has to bridge from reading ahead to row events. */
-    private static final long CACHE_BYTES = 32 << 20;
+    /** The cache bridges from finding a table's start to its lines, and from those to its row events. */
+    private static final long CACHE_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 4, 256 << 20);
 
     private final Cluster cluster;
     private final StopTopic stops;

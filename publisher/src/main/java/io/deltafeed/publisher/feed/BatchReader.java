@@ -107,6 +107,7 @@ final class BatchReader implements AutoCloseable {
         private final TopicInfo topic;
         private final BatchLimit limit;
         private final List<LineRecord> lines = new ArrayList<>();
+        private final int maxKeyBytes = 3 * table.name().length();
         private long bytes;
         private Checkpoint reached;
         /** How many of the lines come before {@link #reached}. */
@@ -122,8 +123,14 @@ final class BatchReader implements AutoCloseable {
         void fill(OpenCommits commits) {
             long deadline = clock.millis() + MAX_READ_MILLIS;
             LineEncoder encoder = table.newEncoder();
+            Commit previous = null;
             for (Commit commit; (commit = commits.peek()) != null && take(commit, encoder); ) {
                 commits.advance();
+                // Or what is published would keep what is not out of the cache. The last is the next batch's anchor.
+                if (previous != null && table.publish().rows().isEmpty()) {
+                    table.log().forget(previous);
+                }
+                previous = commit;
                 if (bytes >= limit.bytes() || clock.millis() >= deadline) {
                     return;
                 }
@@ -154,10 +161,7 @@ final class BatchReader implements AutoCloseable {
         }
 
         private void add(LineRecord line) {
-            int size = line.value().length
-                    + 3 * table.name().length()
-                    + 3 * line.tableId().length()
-                    + RECORD_OVERHEAD_BYTES;
+            int size = line.value().length + maxKeyBytes + 3 * line.tableId().length() + RECORD_OVERHEAD_BYTES;
             if (size > topic.maxRecordBytes()) {
                 throw ErrorCode.RECORD_TOO_LARGE.error(
                         "Line " + line.index() + " of version " + line.version() + " needs "
