@@ -51,6 +51,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- The broker logs through Log4j's API. -->
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-to-slf4j</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3-transfer-manager</artifactId>
       <scope>runtime</scope>

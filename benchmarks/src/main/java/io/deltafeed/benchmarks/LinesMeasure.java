@@ -13,7 +13,8 @@ import java.util.List;
 
 /**
  * Lines into Kafka, from the first record to the last. A process of each side fills three topics in turn. The first
- * shows a new JVM and the last a warm one. deltafeed gets another table for each, so that its cache is of no help.
+ * shows a new JVM and the last a warm one. deltafeed gets another table for each, and reads its log to find the start
+ * before the first record.
  */
 final class LinesMeasure {
     private static final int ROUNDS = 3;

@@ -24,6 +24,7 @@ final class RowsSide {
     final Samples rate;
     final Samples memory;
     final Samples launch;
+    final Samples whole;
     final Samples rowLatency;
     final Samples lineLatency;
 
@@ -46,6 +47,7 @@ final class RowsSide {
         this.rate = new Samples("%s, %,d records".formatted(name, table.backlogRecords()), "a second");
         this.memory = new Samples(name + ", peak resident memory", "MB");
         this.launch = new Samples(name + ", from launch to the first record", "s");
+        this.whole = new Samples(name + ", from launch to the last record", "s");
         this.rowLatency = new Samples(name + ", from a commit to its row", "ms");
         this.lineLatency = new Samples(name + ", from a commit to its line", "ms");
     }
@@ -94,12 +96,13 @@ final class RowsSide {
             Topic.Delivery backlog = rows.read(laterCommits == 0 ? Long.MAX_VALUE : table.backlogRecords(), hash);
             rate.add(backlog.perSecond());
             launch.add((backlog.firstMillis() - launchedMillis) / 1e3);
+            whole.add((backlog.lastMillis() - launchedMillis) / 1e3);
             return backlog.records().requireCount(table.backlogRecords(), name);
         }
     }
 
     void print() {
-        Stream.of(rate, memory, launch, lineLatency, rowLatency)
+        Stream.of(rate, memory, launch, whole, lineLatency, rowLatency)
                 .filter(samples -> samples.count() > 0)
                 .forEach(Samples::print);
     }

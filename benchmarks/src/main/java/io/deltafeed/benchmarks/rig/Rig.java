@@ -110,6 +110,9 @@ public final class Rig implements AutoCloseable {
             Map<String, String> settings = Map.of("log.message.timestamp.type", "LogAppendTime");
             EmbeddedBroker broker = EmbeddedBroker.start(scratch("kafka"), settings);
             kafka = new Kafka(broker, Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers())));
+            try (Topic topic = topic("warm-up")) {
+                WarmUp.fill(broker.bootstrapServers(), topic.name());
+            }
         }
         return kafka;
     }
