@@ -42,6 +42,10 @@ public final class Topic implements AutoCloseable {
                 .toCompletionStage()
                 .toCompletableFuture()
                 .join();
+        // The broker learns of a topic a moment after the controller has created it, and a consumer waits for that.
+        try (Consumer<byte[], byte[]> consumer = consumer(servers, partition)) {
+            consumer.position(partition);
+        }
     }
 
     public String name() {
@@ -100,7 +104,9 @@ public final class Topic implements AutoCloseable {
                 "max.poll.records",
                 10_000,
                 "receive.buffer.bytes",
-                -1);
+                -1,
+                "allow.auto.create.topics",
+                false);
         var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         consumer.assign(List.of(partition));
         return consumer;
