@@ -19,14 +19,19 @@ final class LogHistory {
     private static final long FIRST_BACKWARD_WINDOW = 100;
 
     private final LogFolder folder;
+    private final SharedCall<LogHead> head = new SharedCall<>(this::listHead);
     private volatile long knownVersion = -1;
 
     LogHistory(LogFolder folder) {
         this.folder = folder;
     }
 
-    /** One listing, however long the log, once a head is known. */
+    /** One listing, however long the log, once a head is known. A crowd of callers shares it. */
     LogHead head() {
+        return head.get();
+    }
+
+    private LogHead listHead() {
         long known = knownVersion;
         Entry last = known < 0 ? null : lastFrom(known);
         if (last == null) {

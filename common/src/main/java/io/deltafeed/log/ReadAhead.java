@@ -44,6 +44,11 @@ final class ReadAhead implements AutoCloseable {
     /** Runs a task unless another thread has begun to, and gives its outcome as if it had run here. */
     static <R> R result(FutureTask<R> task) {
         task.run();
+        return outcome(task);
+    }
+
+    /** The same, for a task that another thread must run. */
+    static <R> R outcome(FutureTask<R> task) {
         try {
             return task.get();
         } catch (InterruptedException e) {

@@ -1,0 +1,31 @@
+package io.deltafeed.log;
+
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one call at a time for any number of callers. Those that arrive during a call share the next one, not that one:
+ * no caller gets an answer that was begun before it asked.
+ */
+final class SharedCall<T> {
+    private final Supplier<T> call;
+    private final AtomicReference<@Nullable FutureTask<T>> next = new AtomicReference<>();
+
+    SharedCall(Supplier<T> call) {
+        this.call = call;
+    }
+
+    T get() {
+        FutureTask<T> own = new FutureTask<>(call::get);
+        FutureTask<T> joined = next.compareAndExchange(null, own);
+        if (joined != null) {
+            return ReadAhead.outcome(joined);
+        }
+        synchronized (this) {
+            next.set(null);
+            return ReadAhead.result(own);
+        }
+    }
+}
