@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -62,6 +63,27 @@ class DocsTest {
         assertThatNoException()
                 .isThrownBy(
                         () -> Main.commandLine().parseArgs(sample.text().strip().split(" +")));
+    }
+
+    static Stream<Sample> links() throws IOException {
+        return pages().flatMap(page ->
+                find("]\\((?!https?:)([^)\\s]+)\\)", read(page)).map(target -> new Sample(page, target)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("links")
+    void everyLinkLeadsToItsFileAndHeading(Sample link) {
+        String[] fileAndHeading = link.text().split("#", -1);
+        Path file = fileAndHeading[0].isEmpty() ? link.page() : link.page().resolveSibling(fileAndHeading[0]);
+
+        assertThat(file).exists();
+        if (fileAndHeading.length > 1) {
+            assertThat(find("(?m)^#+ (.*)", read(file))
+                            .map(heading -> heading.toLowerCase(Locale.ROOT)
+                                    .replaceAll("[^\\w -]", "")
+                                    .replace(' ', '-')))
+                    .contains(fileAndHeading[1]);
+        }
     }
 
     @Test
