@@ -1,6 +1,7 @@
 package io.deltafeed.actions;
 
 import io.deltafeed.core.Json;
+import io.deltafeed.core.JsonBytes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -34,14 +35,9 @@ public final class FileStats {
         return Json.MAPPER.readValue(quoted, String.class);
     }
 
-    public int quotedLength() {
-        return quoted.length;
-    }
-
-    /** Copies them as a JSON string, and returns the offset after it. */
-    public int copyQuoted(byte[] target, int offset) {
-        System.arraycopy(quoted, 0, target, offset, quoted.length);
-        return offset + quoted.length;
+    /** As a JSON string. */
+    public void writeTo(JsonBytes out) {
+        out.raw(quoted);
     }
 
     @Override

@@ -2,19 +2,17 @@ package io.deltafeed.lines;
 
 import io.deltafeed.actions.FileStats;
 import io.deltafeed.core.Json;
+import io.deltafeed.core.JsonBytes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.io.NumberOutput;
 
 /**
  * Writes the fields of JSON objects, and leaves out those that are null. A generator would take half of a line's time,
  * so names and plain text are copied straight to bytes, and Jackson gets only what needs escaping.
  */
 final class Fields {
-    private static final int LONGEST_LONG = 20;
-
     /** Not zero for the Latin-1 characters that need no escape. */
     private static final byte[] PLAIN = new byte[256];
 
@@ -24,35 +22,37 @@ final class Fields {
         PLAIN['\\'] = 0;
     }
 
-    private byte[] bytes = new byte[1024];
-    private int size;
+    private final JsonBytes out = new JsonBytes();
 
     /** Removes and returns what has been written. */
     byte[] take() {
-        byte[] written = Arrays.copyOf(bytes, size);
-        size = 0;
-        return written;
+        return out.take();
     }
 
     Fields open() {
-        return put('{');
+        out.raw('{');
+        return this;
     }
 
     Fields open(String name) {
-        return name(name).open();
+        name(name);
+        return open();
     }
 
     Fields close() {
-        return put('}');
+        out.raw('}');
+        return this;
     }
 
     Fields text(String name, @Nullable String value) {
-        return value == null ? this : name(name).quoted(value);
+        if (value != null) {
+            quoted(name(name), value);
+        }
+        return this;
     }
 
     Fields number(String name, long value) {
-        name(name).reserve(LONGEST_LONG);
-        size = NumberOutput.outputLong(value, bytes, size);
+        name(name).number(value);
         return this;
     }
 
@@ -61,11 +61,17 @@ final class Fields {
     }
 
     Fields flag(String name, @Nullable Boolean value) {
-        return value == null ? this : name(name).put(value.toString());
+        if (value != null) {
+            name(name).bool(value);
+        }
+        return this;
     }
 
     Fields texts(String name, @Nullable List<String> values) {
-        return values == null ? this : name(name).put(Json.MAPPER.writeValueAsBytes(values));
+        if (values != null) {
+            name(name).raw(Json.MAPPER.writeValueAsBytes(values));
+        }
+        return this;
     }
 
     /** A null inside the map is written: it is a partition's value. */
@@ -74,29 +80,31 @@ final class Fields {
             return this;
         }
         open(name);
-        values.forEach((key, value) -> separate().quoted(key).put(':').quoted(value));
+        values.forEach((key, value) -> quoted(quoted(separate(), key).raw(':'), value));
         return close();
     }
 
     Fields stats(@Nullable FileStats stats) {
         if (stats != null) {
-            name("stats").reserve(stats.quotedLength());
-            size = stats.copyQuoted(bytes, size);
+            stats.writeTo(name("stats"));
         }
         return this;
     }
 
     /** Names are constants of the protocol, which need no escapes. */
-    private Fields name(String name) {
-        return separate().put('"').put(name).put('"').put(':');
+    private JsonBytes name(String name) {
+        return separate().raw('"').raw(name).raw('"').raw(':');
     }
 
-    private Fields separate() {
-        return bytes[size - 1] == '{' ? this : put(',');
+    private JsonBytes separate() {
+        return out.endsWith('{') ? out : out.raw(',');
     }
 
-    private Fields quoted(@Nullable String text) {
-        return text != null && isPlain(text) ? put('"').put(text).put('"') : put(Json.MAPPER.writeValueAsBytes(text));
+    /** Not {@link JsonBytes#string}, since lines are ASCII. */
+    private static JsonBytes quoted(JsonBytes to, @Nullable String text) {
+        return text != null && isPlain(text)
+                ? to.raw('"').raw(text).raw('"')
+                : to.raw(Json.MAPPER.writeValueAsBytes(text));
     }
 
     private static boolean isPlain(String text) {
@@ -107,32 +115,5 @@ final class Fields {
             }
         }
         return true;
-    }
-
-    private Fields put(char ascii) {
-        reserve(1);
-        bytes[size++] = (byte) ascii;
-        return this;
-    }
-
-    @SuppressWarnings("deprecation") // It takes each character's low byte, which is right for ASCII, in one copy.
-    private Fields put(String ascii) {
-        reserve(ascii.length());
-        ascii.getBytes(0, ascii.length(), bytes, size);
-        size += ascii.length();
-        return this;
-    }
-
-    private Fields put(byte[] json) {
-        reserve(json.length);
-        System.arraycopy(json, 0, bytes, size, json.length);
-        size += json.length;
-        return this;
-    }
-
-    private void reserve(int more) {
-        if (more > bytes.length - size) {
-            bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));
-        }
     }
 }

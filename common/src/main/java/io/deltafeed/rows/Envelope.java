@@ -1,6 +1,6 @@
 package io.deltafeed.rows;
 
-import io.deltafeed.rows.json.JsonBytes;
+import io.deltafeed.core.JsonBytes;
 import java.time.InstantSource;
 import java.util.EnumMap;
 import java.util.Map;

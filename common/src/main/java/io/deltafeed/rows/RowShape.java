@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.TableName;
 import io.deltafeed.rows.json.ConnectSchemas;
-import io.deltafeed.rows.json.JsonBytes;
 import io.deltafeed.rows.json.ValueForm;
 import io.deltafeed.rows.schema.ColumnType.Struct;
 import io.deltafeed.rows.schema.Field;

@@ -1,5 +1,6 @@
 package io.deltafeed.rows.json;
 
+import io.deltafeed.core.JsonBytes;
 import java.math.BigDecimal;
 
 final class ConnectForm implements ValueForm {

@@ -1,5 +1,6 @@
 package io.deltafeed.rows.json;
 
+import io.deltafeed.core.JsonBytes;
 import tools.jackson.core.io.NumberOutput;
 
 /** Writes the shortest number that reads back as the same value, which Java 17's own formatting does not always. */

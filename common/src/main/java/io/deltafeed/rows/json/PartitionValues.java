@@ -3,6 +3,7 @@ package io.deltafeed.rows.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.Timestamps;
 import io.deltafeed.rows.schema.ColumnType.Decimal;
 import io.deltafeed.rows.schema.ColumnType.Scalar;

@@ -1,5 +1,6 @@
 package io.deltafeed.rows.json;
 
+import io.deltafeed.core.JsonBytes;
 import java.math.BigDecimal;
 
 /** How the values that JSON has no type for are written. */

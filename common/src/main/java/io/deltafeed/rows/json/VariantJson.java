@@ -4,6 +4,7 @@ import static java.time.ZoneOffset.UTC;
 import static java.time.temporal.ChronoUnit.MICROS;
 import static java.time.temporal.ChronoUnit.NANOS;
 
+import io.deltafeed.core.JsonBytes;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -1,7 +1,7 @@
 package io.deltafeed.rows.parquet;
 
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.rows.json.JsonBytes;
+import io.deltafeed.core.JsonBytes;
 import io.deltafeed.rows.json.PartitionValues;
 import io.deltafeed.rows.json.ValueForm;
 import io.deltafeed.rows.schema.ColumnType;

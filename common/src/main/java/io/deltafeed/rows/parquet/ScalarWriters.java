@@ -9,8 +9,8 @@ import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT32;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT64;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT96;
 
+import io.deltafeed.core.JsonBytes;
 import io.deltafeed.rows.json.Floats;
-import io.deltafeed.rows.json.JsonBytes;
 import io.deltafeed.rows.json.ValueForm;
 import io.deltafeed.rows.schema.ColumnType;
 import io.deltafeed.rows.schema.ColumnType.Decimal;

@@ -1,6 +1,6 @@
 package io.deltafeed.rows.parquet;
 
-import io.deltafeed.rows.json.JsonBytes;
+import io.deltafeed.core.JsonBytes;
 
 /** Writes the value that its columns stand at, and moves them past it. */
 @FunctionalInterface

@@ -1,6 +1,6 @@
 package io.deltafeed.rows.parquet;
 
-import io.deltafeed.rows.json.JsonBytes;
+import io.deltafeed.core.JsonBytes;
 import io.deltafeed.rows.json.VariantJson;
 import io.deltafeed.rows.schema.ColumnType.Scalar;
 import java.nio.ByteBuffer;

@@ -1,4 +1,4 @@
-package io.deltafeed.rows.json;
+package io.deltafeed.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,6 +19,10 @@ public final class JsonBytes {
 
     public int size() {
         return size;
+    }
+
+    public boolean endsWith(char ascii) {
+        return size > 0 && bytes[size - 1] == ascii;
     }
 
     /** Removes and returns what was written from {@code start} on. */
@@ -73,7 +77,7 @@ public final class JsonBytes {
     }
 
     /** The last {@code width} digits of a number that is not negative, padded with zeros. */
-    JsonBytes digits(int value, int width) {
+    public JsonBytes digits(int value, int width) {
         reserve(width);
         for (int i = size + width - 1; i >= size; i--) {
             bytes[i] = (byte) ('0' + value % 10);
