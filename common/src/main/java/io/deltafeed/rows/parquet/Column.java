@@ -19,7 +19,6 @@ final class Column {
     private final FileBytes file;
     private final ColumnDescriptor descriptor;
     private final int maxDefinition;
-    private final boolean repeats;
     private @Nullable ChunkPages pages;
     private @Nullable Page page;
     private int leftInPage;
@@ -30,7 +29,6 @@ final class Column {
         this.file = file;
         this.descriptor = descriptor;
         this.maxDefinition = descriptor.getMaxDefinitionLevel();
-        this.repeats = descriptor.getMaxRepetitionLevel() > 0;
     }
 
     List<String> path() {
@@ -87,7 +85,7 @@ final class Column {
         }
         leftInPage--;
         definition = page.definitionLevels().getAsInt();
-        repetition = repeats ? page.repetitionLevels().getAsInt() : 0;
+        repetition = page.repetitionLevels().getAsInt();
     }
 
     /** Passes over all the entries of one value, which lies within that many lists. */
