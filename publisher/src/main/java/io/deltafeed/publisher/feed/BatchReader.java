@@ -126,7 +126,7 @@ final class BatchReader implements AutoCloseable {
             Commit previous = null;
             for (Commit commit; (commit = commits.peek()) != null && take(commit, encoder); ) {
                 commits.advance();
-                // Or what is published would keep what is not out of the cache. The last is the next batch's anchor.
+                // Published commits would crowd out those still to come. The last stays, as the next batch's anchor.
                 if (previous != null && table.publish().rows().isEmpty()) {
                     table.log().forget(previous);
                 }

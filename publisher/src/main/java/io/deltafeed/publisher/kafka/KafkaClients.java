@@ -53,7 +53,7 @@ public final class KafkaClients {
             "auto.offset.reset", "earliest");
 
     static {
-        // Inside an executable jar the codec does not look for its native code, and takes three times as long.
+        // Inside an executable jar the codec does not look for its native code, and its Java form is slower.
         try {
             Native.load();
         } catch (LinkageError | UnsupportedOperationException e) {
