@@ -5,7 +5,7 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.TableName;
 import io.deltafeed.core.Timestamps;
-import io.deltafeed.rows.schema.ColumnNames;
+import io.deltafeed.schema.ColumnNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

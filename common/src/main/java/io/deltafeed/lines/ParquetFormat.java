@@ -8,7 +8,7 @@ import io.deltafeed.core.Json;
 import io.deltafeed.lines.Line.FileLine;
 import io.deltafeed.lines.Line.ProtocolLine;
 import io.deltafeed.lines.Line.SnapshotLine;
-import io.deltafeed.rows.schema.Schemas;
+import io.deltafeed.schema.Schemas;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;

@@ -1,13 +1,13 @@
 package io.deltafeed.rows.json;
 
 import io.deltafeed.core.Json;
-import io.deltafeed.rows.schema.ColumnType;
-import io.deltafeed.rows.schema.ColumnType.ArrayOf;
-import io.deltafeed.rows.schema.ColumnType.Decimal;
-import io.deltafeed.rows.schema.ColumnType.MapOf;
-import io.deltafeed.rows.schema.ColumnType.Scalar;
-import io.deltafeed.rows.schema.ColumnType.Struct;
-import io.deltafeed.rows.schema.Field;
+import io.deltafeed.schema.ColumnType;
+import io.deltafeed.schema.ColumnType.ArrayOf;
+import io.deltafeed.schema.ColumnType.Decimal;
+import io.deltafeed.schema.ColumnType.MapOf;
+import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.ColumnType.Struct;
+import io.deltafeed.schema.Field;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.Timestamps;
-import io.deltafeed.rows.schema.ColumnType;
-import io.deltafeed.rows.schema.ColumnType.Decimal;
-import io.deltafeed.rows.schema.ColumnType.Scalar;
-import io.deltafeed.rows.schema.PartitionText;
+import io.deltafeed.schema.ColumnType;
+import io.deltafeed.schema.ColumnType.Decimal;
+import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.PartitionText;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.deltafeed.parquet.Footers;
 import io.deltafeed.rows.json.ValueForm;
-import io.deltafeed.rows.schema.ColumnType.Struct;
-import io.deltafeed.rows.schema.Field;
+import io.deltafeed.schema.ColumnType.Struct;
+import io.deltafeed.schema.Field;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.TableFiles;

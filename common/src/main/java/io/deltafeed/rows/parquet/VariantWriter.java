@@ -2,7 +2,7 @@ package io.deltafeed.rows.parquet;
 
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.rows.json.VariantJson;
-import io.deltafeed.rows.schema.ColumnType.Scalar;
+import io.deltafeed.schema.ColumnType.Scalar;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.deltafeed.server.hints;
 
 import io.deltafeed.actions.Metadata;
-import io.deltafeed.rows.schema.Field;
-import io.deltafeed.rows.schema.Schemas;
+import io.deltafeed.schema.Field;
+import io.deltafeed.schema.Schemas;
 import java.util.List;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;

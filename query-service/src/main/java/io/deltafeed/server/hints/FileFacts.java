@@ -4,7 +4,7 @@ import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.DeletionVector;
 import io.deltafeed.actions.FileStats;
 import io.deltafeed.core.Json;
-import io.deltafeed.rows.schema.Field;
+import io.deltafeed.schema.Field;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;

@@ -2,7 +2,7 @@ package io.deltafeed.server.hints;
 
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.rows.schema.ColumnNames;
+import io.deltafeed.schema.ColumnNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;

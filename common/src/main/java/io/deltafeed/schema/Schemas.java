@@ -1,15 +1,15 @@
-package io.deltafeed.rows.schema;
+package io.deltafeed.schema;
 
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
-import io.deltafeed.rows.schema.ColumnType.ArrayOf;
-import io.deltafeed.rows.schema.ColumnType.Decimal;
-import io.deltafeed.rows.schema.ColumnType.MapOf;
-import io.deltafeed.rows.schema.ColumnType.Scalar;
-import io.deltafeed.rows.schema.ColumnType.Struct;
-import io.deltafeed.rows.schema.ColumnType.Unknown;
+import io.deltafeed.schema.ColumnType.ArrayOf;
+import io.deltafeed.schema.ColumnType.Decimal;
+import io.deltafeed.schema.ColumnType.MapOf;
+import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.ColumnType.Struct;
+import io.deltafeed.schema.ColumnType.Unknown;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

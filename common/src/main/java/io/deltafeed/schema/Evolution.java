@@ -1,10 +1,10 @@
-package io.deltafeed.rows.schema;
+package io.deltafeed.schema;
 
-import io.deltafeed.rows.schema.ColumnType.ArrayOf;
-import io.deltafeed.rows.schema.ColumnType.Decimal;
-import io.deltafeed.rows.schema.ColumnType.MapOf;
-import io.deltafeed.rows.schema.ColumnType.Scalar;
-import io.deltafeed.rows.schema.ColumnType.Struct;
+import io.deltafeed.schema.ColumnType.ArrayOf;
+import io.deltafeed.schema.ColumnType.Decimal;
+import io.deltafeed.schema.ColumnType.MapOf;
+import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.ColumnType.Struct;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,5 @@
 /** The columns of a Delta table and their types. */
 @NullMarked
-package io.deltafeed.rows.schema;
+package io.deltafeed.schema;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,10 +1,10 @@
-package io.deltafeed.rows.schema;
+package io.deltafeed.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Timestamps;
-import io.deltafeed.rows.schema.ColumnType.Scalar;
+import io.deltafeed.schema.ColumnType.Scalar;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
-package io.deltafeed.rows.schema;
+package io.deltafeed.schema;
 
-import io.deltafeed.rows.schema.ColumnType.Decimal;
-import io.deltafeed.rows.schema.ColumnType.Scalar;
+import io.deltafeed.schema.ColumnType.Decimal;
+import io.deltafeed.schema.ColumnType.Scalar;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;

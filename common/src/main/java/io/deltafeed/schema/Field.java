@@ -1,4 +1,4 @@
-package io.deltafeed.rows.schema;
+package io.deltafeed.schema;
 
 import java.util.Collection;
 import java.util.List;
