@@ -10,6 +10,9 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import java.util.List;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -17,6 +20,8 @@ import org.junit.jupiter.api.Test;
 class LayeringTest {
     private static final String[] SPRING = {"org.springframework..", "jakarta.servlet..", "org.apache.catalina.."};
     private static final String[] KAFKA = {"org.apache.kafka..", "kafka.."};
+    private static final String STORAGE = "io.deltafeed.storage";
+    private static final String UNDER_STORAGE = STORAGE + ".*..";
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -54,7 +59,38 @@ class LayeringTest {
 
     @Test
     void packagesFormNoCycle() {
-        slices().matching("io.deltafeed.(**)").should().beFreeOfCycles().check(PRODUCT);
+        slices().assignedFrom(new PackagesWithStorageAsOne())
+                .should()
+                .beFreeOfCycles()
+                .check(PRODUCT);
+        slices().matching("io.deltafeed.storage.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noPackageUnderStorageDependsOnAnotherKindOfStore() {
+        for (String kind : List.of("s3", "azure", "gcs", "local")) {
+            String own = STORAGE + "." + kind + "..";
+            noClasses()
+                    .that()
+                    .resideInAPackage(UNDER_STORAGE)
+                    .and()
+                    .resideOutsideOfPackage(own)
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage(own)
+                    .check(PRODUCT);
+        }
+    }
+
+    @Test
+    void thePackagesUnderStorageAreInternal() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(STORAGE + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(UNDER_STORAGE)
+                .check(PRODUCT);
     }
 
     @Test
@@ -82,5 +118,22 @@ class LayeringTest {
                         .getUri()
                         .toString()
                         .matches(".*/(%1$s/target/classes/|deltafeed-%1$s-[^/]*\\.jar!).*".formatted(module)));
+    }
+
+    /** {@code Stores} creates the stores, which use {@code Location}, and a release has fixed both in one package. */
+    private static final class PackagesWithStorageAsOne implements SliceAssignment {
+        @Override
+        public SliceIdentifier getIdentifierOf(JavaClass type) {
+            String name = type.getPackageName();
+            if (!name.startsWith("io.deltafeed.")) {
+                return SliceIdentifier.ignore();
+            }
+            return SliceIdentifier.of(name.startsWith(STORAGE + ".") ? STORAGE : name);
+        }
+
+        @Override
+        public String getDescription() {
+            return "packages, with storage and those under it as one";
+        }
     }
 }

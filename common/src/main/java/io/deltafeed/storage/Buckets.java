@@ -1,6 +1,14 @@
 package io.deltafeed.storage;
 
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.storage.azure.AzureAccess;
+import io.deltafeed.storage.azure.AzureBucket;
+import io.deltafeed.storage.cloud.Bucket;
+import io.deltafeed.storage.cloud.CoreSite;
+import io.deltafeed.storage.cloud.Lease;
+import io.deltafeed.storage.gcs.GcsBucket;
+import io.deltafeed.storage.s3.S3Access;
+import io.deltafeed.storage.s3.S3Bucket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,14 +55,6 @@ final class Buckets implements AutoCloseable {
             this.bucket = bucket;
             this.lastUse = now;
             this.retired = retired;
-        }
-    }
-
-    /** Keeps a bucket open for one request or download. */
-    record Lease(Bucket bucket, Runnable onClose) implements AutoCloseable {
-        @Override
-        public void close() {
-            onClose.run();
         }
     }
 
@@ -131,12 +131,22 @@ final class Buckets implements AutoCloseable {
                         S3Access.of(
                                 bucket.authority(), key.entry().map(StorageEntry.S3.class::cast), site, environment),
                         environment);
-            case Location.GCS -> GcsBucket.connect(bucket, key.entry().map(StorageEntry.Gcs.class::cast), site);
+            case Location.GCS -> connectToGoogle(bucket, key.entry().map(StorageEntry.Gcs.class::cast), site);
             default ->
                 AzureBucket.connect(
                         bucket,
                         AzureAccess.of(bucket, key.entry().map(StorageEntry.Azure.class::cast), site, environment));
         };
+    }
+
+    /** With HMAC keys, Google's buckets answer as any other server like S3 does. */
+    private static Bucket connectToGoogle(Location bucket, Optional<StorageEntry.Gcs> entry, CoreSite site) {
+        Optional<StorageEntry.AccessKeys> hmac = entry.flatMap(StorageEntry.Gcs::keys);
+        if (hmac.isEmpty()) {
+            return GcsBucket.connect(bucket, entry, site);
+        }
+        S3Access access = S3Access.ofKeys(GcsBucket.endpointsOf(entry), GcsBucket.REGION, hmac.get());
+        return S3Bucket.connect(bucket, access, Map.of());
     }
 
     @Override

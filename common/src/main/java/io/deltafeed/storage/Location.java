@@ -1,6 +1,7 @@
 package io.deltafeed.storage;
 
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.storage.spi.UriPaths;
 import java.nio.file.Path;
 
 /**
@@ -49,10 +50,6 @@ public record Location(String scheme, String authority, String path) {
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
-    Location parent() {
-        return new Location(scheme, authority, path.substring(0, Math.max(0, path.lastIndexOf('/'))));
-    }
-
     public boolean isLocal() {
         return scheme.equals(LOCAL);
     }
@@ -68,11 +65,6 @@ public record Location(String scheme, String authority, String path) {
 
     boolean isOrContains(Location other) {
         return contains(other) || equals(other);
-    }
-
-    /** What the paths of all that this folder contains start with. */
-    String prefix() {
-        return path.isEmpty() ? "" : path + "/";
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.deltafeed.storage;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.storage.spi.UriPaths;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -64,7 +65,7 @@ record Root(Location location, String origin) {
         Location start = Location.of(path.startsWith("~/") ? Path.of(System.getProperty("user.home")) : baseDirectory);
         // As text, because a Path takes no name beyond ASCII in a process that has no locale.
         String rest = path.replaceFirst("^~/+", "").replace(File.separatorChar, '/');
-        String normal = UriPaths.normalize(new File(rest).isAbsolute() ? rest : start.prefix() + rest);
+        String normal = UriPaths.normalize(new File(rest).isAbsolute() ? rest : UriPaths.prefixOf(start.path()) + rest);
         if (normal == null) {
             throw invalid(text, "has more '..' than folders");
         }

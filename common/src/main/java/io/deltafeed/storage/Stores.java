@@ -2,6 +2,16 @@ package io.deltafeed.storage;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
+import io.deltafeed.storage.cloud.Lease;
+import io.deltafeed.storage.cloud.ObjectStore;
+import io.deltafeed.storage.local.FolderWatcher;
+import io.deltafeed.storage.local.LocalStore;
+import io.deltafeed.storage.local.LocalUrls;
+import io.deltafeed.storage.s3.S3Bucket;
+import io.deltafeed.storage.spi.CallCounts;
+import io.deltafeed.storage.spi.Store;
+import io.deltafeed.storage.spi.UriPaths;
+import io.deltafeed.storage.spi.UrlTerms;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -130,7 +140,7 @@ public final class Stores implements AutoCloseable {
     }
 
     private <T> T onS3(Location location, Function<S3Bucket, T> request) {
-        try (Buckets.Lease lease = buckets.lease(location, settings)) {
+        try (Lease lease = buckets.lease(location, settings)) {
             return request.apply((S3Bucket) lease.bucket());
         }
     }

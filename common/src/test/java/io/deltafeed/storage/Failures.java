@@ -7,10 +7,10 @@ import io.deltafeed.core.ErrorCode;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
-final class Failures {
+public final class Failures {
     private Failures() {}
 
-    static AbstractThrowableAssert<?, ? extends Throwable> assertFails(ErrorCode code, ThrowingCallable call) {
+    public static AbstractThrowableAssert<?, ? extends Throwable> assertFails(ErrorCode code, ThrowingCallable call) {
         return assertThatThrownBy(call)
                 .isInstanceOf(DeltafeedException.class)
                 .hasFieldOrPropertyWithValue("code", code);

@@ -3,7 +3,7 @@ package io.deltafeed.storage;
 import java.util.Random;
 import java.util.StringJoiner;
 
-final class RandomPaths {
+public final class RandomPaths {
     private static final int[] CHARACTERS = "abcXYZ019-._~ +%=&?#:;@$,!*'()[]{}<>|^`\"\\\téß日本\uD83D\uDE00"
             .codePoints()
             .toArray();
@@ -11,7 +11,7 @@ final class RandomPaths {
     private RandomPaths() {}
 
     /** A canonical path of one to four segments. */
-    static String next(Random random) {
+    public static String next(Random random) {
         StringJoiner path = new StringJoiner("/");
         for (int segments = 1 + random.nextInt(4); segments > 0; segments--) {
             StringBuilder segment = new StringBuilder();

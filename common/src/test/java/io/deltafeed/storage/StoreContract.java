@@ -17,21 +17,21 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What every store does alike. Each test has a table folder of its own. */
-abstract class StoreContract {
-    static final TableName NAME = new TableName("sales", "default", "orders");
-    static final List<String> AWKWARD_NAMES =
+public abstract class StoreContract {
+    public static final TableName NAME = new TableName("sales", "default", "orders");
+    public static final List<String> AWKWARD_NAMES =
             List.of("a b", "a+b", "a%20b", "day=1&x", "été 日本", "q?h#", "it's(1)*~", "at=10:00;@,$");
 
-    Stores stores;
-    TableFiles files;
-    Location root;
+    protected Stores stores;
+    protected TableFiles files;
+    protected Location root;
 
-    abstract StorageSettings settings();
+    protected abstract StorageSettings settings();
 
     /** A location below which tables may be made. */
-    abstract String base();
+    protected abstract String base();
 
-    abstract void write(Location file, byte[] content) throws Exception;
+    protected abstract void write(Location file, byte[] content) throws Exception;
 
     @BeforeEach
     void openTable() {
@@ -45,18 +45,18 @@ abstract class StoreContract {
         stores.close();
     }
 
-    Location put(String path, String text) throws Exception {
+    protected Location put(String path, String text) throws Exception {
         write(root.child(path), text.getBytes(UTF_8));
         return root.child(path);
     }
 
-    static String text(InputStream stream) throws IOException {
+    public static String text(InputStream stream) throws IOException {
         try (stream) {
             return new String(stream.readAllBytes(), UTF_8);
         }
     }
 
-    static List<String> names(Sequence<StoredFile> listing) {
+    public static List<String> names(Sequence<StoredFile> listing) {
         return listing.map(file -> file.location().name()).toList();
     }
 

@@ -8,14 +8,14 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 
 /** Starts at the present, since the SDKs read the real clock, and moves only when it is told to. */
-final class TestClock extends Clock {
+public final class TestClock extends Clock {
     private volatile Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
 
-    synchronized void advance(Duration time) {
+    public synchronized void advance(Duration time) {
         now = now.plus(time);
     }
 
-    Duration timeLeftOf(UrlSigner signer) {
+    public Duration timeLeftOf(UrlSigner signer) {
         return Duration.between(now, Instant.ofEpochMilli(signer.expiresAtMillis()));
     }
 

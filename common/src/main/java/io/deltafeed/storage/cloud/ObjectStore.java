@@ -1,0 +1,126 @@
+package io.deltafeed.storage.cloud;
+
+import io.deltafeed.core.Sequence;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.StorageCall;
+import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.UrlSigner;
+import io.deltafeed.storage.spi.CallCounts;
+import io.deltafeed.storage.spi.Store;
+import io.deltafeed.storage.spi.UriPaths;
+import io.deltafeed.storage.spi.UrlTerms;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What all clouds share: lazy paging, folders made of key prefixes, and streams that outlive a connection. */
+public final class ObjectStore implements Store {
+    private final Supplier<Lease> leases;
+    private final CallCounts calls;
+
+    public ObjectStore(Supplier<Lease> leases, CallCounts calls) {
+        this.leases = leases;
+        this.calls = calls;
+    }
+
+    @Override
+    public Sequence<StoredFile> list(Location folder, String afterName) {
+        return list(folder, "", afterName);
+    }
+
+    @Override
+    public Sequence<StoredFile> list(Location folder, String namePrefix, String afterName) {
+        return pages(folder, namePrefix, afterName)
+                .flatMap(page -> Sequence.of(page.files()))
+                .map(item -> {
+                    String name = nameIn(folder, item.key());
+                    return name == null || !name.startsWith(namePrefix) || name.compareTo(afterName) <= 0
+                            ? null
+                            : new StoredFile(folder.child(name), item.size(), item.modifiedMillis(), item.tag());
+                });
+    }
+
+    @Override
+    public Sequence<Location> folders(Location folder) {
+        return pages(folder, "", "")
+                .flatMap(page -> Sequence.of(page.folderKeys()))
+                .<String>map(key -> nameIn(folder, key.substring(0, key.length() - 1)))
+                .map(folder::child);
+    }
+
+    /** Null for a key that is no entry of the folder: its own marker, a deeper key, or one such as {@code a/..}. */
+    private static @Nullable String nameIn(Location folder, String key) {
+        String prefix = UriPaths.prefixOf(folder.path());
+        String name = key.startsWith(prefix) ? key.substring(prefix.length()) : "";
+        return name.isEmpty() || name.contains("/") || !UriPaths.isCanonical(name) ? null : name;
+    }
+
+    private Sequence<Bucket.Page> pages(Location folder, String namePrefix, String afterName) {
+        return new Sequence<>() {
+            private @Nullable String token;
+            private boolean ended;
+
+            @Override
+            public Bucket.@Nullable Page next() {
+                if (ended) {
+                    return null;
+                }
+                calls.add(StorageCall.LIST);
+                Bucket.Page page = call(bucket -> bucket.list(folder, namePrefix, afterName, token));
+                token = page.nextToken();
+                ended = token == null || token.isEmpty();
+                return page;
+            }
+        };
+    }
+
+    @Override
+    public Optional<StoredFile> stat(Location file) {
+        calls.add(StorageCall.STAT);
+        return call(bucket -> bucket.stat(file));
+    }
+
+    @Override
+    public InputStream open(StoredFile file) {
+        return new ResumingStream(
+                leases, calls, file.location(), 0, Long.MAX_VALUE, (tag, end) -> isAsListed(file, tag, end));
+    }
+
+    /**
+     * Some servers list another ETag than they send with the file. Then only listings can be compared: a file that is
+     * listed alike before and after its download began has not been rewritten in between.
+     */
+    private boolean isAsListed(StoredFile file, String sentTag, long sentSize) {
+        if (file.tag().isEmpty() || file.tag().equals(sentTag)) {
+            return true;
+        }
+        Location location = file.location();
+        return sentSize == file.size()
+                && file.equals(list(parentOf(location), location.name(), "").first());
+    }
+
+    private static Location parentOf(Location file) {
+        String path = file.path();
+        return new Location(file.scheme(), file.authority(), path.substring(0, Math.max(0, path.lastIndexOf('/'))));
+    }
+
+    @Override
+    public InputStream open(Location file, long offset, long length) {
+        return length == 0
+                ? InputStream.nullInputStream()
+                : new ResumingStream(leases, calls, file, offset, offset + length, (tag, end) -> true);
+    }
+
+    @Override
+    public UrlSigner signer(UrlTerms terms) {
+        return call(bucket -> bucket.signer(terms));
+    }
+
+    private <T> T call(Function<Bucket, T> request) {
+        try (Lease lease = leases.get()) {
+            return request.apply(lease.bucket());
+        }
+    }
+}

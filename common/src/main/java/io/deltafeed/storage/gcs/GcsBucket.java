@@ -1,0 +1,68 @@
+package io.deltafeed.storage.gcs;
+
+import com.google.api.client.http.javanet.NetHttpTransport;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.StorageEntry;
+import io.deltafeed.storage.StorageEntry.Endpoints;
+import io.deltafeed.storage.UrlSigner;
+import io.deltafeed.storage.cloud.Bucket;
+import io.deltafeed.storage.cloud.CoreSite;
+import io.deltafeed.storage.cloud.S3Objects;
+import io.deltafeed.storage.spi.UrlTerms;
+import java.net.URI;
+import java.util.Optional;
+import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
+import software.amazon.awssdk.core.interceptor.Context;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.regions.Region;
+
+/**
+ * A bucket of Google Cloud Storage, read through its XML API, which is S3's protocol with an OAuth token. That spares
+ * the jar Google's storage client and its gRPC.
+ */
+public final class GcsBucket extends S3Objects {
+    private static final URI GOOGLE = URI.create("https://storage.googleapis.com");
+    public static final String REGION = "auto";
+
+    private final GoogleIdentity identity;
+    private final URI publicUrl;
+
+    GcsBucket(Location bucket, Endpoints endpoints, GoogleIdentity identity) {
+        super(clientBuilder(requests -> requests.addExecutionInterceptor(new BearerToken(identity)))
+                .region(Region.of(REGION))
+                .endpointOverride(endpoints.own().orElse(GOOGLE))
+                .forcePathStyle(true)
+                .credentialsProvider(AnonymousCredentialsProvider.create())
+                .build());
+        this.identity = identity;
+        this.publicUrl =
+                URI.create(endpoints.forClients().or(endpoints::own).orElse(GOOGLE) + "/" + bucket.authority());
+    }
+
+    public static Bucket connect(Location bucket, Optional<StorageEntry.Gcs> entry, CoreSite site) {
+        return new GcsBucket(
+                bucket, endpointsOf(entry), GoogleIdentity.find(bucket, entry, site, new NetHttpTransport()));
+    }
+
+    /** The entry's endpoints, with Google's where it names none to connect to. */
+    public static Endpoints endpointsOf(Optional<StorageEntry.Gcs> entry) {
+        Endpoints given = entry.map(StorageEntry.Gcs::endpoints).orElse(Endpoints.DEFAULT);
+        return new Endpoints(given.own().or(() -> Optional.of(GOOGLE)), given.forClients());
+    }
+
+    @Override
+    public UrlSigner signer(UrlTerms terms) {
+        return identity.urlSigner(publicUrl, terms);
+    }
+
+    private record BearerToken(GoogleIdentity identity) implements ExecutionInterceptor {
+        @Override
+        public SdkHttpRequest modifyHttpRequest(Context.ModifyHttpRequest context, ExecutionAttributes attributes) {
+            SdkHttpRequest.Builder request = context.httpRequest().toBuilder();
+            identity.requestHeaders().forEach(request::putHeader);
+            return request.build();
+        }
+    }
+}

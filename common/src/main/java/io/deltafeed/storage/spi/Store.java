@@ -1,0 +1,32 @@
+package io.deltafeed.storage.spi;
+
+import io.deltafeed.core.Sequence;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.UrlSigner;
+import java.io.InputStream;
+import java.util.Optional;
+
+/** A disk or a bucket. The methods are those of {@link TableFiles}, which has checked the locations. */
+public interface Store {
+    Sequence<StoredFile> list(Location folder, String afterName);
+
+    default Sequence<StoredFile> list(Location folder, String namePrefix, String afterName) {
+        return list(folder, afterName).filter(file -> file.location().name().startsWith(namePrefix));
+    }
+
+    Sequence<Location> folders(Location folder);
+
+    Optional<StoredFile> stat(Location file);
+
+    InputStream open(StoredFile file);
+
+    InputStream open(Location file, long offset, long length);
+
+    UrlSigner signer(UrlTerms terms);
+
+    default Optional<TableFiles.Watch> watch(Location folder, Runnable onChange) {
+        return Optional.empty();
+    }
+}
