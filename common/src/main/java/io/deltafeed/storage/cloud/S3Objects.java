@@ -38,7 +38,7 @@ public abstract class S3Objects implements Bucket {
         this.client = client;
     }
 
-    /** @param requests adds what every request must carry */
+    /** A builder with the shared settings, to which {@code requests} adds what every request must carry. */
     protected static S3ClientBuilder clientBuilder(Consumer<ClientOverrideConfiguration.Builder> requests) {
         return S3Client.builder()
                 .httpClientBuilder(http())

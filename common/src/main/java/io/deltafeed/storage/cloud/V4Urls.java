@@ -43,7 +43,7 @@ public final class V4Urls implements UrlSigner {
             String scope,
             @Nullable String token) {}
 
-    /** @param bucket the URL that keys are appended to */
+    /** Signs as Amazon does. Object keys are appended to the URL {@code bucket}. */
     public static UrlSigner aws(URI bucket, String region, AwsCredentials keys, boolean requesterPays, UrlTerms terms) {
         List<String> scope = List.of(day(terms), region, "s3", "aws4_request");
         byte[] key = ("AWS4" + keys.secretAccessKey()).getBytes(UTF_8);
