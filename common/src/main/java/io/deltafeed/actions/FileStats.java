@@ -10,25 +10,7 @@ public final class FileStats {
     private final byte[] quoted;
 
     public FileStats(String json) {
-        this.quoted = quote(json);
-    }
-
-    /** Nearly all need no escape but for their many quotes, for which a generator takes a third of a commit's reading. */
-    private static byte[] quote(String json) {
-        byte[] quoted = new byte[2 * json.length() + 2];
-        int size = 0;
-        quoted[size++] = '"';
-        for (int i = 0; i < json.length(); i++) {
-            char next = json.charAt(i);
-            if (next < ' ' || next > '~') {
-                return Json.MAPPER.writeValueAsBytes(json);
-            } else if (next == '"' || next == '\\') {
-                quoted[size++] = '\\';
-            }
-            quoted[size++] = (byte) next;
-        }
-        quoted[size++] = '"';
-        return Arrays.copyOf(quoted, size);
+        this.quoted = Json.quote(json);
     }
 
     public String json() {

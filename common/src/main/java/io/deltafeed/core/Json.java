@@ -22,4 +22,9 @@ public final class Json {
             .build();
 
     private Json() {}
+
+    /** The bytes that {@link #MAPPER} writes for a string, but faster where the text is ASCII. */
+    public static byte[] quote(String text) {
+        return JsonEscaper.quoteAscii(text);
+    }
 }

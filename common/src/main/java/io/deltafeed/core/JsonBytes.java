@@ -93,7 +93,18 @@ public final class JsonBytes {
 
     public JsonBytes string(String text) {
         byte[] utf8 = text.getBytes(UTF_8);
-        return escaped(utf8, 0, utf8.length);
+        int growth = JsonEscaper.growthOf(utf8);
+        if (growth == 0) {
+            return raw('"').raw(utf8).raw('"');
+        }
+        reserve(Math.addExact(utf8.length + 2, growth));
+        size = JsonEscaper.quoteUtf8(utf8, bytes, size);
+        return this;
+    }
+
+    /** A string as {@link Json#MAPPER} writes it, in ASCII only. */
+    public JsonBytes asciiString(String text) {
+        return JsonEscaper.isPlainAscii(text) ? raw('"').raw(text).raw('"') : raw(JsonEscaper.quoteAscii(text));
     }
 
     /** Malformed UTF-8, which Spark lets into a string, becomes U+FFFD. */
@@ -105,26 +116,6 @@ public final class JsonBytes {
             }
         }
         return raw('"').raw(utf8, offset, length).raw('"');
-    }
-
-    private JsonBytes escaped(byte[] utf8, int offset, int length) {
-        raw('"');
-        int copied = offset;
-        for (int i = offset; i < offset + length; i++) {
-            int next = utf8[i] & 0xFF;
-            if (next < ' ' || next == '"' || next == '\\') {
-                raw(utf8, copied, i - copied).raw('\\');
-                copied = i + 1;
-                switch (next) {
-                    case '"', '\\' -> raw((char) next);
-                    case '\n' -> raw('n');
-                    case '\r' -> raw('r');
-                    case '\t' -> raw('t');
-                    default -> raw("u00").digits(next >> 4, 1).raw(Character.forDigit(next & 15, 16));
-                }
-            }
-        }
-        return raw(utf8, copied, offset + length - copied).raw('"');
     }
 
     private void reserve(int more) {

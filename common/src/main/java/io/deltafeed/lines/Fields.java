@@ -3,25 +3,15 @@ package io.deltafeed.lines;
 import io.deltafeed.actions.FileStats;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.JsonBytes;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the fields of JSON objects, and leaves out those that are null. A generator would take half of a line's time,
- * so names and plain text are copied straight to bytes, and Jackson gets only what needs escaping.
+ * so they go straight to bytes.
  */
 final class Fields {
-    /** Not zero for the Latin-1 characters that need no escape. */
-    private static final byte[] PLAIN = new byte[256];
-
-    static {
-        Arrays.fill(PLAIN, ' ', '~' + 1, (byte) 1);
-        PLAIN['"'] = 0;
-        PLAIN['\\'] = 0;
-    }
-
     private final JsonBytes out = new JsonBytes();
 
     /** Removes and returns what has been written. */
@@ -100,20 +90,7 @@ final class Fields {
         return out.endsWith('{') ? out : out.raw(',');
     }
 
-    /** Not {@link JsonBytes#string}, since lines are ASCII. */
     private static JsonBytes quoted(JsonBytes to, @Nullable String text) {
-        return text != null && isPlain(text)
-                ? to.raw('"').raw(text).raw('"')
-                : to.raw(Json.MAPPER.writeValueAsBytes(text));
-    }
-
-    private static boolean isPlain(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            char next = text.charAt(i);
-            if (next >= PLAIN.length || PLAIN[next] == 0) {
-                return false;
-            }
-        }
-        return true;
+        return text == null ? to.nullValue() : to.asciiString(text);
     }
 }
