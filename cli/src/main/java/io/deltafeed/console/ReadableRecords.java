@@ -2,7 +2,10 @@ package io.deltafeed.console;
 
 import static java.util.stream.Collectors.joining;
 
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
+import io.deltafeed.schema.Field;
+import io.deltafeed.schema.Schemas;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -62,11 +65,13 @@ public final class ReadableRecords {
     }
 
     private static String columnNames(JsonNode metadata) {
-        return parse(metadata.path("schemaString").asString(""))
-                .path("fields")
-                .valueStream()
-                .map(field -> field.path("name").asString(""))
-                .collect(joining(", ", "columns ", ""));
+        try {
+            return Schemas.parse(metadata.path("schemaString").asString("")).fields().stream()
+                    .map(Field::name)
+                    .collect(joining(", ", "columns ", ""));
+        } catch (DeltafeedException unreadable) {
+            return "columns ";
+        }
     }
 
     private static String file(String action, JsonNode line, JsonNode file) {

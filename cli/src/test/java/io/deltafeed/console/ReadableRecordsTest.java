@@ -3,6 +3,7 @@ package io.deltafeed.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltafeed.core.Json;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +22,17 @@ class ReadableRecordsTest {
 
         assertThat(line(delta)).isEqualTo("s.d.t  v2    line add       file 01234567, 9 bytes, 3 rows, day=mon");
         assertThat(line(parquet)).isEqualTo("s.d.t  v2    line cdf       file 01234567, 9 bytes");
+    }
+
+    @Test
+    void aMetadataLineShowsTheColumnsIfItsSchemaCanBeRead() {
+        String schema = """
+                {"type":"struct","fields":[{"name":"id","type":"long"},{"name":"day","type":"date"}]}""";
+        String metadata = "{\"metaData\":{\"schemaString\":%s}}";
+
+        assertThat(line(metadata.formatted(Json.MAPPER.writeValueAsString(schema))))
+                .endsWith("columns id, day");
+        assertThat(line(metadata.formatted("\"{\""))).endsWith("columns ");
     }
 
     @Test

@@ -1,9 +1,13 @@
 package io.deltafeed.changes;
 
+import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.log.ReaderFeatures;
+import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.Schemas;
 import java.util.Locale;
 import java.util.Set;
 import java.util.SortedSet;
@@ -31,8 +35,8 @@ public record Capabilities(Set<LineFormat> formats, Set<String> readerFeatures) 
     public LineFormat formatFor(long version, TableState state) {
         SortedSet<String> needed = ReaderFeatures.neededAt(version, state);
         if (needed.isEmpty()) {
-            boolean hasNtz = state.metadata().schemaString().contains("\"timestamp_ntz\"");
-            boolean parquet = formats.contains(LineFormat.PARQUET) && !(hasNtz && formats.contains(LineFormat.DELTA));
+            boolean parquet = formats.contains(LineFormat.PARQUET)
+                    && !(formats.contains(LineFormat.DELTA) && hasTimestampNtz(state.metadata()));
             return parquet ? LineFormat.PARQUET : LineFormat.DELTA;
         }
         if (!formats.contains(LineFormat.DELTA)
@@ -43,6 +47,15 @@ public record Capabilities(Set<LineFormat> formats, Set<String> readerFeatures) 
                     + fold(String.join(",", needed)));
         }
         return LineFormat.DELTA;
+    }
+
+    private static boolean hasTimestampNtz(Metadata metadata) {
+        try {
+            return Schemas.of(metadata).contains(Scalar.TIMESTAMP_NTZ);
+        } catch (DeltafeedException unreadable) {
+            // Choosing a format refuses no schema, since the client may never be sent this one.
+            return false;
+        }
     }
 
     private static String fold(String feature) {

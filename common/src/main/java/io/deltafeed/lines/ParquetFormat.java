@@ -4,20 +4,14 @@ import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.RemoveFile;
-import io.deltafeed.core.Json;
 import io.deltafeed.lines.Line.FileLine;
 import io.deltafeed.lines.Line.ProtocolLine;
 import io.deltafeed.lines.Line.SnapshotLine;
-import io.deltafeed.schema.Schemas;
-import java.util.List;
+import io.deltafeed.schema.PlainSchema;
 import java.util.Map;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Lines for clients that read plain Parquet files and know nothing of Delta's log. */
 final class ParquetFormat implements FormatWriter {
-    private static final List<String> KEYS_OF_TYPES = List.of("type", "elementType", "keyType", "valueType");
-
     private final boolean historyShared;
     private final PlainPartitions partitions = new PlainPartitions();
 
@@ -39,7 +33,7 @@ final class ParquetFormat implements FormatWriter {
                 .open("format")
                 .text("provider", metadata.formatProvider())
                 .close()
-                .text("schemaString", plainSchema(metadata))
+                .text("schemaString", PlainSchema.of(metadata))
                 .texts("partitionColumns", metadata.partitionColumns())
                 .textMap("configuration", offersFeed ? Map.of("enableChangeDataFeed", "true") : Map.of());
     }
@@ -67,30 +61,5 @@ final class ParquetFormat implements FormatWriter {
             return "file";
         }
         return line.file() instanceof AddFile ? "add" : line.file() instanceof RemoveFile ? "remove" : "cdf";
-    }
-
-    private static String plainSchema(Metadata metadata) {
-        JsonNode schema = Schemas.json(metadata);
-        for (JsonNode column : schema.path("fields")) {
-            // A column's other metadata, such as its constraints, is for the table's writers.
-            if (column.get("metadata") instanceof ObjectNode notes) {
-                notes.retain("comment");
-            }
-        }
-        respellStrings(schema);
-        return Json.MAPPER.writeValueAsString(schema);
-    }
-
-    /** The protocol has neither {@code char} nor {@code varchar}, and Python's client fails on them. */
-    private static void respellStrings(JsonNode fieldOrType) {
-        if (fieldOrType instanceof ObjectNode node) {
-            node.path("fields").forEach(ParquetFormat::respellStrings);
-            for (String key : KEYS_OF_TYPES) {
-                if (Schemas.isBoundedString(node.path(key).stringValue(""))) {
-                    node.put(key, "string");
-                }
-                respellStrings(node.path(key));
-            }
-        }
     }
 }

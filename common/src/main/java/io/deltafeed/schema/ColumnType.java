@@ -5,6 +5,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A type of Delta's schema. */
 public sealed interface ColumnType {
+    /** Whether this type is the scalar, or holds it at any depth. */
+    default boolean contains(Scalar scalar) {
+        if (this instanceof Struct struct) {
+            return struct.fields().stream().anyMatch(field -> field.type().contains(scalar));
+        } else if (this instanceof ArrayOf array) {
+            return array.element().contains(scalar);
+        } else if (this instanceof MapOf map) {
+            return map.key().contains(scalar) || map.value().contains(scalar);
+        }
+        return this == scalar;
+    }
+
     enum Scalar implements ColumnType {
         BOOLEAN,
         BYTE,

@@ -12,10 +12,12 @@ import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.ColumnType.Unknown;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.JsonNode;
@@ -29,17 +31,32 @@ public final class Schemas {
     private Schemas() {}
 
     public static Struct of(Metadata metadata) {
-        try {
-            return struct(json(metadata), metadata.columnMappingMode(), metadata.partitionColumns());
-        } catch (JacksonException e) {
-            throw corrupt(e);
-        }
+        return columns(json(metadata), metadata.columnMappingMode(), metadata.partitionColumns());
+    }
+
+    /** The columns of a schema whose table is not at hand, and so without column mapping or partitioning. */
+    public static Struct parse(String schemaString) {
+        return columns(readJson(schemaString), "none", List.of());
+    }
+
+    /** The fields of {@link #of}, each with what its declaration adds. */
+    public static List<DeclaredColumn> declaredColumns(Metadata metadata) {
+        JsonNode schema = json(metadata);
+        List<Field> fields = columns(schema, metadata.columnMappingMode(), metadata.partitionColumns())
+                .fields();
+        return IntStream.range(0, fields.size())
+                .mapToObj(i -> declared(fields.get(i), schema.path("fields").path(i)))
+                .toList();
     }
 
     /** The schema as the log has it. */
     public static JsonNode json(Metadata metadata) {
+        return readJson(metadata.schemaString());
+    }
+
+    private static JsonNode readJson(String schemaString) {
         try {
-            return Json.MAPPER.readTree(metadata.schemaString());
+            return Json.MAPPER.readTree(schemaString);
         } catch (JacksonException e) {
             int maxDepth =
                     Json.MAPPER.tokenStreamFactory().streamReadConstraints().getMaxNestingDepth();
@@ -59,6 +76,23 @@ public final class Schemas {
 
     private static DeltafeedException corrupt(JacksonException e) {
         return ErrorCode.LOG_CORRUPT.error("The table's schema cannot be read: " + e.getOriginalMessage(), e);
+    }
+
+    private static Struct columns(JsonNode schema, String mapping, List<String> partitionColumns) {
+        try {
+            return struct(schema, mapping, partitionColumns);
+        } catch (JacksonException e) {
+            throw corrupt(e);
+        }
+    }
+
+    private static DeclaredColumn declared(Field field, JsonNode written) {
+        boolean hasProtocolName = field.type() instanceof Scalar scalar
+                && scalar.name()
+                        .toLowerCase(Locale.ROOT)
+                        .equals(written.path("type").stringValue(""));
+        return new DeclaredColumn(
+                field, hasProtocolName && !written.path("metadata").has("__COLLATIONS"));
     }
 
     private static Struct struct(JsonNode struct, String mapping, List<String> partitionColumns) {
@@ -89,7 +123,15 @@ public final class Schemas {
     }
 
     private static String name(JsonNode field) {
-        return field.required("name").stringValue();
+        return requiredText(field, "name");
+    }
+
+    private static String requiredText(JsonNode parent, String key) {
+        JsonNode value = parent.required(key);
+        if (value.isNull()) {
+            throw ErrorCode.LOG_CORRUPT.error("The table's schema cannot be read: a '" + key + "' in it is null.");
+        }
+        return value.stringValue();
     }
 
     private static String physicalName(JsonNode field, String mapping) {
@@ -101,7 +143,7 @@ public final class Schemas {
         if (type.isString()) {
             return named(type.stringValue());
         }
-        String kind = type.required("type").stringValue();
+        String kind = requiredText(type, "type");
         return switch (kind) {
             case "struct" -> struct(type, mapping, List.of());
             case "array" -> new ArrayOf(type(type.required("elementType"), mapping));

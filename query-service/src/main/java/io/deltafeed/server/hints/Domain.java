@@ -1,5 +1,7 @@
 package io.deltafeed.server.hints;
 
+import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.DeclaredColumn;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,11 +25,19 @@ enum Domain {
 
     private static final Duration WIDEST_OFFSET = Duration.ofSeconds(ZoneOffset.MAX.getTotalSeconds());
 
-    static Domain ofDeltaType(String type) {
+    static Domain of(DeclaredColumn column) {
+        if (!column.plainScalar() || !(column.field().type() instanceof Scalar type)) {
+            return UNORDERED;
+        }
         return switch (type) {
-            case "byte", "short", "integer" -> INTEGER;
-            case "boolean" -> BOOLEAN;
-            default -> ofValueType(type);
+            case BYTE, SHORT, INTEGER, LONG -> INTEGER;
+            case FLOAT -> FLOAT;
+            case DOUBLE -> DOUBLE;
+            case BOOLEAN -> BOOLEAN;
+            case STRING -> STRING;
+            case DATE -> DATE;
+            case TIMESTAMP -> TIMESTAMP;
+            case BINARY, TIMESTAMP_NTZ, VARIANT, VOID -> UNORDERED;
         };
     }
 
