@@ -122,6 +122,12 @@ public final class Deployment implements AutoCloseable {
                 options);
     }
 
+    /** With the collector and the heap that the launcher gives by default. */
+    DeltafeedProcess publishWithLauncherFlags() {
+        return start(DeltafeedProcess.in(folder)
+                .jvmFlags("-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-Xms160m", "-Xmn80m", "-Xmx512m"));
+    }
+
     /** Null while there is none. */
     public Checkpoint checkpoint(String table) {
         return admin.checkpoints(Optional.of(table)).get("s.d." + table).orElse(null);
@@ -142,7 +148,19 @@ public final class Deployment implements AutoCloseable {
     }
 
     void awaitVersions(Map<String, Long> versions) {
-        await().ignoreException(DeltafeedException.class)
+        awaitVersions(versions, await());
+    }
+
+    /** Fails at once, with the publisher's output, if that process ends. */
+    void awaitVersions(Map<String, Long> versions, DeltafeedProcess publisher) {
+        awaitVersions(
+                versions,
+                await().failFast(() ->
+                        assertThat(publisher.isAlive()).as(publisher::toString).isTrue()));
+    }
+
+    private void awaitVersions(Map<String, Long> versions, ConditionFactory waiting) {
+        waiting.ignoreException(DeltafeedException.class)
                 .untilAsserted(() -> assertThat(hasReached(versions))
                         .as(() -> versions + " " + admin.statuses()
                                 + processes.stream()
