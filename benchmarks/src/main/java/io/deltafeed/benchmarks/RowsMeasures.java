@@ -9,7 +9,7 @@ import io.deltafeed.benchmarks.workloads.RowsTable;
 /** Keyed row events into one partition, from the first record to the last. */
 final class RowsMeasures {
     private static final Target RATE = Target.atLeast(1.5, 2.5);
-    private static final double MEMORY_AIM_MEGABYTES = 300;
+    private static final Target MEMORY = Target.atMost(0.33, 0.25);
 
     private RowsMeasures() {}
 
@@ -25,9 +25,8 @@ final class RowsMeasures {
             Samples.print("rate, against delta-rs", ours.rate.median() / deltaRs.rate.median(), "");
             RATE.print("rate, against Spark", ours.rate, spark.rate);
             Target.atMost(0.1, 0.1).print("latency of lines, against Spark's", ours.lineLatency, spark.rowLatency);
-            Target.atMost(0.25, 0.1).print("latency of rows, against Spark's", ours.rowLatency, spark.rowLatency);
-            double memoryAim = Math.floor(100 * MEMORY_AIM_MEGABYTES / spark.memory.median()) / 100;
-            Target.atMost(0.5, memoryAim).print("memory, against Spark's", ours.memory, spark.memory);
+            Target.atMost(0.15, 0.08).print("latency of rows, against Spark's", ours.rowLatency, spark.rowLatency);
+            MEMORY.print("memory, against Spark's", ours.memory, spark.memory);
         }
     }
 
@@ -38,6 +37,11 @@ final class RowsMeasures {
         takeTurns(ours, spark, options);
         if (options.slowPeers()) {
             RATE.print("rate, against Spark", ours.rate, spark.rate);
+            MEMORY.print("memory, against Spark's", ours.memory, spark.memory);
+            Samples.print(
+                    "time from launch to the last record, against Spark's",
+                    ours.whole.median() / spark.whole.median(),
+                    "");
         }
     }
 
