@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.deltafeed</groupId>
       <artifactId>deltafeed-broker</artifactId>
     </dependency>
     <dependency>

@@ -5,6 +5,7 @@ import io.deltafeed.testkit.MinioServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Folders, servers and programs. The servers start when they are first needed. The working folder is the checkout. */
 public final class Rig implements AutoCloseable {
+    private static final String LAUNCHER_FLAGS =
+            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms160m -Xmn80m -Xmx512m";
+
     private final Path cache;
     private final Path scratch = Path.of("benchmarks/target/last-run").toAbsolutePath();
     private final AtomicInteger names = new AtomicInteger();
@@ -67,15 +71,20 @@ public final class Rig implements AutoCloseable {
     }
 
     public Child java(Class<?> main, Object... args) throws IOException {
-        String java = Path.of(System.getProperty("java.home"), "bin/java").toString();
-        List<String> classPath = Stream.of(System.getProperty("java.class.path").split(":"))
-                .map(entry -> Path.of(entry).toAbsolutePath().toString())
-                .toList();
-        Map<String, String> environment = Map.of("CLASSPATH", String.join(":", classPath));
-        return start(main.getSimpleName(), environment, List.of(java, "-XX:+UseParallelGC", main.getName()), args);
+        return startJava(Cores.ALL, List.of("-XX:+UseParallelGC"), main, args);
+    }
+
+    /** With the collector and the heap that the launcher gives by default, and then {@code JAVA_OPTS}. */
+    public Child javaWithLauncherFlags(Cores cores, Class<?> main, Object... args) throws IOException {
+        String flags = LAUNCHER_FLAGS + " " + System.getenv().getOrDefault("JAVA_OPTS", "");
+        return startJava(cores, List.of(flags.strip().split("\\s+", -1)), main, args);
     }
 
     public Child python(String script, Object... args) throws IOException {
+        return python(Cores.ALL, script, args);
+    }
+
+    public Child python(Cores cores, String script, Object... args) throws IOException {
         String python = cache.resolve("conda/bin/python").toString();
         String file =
                 Path.of("benchmarks/peers", script + ".py").toAbsolutePath().toString();
@@ -83,7 +92,7 @@ public final class Rig implements AutoCloseable {
         String connectors = cache.resolve("spark-jars/*").toString();
         Map<String, String> environment =
                 Map.of("SPARK_DIST_CLASSPATH", connectors, "SPARK_LOCAL_IP", "127.0.0.1", "PYSPARK_PYTHON", python);
-        return start(script, environment, List.of(python, file), args);
+        return start(script, environment, cores.confine(List.of(python, file)), args);
     }
 
     @Override
@@ -96,6 +105,18 @@ public final class Rig implements AutoCloseable {
             kafka.broker().close();
             Utils.delete(scratch("kafka").toFile());
         }
+    }
+
+    private Child startJava(Cores cores, List<String> flags, Class<?> main, Object... args) throws IOException {
+        List<String> program = new ArrayList<>();
+        program.add(Path.of(System.getProperty("java.home"), "bin/java").toString());
+        program.addAll(flags);
+        program.add(main.getName());
+        List<String> classPath = Stream.of(System.getProperty("java.class.path").split(":"))
+                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                .toList();
+        Map<String, String> environment = Map.of("CLASSPATH", String.join(":", classPath));
+        return start(main.getSimpleName(), environment, cores.confine(program), args);
     }
 
     private Child start(String stem, Map<String, String> environment, List<String> program, Object... args)

@@ -1,0 +1,90 @@
+package io.deltafeed.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.deltafeed.benchmarks.rig.Fingerprint;
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.Feed;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.rows.RowPosition;
+import io.deltafeed.rows.TableRows;
+import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.storage.StorageSettings;
+import io.deltafeed.storage.Stores;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/**
+ * deltafeed's side of {@link EventsMeasure}: turns a table into events several times over, in a JVM of its own.
+ *
+ * <p>Usage: {@code EventPasses TABLE COMMITS WARM_UP_PASSES TIMED_PASSES}. It prints the events, processor seconds and
+ * seconds of the timed passes, and then the count and the sum of an untimed pass's fingerprint.
+ */
+public final class EventPasses {
+    private static final TableName NAME = new TableName("bench", "default", "orders");
+
+    private final DeltaTable table;
+    private final int commits;
+
+    /** The latest key and value stay reachable from here, so that the compiler cannot leave out making them. */
+    private final byte[][] latest = new byte[2][];
+
+    private long events;
+    private Fingerprint fingerprint = Fingerprint.NONE;
+
+    private EventPasses(DeltaTable table, int commits) {
+        this.table = table;
+        this.commits = commits;
+    }
+
+    public static void main(String[] args) {
+        try (Stores stores = new Stores(StorageSettings.defaults());
+                DeltaTables tables = new DeltaTables()) {
+            DeltaTable table = tables.open(stores.table(NAME, args[0], List.of()));
+            new EventPasses(table, Integer.parseInt(args[1])).run(Integer.parseInt(args[2]), Integer.parseInt(args[3]));
+        }
+    }
+
+    private void run(int warmUpPasses, int timedPasses) {
+        OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+        countEvents(warmUpPasses);
+        long cpuStart = system.getProcessCpuTime();
+        long wallStart = System.nanoTime();
+        long count = countEvents(timedPasses);
+        double wallSeconds = (System.nanoTime() - wallStart) / 1e9;
+        double cpuSeconds = (system.getProcessCpuTime() - cpuStart) / 1e9;
+
+        // This pass comes last, so that the timed code is not compiled for a second kind of sink.
+        read((key, value) -> fingerprint = fingerprint.plus(Fingerprint.EVENT.of(key, value)));
+        System.out.printf("%s %s %s %s %s%n", count, cpuSeconds, wallSeconds, fingerprint.count(), fingerprint.sum());
+    }
+
+    private long countEvents(int passes) {
+        events = 0;
+        for (int pass = 0; pass < passes; pass++) {
+            read((key, value) -> {
+                latest[0] = key;
+                latest[1] = value;
+                events++;
+            });
+        }
+        return events;
+    }
+
+    /** Gives the sink each event's key and value, on the calling thread. */
+    private void read(BiConsumer<byte[], byte[]> sink) {
+        var keyedById = new RowsConfig("unused", 1, List.of("id"), List.of(), RowsConfig.Format.JSON);
+        var spill = new Spill(64 << 20, Path.of(System.getProperty("java.io.tmpdir")));
+        var rows = new TableRows(table, NAME, Feed.CHANGES, keyedById, spill, Clock.systemUTC());
+        table.commits(0, commits - 1)
+                .forEach(commit -> rows.of(commit, table.stateAt(commit.version()))
+                        .from(RowPosition.START, () -> false)
+                        .forEach(event -> sink.accept(requireNonNull(event.key()), event.value())));
+    }
+}
