@@ -4,19 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.deltafeed.benchmarks.rig.Fingerprint;
-import io.deltafeed.config.RowsConfig;
-import io.deltafeed.core.Feed;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
-import io.deltafeed.rows.RowPosition;
-import io.deltafeed.rows.TableRows;
-import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.rows.RowOptions;
+import io.deltafeed.rows.RowStream;
+import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.Stores;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
-import java.time.Clock;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -79,12 +75,9 @@ public final class EventPasses {
 
     /** Gives the sink each event's key and value, on the calling thread. */
     private void read(BiConsumer<byte[], byte[]> sink) {
-        var keyedById = new RowsConfig("unused", 1, List.of("id"), List.of(), RowsConfig.Format.JSON);
-        var spill = new Spill(64 << 20, Path.of(System.getProperty("java.io.tmpdir")));
-        var rows = new TableRows(table, NAME, Feed.CHANGES, keyedById, spill, Clock.systemUTC());
-        table.commits(0, commits - 1)
-                .forEach(commit -> rows.of(commit, table.stateAt(commit.version()))
-                        .from(RowPosition.START, () -> false)
-                        .forEach(event -> sink.accept(requireNonNull(event.key()), event.value())));
+        RowOptions keyedById = RowOptions.of(NAME).withKeys(List.of("id"));
+        RowStream.open(table, keyedById, StreamPosition.before(table, 0), commits - 1)
+                .events()
+                .forEach(event -> sink.accept(requireNonNull(event.key()), event.value()));
     }
 }

@@ -27,6 +27,12 @@ public final class DeltafeedException extends RuntimeException {
         return null;
     }
 
+    /** For a bug. The message leaves out the bug's own, which may quote a row. */
+    public static DeltafeedException unexpected(Throwable bug) {
+        return ErrorCode.UNEXPECTED.error(
+                "deltafeed failed with " + bug.getClass().getName() + ". Please report that, with the log.", bug);
+    }
+
     public ErrorCode code() {
         return code;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.function.LongConsumer;
 import tools.jackson.core.io.NumberOutput;
 
 /**
@@ -14,8 +15,24 @@ public final class JsonBytes {
     private static final byte[] NULL = {'n', 'u', 'l', 'l'};
     private static final int LONGEST_LONG = 20;
 
-    private byte[] bytes = new byte[256];
+    private final LongConsumer beforeGrowing;
+    private byte[] bytes;
     private int size;
+
+    public JsonBytes() {
+        this(256, moreBytes -> {});
+    }
+
+    /** @param beforeGrowing is told by how many bytes the buffer is about to grow, and may refuse by throwing */
+    public JsonBytes(int capacity, LongConsumer beforeGrowing) {
+        this.bytes = new byte[capacity];
+        this.beforeGrowing = beforeGrowing;
+    }
+
+    /** The buffer itself, of which the first {@link #size} bytes count. */
+    public byte[] array() {
+        return bytes;
+    }
 
     public int size() {
         return size;
@@ -55,7 +72,7 @@ public final class JsonBytes {
         return raw(json, 0, json.length);
     }
 
-    private JsonBytes raw(byte[] json, int offset, int length) {
+    public JsonBytes raw(byte[] json, int offset, int length) {
         reserve(length);
         System.arraycopy(json, offset, bytes, size, length);
         size += length;
@@ -73,6 +90,27 @@ public final class JsonBytes {
     public JsonBytes number(long value) {
         reserve(LONGEST_LONG);
         size = NumberOutput.outputLong(value, bytes, size);
+        return this;
+    }
+
+    /** A number without an exponent, and with exactly {@code scale} digits after its point. */
+    public JsonBytes decimal(long unscaled, int scale) {
+        int firstDigit = size + (unscaled < 0 ? 1 : 0);
+        number(unscaled);
+        if (scale > 0) {
+            reserve(scale + 2);
+            int zeros = Math.max(0, scale + 1 - (size - firstDigit));
+            if (zeros > 0) {
+                System.arraycopy(bytes, firstDigit, bytes, firstDigit + zeros, size - firstDigit);
+                Arrays.fill(bytes, firstDigit, firstDigit + zeros, (byte) '0');
+                size += zeros;
+            }
+            int point = size++ - scale;
+            for (int i = size - 1; i > point; i--) {
+                bytes[i] = bytes[i - 1];
+            }
+            bytes[point] = '.';
+        }
         return this;
     }
 
@@ -120,7 +158,13 @@ public final class JsonBytes {
 
     private void reserve(int more) {
         if (more > bytes.length - size) {
-            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+            grow(more);
         }
+    }
+
+    private void grow(int more) {
+        int capacity = Math.max(Math.addExact(size, more), bytes.length + bytes.length / 2);
+        beforeGrowing.accept(capacity - bytes.length);
+        bytes = Arrays.copyOf(bytes, capacity);
     }
 }

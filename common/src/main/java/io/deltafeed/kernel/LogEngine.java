@@ -5,7 +5,6 @@ import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.defaults.engine.DefaultParquetHandler;
-import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.engine.JsonHandler;
 import io.delta.kernel.engine.ParquetHandler;
@@ -19,10 +18,10 @@ import java.util.function.Function;
 
 /** Kernel's default engine with {@link JsonLines} for JSON and {@link ParquetBatches} for Parquet. */
 final class LogEngine extends DefaultEngine implements JsonHandler {
-    private final FileIO parquetFiles;
+    private final ReadOnlyFileIO parquetFiles;
     private final Function<String, InputStream> openJson;
 
-    LogEngine(FileIO parquetFiles, Function<String, InputStream> openJson) {
+    LogEngine(ReadOnlyFileIO parquetFiles, Function<String, InputStream> openJson) {
         super(parquetFiles);
         this.parquetFiles = parquetFiles;
         this.openJson = openJson;
@@ -34,9 +33,12 @@ final class LogEngine extends DefaultEngine implements JsonHandler {
             @Override
             public CloseableIterator<FileReadResult> readParquetFiles(
                     CloseableIterator<FileStatus> files, StructType schema, Optional<Predicate> predicate) {
-                return files.flatMap(
-                        file -> new ParquetBatches(parquetFiles.newInputFile(file.getPath(), file.getSize()), schema)
-                                .map(batch -> new FileReadResult(batch, file.getPath())));
+                return files.flatMap(file -> new ParquetBatches(
+                                parquetFiles.files(),
+                                parquetFiles.locate().apply(file.getPath()),
+                                file.getSize(),
+                                schema)
+                        .map(batch -> new FileReadResult(batch, file.getPath())));
             }
         };
     }

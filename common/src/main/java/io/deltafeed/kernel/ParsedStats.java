@@ -3,6 +3,10 @@ package io.deltafeed.kernel;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT96;
 
 import io.deltafeed.core.Json;
+import io.deltafeed.parquet.ParquetFile;
+import io.deltafeed.parquet.RecordReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
@@ -13,12 +17,9 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.JulianFields;
 import java.util.Locale;
-import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
-import org.apache.parquet.io.ColumnIOFactory;
-import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The {@code add.stats_parsed} of one row group of a checkpoint, as the JSON that {@code add.stats} would hold. Its
+ * The {@code add.stats_parsed} of a checkpoint file, as the JSON that {@code add.stats} would hold. Its
  * many columns are opened only when a row is asked for, and most checkpoints have the JSON for every row.
  */
 final class ParsedStats {
@@ -44,14 +45,16 @@ final class ParsedStats {
             .appendFraction(ChronoField.NANO_OF_SECOND, 3, 9, true)
             .toFormatter(Locale.ROOT);
 
-    private final MessageType stored;
-    private final PageReadStore pages;
-    private @Nullable RecordReader<Group> rows;
-    private long nextRow;
+    private final ParquetFile file;
+    private final MessageType wanted;
+    private final GroupRecordConverter records;
+    private @Nullable RecordReader rows;
 
-    ParsedStats(MessageType stored, PageReadStore pages) {
-        this.stored = stored;
-        this.pages = pages;
+    ParsedStats(ParquetFile file) {
+        GroupType add = file.schema().getType(ADD).asGroupType();
+        this.file = file;
+        this.wanted = new MessageType(file.schema().getName(), add.withNewFields(add.getType(COLUMN)));
+        this.records = new GroupRecordConverter(wanted);
     }
 
     static boolean isIn(MessageType stored) {
@@ -65,17 +68,14 @@ final class ParsedStats {
     @Nullable
     String json(long row) {
         if (rows == null) {
-            GroupType add = stored.getType(ADD).asGroupType();
-            MessageType wanted = new MessageType(stored.getName(), add.withNewFields(add.getType(COLUMN)));
-            rows = new ColumnIOFactory()
-                    .getColumnIO(wanted, stored, true)
-                    .getRecordReader(pages, new GroupRecordConverter(wanted));
+            rows = new RecordReader(file, wanted, records.getRootConverter(), LogLimits.PAGES);
         }
-        Group record;
-        do {
-            record = rows.read();
-        } while (nextRow++ < row);
-        Group add = record.getGroup(0, 0);
+        try {
+            rows.read(row);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Group add = records.getCurrentRecord().getGroup(0, 0);
         return add.getFieldRepetitionCount(0) == 0 ? null : Json.MAPPER.writeValueAsString(object(add.getGroup(0, 0)));
     }
 

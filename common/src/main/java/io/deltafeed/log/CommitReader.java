@@ -4,13 +4,14 @@ import io.deltafeed.actions.Action;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.kernel.LogReader;
 import io.deltafeed.log.LogSegment.CommitFile;
+import io.deltafeed.runtime.Lane;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.TableFiles;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Reads one table's commit files, through the cache and ahead of their consumer. */
-record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead) {
+record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead, Lane lane) {
     /** A large commit is streamed, so reading it holds only a batch of its actions, or one large action. */
     private static final int LARGE_COMMIT_WEIGHT_BYTES = 2 * CommitSummary.SMALL_COMMIT_BYTES;
 
@@ -22,6 +23,7 @@ record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead) {
     <T, R> Sequence<R> summarize(
             Sequence<T> sources, Function<T, CommitFile> commitOf, BiFunction<T, CommitSummary, R> combine) {
         return readAhead.map(
+                lane,
                 sources,
                 source -> bytesToRead(commitOf.apply(source).file()),
                 source -> combine.apply(source, summary(commitOf.apply(source))));

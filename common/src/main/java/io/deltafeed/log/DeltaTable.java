@@ -5,6 +5,8 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.LogSegment.CommitFile;
+import io.deltafeed.runtime.Lane;
+import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.storage.TableFiles;
 import java.time.Instant;
 import java.util.List;
@@ -17,10 +19,12 @@ import java.util.OptionalLong;
  */
 public final class DeltaTable {
     private final CommitReader reader;
+    private final MemoryBudget budget;
     private final LogFolder folder;
     private final LogHistory history;
 
-    DeltaTable(CommitReader reader) {
+    DeltaTable(CommitReader reader, MemoryBudget budget) {
+        this.budget = budget;
         this.reader = reader;
         this.folder = new LogFolder(reader.files());
         this.history = new LogHistory(folder, new Checkpoints(reader));
@@ -28,6 +32,16 @@ public final class DeltaTable {
 
     public TableFiles files() {
         return reader.files();
+    }
+
+    /** Where work on this table is scheduled. */
+    public Lane lane() {
+        return reader.lane();
+    }
+
+    /** What work on this table reserves its memory from. */
+    public MemoryBudget budget() {
+        return budget;
     }
 
     /** One call to storage, or two the first time. */

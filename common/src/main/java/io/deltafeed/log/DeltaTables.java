@@ -1,31 +1,55 @@
 package io.deltafeed.log;
 
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.runtime.Machine;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.Scheduler;
+import io.deltafeed.storage.Location;
 import io.deltafeed.storage.TableFiles;
 
-/** Opens tables, which then share one cache of parsed commits and one pool of reading threads. */
+/** Opens tables, which then share one cache of parsed commits, one scheduler and one memory budget. */
 public final class DeltaTables implements AutoCloseable {
     private static final long MAX_DEFAULT_CACHE_BYTES = 1L << 30;
-    private static final int READ_AHEAD_BYTES = 24 << 20;
 
     private final LogCache cache;
-    private final ReadAhead readAhead = new ReadAhead(READ_AHEAD_BYTES);
+    private final Scheduler scheduler;
+    private final MemoryBudget budget;
+    private final ReadAhead readAhead;
 
     /** With two fifths of the heap for the cache, up to 1 GiB. */
     public DeltaTables() {
         this(Math.min(Runtime.getRuntime().maxMemory() / 5 * 2, MAX_DEFAULT_CACHE_BYTES));
     }
 
+    /** With every core, and half of the heap for the work under way. */
     public DeltaTables(long cacheBytes) {
+        this(cacheBytes, Machine.real(), MemoryBudget.ofHeap());
+    }
+
+    public DeltaTables(long cacheBytes, Machine machine, MemoryBudget budget) {
         this.cache = new LogCache(cacheBytes);
+        this.scheduler = new Scheduler(machine);
+        this.budget = budget;
+        this.readAhead = new ReadAhead(budget);
     }
 
     /** Touches no storage, so it cannot fail. */
     public DeltaTable open(TableFiles files) {
-        return new DeltaTable(new CommitReader(files, cache, readAhead));
+        return new DeltaTable(new CommitReader(files, cache, readAhead, scheduler.newLane(storeOf(files))), budget);
     }
 
     @Override
     public void close() {
         readAhead.close();
+    }
+
+    private static String storeOf(TableFiles files) {
+        try {
+            Location root = files.root();
+            return root.scheme() + "://" + root.authority();
+        } catch (DeltafeedException badLocation) {
+            // The table reports that itself, at its first call.
+            return "";
+        }
     }
 }

@@ -2,43 +2,61 @@ package io.deltafeed.log;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
-import io.deltafeed.core.Threads;
+import io.deltafeed.runtime.Lane;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.Reservation;
+import io.deltafeed.runtime.Shortage;
+import io.deltafeed.runtime.Workload;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a sequence's next values in parallel, and yields them, and their failures, in order. All sequences share the
- * threads and a budget of bytes. Neither is ever waited for: a consumer does the read itself if nobody has begun it,
- * so a stalled client or a slow store costs the others their head start and no more.
+ * Reads a sequence's next values in parallel, and yields them, and their failures, in order. Neither a slot of the
+ * scheduler nor memory is ever waited for: a consumer does the read itself if nobody has begun it, so a stalled client or
+ * a slow store costs the others their head start and no more.
  */
 final class ReadAhead implements AutoCloseable {
-    private static final int THREADS = 64;
     private static final int MAX_WINDOW = 32;
+    private static final long MAX_BYTES = 24 << 20;
 
-    private final ExecutorService threads = Threads.pool("read", THREADS);
-    private final Semaphore budget;
-    private final int maxBytesPerSequence;
+    private final MemoryBudget budget;
+    /** Shared by all sequences. It is capped, since a paused sequence cannot give its part back. */
+    private final Reservation memory;
 
-    ReadAhead(int budgetBytes) {
-        this.budget = new Semaphore(budgetBytes);
-        this.maxBytesPerSequence = budgetBytes / 4;
+    private final long maxBytes;
+    private volatile boolean closed;
+
+    ReadAhead(MemoryBudget budget) {
+        this.budget = budget;
+        this.memory = budget.newAccount().newReservation();
+        this.maxBytes = Math.min(MAX_BYTES, budget.capacityBytes() / 8);
     }
 
     /** @param bytes what a result will hold in memory, or 0 if it is at hand and needs no thread */
-    <T, R> Sequence<R> map(Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> read) {
-        return new Window<>(sources, bytes, read);
+    <T, R> Sequence<R> map(Lane lane, Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> read) {
+        return new Window<>(lane, sources, bytes, read);
     }
 
     @Override
     public void close() {
-        threads.shutdown();
+        closed = true;
+    }
+
+    private synchronized boolean tryReserve(int bytes) {
+        if (closed || memory.bytes() + bytes > maxBytes || !budget.hasPlenty()) {
+            return false;
+        }
+        try {
+            memory.reserve(bytes);
+            return true;
+        } catch (Shortage takenMeanwhile) {
+            return false;
+        }
     }
 
     /** Runs a task unless another thread has begun to, and gives its outcome as if it had run here. */
@@ -65,6 +83,7 @@ final class ReadAhead implements AutoCloseable {
     private record Read<R>(FutureTask<R> task, int reservedBytes) {}
 
     private final class Window<T, R> implements Sequence<R> {
+        private final Lane lane;
         private final Sequence<T> sources;
         private final ToIntFunction<T> bytes;
         private final Function<T, R> read;
@@ -75,7 +94,8 @@ final class ReadAhead implements AutoCloseable {
         private int reservedBytes;
         private boolean sourcesEnded;
 
-        Window(Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> read) {
+        Window(Lane lane, Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> read) {
+            this.lane = lane;
             this.sources = sources;
             this.bytes = bytes;
             this.read = read;
@@ -83,7 +103,7 @@ final class ReadAhead implements AutoCloseable {
 
         @Override
         public @Nullable R next() {
-            while (!sourcesEnded && reads.size() < width && reservedBytes < maxBytesPerSequence) {
+            while (!sourcesEnded && reads.size() < width && reservedBytes < maxBytes / 4) {
                 extend();
             }
             width = Math.min(width * 2, MAX_WINDOW);
@@ -127,17 +147,17 @@ final class ReadAhead implements AutoCloseable {
             }
             FutureTask<R> task = new FutureTask<>(() -> read.apply(source));
             int wanted = bytes.applyAsInt(source);
-            boolean inBackground = wanted > 0 && !reads.isEmpty() && !threads.isShutdown() && budget.tryAcquire(wanted);
+            boolean inBackground = wanted > 0 && !reads.isEmpty() && tryReserve(wanted);
             reads.add(new Read<>(task, inBackground ? wanted : 0));
             if (inBackground) {
                 reservedBytes += wanted;
-                threads.execute(task);
+                lane.downloading(Workload.BACKLOG, wanted).execute(task);
             }
         }
 
         private void release(Read<R> done) {
             reservedBytes -= done.reservedBytes();
-            budget.release(done.reservedBytes());
+            memory.release(done.reservedBytes());
         }
     }
 }

@@ -39,6 +39,11 @@ public final class Snapshot {
         return pin;
     }
 
+    /** The stored size of the log files that {@link #files} reads, without a checkpoint's sidecars. */
+    public long logBytes() {
+        return logFiles(segment).mapToLong(StoredFile::size).sum();
+    }
+
     public TableState state() {
         return table.stateAt(version());
     }
@@ -86,12 +91,16 @@ public final class Snapshot {
         }
     }
 
+    private static Stream<StoredFile> logFiles(LogSegment segment) {
+        return Stream.concat(
+                Stream.ofNullable(segment.checkpoint()).flatMap(checkpoint -> checkpoint.parts().stream()),
+                segment.commits().stream().map(CommitFile::file));
+    }
+
     /** Without the files' tags, which differ between machines that mount one disk. */
     private static String fingerprint(LogSegment segment) {
         MessageDigest digest = Digests.sha256();
-        Stream.concat(
-                        Stream.ofNullable(segment.checkpoint()).flatMap(checkpoint -> checkpoint.parts().stream()),
-                        segment.commits().stream().map(CommitFile::file))
+        logFiles(segment)
                 .forEach((StoredFile file) ->
                         digest.update((file.location().name() + " " + file.size() + " " + file.modifiedMillis() + "\n")
                                 .getBytes(UTF_8)));

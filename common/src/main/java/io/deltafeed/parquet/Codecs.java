@@ -17,12 +17,13 @@ import org.xerial.snappy.Snappy;
  * Decompresses the pages of data files and log checkpoints, without Hadoop's pools and copies. Snappy and Zstandard run
  * as native code, which is faster, and in Java where that does not load.
  */
-public final class Codecs {
+final class Codecs {
     private Codecs() {}
 
-    public static ByteBuffer decompress(CompressionCodecName codec, ByteBuffer page, int size) throws IOException {
+    /** Into a new array, also where nothing is compressed, so that the page keeps no larger download in memory. */
+    static ByteBuffer decompress(CompressionCodecName codec, ByteBuffer page, int size) throws IOException {
         if (codec == CompressionCodecName.UNCOMPRESSED || size == 0) {
-            return page;
+            return ByteBuffer.allocate(page.remaining()).put(page.duplicate()).flip();
         }
         byte[] in = page.array();
         int offset = page.arrayOffset() + page.position();

@@ -2,7 +2,7 @@ package io.deltafeed.parquet;
 
 import io.deltafeed.core.ErrorCode;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -13,7 +13,6 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
@@ -21,14 +20,14 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
  * Reads a Parquet footer, also one from a writer that is newer than parquet-java. Thrift gives null for a constant that
  * it does not know, and parquet-java fails on that null even in a column that nobody reads.
  */
-public final class Footers {
+final class Footers {
     /** parquet-java builds the schema by recursion. */
     private static final int MAX_SCHEMA_DEPTH = 1000;
 
     private Footers() {}
 
-    public static ParquetMetadata read(InputStream bytes) throws IOException {
-        FileMetaData footer = Util.readFileMetaData(bytes);
+    static ParquetMetadata read(ByteBuffer bytes) throws IOException {
+        FileMetaData footer = Thrift.read(new FileMetaData(), bytes, bytes.remaining());
         requireShallow(footer.getSchema());
         for (SchemaElement element : footer.getSchema()) {
             LogicalType meaning = element.getLogicalType();
@@ -40,12 +39,23 @@ public final class Footers {
         // Orders matter only to statistics, and no page is skipped by those.
         footer.unsetColumn_orders();
         for (RowGroup group : footer.getRow_groups()) {
+            requirePossibleRowCount(group);
             group.getColumns().stream()
                     .map(ColumnChunk::getMeta_data)
                     .filter(Objects::nonNull)
                     .forEach(Footers::keepWhatReadingNeeds);
         }
         return new ParquetMetadataConverter().fromParquetMetadata(footer);
+    }
+
+    /** Where no stored column is read, nothing else would end a row group that claims endless rows. */
+    private static void requirePossibleRowCount(RowGroup group) throws IOException {
+        boolean hasThoseRows = group.getColumns().stream()
+                .map(ColumnChunk::getMeta_data)
+                .anyMatch(column -> column == null || column.getNum_values() >= group.getNum_rows());
+        if (group.getNum_rows() < 0 || (!hasThoseRows && !group.getColumns().isEmpty())) {
+            throw new IOException("a row group's number of rows is impossible");
+        }
     }
 
     private static void keepWhatReadingNeeds(ColumnMetaData column) {

@@ -107,7 +107,7 @@ class ParquetBatchesTest {
     }
 
     private ParquetBatches open(long size) {
-        return new ParquetBatches(io().newInputFile(NAME, size), LogSchema.LIVE_FILES);
+        return new ParquetBatches(io().files(), io().locate().apply(NAME), size, LogSchema.LIVE_FILES);
     }
 
     private static List<Action> actions(CloseableIterator<ColumnarBatch> batches) throws IOException {

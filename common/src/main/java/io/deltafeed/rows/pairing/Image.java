@@ -1,30 +1,46 @@
 package io.deltafeed.rows.pairing;
 
 import java.util.Arrays;
-import java.util.Comparator;
 
-/** A row as it was before a version or is after it, with its key. Both are JSON. */
-@SuppressWarnings("ArrayRecordComponent") // Compared by ORDER alone, and too many to copy.
-public record Image(byte[] key, byte[] row, boolean isAfter) {
-    /** Objects and array headers. */
-    private static final int OVERHEAD_BYTES = 72;
+/** A row as it was before a version or is after it, behind its key, in a slice of an array. */
+@SuppressWarnings("ArrayRecordComponent") // Compared by compareTo alone.
+record Image(byte[] bytes, int start, int rowStart, int end, boolean isAfter) implements Comparable<Image> {
+    /** The object, and a reference to it. */
+    static final int OVERHEAD_BYTES = 40;
 
     /**
-     * Total but for equal images, so the order owes nothing to how they were read or spilled. Shorter keys come first:
-     * counted ids then sort as numbers, and arrive nearly sorted.
+     * Positions rest on this order. It is total but for equal images, so it owes nothing to how they were read or
+     * spilled. Shorter keys come first: counted ids then sort as numbers, and arrive nearly sorted.
      */
-    static final Comparator<Image> ORDER = (a, b) -> {
-        int order = Integer.compare(a.key.length, b.key.length);
-        order = order != 0 ? order : Arrays.compareUnsigned(a.key, b.key);
-        order = order != 0 ? order : Arrays.compareUnsigned(a.row, b.row);
-        return order != 0 ? order : Boolean.compare(a.isAfter, b.isAfter);
-    };
+    @Override
+    public int compareTo(Image other) {
+        int order = Integer.compare(keyLength(), other.keyLength());
+        order = order != 0 ? order : Arrays.compareUnsigned(bytes, start, end, other.bytes, other.start, other.end);
+        return order != 0 ? order : Boolean.compare(isAfter, other.isAfter);
+    }
 
-    long heapBytes() {
-        return (long) key.length + row.length + OVERHEAD_BYTES;
+    int length() {
+        return end - start;
+    }
+
+    int keyLength() {
+        return rowStart - start;
     }
 
     boolean hasKeyOf(Image other) {
-        return Arrays.equals(key, other.key);
+        return Arrays.equals(bytes, start, rowStart, other.bytes, other.start, other.rowStart);
+    }
+
+    boolean hasRowOf(Image other) {
+        return Arrays.equals(bytes, rowStart, end, other.bytes, other.rowStart, other.end);
+    }
+
+    Image onSide(boolean after) {
+        return new Image(bytes, start, rowStart, end, after);
+    }
+
+    /** A copy, which keeps no larger array in memory. */
+    Image detached() {
+        return new Image(Arrays.copyOfRange(bytes, start, end), 0, keyLength(), length(), isAfter);
     }
 }

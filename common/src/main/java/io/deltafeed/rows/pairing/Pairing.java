@@ -1,149 +1,206 @@
 package io.deltafeed.rows.pairing;
 
-import io.deltafeed.core.Sequence;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.rows.encode.Changes;
+import io.deltafeed.rows.plan.ChangeType;
+import io.deltafeed.runtime.Memory;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.Reservation;
+import io.deltafeed.runtime.Shortage;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * A version's images as pairs, key by key. A key with at most one image on each side gives one pair. Any other gives
- * each of its old rows and then each of its new ones, however many they are.
+ * Pairs the images of one version by key. Add them all, and then take the changes; whenever it {@link #isCrowded}, make
+ * room first. Each call is short. One that meets a {@link Shortage} has changed nothing. One thread at a time.
  */
-public final class Pairing implements Sequence<Pair> {
-    private final Sorter sorter;
-    private final Lookahead sorted;
-    private final Spill spill;
-    private final boolean dropCopies;
-    private Sequence<Pair> ofRepeatedKey = Sequence.empty();
-    private long keyIndex = -1;
+public final class Pairing implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Pairing.class);
+    private static final int MOVES_PER_CHANGE = 16;
 
     /**
-     * Consumes and closes the images, which is the long step.
+     * Where the changes begin.
      *
-     * @param dropCopies whether a row that is the same before and after counts as no change
+     * @param keys how many are passed over
+     * @param changes how many of the next key's are passed over
      */
-    public static Sequence<Pair> of(Sequence<Image> images, boolean dropCopies, Spill spill) {
-        Sorter sorter = new Sorter(spill);
-        try {
-            images.forEach(sorter::add);
-            return new Pairing(sorter, dropCopies, spill);
-        } catch (RuntimeException | Error e) {
-            sorter.close();
-            throw e;
-        }
-    }
+    public record Skip(long keys, long changes) {}
 
-    private Pairing(Sorter sorter, boolean dropCopies, Spill spill) {
-        this.sorter = sorter;
-        this.sorted = new Lookahead(sorter.sorted());
-        this.dropCopies = dropCopies;
+    private final String subject;
+    private final Skip skip;
+    private final Spill spill;
+    private final MemoryBudget.Account account;
+    private final Reservation writerMemory;
+    private final KeyMatcher matcher;
+    private final Sorter images;
+    private final Sorter deferred;
+    private long addedBytes;
+    private int longestImageBytes;
+    private boolean hasWarned;
+
+    /** @param subject the table and version, for the log */
+    public Pairing(String subject, boolean dropsCopies, Skip skip, Spill spill, MemoryBudget.Account account) {
+        this.subject = subject;
+        this.skip = skip;
         this.spill = spill;
+        this.account = account;
+        this.writerMemory = account.newReservation();
+        this.matcher = new KeyMatcher(dropsCopies);
+        this.images = new Sorter(spill, account.newReservation());
+        this.deferred = new Sorter(spill, account.newReservation());
     }
 
-    @Override
-    public @Nullable Pair next() {
-        Pair pair = ofRepeatedKey.next();
-        while (pair == null) {
-            Image first = sorted.peek();
-            if (first == null) {
-                return null;
-            }
-            keyIndex++;
-            pair = firstOf(dropCopies ? new Uncopied(first) : () -> sorted.takeWithKeyOf(first));
+    public void add(SortedBlock block) {
+        reserveWriter();
+        addedBytes += block.heldBytes();
+        longestImageBytes = Math.max(longestImageBytes, block.longestImageBytes());
+        images.add(block);
+    }
+
+    /** @param maxBytes of images in memory */
+    public boolean isCrowded(long maxBytes) {
+        return images.isCrowded(maxBytes) || deferred.isCrowded(maxBytes);
+    }
+
+    public void makeRoom(long maxBytes) {
+        reserveWriter();
+        (images.isCrowded(maxBytes) ? images : deferred).makeRoom();
+    }
+
+    /** One step towards holding no memory, without losing any work. Returns whether that is reached. */
+    public boolean shed() {
+        boolean isShed = images.shed() && deferred.shed();
+        if (isShed) {
+            matcher.detach();
+            writerMemory.close();
         }
-        return pair;
+        return isShed;
+    }
+
+    /** The next changes. There may be none although it is not finished. */
+    public Changes next(int maxChanges, int maxBytes, Memory memory) {
+        reserveWriter();
+        // All is reserved first, since a move cannot be taken back.
+        int bytes = (int) Math.min(maxBytes, addedBytes);
+        int changes = (int) Math.min(maxChanges, 1 + addedBytes / Image.OVERHEAD_BYTES);
+        int slack = Math.multiplyExact(KeyMatcher.MAX_IMAGES_PER_MOVE, longestImageBytes);
+        Changes.Builder out =
+                new Changes.Builder(changes + KeyMatcher.MAX_IMAGES_PER_MOVE, Math.addExact(bytes, slack), memory);
+        try (Reservation forDeferred = account.newReservation()) {
+            forDeferred.reserve(bytes + 3L * (longestImageBytes + Image.OVERHEAD_BYTES));
+            Step step = new Step(out, forDeferred);
+            int movesLeft = MOVES_PER_CHANGE * maxChanges;
+            boolean goesOn = true;
+            while (goesOn && movesLeft-- > 0) {
+                goesOn = matcher.move(step)
+                        && out.size() < changes
+                        && out.out().size() < bytes
+                        && step.deferredBytes < bytes;
+            }
+            step.flushDeferred();
+        }
+        return out.build();
+    }
+
+    public boolean isFinished() {
+        return matcher.isFinished();
     }
 
     @Override
     public void close() {
-        try (sorter) {
-            ofRepeatedKey.close();
-        }
+        images.close();
+        deferred.close();
+        writerMemory.close();
     }
 
-    private @Nullable Pair firstOf(Sequence<Image> ofKey) {
-        Image one = ofKey.next();
-        if (one == null) {
-            return null;
-        }
-        Image two = ofKey.next();
-        if (two == null) {
-            return alone(one, 0, true);
-        }
-        Image three = ofKey.next();
-        if (three == null && one.isAfter() != two.isAfter()) {
-            return new Pair(
-                    one.key(), (one.isAfter() ? two : one).row(), (one.isAfter() ? one : two).row(), keyIndex, 0, true);
-        }
-        Sequence<Image> taken = Sequence.of(Arrays.asList(one, two, three));
-        ofRepeatedKey.close();
-        ofRepeatedKey = oldThenNew(one, taken.then(() -> ofKey));
-        return ofRepeatedKey.next();
+    /** Held for as long as any image is, so that shedding cannot be refused. */
+    private void reserveWriter() {
+        writerMemory.reserve(SpillFile.writerBytes(Sorter.blockBytes(spill)) - writerMemory.bytes());
     }
 
-    private Sequence<Pair> oldThenNew(Image ofKey, Sequence<Image> images) {
-        Sorter newRows = new Sorter(spill);
-        Sequence<Image> oldRows = images.filter(image -> {
-            if (image.isAfter()) {
-                newRows.add(image);
-            }
-            return !image.isAfter();
-        });
-        return new Sequence<>() {
-            private @Nullable Lookahead ordered;
-            private long index;
+    private final class Step implements KeyMatcher.Step {
+        private final Changes.Builder out;
+        private final Reservation forDeferred;
+        private final SortedImages sorted = images.sorted();
+        private final List<Image> newRows = new ArrayList<>();
+        private @Nullable SortedImages sortedNewRows;
+        private long deferredBytes;
 
-            @Override
-            public @Nullable Pair next() {
-                if (ordered == null) {
-                    ordered = new Lookahead(oldRows.then(newRows::sorted));
-                }
-                Image image = ordered.takeWithKeyOf(ofKey);
-                return image == null ? null : alone(image, index++, ordered.peek() == null);
-            }
-
-            @Override
-            public void close() {
-                newRows.close();
-            }
-        };
-    }
-
-    private Pair alone(Image image, long indexInKey, boolean isLastOfKey) {
-        byte[] row = image.row();
-        return new Pair(
-                image.key(),
-                image.isAfter() ? null : row,
-                image.isAfter() ? row : null,
-                keyIndex,
-                indexInKey,
-                isLastOfKey);
-    }
-
-    /** One key's images, in which equal rows on opposite sides cancel. They are neighbours, so counting is enough. */
-    private final class Uncopied implements Sequence<Image> {
-        private Image row;
-        private long surplusAfter;
-
-        Uncopied(Image first) {
-            this.row = first;
+        Step(Changes.Builder out, Reservation forDeferred) {
+            this.out = out;
+            this.forDeferred = forDeferred;
         }
 
         @Override
-        public @Nullable Image next() {
-            while (surplusAfter == 0) {
-                Image next = sorted.peek();
-                if (next == null || !next.hasKeyOf(row)) {
-                    return null;
-                }
-                row = next;
-                while (next != null && Arrays.equals(next.row(), row.row()) && sorted.takeWithKeyOf(row) != null) {
-                    surplusAfter += next.isAfter() ? 1 : -1;
-                    next = sorted.peek();
-                }
+        public SortedImages images() {
+            return sorted;
+        }
+
+        @Override
+        public void defer(Image newRow) {
+            newRows.add(newRow.detached());
+            deferredBytes += newRow.length() + Image.OVERHEAD_BYTES;
+        }
+
+        /** Loading spill files reserves memory, so it must come before this step has written or kept anything. */
+        @Override
+        public @Nullable SortedImages deferred() {
+            if (sortedNewRows == null) {
+                flushDeferred();
+                boolean isAtStart = out.size() == 0 && deferredBytes == 0;
+                sortedNewRows = isAtStart || !deferred.hasFiles() ? deferred.sorted() : null;
             }
-            boolean isAfter = surplusAfter > 0;
-            surplusAfter += isAfter ? -1 : 1;
-            return new Image(row.key(), row.row(), isAfter);
+            return sortedNewRows;
+        }
+
+        @Override
+        public void clearDeferred() {
+            deferred.close();
+            sortedNewRows = null;
+        }
+
+        @Override
+        public void write(
+                @Nullable Image before, @Nullable Image after, long keyIndex, long indexInKey, boolean isLastOfKey) {
+            if (keyIndex < skip.keys() || (keyIndex == skip.keys() && indexInKey < skip.changes())) {
+                return;
+            }
+            Image either = requireNonNull(before != null ? before : after);
+            out.out().raw(either.bytes(), either.start(), either.keyLength());
+            out.endKey();
+            writeRow(before);
+            out.endBefore();
+            writeRow(after);
+            ChangeType type =
+                    before == null ? ChangeType.INSERT : after == null ? ChangeType.DELETE : ChangeType.UPDATE;
+            out.endChange(type, isLastOfKey ? keyIndex + 1 : keyIndex, isLastOfKey ? 0 : indexInKey + 1);
+            if (!isLastOfKey && !hasWarned) {
+                hasWarned = true;
+                LOG.warn(
+                        "{} changes several rows with one key, so they come as deletes and creates, and"
+                                + " compaction keeps one. Check that rows.keys identifies a row.",
+                        subject);
+            }
+        }
+
+        void flushDeferred() {
+            if (!newRows.isEmpty()) {
+                long bytes = newRows.stream()
+                        .mapToLong(row -> row.length() + Image.OVERHEAD_BYTES)
+                        .sum();
+                deferred.add(new SortedBlock(newRows.toArray(Image[]::new), forDeferred.carve(bytes)));
+                newRows.clear();
+            }
+        }
+
+        private void writeRow(@Nullable Image image) {
+            if (image != null) {
+                out.out().raw(image.bytes(), image.rowStart(), image.end() - image.rowStart());
+            }
         }
     }
 }

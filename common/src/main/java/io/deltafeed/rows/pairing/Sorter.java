@@ -1,89 +1,172 @@
 package io.deltafeed.rows.pairing;
 
-import io.deltafeed.core.Sequence;
+import io.deltafeed.runtime.Reservation;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** An external merge sort of images. Closing it frees its files. */
+/** An external merge sort that works in short steps, and can move all that it holds to disk between any two. */
 final class Sorter implements AutoCloseable {
-    /** Each run that is being merged holds buffers and a file descriptor. */
-    private static final int MAX_RUNS_PER_LEVEL = 64;
+    /** Each file that is being merged holds buffers and a file descriptor. */
+    private static final int MAX_FILES = 64;
+
+    private static final int BLOCKS_PER_STEP = 32;
+
+    /** A merge into a file, under way. */
+    private record Rewrite<S extends SortedImages>(List<S> sources, SpillFile target) {}
 
     private final Spill spill;
-    /** A run of each level is a full level below, merged. */
-    private final List<List<Run>> levels = new ArrayList<>();
+    private final Reservation readerMemory;
+    private final List<SortedBlock> blocks = new ArrayList<>();
+    private final List<SpillFile> files = new ArrayList<>();
+    private @Nullable Rewrite<SortedBlock> spilling;
+    private @Nullable Rewrite<SpillFile> compacting;
+    private @Nullable Merge merge;
+    private boolean filesAreLoaded;
 
-    private List<Image> held = new ArrayList<>();
-    private long heldBytes;
-
-    Sorter(Spill spill) {
+    /** The caller reserves {@link SpillFile#writerBytes}. */
+    Sorter(Spill spill, Reservation readerMemory) {
         this.spill = spill;
+        this.readerMemory = readerMemory;
     }
 
-    void add(Image image) {
-        held.add(image);
-        heldBytes += image.heapBytes();
-        if (heldBytes > spill.memoryBytes()) {
-            keep(Run.of(takeHeld(), spill.folder()), 0);
+    static int blockBytes(Spill spill) {
+        return (int) Math.max(256, Math.min(spill.memoryBytes() / 256, 64 << 10));
+    }
+
+    /** Not while it is being read. */
+    void add(SortedBlock block) {
+        blocks.add(block);
+    }
+
+    /** Whether {@link #makeRoom} must come before more is added or read. */
+    boolean isCrowded(long maxBlocksBytes) {
+        return merge == null
+                && (spilling != null
+                        || compacting != null
+                        || hasTooManyFiles()
+                        || blocks.stream().mapToLong(SortedBlock::heldBytes).sum() > maxBlocksBytes);
+    }
+
+    /** One step of moving blocks into a file, or of making fewer files. */
+    void makeRoom() {
+        if (blocks.isEmpty()) {
+            compact();
+        } else {
+            spillBlocks();
         }
     }
 
-    /** Everything added. It can be read until the sorter is closed. */
-    Sequence<Image> sorted() {
-        List<Sequence<Image>> sources = new ArrayList<>(List.of(takeHeld()));
-        levels.forEach(sources::addAll);
-        return sources.size() == 1 ? sources.get(0) : merge(sources);
+    /** One step towards holding no memory. Returns whether that is reached. It reserves nothing. */
+    boolean shed() {
+        merge = null;
+        unloadFiles();
+        if (compacting != null) {
+            compacting.target().flush();
+        }
+        blocks.removeIf(block -> block.head() == null);
+        if (spilling != null || !blocks.isEmpty()) {
+            spillBlocks();
+        }
+        return blocks.isEmpty();
     }
 
+    boolean hasFiles() {
+        return !files.isEmpty();
+    }
+
+    /** All that has not been read yet. It holds until the next {@link #shed}, and reserves only if there are files. */
+    SortedImages sorted() {
+        if (merge == null) {
+            load(files);
+            merge = new Merge(
+                    Stream.<SortedImages>concat(blocks.stream(), files.stream()).toList());
+        }
+        return merge;
+    }
+
+    /** Drops everything. It can then be filled again. */
     @Override
     public void close() {
-        levels.forEach(runs -> runs.forEach(Run::close));
-        levels.clear();
+        Stream.of(spilling, compacting)
+                .filter(Objects::nonNull)
+                .forEach(rewrite -> rewrite.target().close());
+        spilling = null;
+        compacting = null;
+        merge = null;
+        blocks.forEach(SortedBlock::discard);
+        blocks.clear();
+        unloadFiles();
+        files.forEach(SpillFile::close);
+        files.clear();
     }
 
-    private Sequence<Image> takeHeld() {
-        List<Image> images = held;
-        images.sort(Image.ORDER);
-        held = new ArrayList<>();
-        heldBytes = 0;
-        return Sequence.of(images);
+    private boolean hasTooManyFiles() {
+        return files.size() >= MAX_FILES
+                || (files.size() > 2
+                        && files.stream().mapToLong(SpillFile::readerBytes).sum() > spill.memoryBytes());
     }
 
-    private void keep(Run run, int level) {
-        if (level == levels.size()) {
-            levels.add(new ArrayList<>());
+    private void spillBlocks() {
+        if (spilling == null) {
+            spilling = new Rewrite<>(List.copyOf(blocks), new SpillFile(spill.folder(), blockBytes(spill)));
         }
-        List<Run> runs = levels.get(level);
-        runs.add(run);
-        if (runs.size() == MAX_RUNS_PER_LEVEL) {
-            Run merged = Run.of(merge(runs), spill.folder());
-            runs.forEach(Run::close);
-            runs.clear();
-            keep(merged, level + 1);
+        if (copySome(spilling)) {
+            files.add(spilling.target());
+            blocks.clear();
+            spilling = null;
         }
     }
 
-    private static Sequence<Image> merge(List<? extends Sequence<Image>> sources) {
-        PriorityQueue<Head> heads = new PriorityQueue<>(Comparator.comparing(Head::image, Image.ORDER));
-        sources.forEach(source -> pull(source, heads));
-        return () -> {
-            Head least = heads.poll();
-            if (least == null) {
-                return null;
+    /** Merging the smaller half keeps the number of times that an image is rewritten logarithmic. */
+    private void compact() {
+        if (compacting == null) {
+            files.sort(Comparator.comparingLong(SpillFile::bytesLeft));
+            compacting = new Rewrite<>(
+                    List.copyOf(files.subList(0, Math.max(2, files.size() / 2))),
+                    new SpillFile(spill.folder(), blockBytes(spill)));
+        }
+        load(compacting.sources());
+        if (copySome(compacting)) {
+            unloadFiles();
+            compacting.sources().forEach(SpillFile::close);
+            files.removeAll(compacting.sources());
+            files.add(compacting.target());
+            compacting = null;
+        }
+    }
+
+    /** Returns whether that was the rest. */
+    private boolean copySome(Rewrite<?> rewrite) {
+        Merge sources = new Merge(rewrite.sources());
+        long bytesLeft = (long) BLOCKS_PER_STEP * blockBytes(spill);
+        for (Image image = sources.head(); image != null; image = sources.head()) {
+            if (bytesLeft <= 0) {
+                return false;
             }
-            pull(least.source(), heads);
-            return least.image();
-        };
+            rewrite.target().append(image);
+            bytesLeft -= image.length();
+            sources.advance();
+        }
+        rewrite.target().flush();
+        return true;
     }
 
-    private static void pull(Sequence<Image> source, PriorityQueue<Head> heads) {
-        Image next = source.next();
-        if (next != null) {
-            heads.add(new Head(next, source));
+    private void load(List<SpillFile> wanted) {
+        if (!filesAreLoaded) {
+            readerMemory.reserve(
+                    wanted.stream().mapToLong(SpillFile::readerBytes).sum());
+            wanted.forEach(SpillFile::load);
+            filesAreLoaded = true;
         }
     }
 
-    private record Head(Image image, Sequence<Image> source) {}
+    private void unloadFiles() {
+        files.forEach(SpillFile::unload);
+        readerMemory.close();
+        filesAreLoaded = false;
+    }
 }

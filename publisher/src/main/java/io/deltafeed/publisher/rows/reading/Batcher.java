@@ -1,7 +1,7 @@
 package io.deltafeed.publisher.rows.reading;
 
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.publisher.checkpoint.Anchor;
+import io.deltafeed.log.Anchor;
 import io.deltafeed.publisher.feed.TopicInfo;
 import io.deltafeed.publisher.rows.cursor.Cursor;
 import io.deltafeed.publisher.status.WayOut;

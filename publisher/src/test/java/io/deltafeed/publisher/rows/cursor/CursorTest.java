@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltafeed.core.Json;
+import io.deltafeed.log.Anchor;
 import io.deltafeed.log.SnapshotPin;
-import io.deltafeed.publisher.checkpoint.Anchor;
 import io.deltafeed.rows.RowPosition;
 import java.io.IOException;
 import java.io.InputStream;

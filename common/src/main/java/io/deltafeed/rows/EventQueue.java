@@ -1,0 +1,187 @@
+package io.deltafeed.rows;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.deltafeed.rows.encode.Changes;
+import io.deltafeed.runtime.Reservation;
+import io.deltafeed.runtime.Shortage;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** Everything between encoding and the sink: versions that are being paired, and the batches that are ready, in order. */
+final class EventQueue {
+    /** One version is sorted while the one before it is sent. */
+    private static final int MAX_PAIRINGS = 2;
+    /** So that versions without rows cannot pile up either. */
+    private static final int BYTES_PER_BATCH = 256;
+
+    private record Ready(EventBatch batch, long bytes) {}
+
+    private final StreamContext stream;
+    private final StreamPosition start;
+    private final Deque<PairStage> pairings = new ArrayDeque<>();
+    private final Deque<Ready> ready = new ArrayDeque<>();
+    private StreamPosition received;
+    private long readyBytes;
+    private long openBytes;
+    private long progress;
+
+    EventQueue(StreamContext stream, StreamPosition start) {
+        this.stream = stream;
+        this.start = start;
+        this.received = start;
+    }
+
+    /** Where reading goes on if it is begun again. Inside a paired version this counts files, not keys. */
+    StreamPosition received() {
+        return received;
+    }
+
+    /** Grows with all work that no shortage of memory can undo. */
+    long progress() {
+        return progress;
+    }
+
+    boolean accepts(PlannedVersion version, Sizes sizes) {
+        if (!version.plan().isPaired()) {
+            return pairings.isEmpty() && hasRoom(sizes);
+        }
+        PairStage collecting = collecting();
+        return collecting != null
+                ? collecting.acceptsImages(sizes)
+                : pairings.size() < (sizes.readsAhead() ? MAX_PAIRINGS : 1);
+    }
+
+    void add(PlannedVersion version, EncodeStage.Encoded encoded) {
+        Changes changes = encoded.changes();
+        if (encoded.sorted() != null) {
+            pairingOf(version).add(encoded.sorted());
+        } else {
+            addReady(version, changes, encoded.memory());
+        }
+        int last = changes.size() - 1;
+        received = version.at(new RowPosition(false, changes.group(last), changes.offset(last)));
+        progress++;
+    }
+
+    void endVersion(PlannedVersion version) {
+        if (version.plan().isPaired()) {
+            pairingOf(version).endImages();
+        } else {
+            addReady(version, Changes.NONE, stream.account.newReservation());
+        }
+        received = StreamPosition.after(version.plan().anchor());
+        progress++;
+    }
+
+    /** Starts the steps of pairing that are due. Throws a shortage at once, and any other failure in its turn. */
+    void advance(Sizes sizes) {
+        collectPaired();
+        boolean isFirst = true;
+        for (PairStage pairing : pairings) {
+            RuntimeException failure = pairing.failure();
+            if (failure != null && (isFirst || failure instanceof Shortage)) {
+                throw failure;
+            }
+            pairing.advance(sizes, isFirst && hasRoom(sizes));
+            isFirst = false;
+        }
+    }
+
+    /** Moves the pairings' work to disk, some with each call. Returns whether only batches hold memory now. */
+    boolean shed() {
+        collectPaired();
+        boolean isShed = true;
+        for (PairStage pairing : pairings) {
+            isShed &= pairing.shed();
+        }
+        return isShed;
+    }
+
+    /** Whether events are still to come without any more reading. */
+    boolean hasVersionToPair() {
+        return !pairings.isEmpty() && pairings.element().hasAllImages();
+    }
+
+    boolean hasRoom(Sizes sizes) {
+        return !hasOpenBatches() || (readyBytes < sizes.readyBytes() && openBytes < sizes.openBytes());
+    }
+
+    boolean hasOpenBatches() {
+        return openBytes > 0;
+    }
+
+    @Nullable
+    EventBatch peek() {
+        return ready.isEmpty() ? null : ready.element().batch();
+    }
+
+    EventBatch remove() {
+        Ready first = ready.remove();
+        readyBytes -= first.bytes();
+        return first.batch();
+    }
+
+    @Nullable
+    PlannedVersion firstPairedVersion() {
+        return pairings.isEmpty() ? null : pairings.element().version;
+    }
+
+    /** The batches that are ready stay. */
+    void discardPairings() {
+        pairings.forEach(Stage::discard);
+        pairings.clear();
+    }
+
+    private void collectPaired() {
+        PairStage first = pairings.peek();
+        if (first == null) {
+            return;
+        }
+        Changes changes = first.takeChanges();
+        if (changes != null) {
+            progress++;
+            if (changes.size() > 0) {
+                addReady(first.version, changes, first.memory.carve(first.memory.bytes()));
+            }
+            first.memory.close();
+        }
+        if (first.isFinished()) {
+            pairings.remove().discard();
+            addReady(first.version, Changes.NONE, stream.account.newReservation());
+        }
+    }
+
+    private @Nullable PairStage collecting() {
+        PairStage last = pairings.peekLast();
+        return last == null || last.hasAllImages() ? null : last;
+    }
+
+    private PairStage pairingOf(PlannedVersion version) {
+        PairStage pairing = collecting();
+        if (pairing == null) {
+            RowPosition inVersion = version.plan().version() == start.nextVersion() ? start.inVersion() : null;
+            pairing = new PairStage(stream, version, requireNonNullElse(inVersion, RowPosition.START));
+            pairings.add(pairing);
+        }
+        return pairing;
+    }
+
+    private void addReady(PlannedVersion version, Changes changes, Reservation memory) {
+        long bytes = memory.bytes() + BYTES_PER_BATCH;
+        EventBatch batch =
+                new EventBatch(version, changes, stream.options.clock().millis(), () -> closed(memory, bytes));
+        ready.add(new Ready(batch, bytes));
+        readyBytes += bytes;
+        openBytes += bytes;
+    }
+
+    private void closed(Reservation memory, long bytes) {
+        synchronized (stream) {
+            memory.close();
+            openBytes -= bytes;
+            stream.changed();
+        }
+    }
+}

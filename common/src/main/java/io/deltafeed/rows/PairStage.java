@@ -1,0 +1,104 @@
+package io.deltafeed.rows;
+
+import io.deltafeed.rows.encode.Changes;
+import io.deltafeed.rows.pairing.Pairing;
+import io.deltafeed.rows.pairing.SortedBlock;
+import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.rows.plan.VersionPlan;
+import io.deltafeed.runtime.Shortage;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the images of one version, and then gives its changes key by key. Its work outlasts a shortage of memory. */
+final class PairStage extends Stage {
+    final PlannedVersion version;
+    private final Pairing pairing;
+    private boolean hasAllImages;
+    private boolean isShed = true;
+    private @Nullable Changes paired;
+
+    /** @param from the place among the version's keys at which its changes begin */
+    PairStage(StreamContext stream, PlannedVersion version, RowPosition from) {
+        super(stream);
+        this.version = version;
+        this.pairing = new Pairing(
+                "Version " + version.plan().version() + " of " + stream.options.table(),
+                version.plan().order() == VersionPlan.Order.BY_KEY_WITHOUT_COPIES,
+                new Pairing.Skip(from.group(), from.offset()),
+                new Spill(stream.sizes.sortBytes(), stream.options.spill().folder()),
+                stream.account);
+    }
+
+    boolean acceptsImages(Sizes sizes) {
+        return isIdle() && !pairing.isCrowded(sizes.sortBytes());
+    }
+
+    void add(SortedBlock block) {
+        pairing.add(block);
+        isShed = false;
+    }
+
+    void endImages() {
+        hasAllImages = true;
+    }
+
+    boolean hasAllImages() {
+        return hasAllImages;
+    }
+
+    /**
+     * Starts a step if one is due.
+     *
+     * @param wantsChanges whether the version's changes are next, and there is room for them
+     */
+    void advance(Sizes sizes, boolean wantsChanges) {
+        if (!isIdle() || paired != null) {
+            return;
+        } else if (pairing.isCrowded(sizes.sortBytes())) {
+            isShed = false;
+            start(stream.computing(), () -> pairing.makeRoom(sizes.sortBytes()));
+        } else if (wantsChanges && hasAllImages && !pairing.isFinished()) {
+            isShed = false;
+            start(stream.computing(), () -> paired = pairing.next(Sizes.BATCH_ROWS, sizes.batchBytes(), memory));
+        }
+    }
+
+    /** What the last step has given, which may be no change at all. {@link #memory} holds it. */
+    @Nullable
+    Changes takeChanges() {
+        Changes taken = isIdle() ? paired : null;
+        if (taken != null) {
+            paired = null;
+        }
+        return taken;
+    }
+
+    boolean isFinished() {
+        return isIdle() && paired == null && pairing.isFinished();
+    }
+
+    /** Moves what it holds to disk, a step for each call. Returns whether it holds no memory now. */
+    boolean shed() {
+        if (hasStep() || paired != null) {
+            return false;
+        }
+        if (failure() instanceof Shortage) {
+            setFailure(null);
+        }
+        memory.close();
+        if (!isIdle()) {
+            // The failure surfaces in its turn, and nothing of this version is wanted after it.
+            pairing.close();
+            return true;
+        } else if (!isShed) {
+            start(stream.computing(), () -> isShed = pairing.shed());
+            return false;
+        }
+        return true;
+    }
+
+    @Override
+    void letGo() {
+        pairing.close();
+        paired = null;
+    }
+}

@@ -1,0 +1,100 @@
+package io.deltafeed.rows;
+
+import io.deltafeed.core.Sequence;
+import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.rows.encode.RowEncoder;
+import io.deltafeed.rows.encode.RowFormat;
+import io.deltafeed.rows.plan.Split;
+import io.deltafeed.rows.plan.VersionPlan;
+import io.deltafeed.runtime.Workload;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the splits that follow a position, in their order, a few at a time. */
+final class PlanStage extends Stage {
+    private static final int ITEMS_PER_STEP = 32;
+
+    /** @param split null at the end of the version */
+    record Item(PlannedVersion version, @Nullable Split split) {}
+
+    private final StreamPosition from;
+    private final RowFormat format;
+    /** Filled while a step runs, so that a slow commit does not hold back the splits before it. */
+    private final Queue<Item> planned = new ConcurrentLinkedQueue<>();
+
+    private Sequence<Item> items;
+    private @Nullable PlannedVersion previous;
+    private boolean hasPlannedAll;
+
+    PlanStage(StreamContext stream, StreamPosition from, Supplier<Sequence<VersionPlan>> versions) {
+        super(stream);
+        this.from = from;
+        this.format = stream.options.rowFormat();
+        this.items = Sequence.<VersionPlan>empty().then(versions).flatMap(this::itemsOf);
+    }
+
+    void advance() {
+        if (isIdle() && !hasPlannedAll && planned.size() < ITEMS_PER_STEP) {
+            start(stream.table.lane().errands(Workload.SMALL), this::planSome);
+        }
+    }
+
+    @Nullable
+    Item poll() {
+        return planned.poll();
+    }
+
+    boolean hasItems() {
+        return !planned.isEmpty();
+    }
+
+    boolean isFinished() {
+        return isIdle() && hasPlannedAll && planned.isEmpty();
+    }
+
+    @Override
+    void letGo() {
+        items.close();
+        items = Sequence.empty();
+        planned.clear();
+    }
+
+    private void planSome() {
+        for (int i = 0; i < ITEMS_PER_STEP && !isDiscarded(); i++) {
+            Item item = items.next();
+            if (item == null) {
+                hasPlannedAll = true;
+                memory.close();
+                return;
+            }
+            planned.add(item);
+            stream.changed();
+        }
+    }
+
+    private Sequence<Item> itemsOf(VersionPlan plan) {
+        memory.close();
+        memory.reserve(Math.min(plan.planningBytes(), stream.table.budget().capacityBytes() / 16));
+        boolean isFirst = plan.version() == from.nextVersion();
+        PlannedVersion version = bind(plan, isFirst ? from.snapshot() : null);
+        RowPosition inVersion = from.inVersion();
+        // A position among keys says nothing of files, so all of them are read again.
+        RowPosition start = isFirst && inVersion != null && !inVersion.byKey() ? inVersion : RowPosition.START;
+        return plan.splitsFrom(start.group(), start.offset())
+                .map(split -> new Item(version, split))
+                .then(() -> Sequence.of(List.of(new Item(version, null))));
+    }
+
+    private PlannedVersion bind(VersionPlan plan, @Nullable SnapshotPin snapshot) {
+        RowEncoder encoder = previous != null && previous.plan().shape().equals(plan.shape())
+                ? previous.encoder()
+                : new RowEncoder(format, plan.shape());
+        RowEncoder ofRemoved =
+                plan.shapeOfRemoved().equals(plan.shape()) ? encoder : new RowEncoder(format, plan.shapeOfRemoved());
+        previous = new PlannedVersion(plan, snapshot, encoder, ofRemoved);
+        return previous;
+    }
+}

@@ -1,0 +1,45 @@
+package io.deltafeed.rows;
+
+import io.deltafeed.log.Anchor;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.SnapshotPin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place among all of a table's events. A stream that is opened there gives exactly those that follow it.
+ *
+ * @param anchor at the last version that is done in whole or in part; before any, at the one before the start
+ * @param inVersion the place inside that version, or null if all of it is done
+ * @param snapshot present while that version is being read as a snapshot
+ */
+public record StreamPosition(
+        Anchor anchor,
+        @Nullable RowPosition inVersion,
+        @Nullable SnapshotPin snapshot) {
+
+    /** Before the changes of a version that exists. */
+    public static StreamPosition before(DeltaTable table, long version) {
+        return after(new Anchor(version - 1, table.stateAt(version).metadata().id(), null));
+    }
+
+    /** Before every row of a version, after which come the changes of later ones. */
+    public static StreamPosition snapshotOf(DeltaTable table, long version) {
+        Anchor anchor = Anchor.of(table.commit(version), table.stateAt(version));
+        return new StreamPosition(
+                anchor, RowPosition.START, table.snapshot(version).pin());
+    }
+
+    /** The last version of which nothing is left. */
+    public long completeVersion() {
+        return anchor.version() - (inVersion == null ? 0 : 1);
+    }
+
+    /** The version that the next event belongs to. */
+    public long nextVersion() {
+        return completeVersion() + 1;
+    }
+
+    static StreamPosition after(Anchor version) {
+        return new StreamPosition(version, null, null);
+    }
+}

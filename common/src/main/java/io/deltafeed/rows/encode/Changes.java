@@ -1,0 +1,116 @@
+package io.deltafeed.rows.encode;
+
+import io.deltafeed.core.JsonBytes;
+import io.deltafeed.rows.plan.ChangeType;
+import io.deltafeed.runtime.Memory;
+
+/**
+ * A batch of encoded changes, packed into one array. Each has a key, the row before and the row after, in that order,
+ * and what it lacks is empty. Each also has the position that follows it within its version.
+ */
+public final class Changes {
+    public static final Changes NONE = new Changes(new byte[0], new Builder.Index(0));
+
+    private final byte[] bytes;
+    private final Builder.Index index;
+
+    private Changes(byte[] bytes, Builder.Index index) {
+        this.bytes = bytes;
+        this.index = index;
+    }
+
+    public int size() {
+        return index.size;
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public ChangeType type(int change) {
+        return index.types[change];
+    }
+
+    public int keyStart(int change) {
+        return index.bounds[3 * change];
+    }
+
+    public int beforeStart(int change) {
+        return index.bounds[3 * change + 1];
+    }
+
+    public int afterStart(int change) {
+        return index.bounds[3 * change + 2];
+    }
+
+    public int end(int change) {
+        return index.bounds[3 * change + 3];
+    }
+
+    /** How many files, or keys, are done with this change. */
+    public long group(int change) {
+        return index.groups[change];
+    }
+
+    /** How many rows of the next file, or events of the next key, are done with this change. */
+    public long offset(int change) {
+        return index.offsets[change];
+    }
+
+    /** Write a change's key, row before and row after to {@link #out}, and end each, present or not. */
+    public static final class Builder {
+        private static final int INDEX_BYTES_PER_CHANGE = 32;
+
+        private static final class Index {
+            final int[] bounds;
+            final ChangeType[] types;
+            final long[] groups;
+            final long[] offsets;
+            int size;
+
+            Index(int maxChanges) {
+                bounds = new int[3 * maxChanges + 1];
+                types = new ChangeType[maxChanges];
+                groups = new long[maxChanges];
+                offsets = new long[maxChanges];
+            }
+        }
+
+        private final JsonBytes out;
+        private final Index index;
+
+        /** Nothing more is reserved unless the changes take more than the expected bytes. */
+        public Builder(int maxChanges, int expectedBytes, Memory memory) {
+            memory.reserve((long) INDEX_BYTES_PER_CHANGE * maxChanges + expectedBytes);
+            this.out = new JsonBytes(expectedBytes, memory::reserve);
+            this.index = new Index(maxChanges);
+        }
+
+        public JsonBytes out() {
+            return out;
+        }
+
+        public int size() {
+            return index.size;
+        }
+
+        public void endKey() {
+            index.bounds[3 * index.size + 1] = out.size();
+        }
+
+        public void endBefore() {
+            index.bounds[3 * index.size + 2] = out.size();
+        }
+
+        public void endChange(ChangeType type, long group, long offset) {
+            index.types[index.size] = type;
+            index.groups[index.size] = group;
+            index.offsets[index.size] = offset;
+            index.bounds[3 * ++index.size] = out.size();
+        }
+
+        public Changes build() {
+            return new Changes(out.array(), index);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.deltafeed.rows.encode;
+
+import io.deltafeed.rows.plan.ChangeType;
+import io.deltafeed.rows.plan.RowShape;
+import io.deltafeed.rows.read.ColumnBatch;
+import io.deltafeed.runtime.Memory;
+import io.deltafeed.schema.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes batches of one shape. Thread-safe. */
+public final class RowEncoder {
+    private final RowFormat.@Nullable ImageWriter key;
+    private final RowFormat.ImageWriter row;
+    private final RowFormat.Envelope envelope;
+    /** What the last batch came to, by which the next is sized. */
+    private volatile int bytesPerRow;
+
+    public RowEncoder(RowFormat format, RowShape shape) {
+        List<Field> columns = shape.columns();
+        int[] keyColumns =
+                shape.key().fields().stream().mapToInt(columns::indexOf).toArray();
+        this.key = shape.isKeyed() ? format.key(shape.key(), keyColumns) : null;
+        this.row = format.row(shape.row());
+        this.envelope = format.envelope(shape);
+        this.bytesPerRow = 32 * (1 + columns.size());
+    }
+
+    public RowFormat.Envelope envelope() {
+        return envelope;
+    }
+
+    /** About how many rows give that many bytes; at least one. */
+    public int rowsIn(int bytes) {
+        return 1 + bytes / bytesPerRow;
+    }
+
+    /** The rows from {@code firstRow} on, up to and including the one with which they pass {@code maxBytes}. */
+    public Changes encode(ColumnBatch batch, int firstRow, long partIndex, int maxBytes, Memory memory) {
+        int rows = batch.rowCount() - firstRow;
+        long expectedBytes = Math.min((long) rows * bytesPerRow * 17 / 16 + 64, maxBytes);
+        Changes.Builder changes = new Changes.Builder(rows, (int) expectedBytes, memory);
+        for (int i = firstRow; i < batch.rowCount() && changes.out().size() < maxBytes; i++) {
+            add(batch, i, partIndex, changes);
+        }
+        bytesPerRow = 1 + changes.out().size() / changes.size();
+        return changes.build();
+    }
+
+    private void add(ColumnBatch batch, int index, long partIndex, Changes.Builder changes) {
+        ChangeType type = batch.types()[index];
+        if (key != null) {
+            key.write(batch.columns(), index, changes.out());
+        }
+        changes.endKey();
+        if (type.hasAfter()) {
+            changes.endBefore();
+        }
+        row.write(batch.columns(), index, changes.out());
+        if (!type.hasAfter()) {
+            changes.endBefore();
+        }
+        changes.endChange(type, partIndex, batch.rowIndexes()[index] + 1);
+    }
+}

@@ -1,0 +1,84 @@
+package io.deltafeed.rows.encode.json;
+
+import static java.time.ZoneOffset.UTC;
+import static java.time.temporal.ChronoUnit.MICROS;
+import static java.time.temporal.ChronoUnit.NANOS;
+
+import io.deltafeed.core.JsonBytes;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.UUID;
+import org.apache.parquet.variant.Variant;
+
+/** A variant's JSON text, spelled as Spark's {@code to_json} spells it. */
+final class VariantJson {
+    private VariantJson() {}
+
+    /** Writes a string that holds the text. */
+    static void writeQuoted(JsonBytes out, Variant variant) {
+        int start = out.size();
+        write(out, variant);
+        byte[] text = out.cut(start);
+        out.string(text, 0, text.length);
+    }
+
+    private static void write(JsonBytes out, Variant variant) {
+        switch (variant.getType()) {
+            case OBJECT -> object(out, variant);
+            case ARRAY -> array(out, variant);
+            case NULL -> out.nullValue();
+            case BOOLEAN -> out.bool(variant.getBoolean());
+            case BYTE, SHORT, INT, LONG -> out.number(variant.getLong());
+            case FLOAT -> Floats.write(out, variant.getFloat(), ValueForm.PLAIN);
+            case DOUBLE -> Floats.write(out, variant.getDouble(), ValueForm.PLAIN);
+            case DECIMAL4, DECIMAL8, DECIMAL16 ->
+                out.raw(variant.getDecimal().stripTrailingZeros().toPlainString());
+            case STRING -> out.string(variant.getString());
+            case BINARY -> out.base64(copy(variant.getBinary()));
+            case UUID -> out.string(variant.getUUID().toString());
+            case DATE -> out.string(LocalDate.ofEpochDay(variant.getInt()).toString());
+            case TIME -> out.string(time(LocalTime.MIDNIGHT.plus(variant.getLong(), MICROS)));
+            case TIMESTAMP_TZ -> out.string(timestamp(variant, MICROS) + "+00:00");
+            case TIMESTAMP_NTZ -> out.string(timestamp(variant, MICROS));
+            case TIMESTAMP_NANOS_TZ -> out.string(timestamp(variant, NANOS) + "+00:00");
+            case TIMESTAMP_NANOS_NTZ -> out.string(timestamp(variant, NANOS));
+        }
+    }
+
+    private static void object(JsonBytes out, Variant object) {
+        out.raw('{');
+        for (int i = 0, count = object.numObjectElements(); i < count; i++) {
+            Variant.ObjectField field = object.getFieldAtIndex(i);
+            write(out.raw(i == 0 ? "" : ",").string(field.key).raw(':'), field.value);
+        }
+        out.raw('}');
+    }
+
+    private static void array(JsonBytes out, Variant array) {
+        out.raw('[');
+        for (int i = 0, count = array.numArrayElements(); i < count; i++) {
+            write(out.raw(i == 0 ? "" : ","), array.getElementAtIndex(i));
+        }
+        out.raw(']');
+    }
+
+    private static String timestamp(Variant sinceEpoch, ChronoUnit unit) {
+        LocalDateTime at = LocalDateTime.ofInstant(Instant.EPOCH.plus(sinceEpoch.getLong(), unit), UTC);
+        return at.toLocalDate() + " " + time(at.toLocalTime());
+    }
+
+    private static String time(LocalTime time) {
+        return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+    }
+
+    private static byte[] copy(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        return bytes;
+    }
+}

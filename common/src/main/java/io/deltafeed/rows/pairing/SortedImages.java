@@ -1,0 +1,12 @@
+package io.deltafeed.rows.pairing;
+
+import org.jspecify.annotations.Nullable;
+
+/** Images in their order, to be read once. */
+interface SortedImages {
+    /** Null after the last. */
+    @Nullable
+    Image head();
+
+    void advance();
+}

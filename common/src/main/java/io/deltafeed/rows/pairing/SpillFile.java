@@ -1,0 +1,199 @@
+package io.deltafeed.rows.pairing;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.airlift.compress.lz4.Lz4Compressor;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorted images in a temporary file, written whole and then read once. On Unix the file has no name, so a crash leaves
+ * nothing. It is a series of blocks, so that it can let go of all memory between any two images.
+ */
+final class SpillFile implements SortedImages, AutoCloseable {
+    /** Of a block: its length, and its length as stored. Of an image: the lengths of its key and its row, and its side. */
+    private static final int HEADER_BYTES = 2 * Integer.BYTES;
+
+    private static final int UNCOMPRESSED = -1;
+    private static final ByteBuffer NO_BLOCK = ByteBuffer.allocate(0);
+
+    private final Path folder;
+    private final int blockBytes;
+    private final FileChannel file;
+    private ByteBuffer block = NO_BLOCK;
+    private @Nullable Image head;
+    private long size;
+    private int largestBlockBytes;
+    private long blockOffset;
+    private long nextBlockOffset;
+    private int headInBlock;
+
+    SpillFile(Path folder, int blockBytes) {
+        this.folder = folder;
+        this.blockBytes = blockBytes;
+        try {
+            this.file = FileChannel.open(
+                    Files.createTempFile(folder, "deltafeed-", ".spill"), READ, WRITE, DELETE_ON_CLOSE);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /** What a file holds while it is written: a block, the same compressed, and the compressor's table. */
+    static long writerBytes(int blockBytes) {
+        return 3L * blockBytes;
+    }
+
+    /** What this file holds from {@link #load} to {@link #unload}. */
+    long readerBytes() {
+        return (long) largestBlockBytes + blockBytes;
+    }
+
+    long bytesLeft() {
+        return size - blockOffset;
+    }
+
+    void append(Image image) {
+        int length = HEADER_BYTES + image.length();
+        if (length > block.remaining()) {
+            flush();
+            block = ByteBuffer.allocate(blockBytes);
+        }
+        block.putInt(image.keyLength()).putInt((image.end() - image.rowStart()) << 1 | (image.isAfter() ? 1 : 0));
+        if (length <= blockBytes) {
+            block.put(image.bytes(), image.start(), image.length());
+        } else {
+            // Compressing it would take memory in proportion, and spilling is how memory is freed.
+            write(length, UNCOMPRESSED, block.flip(), ByteBuffer.wrap(image.bytes(), image.start(), image.length()));
+            block = NO_BLOCK;
+        }
+    }
+
+    /** Writes what has been appended, and lets go of the buffer. */
+    void flush() {
+        if (block.position() > 0) {
+            Lz4Compressor lz4 = new Lz4Compressor();
+            byte[] packed = new byte[lz4.maxCompressedLength(block.position())];
+            int length = lz4.compress(block.array(), 0, block.position(), packed, 0, packed.length);
+            write(block.position(), length, ByteBuffer.wrap(packed, 0, length));
+        }
+        block = NO_BLOCK;
+    }
+
+    /** Makes {@link #head} the first image that has not been read. */
+    void load() {
+        if (blockOffset == size) {
+            unload();
+            return;
+        }
+        ByteBuffer header = read(blockOffset, HEADER_BYTES);
+        int length = header.getInt();
+        int storedLength = header.getInt();
+        block = read(blockOffset + HEADER_BYTES, storedLength == UNCOMPRESSED ? length : storedLength);
+        nextBlockOffset = blockOffset + HEADER_BYTES + block.limit();
+        if (storedLength != UNCOMPRESSED) {
+            byte[] plain = new byte[length];
+            new Lz4Decompressor().decompress(block.array(), 0, storedLength, plain, 0, length);
+            block = ByteBuffer.wrap(plain);
+        }
+        head = imageAt(headInBlock);
+    }
+
+    void unload() {
+        block = NO_BLOCK;
+        head = null;
+    }
+
+    @Override
+    public @Nullable Image head() {
+        return head;
+    }
+
+    @Override
+    public void advance() {
+        headInBlock = requireNonNull(head).end();
+        if (headInBlock < block.limit()) {
+            head = imageAt(headInBlock);
+        } else {
+            blockOffset = nextBlockOffset;
+            headInBlock = 0;
+            load();
+        }
+    }
+
+    @Override
+    public void close() {
+        unload();
+        try {
+            file.close();
+        } catch (IOException nothingIsLost) {
+            // Its contents are not wanted any more.
+        }
+    }
+
+    private Image imageAt(int offset) {
+        int start = offset + HEADER_BYTES;
+        int rowStart = start + block.getInt(offset);
+        int rowAndSide = block.getInt(offset + Integer.BYTES);
+        return new Image(block.array(), start, rowStart, rowStart + (rowAndSide >>> 1), (rowAndSide & 1) == 1);
+    }
+
+    private void write(int length, int storedLength, ByteBuffer... parts) {
+        largestBlockBytes = Math.max(largestBlockBytes, length);
+        write(ByteBuffer.allocate(HEADER_BYTES)
+                .putInt(length)
+                .putInt(storedLength)
+                .flip());
+        for (ByteBuffer part : parts) {
+            write(part);
+        }
+    }
+
+    private void write(ByteBuffer bytes) {
+        try {
+            while (bytes.hasRemaining()) {
+                size += file.write(bytes, size);
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private ByteBuffer read(long offset, int length) {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        try {
+            while (bytes.hasRemaining()) {
+                if (file.read(bytes, offset + bytes.position()) < 0) {
+                    throw new EOFException("a spill file has been cut short");
+                }
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+        return bytes.flip();
+    }
+
+    /** The message leaves out the file's random name, so that each attempt gives the same stop. */
+    private DeltafeedException failure(IOException cause) {
+        String reason = cause instanceof FileSystemException named ? named.getReason() : cause.getMessage();
+        return ErrorCode.SPILL_FAILED.error(
+                "A version is too large to sort in memory, and its spill files cannot be kept in %s: %s. Make room there and make the folder writable, or name another with -Djava.io.tmpdir=FOLDER and restart."
+                        .formatted(
+                                folder,
+                                requireNonNullElse(reason, cause.getClass().getSimpleName())),
+                cause);
+    }
+}

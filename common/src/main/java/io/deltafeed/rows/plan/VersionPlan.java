@@ -1,0 +1,51 @@
+package io.deltafeed.rows.plan;
+
+import io.deltafeed.core.Sequence;
+import io.deltafeed.log.Anchor;
+import java.util.function.Supplier;
+
+/**
+ * How one version, or one snapshot, becomes events.
+ *
+ * @param shapeOfRemoved differs from {@code shape} in a version that changes the schema
+ * @param planningBytes about what listing its parts holds in memory
+ * @param pairedFileBytes the size of the files that must be read before its first event
+ */
+public record VersionPlan(
+        Anchor anchor,
+        long commitMillis,
+        RowShape shape,
+        RowShape shapeOfRemoved,
+        Order order,
+        Supplier<Sequence<Part>> parts,
+        long planningBytes,
+        long pairedFileBytes) {
+
+    /** The order of a version's events, on which positions rest. */
+    public enum Order {
+        /** That of the files, where nothing has to be paired. */
+        BY_FILE,
+        /** That of the keys, with each event saying all that the version did to its key. */
+        BY_KEY,
+        /** That of the keys, without the rows that are the same before and after. */
+        BY_KEY_WITHOUT_COPIES
+    }
+
+    public long version() {
+        return anchor.version();
+    }
+
+    public boolean isPaired() {
+        return order != Order.BY_FILE;
+    }
+
+    /** The splits from a row of a part on. Parts that are known to have no rows are left out. */
+    public Sequence<Split> splitsFrom(long partIndex, long row) {
+        long[] nextIndex = {partIndex};
+        return parts.get().skip(partIndex).map(part -> {
+            long index = nextIndex[0]++;
+            RowShape ofPart = part.type() == ChangeType.DELETE ? shapeOfRemoved : shape;
+            return part.isEmpty() ? null : new Split(index, part, index == partIndex ? row : 0, ofPart);
+        });
+    }
+}

@@ -1,0 +1,17 @@
+package io.deltafeed.rows.read;
+
+import io.deltafeed.rows.plan.ChangeType;
+import io.deltafeed.rows.plan.RowShape;
+
+/**
+ * Some changed rows of one file, a column at a time.
+ *
+ * @param columns those of {@link RowShape#columns}
+ * @param rowIndexes where in the file each row is
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record ColumnBatch(Vector.Structs columns, ChangeType[] types, long[] rowIndexes) {
+    public int rowCount() {
+        return rowIndexes.length;
+    }
+}

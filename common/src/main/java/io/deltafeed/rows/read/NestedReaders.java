@@ -1,0 +1,171 @@
+package io.deltafeed.rows.read;
+
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.parquet.LeafBatch;
+import io.deltafeed.parquet.Node;
+import io.deltafeed.parquet.Projection;
+import io.deltafeed.runtime.Memory;
+import io.deltafeed.schema.ColumnType;
+import io.deltafeed.schema.ColumnType.ArrayOf;
+import io.deltafeed.schema.ColumnType.MapOf;
+import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.ColumnType.Struct;
+import io.deltafeed.schema.ColumnType.Unknown;
+import io.deltafeed.schema.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Matches the table's schema with a file's once, into a tree of readers. */
+final class NestedReaders {
+    private static final VectorReader NULLS = (batch, size, memory) -> {
+        memory.reserve(size);
+        return new Vector.Nulls(size);
+    };
+
+    /** Reads a group, once it is known where that is null. */
+    @FunctionalInterface
+    private interface GroupReader {
+        Vector read(LeafBatch batch, int size, boolean @Nullable [] nulls, Memory memory);
+    }
+
+    private final Projection projection;
+    private final ScalarReaders scalars;
+    private final Function<Field, @Nullable String> partitionValues;
+
+    NestedReaders(Projection projection, Calendars calendars, Function<Field, @Nullable String> partitionValues) {
+        this.projection = projection;
+        this.scalars = new ScalarReaders(projection, calendars);
+        this.partitionValues = partitionValues;
+    }
+
+    /** Gives {@link Vector.Structs}. A column that the file lacks is null. */
+    VectorReader row(List<Field> columns, Node root) {
+        return neverNull(struct(columns, root));
+    }
+
+    private GroupReader struct(List<Field> fields, Node group) {
+        List<Node> stored = group.children();
+        List<VectorReader> readers = new ArrayList<>();
+        for (Field field : fields) {
+            Node node = field.source() == Field.Source.DATA_FILE ? find(field, stored) : null;
+            String constant = field.source() == Field.Source.PARTITION_VALUES ? partitionValues.apply(field) : null;
+            if (constant != null) {
+                readers.add(PartitionReaders.of(field.type(), constant));
+            } else {
+                readers.add(node == null ? NULLS : field(field.type(), node));
+            }
+        }
+        return structOf(readers);
+    }
+
+    private static GroupReader structOf(List<VectorReader> readers) {
+        return (batch, size, nulls, memory) -> {
+            Vector[] vectors = new Vector[readers.size()];
+            Arrays.setAll(vectors, i -> readers.get(i).read(batch, size, memory));
+            return new Vector.Structs(nulls, vectors);
+        };
+    }
+
+    private static @Nullable Node find(Field field, List<Node> stored) {
+        Integer id = field.id();
+        if (id == null || stored.stream().allMatch(node -> node.type().getId() == null)) {
+            return field.placeAmong(stored, node -> node.type().getName());
+        }
+        return stored.stream()
+                .filter(node ->
+                        node.type().getId() != null && node.type().getId().intValue() == id)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** A field that repeats without a list around it is an older way to write a list. */
+    private VectorReader field(ColumnType type, Node node) {
+        if (!node.repeats()) {
+            return value(type, node);
+        }
+        if (!(type instanceof ArrayOf array)) {
+            throw VectorReader.mismatch(node, type);
+        }
+        return neverNull(lists(node, () -> value(array.element(), node)));
+    }
+
+    private VectorReader value(ColumnType type, Node node) {
+        if (type instanceof Unknown unknown) {
+            throw ErrorCode.UNKNOWN_READER_FEATURE.error(
+                    "The column %s has the type %s, which row events cannot carry. Leave it out with rows.columns."
+                            .formatted(node.name(), unknown.name()));
+        } else if (type == Scalar.VOID) {
+            return NULLS;
+        } else if (node.type().isPrimitive()) {
+            return scalars.of(type, node);
+        } else if (type == Scalar.VARIANT) {
+            return VariantReaders.of(node, projection);
+        }
+        int firstLeaf = projection.size();
+        GroupReader group = group(type, node);
+        requireLeafSince(firstLeaf, node);
+        return (batch, size, memory) -> {
+            memory.reserve(size);
+            return group.read(batch, size, Levels.nulls(batch.leaves().get(firstLeaf), node, size), memory);
+        };
+    }
+
+    private GroupReader group(ColumnType type, Node node) {
+        if (type instanceof Struct struct) {
+            return struct(struct.fields(), node);
+        }
+        List<Node> children = node.children();
+        if (children.size() == 1 && children.get(0).repeats()) {
+            Node repeated = children.get(0);
+            List<Node> inItem = repeated.children();
+            if (type instanceof ArrayOf array) {
+                return lists(repeated, () -> value(array.element(), element(node, repeated)));
+            } else if (type instanceof MapOf map && inItem.size() == 2) {
+                return lists(
+                        repeated,
+                        () -> neverNull(
+                                structOf(List.of(field(map.key(), inItem.get(0)), field(map.value(), inItem.get(1))))));
+            }
+        }
+        throw VectorReader.mismatch(node, type);
+    }
+
+    /** Parquet's rules for the lists of older writers, in which the repeated node is itself the element. */
+    private static Node element(Node list, Node repeated) {
+        String name = repeated.type().getName();
+        List<Node> children = repeated.children();
+        boolean wraps = children.size() == 1
+                && !children.get(0).repeats()
+                && !name.equals("array")
+                && !name.equals(list.type().getName() + "_tuple");
+        return wraps ? children.get(0) : repeated;
+    }
+
+    private GroupReader lists(Node repeated, Supplier<VectorReader> openItems) {
+        int firstLeaf = projection.size();
+        VectorReader items = openItems.get();
+        requireLeafSince(firstLeaf, repeated);
+        return (batch, size, nulls, memory) -> {
+            memory.reserve((long) VectorReader.BYTES_PER_INDEX * size);
+            int[] starts = new int[size];
+            int[] counts = new int[size];
+            int itemCount = Levels.findLists(batch.leaves().get(firstLeaf), repeated, starts, counts);
+            return new Vector.Lists(nulls, starts, counts, items.read(batch, itemCount, memory));
+        };
+    }
+
+    /** A group may have none of its stored fields wanted, and still be null or not. Only a leaf's levels tell which. */
+    private void requireLeafSince(int firstLeaf, Node group) {
+        if (projection.size() == firstLeaf) {
+            projection.add(group.firstLeaf());
+        }
+    }
+
+    private static VectorReader neverNull(GroupReader group) {
+        return (batch, size, memory) -> group.read(batch, size, null, memory);
+    }
+}
