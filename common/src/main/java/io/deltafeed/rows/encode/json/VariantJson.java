@@ -6,6 +6,7 @@ import static java.time.temporal.ChronoUnit.NANOS;
 
 import io.deltafeed.core.JsonBytes;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -39,7 +40,7 @@ final class VariantJson {
             case DECIMAL4, DECIMAL8, DECIMAL16 ->
                 out.raw(variant.getDecimal().stripTrailingZeros().toPlainString());
             case STRING -> out.string(variant.getString());
-            case BINARY -> out.base64(copy(variant.getBinary()));
+            case BINARY -> out.base64(binary(variant));
             case UUID -> out.string(variant.getUUID().toString());
             case DATE -> out.string(LocalDate.ofEpochDay(variant.getInt()).toString());
             case TIME -> out.string(time(LocalTime.MIDNIGHT.plus(variant.getLong(), MICROS)));
@@ -76,9 +77,12 @@ final class VariantJson {
         return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
     }
 
-    private static byte[] copy(ByteBuffer buffer) {
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.get(bytes);
+    /** parquet-java checks the length, which follows the type's byte, but gives all that comes after the value too. */
+    private static byte[] binary(Variant variant) {
+        ByteBuffer fromStart = variant.getBinary();
+        ByteBuffer stored = variant.getValueBuffer().slice().order(ByteOrder.LITTLE_ENDIAN);
+        byte[] bytes = new byte[stored.getInt(1)];
+        fromStart.get(bytes);
         return bytes;
     }
 }
