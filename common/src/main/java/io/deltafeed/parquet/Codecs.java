@@ -22,8 +22,11 @@ final class Codecs {
 
     /** Into a new array, also where nothing is compressed, so that the page keeps no larger download in memory. */
     static ByteBuffer decompress(CompressionCodecName codec, ByteBuffer page, int size) throws IOException {
-        if (codec == CompressionCodecName.UNCOMPRESSED || size == 0) {
+        if (codec == CompressionCodecName.UNCOMPRESSED) {
             return ByteBuffer.allocate(page.remaining()).put(page.duplicate()).flip();
+        } else if (size == 0) {
+            // For a page of nulls, some writers store no bytes and others store the compressed form of none.
+            return ByteBuffer.allocate(0);
         }
         byte[] in = page.array();
         int offset = page.arrayOffset() + page.position();
