@@ -158,6 +158,8 @@ public final class BatchReader {
             ColumnChunkMetaData chunk = chunks.get(leaf.path());
             if (chunk == null) {
                 throw new IOException("a row group lacks the column " + leaf.name());
+            } else if (leaf.repetition() == 0 && chunk.getValueCount() != group.getRowCount()) {
+                throw new IOException("a row group's number of rows is not that of the column " + leaf.name());
             }
             readers.add(new LeafReader(file, leaf, chunk, readAheadBytesPerLeaf, memory));
             storedBytes += chunk.getTotalUncompressedSize();

@@ -86,6 +86,9 @@ final class ChunkPages {
         for (PageLocation page :
                 Thrift.read(new OffsetIndex(), stored, index.getLength()).getPage_locations()) {
             if (page.getFirst_row_index() > 0 && page.getFirst_row_index() <= row) {
+                if (page.getOffset() < position || page.getOffset() >= end) {
+                    throw new IOException("an offset index points outside its column");
+                }
                 position = page.getOffset();
                 upcoming = null;
                 upcomingRow = page.getFirst_row_index();
@@ -132,9 +135,17 @@ final class ChunkPages {
     private void requirePossible(PageHeader header) throws IOException {
         if (header.getCompressed_page_size() < 0
                 || header.getUncompressed_page_size() < 0
-                || header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()) {
+                || header.getUncompressed_page_size() > chunk.getTotalUncompressedSize()
+                || (header.isSetData_page_header()
+                        && !isPossibleCount(header.getData_page_header().getNum_values()))
+                || (header.isSetData_page_header_v2()
+                        && !isPossibleCount(header.getData_page_header_v2().getNum_values()))) {
             throw new IOException("a page's size is impossible");
         }
+    }
+
+    private boolean isPossibleCount(int entries) {
+        return entries >= 0 && entries <= chunk.getValueCount();
     }
 
     private void readDictionary(PageHeader header) throws IOException {

@@ -61,10 +61,7 @@ final class DataPage {
             data = Codecs.decompress(
                     v2.isIs_compressed() ? codec : CompressionCodecName.UNCOMPRESSED, body, size - body.position());
         }
-        if (entries < 0) {
-            throw new IOException("a page's size is impossible");
-        }
-        repetitions = leaf.repetition() == 0 ? new int[0] : readAll(repetitionLevels);
+        repetitions = leaf.repetition() == 0 ? new int[0] : readAll(repetitionLevels, leaf.repetition());
         rowStartsLeft = leaf.repetition() == 0
                 ? entries
                 : (int) Arrays.stream(repetitions).filter(level -> level == 0).count();
@@ -112,6 +109,7 @@ final class DataPage {
             int count, int at, Values into, int[] definitionsInto, int @Nullable [] repetitionsInto, Memory batchMemory)
             throws IOException {
         definitions.read(definitionsInto, at, count);
+        requirePossible(definitionsInto, at, count, maxDefinition);
         int defined = 0;
         for (int i = at; i < at + count; i++) {
             defined += definitionsInto[i] == maxDefinition ? 1 : 0;
@@ -141,11 +139,23 @@ final class DataPage {
         return memory.releaseAll();
     }
 
-    private int[] readAll(LevelDecoder levels) throws IOException {
+    private int[] readAll(LevelDecoder levels, int maxLevel) throws IOException {
         memory.reserve((long) Integer.BYTES * entries);
         int[] all = new int[entries];
         levels.read(all, 0, entries);
+        requirePossible(all, 0, entries, maxLevel);
         return all;
+    }
+
+    /** A level above the highest would read as a value that is not there, or hide an item of a list. */
+    private static void requirePossible(int[] levels, int at, int count, int maxLevel) throws IOException {
+        int highest = 0;
+        for (int i = at; i < at + count; i++) {
+            highest = Math.max(highest, levels[i]);
+        }
+        if (highest > maxLevel) {
+            throw new IOException("a page has an impossible level");
+        }
     }
 
     private static LevelDecoder levelsV1(int maxLevel, Encoding encoding, int entries, ByteBuffer data)
@@ -156,6 +166,10 @@ final class DataPage {
             return HybridDecoder.afterLength(data, BytesUtils.getWidthFromMaxInt(maxLevel));
         } else if (encoding != Encoding.BIT_PACKED) {
             throw new IOException("its levels have an encoding that is only for values");
+        }
+        // parquet-java reads missing levels as zeros, which are nulls.
+        if ((long) entries * BytesUtils.getWidthFromMaxInt(maxLevel) > (long) Byte.SIZE * data.remaining()) {
+            throw new IOException("a page's levels run past the end of it");
         }
         var in = ByteBufferInputStream.wrap(data.slice());
         var packed = new ByteBitPackingValuesReader(maxLevel, Packer.BIG_ENDIAN);
@@ -170,11 +184,12 @@ final class DataPage {
 
     /** The levels are copied, so that the page does not keep its whole window in memory. */
     private static LevelDecoder levelsV2(int maxLevel, int length, ByteBuffer body) throws IOException {
-        int start = PlainDecoder.take(body, length);
+        int start = body.position();
+        PlainDecoder.take(body, length);
         return maxLevel == 0
                 ? ZEROS
                 : new HybridDecoder(
-                        ByteBuffer.wrap(Arrays.copyOfRange(body.array(), start, start + length)),
+                        ByteBuffer.allocate(length).put(0, body, start, length),
                         BytesUtils.getWidthFromMaxInt(maxLevel));
     }
 }

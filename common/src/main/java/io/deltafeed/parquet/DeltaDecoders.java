@@ -13,6 +13,9 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** The encodings that store differences. parquet-java unpacks their numbers, once the sizes that it trusts are checked. */
 final class DeltaDecoders {
+    /** Writers use blocks of 128 to 2,048 numbers. parquet-java allocates a whole block even for one number. */
+    private static final int MAX_UNFILLED_BLOCK_SIZE = 1 << 16;
+
     private DeltaDecoders() {}
 
     static ValueDecoder numbers(PrimitiveType type, ByteBuffer data, int entries, Memory pageMemory)
@@ -25,6 +28,7 @@ final class DeltaDecoders {
         return (into, at, count, memory) -> left.get(into.numbers, at, count);
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // The start that take gives includes the array's offset.
     static ValueDecoder slices(ByteBuffer data, int entries, Memory pageMemory) throws IOException {
         LongBuffer lengths = LongBuffer.wrap(unpack(data, entries, pageMemory));
         return (into, at, count, memory) -> {
@@ -46,7 +50,10 @@ final class DeltaDecoders {
         long blockSize = HybridDecoder.varint(header);
         long miniBlocks = HybridDecoder.varint(header);
         long count = HybridDecoder.varint(header);
-        if (count > entries || miniBlocks == 0 || miniBlocks > blockSize) {
+        if (count > entries
+                || miniBlocks == 0
+                || miniBlocks > blockSize
+                || blockSize > Math.max(count, MAX_UNFILLED_BLOCK_SIZE)) {
             throw new IOException("a page's blocks of differences are impossible");
         }
         long unpackerBytes = Long.BYTES * (count + blockSize + miniBlocks);
@@ -81,6 +88,7 @@ final class DeltaDecoders {
         }
 
         @Override
+        @SuppressWarnings("ByteBufferBackingArray") // The start that take gives includes the array's offset.
         public void read(Values into, int at, int count, Memory memory) throws IOException {
             for (int i = at; i < at + count; i++, next++) {
                 int prefix = (int) prefixes[next];

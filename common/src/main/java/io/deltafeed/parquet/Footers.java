@@ -53,7 +53,14 @@ final class Footers {
         boolean hasThoseRows = group.getColumns().stream()
                 .map(ColumnChunk::getMeta_data)
                 .anyMatch(column -> column == null || column.getNum_values() >= group.getNum_rows());
-        if (group.getNum_rows() < 0 || (!hasThoseRows && !group.getColumns().isEmpty())) {
+        // A row group without rows is never opened, so its values would be skipped unseen.
+        boolean hidesValues = group.getNum_rows() == 0
+                && group.getColumns().stream()
+                        .map(ColumnChunk::getMeta_data)
+                        .anyMatch(column -> column != null && column.getNum_values() > 0);
+        if (group.getNum_rows() < 0
+                || hidesValues
+                || (!hasThoseRows && !group.getColumns().isEmpty())) {
             throw new IOException("a row group's number of rows is impossible");
         }
     }

@@ -64,6 +64,7 @@ final class PlainDecoder implements ValueDecoder {
         }
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // The start that take gives includes the array's offset.
     private void slices(Values into, int from, int to) throws IOException {
         boolean hasLengths = type.getPrimitiveTypeName() == PrimitiveTypeName.BINARY;
         int width = width(type);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The values of one page that are not null, a batch at a time. */
 interface ValueDecoder {
-    /** @param memory for values that cannot be a slice of the page */
+    /** Reserves memory only for values that cannot be a slice of the page. */
     void read(Values into, int at, int count, Memory memory) throws IOException;
 
     /** The most that {@link #read} reserves for one value. */

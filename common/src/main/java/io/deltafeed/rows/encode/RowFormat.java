@@ -8,7 +8,7 @@ import java.util.function.IntFunction;
 
 /** A way to write one table's keys, rows and events as bytes. What it returns serves one schema, on any thread. */
 public interface RowFormat {
-    /** @param columns where each field of the key is among a batch's columns */
+    /** {@code columns} says where each field of the key is among a batch's columns. */
     ImageWriter key(Struct key, int[] columns);
 
     /** The row's fields are the first of a batch's columns. */
