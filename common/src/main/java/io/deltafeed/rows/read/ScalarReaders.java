@@ -42,6 +42,8 @@ final class ScalarReaders {
     private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
     /** A number of up to 38 digits, with its place in a map. */
     private static final int BYTES_PER_LARGE_DECIMAL = 128;
+    /** That of Arrow's widest decimal. Changing the scale computes ten to the power of the difference. */
+    private static final int MAX_STORED_SCALE = 76;
 
     /** It may overwrite the stored values, which nothing else reads. */
     @FunctionalInterface
@@ -78,8 +80,9 @@ final class ScalarReaders {
         PrimitiveType stored = leaf.type().asPrimitiveType();
         PrimitiveTypeName physical = leaf.physical();
         if (type instanceof Decimal decimal) {
-            boolean fits =
-                    isInteger(stored) || stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
+            boolean fits = isInteger(stored)
+                    || (stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation meaning
+                            && meaning.getScale() <= MAX_STORED_SCALE);
             return fits ? decimals(stored, decimal.scale()) : null;
         }
         return switch (type instanceof Scalar scalar ? scalar : Scalar.VOID) {

@@ -1,5 +1,7 @@
 package io.deltafeed.rows.read;
 
+import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.parquet.Entries;
 import io.deltafeed.parquet.LeafBatch;
 import io.deltafeed.parquet.Node;
@@ -13,6 +15,7 @@ import org.apache.parquet.variant.ImmutableMetadata;
 import org.apache.parquet.variant.Variant;
 import org.apache.parquet.variant.VariantBuilder;
 import org.apache.parquet.variant.VariantConverters;
+import org.jspecify.annotations.Nullable;
 
 /** Reads variants. A shredded one is put together by parquet-java. */
 final class VariantReaders {
@@ -58,13 +61,16 @@ final class VariantReaders {
     }
 
     private static final class Shredded implements VectorReader {
+        private final Node node;
         private final RecordFeed feed;
         private ByteBuffer metadata = NO_BYTES;
-        private VariantBuilder builder = new VariantBuilder();
+        /** Null until the row's metadata has come. */
+        private @Nullable VariantBuilder builder;
 
         Shredded(Node node, Projection projection) {
             var converter = VariantConverters.newVariantConverter(
-                    node.type().asGroupType(), this::begin, step -> step.accept(builder));
+                    node.type().asGroupType(), this::begin, step -> step.accept(requireNonNull(builder)));
+            this.node = node;
             this.feed = new RecordFeed(node, converter, projection);
         }
 
@@ -75,14 +81,24 @@ final class VariantReaders {
             Variant[] variants = new Variant[size];
             feed.begin(batch);
             for (int i = 0; i < size; i++) {
-                nulls[i] = !feed.next();
+                nulls[i] = !feedNext();
                 if (!nulls[i]) {
-                    ByteBuffer value = builder.encodedValue();
+                    ByteBuffer value = builder == null ? NO_BYTES : builder.encodedValue();
                     memory.reserve((long) value.capacity() + metadata.capacity());
                     variants[i] = variant(value, metadata);
                 }
             }
             return new Vector.Variants(nulls, variants);
+        }
+
+        private boolean feedNext() {
+            builder = null;
+            try {
+                return feed.next();
+            } catch (RuntimeException e) {
+                // The cause is left out, since parquet-java may quote the value.
+                throw new IllegalArgumentException("the column " + node.name() + " has a malformed variant");
+            }
         }
 
         private void begin(ByteBuffer metadata) {

@@ -95,6 +95,9 @@ record ValueWriters(ValueForm form) {
             int start = out.size();
             int[] ends = new int[maps.count(index)];
             for (int i = 0; i < ends.length; i++) {
+                if (asObject && stored.field(0).isNull(maps.start(index) + i)) {
+                    throw new IllegalArgumentException("a map has a null key");
+                }
                 writeOrNull(key, stored.field(0), maps.start(index) + i, out.raw(asObject ? "" : "["));
                 writeOrNull(value, stored.field(1), maps.start(index) + i, out.raw(asObject ? ':' : ','));
                 ends[i] = out.raw(asObject ? "" : "]").size();
