@@ -5,7 +5,7 @@ import io.deltafeed.console.ReadableRecords;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.admin.TopicTail;
-import io.deltafeed.publisher.feed.PublishedTable;
+import io.deltafeed.publisher.table.PublishedTable;
 import java.io.PrintWriter;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;

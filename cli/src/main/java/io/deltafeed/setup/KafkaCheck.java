@@ -4,12 +4,12 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.publisher.feed.TopicInfo;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StopTopic;
+import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.TopicSettings;
-import io.deltafeed.publisher.rows.cursor.RowTopics;
-import io.deltafeed.publisher.status.WayOut;
+import io.deltafeed.publisher.rows.RowTopics;
+import io.deltafeed.publisher.status.Remedy;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -174,10 +174,10 @@ final class KafkaCheck {
     private Optional<String> obstacle(TopicInfo topic, Holds holds) {
         if (holds == Holds.LINES && topic.isCompacted()) {
             return Optional.of("Compaction would keep only each table's last line. Run: "
-                    + WayOut.alterTopic(topic.name(), "cleanup.policy=delete"));
+                    + Remedy.alterTopic(topic.name(), "cleanup.policy=delete"));
         } else if (holds == Holds.CHECKPOINTS && topic.expiresRecords()) {
             return Optional.of("Retention would delete the checkpoints. Run: "
-                    + WayOut.alterTopic(topic.name(), "cleanup.policy=compact"));
+                    + Remedy.alterTopic(topic.name(), "cleanup.policy=compact"));
         }
         var described = admin.describeTopics(
                 List.of(topic.name()), new DescribeTopicsOptions().includeAuthorizedOperations(true));

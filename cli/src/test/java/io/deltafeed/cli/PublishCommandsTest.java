@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.core.Json;
-import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.soak.Audit;
 import io.deltafeed.soak.Deployment;
 import io.deltafeed.testkit.Corpus;

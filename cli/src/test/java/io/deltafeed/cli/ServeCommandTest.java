@@ -59,7 +59,7 @@ class ServeCommandTest {
     }
 
     @Test
-    void aTakenPortIsAMistakeWithAWayOut() throws Exception {
+    void aTakenPortIsAMistakeWithARemedy() throws Exception {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Files.writeString(folder.resolve("deltafeed.yaml"), "port: " + taken.getLocalPort());
 

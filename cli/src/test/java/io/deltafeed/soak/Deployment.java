@@ -10,7 +10,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.admin.TopicTail;
-import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.testkit.DeltafeedProcess;
 import java.io.IOException;

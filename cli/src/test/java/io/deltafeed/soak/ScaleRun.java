@@ -3,7 +3,7 @@ package io.deltafeed.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
-import io.deltafeed.publisher.checkpoint.Checkpoint;
+import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.TestLog;
 import java.nio.file.Path;

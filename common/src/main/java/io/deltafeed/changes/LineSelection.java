@@ -64,10 +64,10 @@ public record LineSelection(Feed feed, LineFormat format, boolean laterMetadata,
     }
 
     /** Without the feed on, a version's files would pass for changes of rows that it only copied. */
-    public void requireFeedOn(long version, TableState state, String wayOut) {
+    public void requireFeedOn(long version, TableState state, String remedy) {
         if (feed == Feed.CHANGES && !state.metadata().recordsChanges()) {
             String cause = "The change data feed (delta.enableChangeDataFeed) is off at version " + version + ".";
-            throw ErrorCode.FEED_OFF.error(wayOut.isEmpty() ? cause : cause + " " + wayOut);
+            throw ErrorCode.FEED_OFF.error(remedy.isEmpty() ? cause : cause + " " + remedy);
         }
     }
 }

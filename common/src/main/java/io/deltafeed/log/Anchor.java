@@ -49,6 +49,11 @@ public record Anchor(long version, String tableId, @Nullable String commit) {
         return table.commits(firstVersion, latestVersion);
     }
 
+    /** Fails with {@code TABLE_REPLACED} unless the table is still the one that this anchor is in. */
+    public void requireIn(DeltaTable table, long latestVersion) {
+        commitsFrom(table, version + 1, latestVersion).close();
+    }
+
     /** As near as retention allows, because some writers change the id in an ordinary commit. */
     private String nearestId(DeltaTable table, long latestVersion) {
         for (long at = commit == null ? version + 1 : version; at <= version + 1 && at < latestVersion; at++) {

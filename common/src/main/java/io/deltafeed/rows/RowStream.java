@@ -92,20 +92,6 @@ public final class RowStream implements AutoCloseable {
         }
     }
 
-    /** Whether {@link #poll} would not wait. */
-    public boolean isReady() {
-        synchronized (stream) {
-            return events.peek() != null || turn.state() == MemoryTurn.State.ENDED;
-        }
-    }
-
-    /** Whether a batch is ready, rather than the end or a failure. */
-    public boolean hasBatch() {
-        synchronized (stream) {
-            return events.peek() != null;
-        }
-    }
-
     /** Whether every batch has been taken. */
     public boolean isFinished() {
         synchronized (stream) {
@@ -142,6 +128,10 @@ public final class RowStream implements AutoCloseable {
             }
             stream.notifyAll();
         }
+    }
+
+    private boolean isReady() {
+        return events.peek() != null || turn.state() == MemoryTurn.State.ENDED;
     }
 
     private void advance() {

@@ -135,10 +135,10 @@ class LogFaultsTest {
     void historyLostToRetentionNamesTheEarliestVersion() {
         DeltaTable cleaned = tables.open(Stores.local(Corpus.unpack("cleaned-log", folder)));
 
-        String wayOut = "earliest version still readable is 4";
-        assertFails(() -> cleaned.stateAt(2), ErrorCode.HISTORY_LOST, "Version 2", wayOut);
-        assertFails(() -> cleaned.commit(3), ErrorCode.HISTORY_LOST, "Version 3", wayOut);
-        assertFails(() -> cleaned.firstVersionAtOrAfter(Instant.EPOCH), ErrorCode.HISTORY_LOST, wayOut);
+        String remedy = "earliest version still readable is 4";
+        assertFails(() -> cleaned.stateAt(2), ErrorCode.HISTORY_LOST, "Version 2", remedy);
+        assertFails(() -> cleaned.commit(3), ErrorCode.HISTORY_LOST, "Version 3", remedy);
+        assertFails(() -> cleaned.firstVersionAtOrAfter(Instant.EPOCH), ErrorCode.HISTORY_LOST, remedy);
     }
 
     @Test

@@ -2,12 +2,13 @@ package io.deltafeed.publisher;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.admin.StatusReader;
-import io.deltafeed.publisher.feed.PublishedTable;
-import io.deltafeed.publisher.rows.RowEvents;
+import io.deltafeed.publisher.lines.LinePublisher;
+import io.deltafeed.publisher.rows.RowPublisher;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.publisher.status.StatusBoard;
+import io.deltafeed.publisher.table.PublishedTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,8 +39,8 @@ public final class CatchUp {
     }
 
     private final StatusBoard board;
-    private final Ownership ownership;
-    private final RowEvents rows;
+    private final LinePublisher lines;
+    private final RowPublisher rows;
     private final StatusReader remote;
     private final CompletableFuture<?> fatal;
     private final Map<FeedStatus.Id, Goal> goals = new HashMap<>();
@@ -49,20 +50,20 @@ public final class CatchUp {
     CatchUp(
             List<PublishedTable> tables,
             StatusBoard board,
-            Ownership ownership,
-            RowEvents rows,
+            LinePublisher lines,
+            RowPublisher rows,
             StatusReader remote,
             CompletableFuture<?> fatal) {
         this.board = board;
-        this.ownership = ownership;
+        this.lines = lines;
         this.rows = rows;
         this.remote = remote;
         this.fatal = fatal;
         for (PublishedTable table : tables) {
-            Goal lines = new Goal(table, null);
-            goals.put(new FeedStatus.Id(table.name(), Part.LINES), lines);
+            Goal ofLines = new Goal(table, null);
+            goals.put(new FeedStatus.Id(table.name(), Part.LINES), ofLines);
             if (table.publish().rows().isPresent()) {
-                goals.put(new FeedStatus.Id(table.name(), Part.ROWS), new Goal(table, lines));
+                goals.put(new FeedStatus.Id(table.name(), Part.ROWS), new Goal(table, ofLines));
             }
         }
     }
@@ -93,17 +94,17 @@ public final class CatchUp {
     }
 
     private void requireKafka() {
-        DeltafeedException failure = ownership.failure() != null ? ownership.failure() : rows.failure();
+        DeltafeedException failure = lines.failure() != null ? lines.failure() : rows.failure();
         if (failure == null) {
             kafkaWellNanos = System.nanoTime();
-        } else if (!failure.isPassing() || !ownership.hasJoined() || lasted(kafkaWellNanos, PATIENCE)) {
+        } else if (!failure.isPassing() || !lines.hasJoined() || lasted(kafkaWellNanos, PATIENCE)) {
             throw failure;
         }
     }
 
     /** Not before joining: until then a stop in Kafka may be an old one that this process is about to lift. */
     private void observeOthers() {
-        if (!ownership.hasJoined() || !lasted(remoteReadNanos, REMOTE_INTERVAL)) {
+        if (!lines.hasJoined() || !lasted(remoteReadNanos, REMOTE_INTERVAL)) {
             return;
         }
         List<PublishedTable> others = goals.values().stream()
@@ -127,7 +128,7 @@ public final class CatchUp {
 
     private boolean belongsToAnother(Goal goal) {
         String table = goal.table.name();
-        return goal.lines == null ? ownership.leaseFor(table) == null : rows.belongToAnother(table);
+        return goal.lines == null ? lines.belongToAnother(table) : rows.belongToAnother(table);
     }
 
     private void observe(FeedStatus status) {

@@ -5,23 +5,22 @@ import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.admin.StatusReader;
-import io.deltafeed.publisher.feed.PublishedTable;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StopTopic;
-import io.deltafeed.publisher.rows.RowEvents;
+import io.deltafeed.publisher.lines.LinePublisher;
+import io.deltafeed.publisher.rows.RowPublisher;
 import io.deltafeed.publisher.rows.SharedKeyedTopic;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.PublisherMetrics;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.status.StatusServer;
+import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.storage.Stores;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,13 +34,12 @@ public final class Publisher implements AutoCloseable {
     private final Cluster cluster;
     private final StopTopic stops;
     private final StatusBoard board;
-    private final Ownership ownership;
-    private final RowEvents rows;
-    private final Workers workers = new Workers();
+    private final LinePublisher lines;
+    private final RowPublisher rows;
     private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
-    private final Map<String, TableRunner> runners = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> fatal = new CompletableFuture<>();
     private @Nullable StatusServer statusServer;
+    private volatile Map<String, PublishedTable> tables = Map.of();
     private Config config;
     private Stores stores;
 
@@ -53,8 +51,8 @@ public final class Publisher implements AutoCloseable {
         PublisherMetrics metrics = new PublisherMetrics();
         metrics.watchProcess(stores);
         this.board = new StatusBoard(Clock.systemUTC(), stops, metrics);
-        this.rows = new RowEvents(cluster, board);
-        this.ownership = new Ownership(cluster, () -> runners.values().forEach(TableRunner::wake));
+        this.rows = new RowPublisher(cluster, board);
+        this.lines = new LinePublisher(cluster, board, fatal::completeExceptionally);
     }
 
     /** Returns at once. If Kafka is away, it says so in the log and keeps trying. */
@@ -98,9 +96,7 @@ public final class Publisher implements AutoCloseable {
 
     /** Follows every table, whoever owns it, to the version that it has now. */
     public CatchUp catchUp() {
-        List<PublishedTable> tables =
-                runners.values().stream().map(TableRunner::table).toList();
-        return new CatchUp(tables, board, ownership, rows, new StatusReader(cluster), fatal);
+        return new CatchUp(List.copyOf(tables.values()), board, lines, rows, new StatusReader(cluster), fatal);
     }
 
     /** Fails if the process is no longer fit to go on, as when it runs out of memory. It never succeeds. */
@@ -111,11 +107,9 @@ public final class Publisher implements AutoCloseable {
     /** Ends or aborts open transactions, and hands the tables over. */
     @Override
     public synchronized void close() {
-        runners.values().forEach(TableRunner::close);
-        ownership.close();
+        lines.close();
         rows.close();
         stops.close();
-        workers.close();
         if (statusServer != null) {
             statusServer.close();
         }
@@ -126,39 +120,28 @@ public final class Publisher implements AutoCloseable {
 
     private synchronized void begin(int statusPort) {
         if (statusPort != 0) {
-            statusServer =
-                    new StatusServer(config.publisher().host(), statusPort, board, new ProcessHealth(ownership, rows));
+            statusServer = new StatusServer(
+                    config.publisher().host(), statusPort, board, new ProcessHealth(lines.health(), rows));
             LOG.info(
                     "Status and metrics are at http://{}:{}/",
                     config.publisher().host(),
                     statusPort);
         }
         runTables(true);
-        LOG.info("Publishing {} {} as {}", runners.size(), runners.size() == 1 ? "table" : "tables", cluster.name());
-        ownership.start();
+        LOG.info("Publishing {} {} as {}", tables.size(), tables.size() == 1 ? "table" : "tables", cluster.name());
+        lines.start();
     }
 
     private void runTables(boolean renewAll) {
         SharedKeyedTopic.allOf(config).forEach(shared -> LOG.warn("{}", shared.warning()));
         Map<String, PublishedTable> wanted = new HashMap<>();
-        PublishedTable.allOf(config, stores, logs).forEach(table -> wanted.put(table.name(), table));
-        for (String name : Set.copyOf(runners.keySet())) {
-            PublishedTable table = wanted.get(name);
-            runners.computeIfPresent(name, (same, runner) -> {
-                if (!renewAll
-                        && table != null
-                        && table.config().equals(runner.table().config())) {
-                    return runner;
-                }
-                runner.close();
-                return null;
-            });
+        for (PublishedTable table : PublishedTable.allOf(config, stores, logs)) {
+            PublishedTable running = renewAll ? null : tables.get(table.name());
+            wanted.put(table.name(), running != null && running.config().equals(table.config()) ? running : table);
         }
-        TableRunner.Context context = new TableRunner.Context(ownership, workers, board, fatal::completeExceptionally);
-        Pace pace = new Pace(config.publisher().pollInterval());
-        wanted.forEach((name, table) -> runners.computeIfAbsent(name, absent -> new TableRunner(table, context, pace))
-                .wake());
-        rows.publish(runners.values().stream().map(TableRunner::table).toList());
+        tables = Map.copyOf(wanted);
+        lines.publish(tables, config.publisher().pollInterval());
+        rows.publish(tables.values());
     }
 
     private static List<Object> commonToTables(Config config) {

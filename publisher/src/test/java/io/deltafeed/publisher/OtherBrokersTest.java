@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.publisher.admin.PublisherAdmin;
-import io.deltafeed.publisher.checkpoint.Checkpoint;
 import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.testkit.RandomTable;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;

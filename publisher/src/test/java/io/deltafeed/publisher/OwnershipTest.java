@@ -3,12 +3,13 @@ package io.deltafeed.publisher;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.deltafeed.publisher.checkpoint.Checkpoint;
-import io.deltafeed.publisher.feed.Batch;
-import io.deltafeed.publisher.feed.LineRecord;
-import io.deltafeed.publisher.feed.TransactionLog;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.lines.KafkaTransactionLog;
+import io.deltafeed.publisher.lines.LineBatch;
+import io.deltafeed.publisher.lines.LineRecord;
+import io.deltafeed.publisher.lines.TransactionLog;
 import io.deltafeed.publisher.status.State;
+import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.testkit.TestLog;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,12 +72,13 @@ class OwnershipTest {
         rig.awaitState(owner, "t", State.CURRENT);
 
         try (Cluster cluster = new Cluster(rig.config());
-                TransactionLog zombie = cluster.openLog(cluster.ensureCheckpointTopic(), 0)) {
+                TransactionLog zombie = new KafkaTransactionLog(cluster, cluster.ensureCheckpointTopic(), 0)) {
             Checkpoint stale = zombie.checkpoint("s.d.t");
             log.append(1);
             rig.awaitLines("t", rig.changes("t", 0));
 
-            Batch late = new Batch("s.d.t", List.of(new LineRecord(2, 0, true, false, "id", new byte[1])), stale);
+            LineBatch late =
+                    new LineBatch("s.d.t", List.of(new LineRecord(2, 0, true, false, "id", new byte[1])), stale);
             assertThatThrownBy(() -> zombie.commit(late)).hasMessageContaining("Fenced");
         }
         log.append(1);

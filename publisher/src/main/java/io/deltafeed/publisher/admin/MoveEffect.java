@@ -1,8 +1,8 @@
 package io.deltafeed.publisher.admin;
 
-import io.deltafeed.publisher.checkpoint.Checkpoint;
-import io.deltafeed.publisher.checkpoint.Origin;
-import io.deltafeed.publisher.rows.cursor.Cursor;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

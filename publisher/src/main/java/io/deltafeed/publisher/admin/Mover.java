@@ -3,18 +3,18 @@ package io.deltafeed.publisher.admin;
 import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.publisher.checkpoint.Checkpoint;
-import io.deltafeed.publisher.checkpoint.Origin;
-import io.deltafeed.publisher.checkpoint.Target;
-import io.deltafeed.publisher.feed.PublishedTable;
-import io.deltafeed.publisher.feed.Starts;
-import io.deltafeed.publisher.feed.TopicInfo;
 import io.deltafeed.publisher.kafka.Cluster;
-import io.deltafeed.publisher.kafka.KafkaTransactionLog;
+import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
-import io.deltafeed.publisher.rows.cursor.Cursor;
-import io.deltafeed.publisher.rows.cursor.StoredCursors;
+import io.deltafeed.publisher.lines.KafkaTransactionLog;
+import io.deltafeed.publisher.lines.LineStart;
+import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.table.Target;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +43,7 @@ final class Mover {
         this.move = move;
         this.cursors = new StoredCursors(cluster);
         StartFrom to = move.to().orElse(null);
-        this.start = to == null ? null : Starts.pin(table, to, () -> UNDECIDED);
+        this.start = to == null ? null : LineStart.pin(table, to, () -> UNDECIDED);
         if (!move.parts().contains(Part.LINES)
                 && (to == null || table.publish().rows().isEmpty())) {
             throw ErrorCode.INVALID_REQUEST.error(
@@ -80,13 +80,13 @@ final class Mover {
         // An owner that has not heard of added partitions may still be publishing from an earlier home.
         for (int partition : new StoredCheckpoints(cluster).partitionsOf(table.name())) {
             if (partition != home) {
-                try (KafkaTransactionLog earlier = cluster.openLog(topic, partition)) {
+                try (KafkaTransactionLog earlier = new KafkaTransactionLog(cluster, topic, partition)) {
                     Optional.ofNullable(understood(() -> earlier.checkpoint(table.name())))
                             .ifPresent(found::add);
                 }
             }
         }
-        try (KafkaTransactionLog log = cluster.openLog(topic, home)) {
+        try (KafkaTransactionLog log = new KafkaTransactionLog(cluster, topic, home)) {
             Optional.ofNullable(understood(() -> log.checkpoint(table.name()))).ifPresent(found::add);
             Checkpoint before = StoredCheckpoints.newest(found).orElse(null);
             Checkpoint after =
@@ -112,7 +112,7 @@ final class Mover {
         if (!move.parts().contains(Part.LINES)) {
             return before.withOrigins(before.lines(), rows);
         }
-        Checkpoint lines = start == null ? Starts.repin(table, before, target) : start.withTarget(target.get());
+        Checkpoint lines = start == null ? LineStart.repin(table, before, target) : start.withTarget(target.get());
         return lines.withOrigins(lines.lines().withEpoch(before.lines().epoch() + 1), rows);
     }
 

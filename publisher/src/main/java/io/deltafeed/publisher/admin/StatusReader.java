@@ -3,17 +3,17 @@ package io.deltafeed.publisher.admin;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.publisher.checkpoint.Checkpoint;
-import io.deltafeed.publisher.checkpoint.Origin;
-import io.deltafeed.publisher.feed.PublishedTable;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StopTopic;
-import io.deltafeed.publisher.rows.cursor.Cursor;
-import io.deltafeed.publisher.rows.cursor.StoredCursors;
+import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.status.Stop;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PublishedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -63,7 +63,8 @@ public final class StatusReader {
             Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
             Long version = checkpoint.map(Checkpoint::completeVersion).orElse(null);
             long epoch = checkpoint.map(found -> found.lines().epoch()).orElse(0L);
-            return status(id, topic, table.log(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
+            return status(
+                    id, topic, table.deltaLog(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
         } catch (DeltafeedException e) {
             return FeedStatus.of(id, topic, null, null, 0, null, Problem.of(e, id.table(), id.part()));
         }
@@ -79,12 +80,13 @@ public final class StatusReader {
         try {
             Origin origin = checkpoints.of(table.name()).map(Checkpoint::rows).orElse(null);
             if (origin == null) {
-                return status(id, topic, table.log(), null, Optional.empty());
+                return status(id, topic, table.deltaLog(), null, Optional.empty());
             }
             Optional<Cursor> cursor = cursors.of(table.name()).filter(stored -> !stored.isMovedBy(origin));
             long version = cursor.map(Cursor::completeVersion).orElse(origin.start() - 1);
             long epoch = cursor.map(Cursor::epoch).orElse(origin.epoch());
-            return status(id, topic, table.log(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
+            return status(
+                    id, topic, table.deltaLog(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
         } catch (DeltafeedException e) {
             return FeedStatus.of(id, topic, null, null, 0, null, Problem.of(e, id.table(), id.part()));
         }
@@ -95,14 +97,15 @@ public final class StatusReader {
     }
 
     private static FeedStatus status(
-            FeedStatus.Id id, String topic, DeltaTable log, @Nullable Long version, Optional<Stop> stop) {
+            FeedStatus.Id id, String topic, DeltaTable deltaLog, @Nullable Long version, Optional<Stop> stop) {
         Problem problem = stop.map(Stop::problem).orElse(null);
         Long latest = null;
         long lagMillis = 0;
         try {
-            latest = log.latestVersion();
+            latest = deltaLog.latestVersion();
             if (version != null && version < latest) {
-                lagMillis = System.currentTimeMillis() - log.commit(version + 1).timestampMillis();
+                lagMillis = System.currentTimeMillis()
+                        - deltaLog.commit(version + 1).timestampMillis();
             }
         } catch (DeltafeedException e) {
             problem = problem != null ? problem : Problem.of(e, id.table(), id.part());

@@ -1,10 +1,10 @@
 package io.deltafeed.publisher.admin;
 
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.publisher.checkpoint.Checkpoint;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicReader;
 import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.table.Checkpoint;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.deltafeed.publisher.admin;
 
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.publisher.feed.TopicInfo;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
 import java.time.Duration;
 import java.util.Map;

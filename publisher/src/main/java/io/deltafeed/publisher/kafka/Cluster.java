@@ -3,8 +3,7 @@ package io.deltafeed.publisher.kafka;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.publisher.feed.TopicInfo;
-import io.deltafeed.publisher.status.WayOut;
+import io.deltafeed.publisher.status.Remedy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -56,18 +55,13 @@ public final class Cluster implements AutoCloseable {
         TopicInfo topic = topics.ensure(config.checkpointTopic(), config.checkpointPartitions(), TopicSettings.STATE);
         if (topic.expiresRecords()) {
             throw ErrorCode.TOPIC_UNUSABLE.error("Retention would delete the checkpoints in " + topic.name() + ". Run: "
-                    + WayOut.alterTopic(topic.name(), "cleanup.policy=compact"));
+                    + Remedy.alterTopic(topic.name(), "cleanup.policy=compact"));
         }
         return topic;
     }
 
     public Optional<TopicInfo> findCheckpointTopic() {
         return topics.describe(config.checkpointTopic());
-    }
-
-    /** Fences whoever owns the partition. */
-    public KafkaTransactionLog openLog(TopicInfo checkpointTopic, int partition) {
-        return new KafkaTransactionLog(this, checkpointTopic, partition);
     }
 
     /** How many publishers are in the group. */

@@ -90,7 +90,7 @@ public final class KafkaClients {
         return layers(defaults, Map.of());
     }
 
-    Consumer<String, byte[]> member(String group) {
+    public Consumer<String, byte[]> member(String group) {
         Map<String, Object> settings = layers(MEMBER_DEFAULTS, CONSUMER_FIXED);
         settings.put("group.id", group);
         settings.put("group.protocol", "classic");
@@ -98,7 +98,7 @@ public final class KafkaClients {
         return consumer(settings, new ByteArrayDeserializer());
     }
 
-    Producer<String, byte[]> transactionalProducer(String transactionalId) {
+    public Producer<String, byte[]> transactionalProducer(String transactionalId) {
         return producer(layers(PRODUCER_DEFAULTS, Map.of("transactional.id", transactionalId, "acks", "all")));
     }
 

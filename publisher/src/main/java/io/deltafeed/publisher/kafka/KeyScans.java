@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.kafka;
 
-import io.deltafeed.publisher.feed.TopicInfo;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;

@@ -4,7 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.publisher.feed.TopicInfo;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collection;

@@ -1,7 +1,6 @@
 package io.deltafeed.publisher.rows;
 
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.ErrorCode;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 final class Bugs {
     private Bugs() {}
 
-    /** Null unless the failure is a bug. The message leaves out the bug's own, which may quote a row. */
+    /** Null unless the failure is a bug. */
     static @Nullable DeltafeedException in(Throwable failure) {
         if (DeltafeedException.within(failure) != null) {
             return null;
@@ -20,11 +19,7 @@ final class Bugs {
         }
         boolean isBug = root instanceof Error
                 || (root instanceof RuntimeException && !(root instanceof KafkaException) && !isFromAClient(root));
-        return isBug
-                ? ErrorCode.UNEXPECTED.error(
-                        "deltafeed failed with " + root.getClass().getName() + ". Please report that, with the log.",
-                        failure)
-                : null;
+        return isBug ? DeltafeedException.unexpected(root) : null;
     }
 
     /** A client that an outage has closed or left in doubt refuses its next call with a plain Java exception. */

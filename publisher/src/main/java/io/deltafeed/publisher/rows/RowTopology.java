@@ -2,7 +2,6 @@ package io.deltafeed.publisher.rows;
 
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicSettings;
-import io.deltafeed.publisher.rows.cursor.RowTopics;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +33,8 @@ final class RowTopology {
 
     private static final String SOURCE = "checkpoints-and-ticks";
     private static final String PROCESSOR = "rows";
+
+    private static final long HEAP_BYTES_PER_THREAD = 200 << 20;
 
     private static final Map<String, String> DEFAULTS = Map.of(
             // A dead owner's open transaction holds up its successor until it times out.
@@ -77,13 +78,20 @@ final class RowTopology {
                 .addSink(IN_ORDER, topic, new ByteArraySerializer(), value, chosen, PROCESSOR);
     }
 
+    /** Half of the cores send what the other half reads. Each thread has a producer, with a buffer of its own. */
+    private static int streamThreads(RowTopics topics) {
+        Runtime jvm = Runtime.getRuntime();
+        long wanted = Math.min(jvm.availableProcessors() / 2, jvm.maxMemory() / HEAP_BYTES_PER_THREAD);
+        return (int) Math.max(1, Math.min(wanted, topics.partitions()));
+    }
+
     static Properties settings(Cluster cluster, RowTopics topics) {
         Properties settings = new Properties();
         cluster.topics().replicationFactor().ifPresent(factor -> settings.put("replication.factor", factor.intValue()));
         settings.putAll(cluster.clients().streamsSettings(DEFAULTS));
         settings.put("application.id", topics.applicationId());
         settings.put("processing.guarantee", "exactly_once_v2");
-        settings.put("num.stream.threads", 1);
+        settings.put("num.stream.threads", streamThreads(topics));
         // With its one store in memory, Kafka Streams never creates this. It must not find another's files there.
         settings.put(
                 "state.dir",

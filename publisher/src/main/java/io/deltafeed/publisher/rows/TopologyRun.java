@@ -1,19 +1,13 @@
 package io.deltafeed.publisher.rows;
 
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.publisher.feed.PublishedTable;
-import io.deltafeed.publisher.feed.TopicInfo;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.TopicSettings;
 import io.deltafeed.publisher.kafka.Topics;
-import io.deltafeed.publisher.rows.cursor.RowTopics;
-import io.deltafeed.publisher.rows.reading.Readers;
-import io.deltafeed.publisher.status.StatusBoard;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
@@ -30,7 +24,7 @@ final class TopologyRun implements AutoCloseable {
     private final KafkaStreams streams;
     private volatile @Nullable Throwable failure;
 
-    TopologyRun(Cluster cluster, Supplier<Map<String, PublishedTable>> tables, Readers readers, StatusBoard board) {
+    TopologyRun(Cluster cluster, RowSink.Context sinks) {
         TopicInfo checkpoints = cluster.ensureCheckpointTopic();
         this.topics = new RowTopics(cluster.name(), checkpoints.partitions());
         if (cluster.topics()
@@ -40,12 +34,9 @@ final class TopologyRun implements AutoCloseable {
             throw ErrorCode.TOPIC_UNUSABLE.error("The topic " + topics.ticks() + " must have " + topics.partitions()
                     + " partitions, as the checkpoint topic has. Delete it: it holds nothing of value.");
         }
-        Transactions transactions = new Transactions(topics);
-        var shared = new RowProcessor.Shared(
-                cluster, checkpoints.name(), topics, tables, owned, readers, transactions, board);
+        var shared = new RowProcessor.Shared(cluster, checkpoints.name(), topics, owned, sinks);
         this.streams = cluster.clients()
-                .create(() ->
-                        new KafkaStreams(RowTopology.of(shared), RowTopology.settings(cluster, topics), transactions));
+                .create(() -> new KafkaStreams(RowTopology.of(shared), RowTopology.settings(cluster, topics)));
         streams.setUncaughtExceptionHandler(cause -> {
             failure = cause;
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;

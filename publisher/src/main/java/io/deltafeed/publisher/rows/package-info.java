@@ -1,4 +1,4 @@
-/** Row events on Kafka Streams, exactly once. Start at {@link RowEvents}. */
+/** Row events on Kafka Streams, exactly once. Start at {@link RowPublisher}. */
 @NullMarked
 package io.deltafeed.publisher.rows;
 

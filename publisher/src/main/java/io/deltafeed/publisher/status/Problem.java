@@ -18,7 +18,7 @@ public record Problem(String code, String message, boolean passing) {
 
     /** @param version the last that is published whole, if that is known */
     static Problem of(DeltafeedException failure, String table, Part part, @Nullable Long version) {
-        String wayOut = WayOut.of(failure.code(), table, part, version);
-        return new Problem(failure.code().name(), (failure.getMessage() + " " + wayOut).strip(), failure.isPassing());
+        String remedy = Remedy.of(failure.code(), table, part, version);
+        return new Problem(failure.code().name(), (failure.getMessage() + " " + remedy).strip(), failure.isPassing());
     }
 }

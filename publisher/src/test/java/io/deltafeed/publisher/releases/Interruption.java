@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.publisher.Rig;
-import io.deltafeed.publisher.rows.cursor.RowTopics;
+import io.deltafeed.publisher.rows.RowTopics;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,6 @@ package io.deltafeed.publisher.rows;
 import static io.deltafeed.publisher.Rig.await;
 
 import io.deltafeed.publisher.Publisher;
-import io.deltafeed.publisher.rows.cursor.RowTopics;
 import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.RandomTable;
 import java.nio.file.Path;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
-import io.deltafeed.publisher.rows.cursor.RowTopics;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.status.State;

@@ -42,8 +42,6 @@ final class RowsRig implements AutoCloseable {
     RowsRig(Path folder, Rig rig) {
         this.folder = folder;
         this.rig = rig;
-        // The default is for a machine that is not overloaded.
-        rig.kafka.put("transaction.timeout.ms", "20000");
     }
 
     static JsonNode json(String text) {

@@ -1,0 +1,151 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.config.PublishConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.kafka.TopicReader;
+import io.deltafeed.publisher.kafka.TopicSettings;
+import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Target;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** One checkpoint partition, and the producer with its transactional id. */
+public final class KafkaTransactionLog implements TransactionLog {
+    /** On a checkpoint that an operator wrote. It tells an idle owner, who would not notice being fenced, to look again. */
+    static final String MOVED_HEADER = "deltafeed.moved";
+
+    private final Cluster cluster;
+    private final TopicInfo checkpointTopic;
+    private final int partition;
+    private final Producer<String, byte[]> producer;
+    /** Unparsed, so that one that cannot be read stops its own table alone. */
+    private final Map<String, byte[]> checkpoints = new ConcurrentHashMap<>();
+
+    private final long fencedNanos;
+
+    /** Fences whoever owns the partition. */
+    public KafkaTransactionLog(Cluster cluster, TopicInfo checkpointTopic, int partition) {
+        this.cluster = cluster;
+        this.checkpointTopic = checkpointTopic;
+        this.partition = partition;
+        String transactionalId = cluster.name() + "-" + partition;
+        this.producer = cluster.clients().transactionalProducer(transactionalId);
+        try {
+            // In this order: until the earlier owner is fenced and its last transaction decided, the checkpoints may
+            // change.
+            producer.initTransactions();
+            this.fencedNanos = System.nanoTime();
+            List<TopicPartition> own = List.of(new TopicPartition(checkpointTopic.name(), partition));
+            checkpoints.putAll(cluster.reader().lastValues(own, TopicReader.End.LOG_END));
+        } catch (RuntimeException e) {
+            producer.close(Duration.ZERO);
+            throw cluster.clients().explain(e, "use the transactional id " + transactionalId);
+        }
+    }
+
+    @Override
+    public @Nullable Checkpoint checkpoint(String table) {
+        byte[] stored = checkpoints.get(table);
+        return stored == null ? null : Checkpoint.fromJson(stored);
+    }
+
+    @Override
+    public void commit(LineBatch batch) {
+        commit(batch, List.of());
+    }
+
+    /** Puts another checkpoint in the place of a table's. */
+    public void move(String table, Checkpoint checkpoint) {
+        commit(new LineBatch(table, List.of(), checkpoint), List.of(LineHeaders.header(MOVED_HEADER, "true")));
+    }
+
+    @Override
+    public Target newTarget(String table, PublishConfig publish) {
+        TopicInfo topic = cluster.topics().ensure(publish.topic(), publish.partitions(), TopicSettings.LINES);
+        return new Target(
+                topic.name(),
+                topic.id(),
+                Topics.partitionOf(table, topic.partitions()),
+                Target.spell(publish.format()),
+                Target.spell(publish.feed()),
+                checkpointPartitions());
+    }
+
+    @Override
+    public Optional<TopicInfo> topic(String name) {
+        return cluster.topics().find(name);
+    }
+
+    @Override
+    public int checkpointPartitions() {
+        return checkpointTopic.partitions();
+    }
+
+    @Override
+    public boolean holdsLines(TopicInfo topic, String table) {
+        return cluster.holds(
+                topic,
+                record -> record.headers().lastHeader(LineHeaders.VERSION) == null ? null : record.key(),
+                table,
+                fencedNanos);
+    }
+
+    @Override
+    public boolean holdsCheckpointElsewhere(String table) {
+        return cluster.holds(checkpointTopic, ConsumerRecord::key, table, fencedNanos)
+                && !checkpoints.containsKey(table);
+    }
+
+    /** The producer ends a commit that is under way, and aborts any other open transaction. */
+    @Override
+    public void close() {
+        producer.close(Duration.ofSeconds(1));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failed send fails the commit.
+    private void commit(LineBatch batch, List<Header> checkpointHeaders) {
+        Target target = batch.checkpoint().target();
+        byte[] checkpoint = batch.checkpoint().toJson();
+        try {
+            producer.beginTransaction();
+            for (LineRecord line : batch.lines()) {
+                producer.send(new ProducerRecord<>(
+                        target.topic(), target.partition(), batch.table(), line.value(), LineHeaders.of(line)));
+            }
+            producer.send(new ProducerRecord<>(
+                    checkpointTopic.name(), partition, batch.table(), checkpoint, checkpointHeaders));
+            producer.commitTransaction();
+            checkpoints.put(batch.table(), checkpoint);
+        } catch (KafkaException | IllegalStateException e) {
+            throw failed(cluster.clients()
+                    .explain(e, "write to the topics " + target.topic() + " and " + checkpointTopic.name()));
+        }
+    }
+
+    /** A refusal leaves the producer usable only if its transaction can be aborted. */
+    private DeltafeedException failed(DeltafeedException failure) {
+        if (failure.isPassing()) {
+            return failure;
+        }
+        try {
+            producer.abortTransaction();
+            return failure;
+        } catch (KafkaException | IllegalStateException e) {
+            return ErrorCode.KAFKA_UNAVAILABLE.error(failure.getMessage(), e);
+        }
+    }
+}

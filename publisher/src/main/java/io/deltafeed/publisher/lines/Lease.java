@@ -1,0 +1,123 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.table.Checkpoint;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One grant of a checkpoint partition to this process, shared by the partition's tables.
+ *
+ * <pre>
+ * granted --first use--> open --close, fenced, or a commit of unknown outcome--> ended
+ * </pre>
+ *
+ * An ended lease stays ended. Opening again would fence whoever owns the partition by now, so it takes a new grant.
+ */
+public final class Lease implements AutoCloseable {
+    private final Supplier<TransactionLog> opener;
+    private final Consumer<DeltafeedException> onLost;
+    /** Fair, so that a table with a backlog takes turns with the others. */
+    private final Lock turn = new ReentrantLock(true);
+
+    private final AtomicReference<@Nullable DeltafeedException> ending = new AtomicReference<>();
+    private volatile @Nullable TransactionLog kafka;
+
+    /** Tells {@code onLost} once, if the lease ends other than by {@link #close}. */
+    public Lease(Supplier<TransactionLog> opener, Consumer<DeltafeedException> onLost) {
+        this.opener = opener;
+        this.onLost = onLost;
+    }
+
+    public boolean hasEnded() {
+        return ending.get() != null;
+    }
+
+    /** Ends it as if it had failed, because its checkpoints have been changed from outside. */
+    public void invalidate() {
+        lose(ErrorCode.KAFKA_UNAVAILABLE.error("A checkpoint has been moved, so the partition is being read again."));
+    }
+
+    /** Opens the log on first use, so that a partition without tables costs no producer. */
+    TransactionLog kafka() {
+        requireLive();
+        TransactionLog open = kafka;
+        return open != null ? open : open();
+    }
+
+    /** Commits a batch that was read from {@code from}. False, with nothing written, if the table is no longer there. */
+    boolean commit(@Nullable Checkpoint from, LineBatch batch) {
+        turn.lock();
+        try {
+            TransactionLog open = kafka();
+            if (!Objects.equals(open.checkpoint(batch.table()), from)) {
+                return false;
+            }
+            open.commit(batch);
+            return true;
+        } catch (DeltafeedException e) {
+            if (e.isPassing()) {
+                lose(e);
+            }
+            throw e;
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    /** A transaction under way is ended or aborted. */
+    @Override
+    public void close() {
+        end(ErrorCode.KAFKA_UNAVAILABLE.error("The table is being handed over."));
+    }
+
+    private TransactionLog open() {
+        turn.lock();
+        try {
+            requireLive();
+            TransactionLog open = kafka;
+            if (open == null) {
+                open = opener.get();
+                kafka = open;
+                if (hasEnded()) {
+                    open.close();
+                }
+            }
+            requireLive();
+            return open;
+        } catch (DeltafeedException e) {
+            lose(e);
+            throw e;
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private void requireLive() {
+        DeltafeedException reason = ending.get();
+        if (reason != null) {
+            throw reason;
+        }
+    }
+
+    private void lose(DeltafeedException reason) {
+        if (end(reason)) {
+            onLost.accept(reason);
+        }
+    }
+
+    private boolean end(DeltafeedException reason) {
+        boolean first = ending.compareAndSet(null, reason);
+        TransactionLog open = kafka;
+        if (first && open != null) {
+            open.close();
+        }
+        return first;
+    }
+}

@@ -1,0 +1,121 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.log.LogHead;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.status.Tracker;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PositionGuard;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.runtime.Memory;
+import java.time.Clock;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Publishes one table, a transaction at a time. Each step starts from the checkpoint in Kafka, so after any failure
+ * the next step is right again. One thread at a time.
+ */
+final class LineFeed implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LineFeed.class);
+
+    enum Step {
+        /** There was nothing to publish. */
+        IDLE,
+        /** Something was committed, and the table may have grown since. */
+        ADVANCED,
+        /** Something was committed, and there is more. */
+        BEHIND,
+        /** Nothing was committed, since the next version is too large for this limit. */
+        NEEDS_ROOM,
+        /** A large version is half published, and its files are being held open. */
+        INSIDE_VERSION
+    }
+
+    private record Settled(Checkpoint checkpoint, LogHead head) {}
+
+    private final PublishedTable table;
+    private final Tracker tracker;
+    private final LineReader reader;
+    /** What was last found to need nothing, which makes a poll that finds the same cost one call to storage. */
+    private @Nullable Settled settled;
+
+    LineFeed(PublishedTable table, Tracker tracker, Clock clock) {
+        this.table = table;
+        this.tracker = tracker;
+        this.reader = new LineReader(table, clock, tracker::oldestUnpublished);
+    }
+
+    /** @param memory is told of the batch, if there is one; the caller releases that afterwards */
+    Step step(Lease lease, BatchLimit limit, Memory memory) {
+        TransactionLog kafka = lease.kafka();
+        Checkpoint from = kafka.checkpoint(table.name());
+        if (from != null) {
+            tracker.at(from.completeVersion(), from.lines().epoch());
+        }
+        LogHead head = table.deltaLog().head();
+        tracker.latest(head.version());
+        if (from == null) {
+            start(lease, kafka);
+            return Step.ADVANCED;
+        } else if (new Settled(from, head).equals(settled)) {
+            return Step.IDLE;
+        }
+
+        PositionGuard guard = PositionGuard.ofLines(table);
+        guard.checkSettings(from, kafka.checkpointPartitions());
+        TopicInfo topic =
+                guard.checkTopic(from.target(), kafka.topic(from.target().topic()));
+        memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
+        LineBatch batch = reader.read(from, head, topic, limit);
+        Checkpoint reached = batch.checkpoint();
+        boolean moved = !reached.equals(from);
+        if (moved) {
+            if (!lease.commit(from, batch)) {
+                return Step.ADVANCED;
+            }
+            tracker.committed(batch.lines().size());
+            tracker.at(reached.completeVersion(), reached.lines().epoch());
+        }
+        if (reached.completeVersion() < head.version()) {
+            return !moved ? Step.NEEDS_ROOM : reached.position() != null ? Step.INSIDE_VERSION : Step.BEHIND;
+        }
+        settled = new Settled(reached, head);
+        return moved ? Step.ADVANCED : Step.IDLE;
+    }
+
+    /** Lets go of what has been read ahead, which would add up if every waiting table kept it. */
+    void pause() {
+        reader.dropCommits();
+    }
+
+    /** Lets go of open files. The feed can still be used. */
+    @Override
+    public void close() {
+        reader.close();
+    }
+
+    private void start(Lease lease, TransactionLog kafka) {
+        Checkpoint pinned = LineStart.pin(table, table.publish().from(), () -> LineStart.newTarget(table, kafka));
+        if (!lease.commit(null, new LineBatch(table.name(), List.of(), pinned))) {
+            return;
+        }
+        Origin origin = pinned.lines();
+        LOG.info(
+                "{} starts with {} version {}, into {}",
+                table.name(),
+                origin.snapshot() == null ? "the changes of" : "a snapshot of",
+                origin.start(),
+                pinned.target().topic());
+        boolean keyed =
+                !table.publish().rows().map(RowsConfig::keys).orElse(List.of()).isEmpty();
+        if (keyed && origin.start() > 0 && origin.snapshot() == null) {
+            LOG.warn(
+                    "{} starts after version 0, so its rows topic will not hold the whole table. 'from: snapshot' would.",
+                    table.name());
+        }
+    }
+}

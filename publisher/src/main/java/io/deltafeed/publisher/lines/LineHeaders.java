@@ -1,0 +1,37 @@
+package io.deltafeed.publisher.lines;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+
+/** The headers of a line's record. Each value is UTF-8 text, and a flag is {@code true} or absent. */
+public final class LineHeaders {
+    public static final String VERSION = "deltafeed.version";
+    public static final String INDEX = "deltafeed.index";
+    public static final String LAST = "deltafeed.last";
+    public static final String TABLE_ID = "deltafeed.table-id";
+    public static final String SNAPSHOT = "deltafeed.snapshot";
+
+    private LineHeaders() {}
+
+    static List<Header> of(LineRecord line) {
+        List<Header> headers = new ArrayList<>(5);
+        headers.add(header(VERSION, Long.toString(line.version())));
+        headers.add(header(INDEX, Long.toString(line.index())));
+        headers.add(header(TABLE_ID, line.tableId()));
+        if (line.last()) {
+            headers.add(header(LAST, "true"));
+        }
+        if (line.snapshot()) {
+            headers.add(header(SNAPSHOT, "true"));
+        }
+        return headers;
+    }
+
+    static Header header(String name, String value) {
+        return new RecordHeader(name, value.getBytes(UTF_8));
+    }
+}

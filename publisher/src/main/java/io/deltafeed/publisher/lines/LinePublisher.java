@@ -1,0 +1,68 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.status.StatusBoard;
+import io.deltafeed.publisher.status.StatusServer;
+import io.deltafeed.publisher.table.PublishedTable;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes the lines of this process's share of the tables. Thread-safe. */
+public final class LinePublisher implements AutoCloseable {
+    private final Ownership ownership;
+    private final LineRunner.Context context;
+    private final Map<String, LineRunner> runners = new ConcurrentHashMap<>();
+
+    /** @param onFatal is told if the process is no longer fit to go on, as when it runs out of memory */
+    public LinePublisher(Cluster cluster, StatusBoard board, Consumer<Error> onFatal) {
+        this.ownership = new Ownership(cluster, () -> runners.values().forEach(LineRunner::wake));
+        this.context = new LineRunner.Context(ownership, board, onFatal);
+    }
+
+    /** Joins the group that shares the tables out. */
+    public void start() {
+        ownership.start();
+    }
+
+    /** Publishes the lines of these tables. One that is the same object as before goes on undisturbed. */
+    @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
+    public synchronized void publish(Map<String, PublishedTable> tables, Duration pollInterval) {
+        Map.copyOf(runners).forEach((name, runner) -> {
+            if (runner.table() != tables.get(name)) {
+                runner.close();
+                runners.remove(name);
+            }
+        });
+        Pace pace = new Pace(pollInterval);
+        tables.forEach((name, table) -> runners.computeIfAbsent(name, absent -> new LineRunner(table, context, pace))
+                .wake());
+    }
+
+    /** Whether the table's lines are not this process's. */
+    public boolean belongToAnother(String table) {
+        return ownership.leaseFor(table) == null;
+    }
+
+    public boolean hasJoined() {
+        return ownership.hasJoined();
+    }
+
+    /** Why it is not in the group, until it is again. */
+    public @Nullable DeltafeedException failure() {
+        return ownership.failure();
+    }
+
+    public StatusServer.Health health() {
+        return ownership;
+    }
+
+    @Override
+    public synchronized void close() {
+        runners.values().forEach(LineRunner::close);
+        ownership.close();
+    }
+}

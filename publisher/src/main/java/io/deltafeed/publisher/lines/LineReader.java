@@ -1,0 +1,174 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.actions.TableState;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.lines.LineEncoder;
+import io.deltafeed.log.Commit;
+import io.deltafeed.log.LogHead;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.PositionGuard;
+import io.deltafeed.publisher.table.PublishedTable;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the batch that follows a checkpoint: as many whole versions as fit, or a part of one that is too large alone.
+ * A batch depends on its checkpoint only. What is kept between batches just saves reading it again.
+ */
+final class LineReader implements AutoCloseable {
+    /** Slow storage then still shows progress, and gives its thread back. */
+    private static final long MAX_READ_MILLIS = 1000;
+    /** More than a record's key, headers and framing take, in memory or in Kafka, the table's name and id aside. */
+    private static final int RECORD_OVERHEAD_BYTES = 256;
+
+    private final PublishedTable table;
+    private final Clock clock;
+    private final LongConsumer onOldestUnpublished;
+
+    /** The checkpoint for which the next two hold. */
+    private @Nullable Checkpoint keptFor;
+
+    private @Nullable TableState state;
+    private @Nullable VersionLines current;
+
+    /** The commits from there on, read ahead while a batch is sent. They hold for as long as the log's head does. */
+    private @Nullable OpenCommits open;
+
+    /** @param onOldestUnpublished told the time of the first commit of each batch */
+    LineReader(PublishedTable table, Clock clock, LongConsumer onOldestUnpublished) {
+        this.table = table;
+        this.clock = clock;
+        this.onOldestUnpublished = onOldestUnpublished;
+    }
+
+    /** The batch's checkpoint is {@code from} if there is nothing new, or nothing that fits. */
+    LineBatch read(Checkpoint from, LogHead head, TopicInfo topic, BatchLimit limit) {
+        if (!from.equals(keptFor)) {
+            close();
+        }
+        keptFor = null;
+        Draft draft = new Draft(from, topic, limit);
+        try {
+            OpenCommits commits = commitsAfter(from, head);
+            Commit commit = commits.peek();
+            if (commit != null) {
+                onOldestUnpublished.accept(commit.timestampMillis());
+                draft.fill(commits);
+            }
+        } catch (DeltafeedException e) {
+            dropCurrent();
+            dropCommits();
+            // The good versions before a failure are published. The next batch meets the failure first.
+            if (draft.reached.equals(from)) {
+                throw e;
+            }
+        }
+        keptFor = draft.reached;
+        return new LineBatch(table.name(), draft.lines.subList(0, draft.reachedLines), draft.reached);
+    }
+
+    /** Lets go of the listing and of what has been read ahead. */
+    void dropCommits() {
+        if (open != null) {
+            open.close();
+            open = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        dropCurrent();
+        dropCommits();
+        state = null;
+        keptFor = null;
+    }
+
+    /** A replaced table has another head, so it never gets past the anchor's check. */
+    private OpenCommits commitsAfter(Checkpoint from, LogHead head) {
+        if (open == null || !open.endAt(head)) {
+            dropCommits();
+            open = new OpenCommits(
+                    from.anchor().commitsFrom(table.deltaLog(), from.nextVersion(), head.version()), head);
+        }
+        return open;
+    }
+
+    private void dropCurrent() {
+        if (current != null) {
+            current.close();
+            current = null;
+        }
+    }
+
+    private final class Draft {
+        private final Checkpoint from;
+        private final TopicInfo topic;
+        private final BatchLimit limit;
+        private final List<LineRecord> lines = new ArrayList<>();
+        private final int maxKeyBytes = 3 * table.name().length();
+        private long bytes;
+        private Checkpoint reached;
+        /** How many of the lines come before {@link #reached}. */
+        private int reachedLines;
+
+        Draft(Checkpoint from, TopicInfo topic, BatchLimit limit) {
+            this.from = from;
+            this.topic = topic;
+            this.limit = limit;
+            this.reached = from;
+        }
+
+        void fill(OpenCommits commits) {
+            long deadline = clock.millis() + MAX_READ_MILLIS;
+            LineEncoder encoder = table.newEncoder();
+            Commit previous = null;
+            for (Commit commit; (commit = commits.peek()) != null && take(commit, encoder); ) {
+                commits.advance();
+                // Published commits would crowd out those still to come. The last stays, as the next batch's anchor.
+                if (previous != null && table.publish().rows().isEmpty()) {
+                    table.deltaLog().forget(previous);
+                }
+                previous = commit;
+                if (bytes >= limit.bytes() || clock.millis() >= deadline) {
+                    return;
+                }
+            }
+        }
+
+        /** Whether the version fitted. */
+        private boolean take(Commit commit, LineEncoder encoder) {
+            if (current == null) {
+                TableState at = state == null ? table.deltaLog().stateAt(commit.version()) : commit.applyTo(state);
+                current = new VersionLines(table, reached, commit, at);
+            }
+            VersionLines version = current;
+            while (version.hasNext() && bytes < limit.bytes()) {
+                add(version.next(encoder));
+            }
+            boolean whole = !version.hasNext();
+            boolean split = !whole && limit.splitsVersions() && reached.equals(from);
+            if (whole || split) {
+                reached = version.reached(reached);
+                reachedLines = lines.size();
+                state = version.state();
+            }
+            if (!split) {
+                dropCurrent();
+            }
+            return whole;
+        }
+
+        private void add(LineRecord line) {
+            int size = line.value().length + maxKeyBytes + 3 * line.tableId().length() + RECORD_OVERHEAD_BYTES;
+            if (size > topic.maxRecordBytes()) {
+                throw PositionGuard.tooLarge("Line " + line.index() + " of version " + line.version(), size, topic, "");
+            }
+            lines.add(line);
+            bytes += line.value().length + RECORD_OVERHEAD_BYTES / 4;
+        }
+    }
+}

@@ -1,0 +1,209 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.publisher.lines.LineFeed.Step;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.StatusBoard;
+import io.deltafeed.publisher.status.Tracker;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.runtime.Backoff;
+import io.deltafeed.runtime.Lane;
+import io.deltafeed.runtime.Machine;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.Reservation;
+import io.deltafeed.runtime.Shortage;
+import io.deltafeed.runtime.Workload;
+import io.deltafeed.storage.TableFiles;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides when one table's lines take their next step. It has no thread of its own.
+ *
+ * <pre>
+ * after                      next
+ * ADVANCED                   at once, as small work
+ * BEHIND, NEEDS_ROOM         at once, as a backlog, which takes turns with the others of its store
+ * INSIDE_VERSION             at once, in the same turn, so that few large versions are open together
+ * IDLE                       when the log changes, or after the poll interval
+ * a shortage of memory       when the budget gives a credit
+ * a failure                  after a back-off, or with a new lease
+ * finding no lease           when ownership changes
+ * </pre>
+ */
+final class LineRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(LineRunner.class);
+
+    /** How long a table that is behind goes on before others have their turn. Each turn lists its log anew. */
+    private static final Duration TURN = Duration.ofSeconds(2);
+
+    /** What all runners of a process share. */
+    record Context(Ownership ownership, StatusBoard board, Consumer<Error> onFatal) {}
+
+    private final PublishedTable table;
+    private final Context context;
+    private final Pace pace;
+    private final Lane lane;
+    private final MemoryBudget.Account account;
+    private final Tracker tracker;
+
+    // Used only while running, so by one thread at a time.
+    private final LineFeed feed;
+    private TableFiles.@Nullable Watch watch;
+    private long advancedNanos = System.nanoTime();
+    private int failures;
+
+    // Guarded by this.
+    private boolean running;
+    private boolean wokenWhileRunning;
+    private Machine.@Nullable Alarm alarm;
+
+    private volatile boolean closed;
+
+    LineRunner(PublishedTable table, Context context, Pace pace) {
+        this.table = table;
+        this.context = context;
+        this.pace = pace;
+        this.lane = table.deltaLog().lane();
+        this.account = table.deltaLog().budget().newAccount();
+        this.tracker =
+                context.board().track(table.name(), Part.LINES, table.publish().topic());
+        this.feed = new LineFeed(table, tracker, Clock.systemUTC());
+    }
+
+    PublishedTable table() {
+        return table;
+    }
+
+    synchronized void wake() {
+        if (running) {
+            wokenWhileRunning = true;
+        } else if (!closed) {
+            running = true;
+            cancelAlarm();
+            proceed(BatchLimit.SMALL);
+        }
+    }
+
+    /** A step under way may still commit. That is safe beside a successor: a lease takes a batch only from its checkpoint. */
+    synchronized void close() {
+        closed = true;
+        cancelAlarm();
+        context.board().forget(tracker);
+        if (!running) {
+            letGo();
+        }
+    }
+
+    private void run(BatchLimit limit) {
+        cancelAlarm();
+        Lease lease = closed ? null : context.ownership().leaseFor(table.name());
+        if (lease == null) {
+            letGo();
+            tracker.released();
+            rest(null);
+            return;
+        }
+        try {
+            // Before the step, so that no commit falls between its listing and the watch.
+            watch = watch != null ? watch : table.deltaLog().watch(this::wake).orElse(null);
+            switch (steps(lease, limit)) {
+                case IDLE -> rest(pace.afterQuiet(Duration.ofNanos(System.nanoTime() - advancedNanos)));
+                case ADVANCED -> proceed(BatchLimit.SMALL);
+                case BEHIND, NEEDS_ROOM, INSIDE_VERSION -> proceed(BatchLimit.LARGE);
+            }
+        } catch (Shortage shortage) {
+            feed.pause();
+            account.askForCredit(
+                    shortage.refusedBytes(),
+                    () -> lane.computing(Workload.SMALL).execute(() -> credited(limit)));
+        } catch (DeltafeedException e) {
+            failed(e, lease);
+        } catch (RuntimeException e) {
+            if (failures == 0) {
+                LOG.error("Unexpected failure in {}", table.name(), e);
+            }
+            failed(DeltafeedException.unexpected(e), lease);
+        } catch (Error e) {
+            context.onFatal().accept(e);
+        }
+    }
+
+    private Step steps(Lease lease, BatchLimit limit) {
+        long turnEndNanos = lane.nanoTime() + (limit.splitsVersions() ? TURN.toNanos() : 0);
+        Step step;
+        do {
+            try (Reservation batch = account.newReservation()) {
+                step = feed.step(lease, limit, batch);
+            }
+            if (step != Step.NEEDS_ROOM) {
+                failures = 0;
+                tracker.healthy();
+                advancedNanos = step == Step.IDLE ? advancedNanos : System.nanoTime();
+            }
+        } while (!closed && goesOn(step, lane.nanoTime() - turnEndNanos < 0));
+        feed.pause();
+        account.dropCredit();
+        return step;
+    }
+
+    private boolean goesOn(Step step, boolean isInTurn) {
+        return step == Step.INSIDE_VERSION
+                ? isInTurn || !table.deltaLog().budget().isContested()
+                : step == Step.BEHIND && isInTurn;
+    }
+
+    /** The credit lapses if the step does not start soon, since its store may hang. */
+    private synchronized void credited(BatchLimit limit) {
+        alarm = lane.after(TURN, account::dropCredit);
+        proceed(limit);
+    }
+
+    private void failed(DeltafeedException failure, Lease lease) {
+        // That ends the watch too: commits do not hurry a back-off, and a table created again has a new folder.
+        letGo();
+        if (!closed && lease.equals(context.ownership().leaseFor(table.name()))) {
+            tracker.failed(failure);
+        }
+        rest(Backoff.after(failure, ++failures, Duration.ZERO));
+    }
+
+    private synchronized void proceed(BatchLimit limit) {
+        wokenWhileRunning = false;
+        if (closed) {
+            letGo();
+        } else {
+            lane.errands(limit.splitsVersions() ? Workload.BACKLOG : Workload.SMALL)
+                    .execute(() -> run(limit));
+        }
+    }
+
+    /** @param delay null to rest until woken */
+    private synchronized void rest(@Nullable Duration delay) {
+        if (wokenWhileRunning || closed) {
+            proceed(BatchLimit.SMALL);
+            return;
+        }
+        running = false;
+        alarm = delay == null ? null : lane.after(delay, this::wake);
+    }
+
+    private synchronized void cancelAlarm() {
+        if (alarm != null) {
+            alarm.cancel();
+        }
+    }
+
+    private void letGo() {
+        feed.close();
+        account.dropCredit();
+        if (watch != null) {
+            watch.close();
+            watch = null;
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.actions.TableState;
+import io.deltafeed.changes.Bound;
+import io.deltafeed.changes.SharedHistory;
+import io.deltafeed.config.StartFrom;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Feed;
+import io.deltafeed.log.Anchor;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.publisher.status.Remedy;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PositionGuard;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.table.Target;
+import java.util.function.Supplier;
+
+/**
+ * Turns {@code from} into a first checkpoint. A start that cannot be published is refused rather than pinned, so that
+ * correcting the configuration is all that it takes.
+ */
+public final class LineStart {
+    private LineStart() {}
+
+    /** Asks for the target last, so that no topic is created for a table that cannot start. */
+    public static Checkpoint pin(PublishedTable table, StartFrom from, Supplier<Target> target) {
+        DeltaTable deltaLog = table.deltaLog();
+        long latest = deltaLog.latestVersion();
+        boolean snapshot = from instanceof StartFrom.Snapshot;
+        long start = firstVersion(table, from, latest);
+        if (start != latest + 1 || start < table.config().startVersion()) {
+            history(table).firstVersion(new Bound.Version(start));
+        }
+        long known = Math.min(start, latest);
+        TableState state = deltaLog.stateAt(known);
+        table.requirePublishable(known, state);
+
+        SnapshotPin pin = snapshot ? deltaLog.snapshot(start).pin() : null;
+        Anchor anchor =
+                snapshot || start > latest ? Anchor.of(deltaLog.commit(latest), state) : before(deltaLog, start, state);
+        Origin origin = new Origin(0, start, pin);
+        return new Checkpoint(
+                anchor.version(),
+                snapshot ? 0L : null,
+                anchor.tableId(),
+                anchor.commit(),
+                target.get(),
+                origin,
+                origin);
+    }
+
+    /** Where the table is now, under the settings of now. A version that was half published starts again. */
+    public static Checkpoint repin(PublishedTable table, Checkpoint current, Supplier<Target> target) {
+        DeltaTable deltaLog = table.deltaLog();
+        current.anchor().requireIn(deltaLog, deltaLog.latestVersion());
+        boolean insideSnapshot = current.lines().snapshot() != null
+                && current.nextVersion() == current.lines().start();
+        Origin origin = insideSnapshot ? current.lines() : new Origin(0, current.nextVersion(), null);
+        Long position = current.position() == null ? null : 0L;
+        return new Checkpoint(
+                current.version(), position, current.tableId(), current.commit(), target.get(), origin, origin);
+    }
+
+    /** Where a table without a checkpoint goes. It must be one that has never been published. */
+    static Target newTarget(PublishedTable table, TransactionLog kafka) {
+        PositionGuard guard = PositionGuard.ofLines(table);
+        if (kafka.holdsCheckpointElsewhere(table.name())) {
+            throw guard.changed(
+                    "The checkpoint topic has gained partitions, and the table's checkpoint is in another one.");
+        }
+        Target target = kafka.newTarget(table.name(), table.publish());
+        if (kafka.holdsLines(guard.checkTopic(target, kafka.topic(target.topic())), table.name())) {
+            throw ErrorCode.POSITION_UNSAFE.error("The topic " + target.topic()
+                    + " holds records of this table, but there is no checkpoint that says how far they go. "
+                    + Remedy.afterLastRecord(table.name()));
+        }
+        return target;
+    }
+
+    private static long firstVersion(PublishedTable table, StartFrom from, long latest) {
+        if (from instanceof StartFrom.Version given) {
+            return given.version();
+        } else if (from instanceof StartFrom.Timestamp given) {
+            return history(table).firstVersion(new Bound.Time(given.time()));
+        } else if (from instanceof StartFrom.Earliest) {
+            return earliest(table, latest);
+        }
+        return from instanceof StartFrom.Latest ? latest + 1 : latest;
+    }
+
+    private static long earliest(PublishedTable table, long latest) {
+        long floor = table.config().startVersion();
+        if (table.publish().feed() == Feed.FILES || floor > latest) {
+            return Math.max(floor, table.deltaLog().earliestVersion());
+        }
+        // With the feed off, the latest version is refused for that.
+        return table.deltaLog().feedStart(floor).orElse(latest);
+    }
+
+    private static Anchor before(DeltaTable deltaLog, long start, TableState stateAtStart) {
+        // Fails now if retention has left the start's state but not its commit.
+        deltaLog.commit(start);
+        return new Anchor(start - 1, stateAtStart.metadata().id(), null);
+    }
+
+    private static SharedHistory history(PublishedTable table) {
+        return new SharedHistory(table.deltaLog(), table.config().startVersion());
+    }
+}

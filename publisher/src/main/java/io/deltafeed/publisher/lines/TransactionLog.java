@@ -1,0 +1,41 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.config.PublishConfig;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Target;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kafka as the owner of one checkpoint partition sees it. Opening one fences every earlier owner of the partition and
+ * only then reads its checkpoints, so they are final until this owner changes them.
+ */
+public interface TransactionLog extends AutoCloseable {
+    /** The last that was committed, by an earlier owner or through this log. */
+    @Nullable
+    Checkpoint checkpoint(String table);
+
+    /**
+     * Writes all of a batch or none, one batch at a time. After a passing failure the outcome is unknown, and this log
+     * must not be used again. After any other, nothing was written.
+     */
+    void commit(LineBatch batch);
+
+    /** Where a table's lines would go if it started now. Creates the topic if it is absent. */
+    Target newTarget(String table, PublishConfig publish);
+
+    /** As it was within the last few seconds. */
+    Optional<TopicInfo> topic(String name);
+
+    int checkpointPartitions();
+
+    /** Whether a topic held committed lines of a table when this log was opened, or since. */
+    boolean holdsLines(TopicInfo topic, String table);
+
+    /** Whether another partition holds the table's checkpoint, as it does once partitions have been added. */
+    boolean holdsCheckpointElsewhere(String table);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,83 @@
+package io.deltafeed.publisher.lines;
+
+import io.deltafeed.actions.Metadata;
+import io.deltafeed.actions.TableState;
+import io.deltafeed.changes.LineSelection;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.lines.Line;
+import io.deltafeed.lines.Line.SnapshotLine;
+import io.deltafeed.lines.LineEncoder;
+import io.deltafeed.log.Anchor;
+import io.deltafeed.log.Commit;
+import io.deltafeed.log.Snapshot;
+import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.PublishedTable;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one version, from a checkpoint's position in it. It looks one line ahead, to mark the last. */
+final class VersionLines implements AutoCloseable {
+    private final Anchor anchor;
+    private final TableState state;
+    private final boolean snapshot;
+    private final Sequence<Line> lines;
+    private long index;
+    private @Nullable Line ahead;
+
+    /** @param state at this commit */
+    VersionLines(PublishedTable table, Checkpoint from, Commit commit, TableState state) {
+        table.requirePublishable(commit.version(), state);
+        LineSelection selection = table.selection();
+        boolean first = commit.version() == from.lines().start();
+        SnapshotPin pin = first ? from.lines().snapshot() : null;
+        List<Line> opening = first ? selection.head(commit.version(), state) : selection.stateChanges(commit);
+        Sequence<Line> files = pin == null
+                ? selection.files(commit, state.metadata())
+                : liveFiles(table.deltaLog().snapshot(pin), commit, state.metadata());
+
+        this.anchor = Anchor.of(commit, state);
+        this.state = state;
+        this.snapshot = pin != null;
+        this.index = Objects.requireNonNullElse(from.position(), 0L);
+        this.lines = files.after(opening).skip(index);
+        try {
+            this.ahead = lines.next();
+        } catch (RuntimeException e) {
+            lines.close();
+            throw e;
+        }
+    }
+
+    TableState state() {
+        return state;
+    }
+
+    boolean hasNext() {
+        return ahead != null;
+    }
+
+    LineRecord next(LineEncoder encoder) {
+        byte[] value = encoder.encode(Objects.requireNonNull(ahead));
+        ahead = lines.next();
+        return new LineRecord(anchor.version(), index++, ahead == null, snapshot, anchor.tableId(), value);
+    }
+
+    /** The checkpoint after the records taken so far. */
+    Checkpoint reached(Checkpoint from) {
+        return from.advancedTo(anchor, hasNext() ? index : null);
+    }
+
+    @Override
+    public void close() {
+        lines.close();
+    }
+
+    private static Sequence<Line> liveFiles(Snapshot snapshot, Commit commit, Metadata metadata) {
+        snapshot.verify();
+        Long version = commit.version();
+        Long timestamp = commit.timestampMillis();
+        return snapshot.files().map(file -> new SnapshotLine(file, version, timestamp, metadata));
+    }
+}

@@ -1,0 +1,299 @@
+package io.deltafeed.publisher.rows;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Tracker;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PositionGuard;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.table.RowTarget;
+import io.deltafeed.rows.EventBatch;
+import io.deltafeed.rows.RowEvent;
+import io.deltafeed.runtime.Backoff;
+import io.deltafeed.runtime.Lane;
+import java.time.Duration;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's rows, for as long as a task owns them. It keeps a reader going, and sends its batches in slices.
+ *
+ * <p>Each slice ends with a tick that holds the cursor. The tick brings the task back for the next slice, and its
+ * arrival proves that the slice is committed. Status shows only what is proven, since {@code --once} ends by it.
+ *
+ * <pre>
+ * when                                   then
+ * the checkpoint is ahead, or is moved   a reader starts; a move also ends the one that was reading
+ * the stored cursor cannot be read       the table has stopped, and no reader starts until its rows are moved
+ * the reader has a batch                 a tick is sent, unless one is on its way
+ * the reader has reached its goal        the table is healthy
+ * the reader has failed                  the table has stopped or is retrying; a reader starts after a back-off
+ * </pre>
+ */
+final class RowFeed implements AutoCloseable {
+    private static final Duration TICK_LOST_AFTER = Duration.ofSeconds(5);
+    private static final Duration HEALTHY_AFTER = Duration.ofSeconds(1);
+    /** More than the framing of a record, and of a batch that holds it alone, takes in Kafka. */
+    private static final int RECORD_OVERHEAD_BYTES = 128;
+
+    private final PublishedTable table;
+    private final RowSink.Context context;
+    private final Takeover takeover;
+    private final RowTransaction transaction;
+    private final Tracker tracker;
+    private final Lane lane;
+    /** As the open transaction has it. */
+    private @Nullable Cursor cursor;
+
+    private boolean cursorUnreadable;
+    private @Nullable Checkpoint checkpoint;
+    private @Nullable RowReader reader;
+    /** The checkpoint of the last reader that has not failed. */
+    private @Nullable Checkpoint assigned;
+
+    private long readerActiveNanos;
+    private int failures;
+    private long retryNanos;
+    private byte @Nullable [] awaitedTick;
+    private long tickNanos;
+    private boolean hasUncommittedSlice;
+    private long uncommittedRecords;
+
+    RowFeed(PublishedTable table, RowSink.Context context, Takeover takeover, RowTransaction transaction) {
+        this.table = table;
+        this.context = context;
+        this.takeover = takeover;
+        this.transaction = transaction;
+        this.lane = table.deltaLog().lane();
+        this.tracker =
+                context.board().track(table.name(), Part.ROWS, table.rows().topic());
+        try {
+            byte[] stored = transaction.stored(table.name());
+            cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);
+            reportPosition();
+        } catch (DeltafeedException e) {
+            cursorUnreadable = true;
+            tracker.failed(e);
+        }
+    }
+
+    PublishedTable table() {
+        return table;
+    }
+
+    /** Takes note of a checkpoint. It writes only after a move, so the store's own copy may be given at any time. */
+    void follow(byte[] storedCheckpoint) {
+        Checkpoint before = checkpoint;
+        try {
+            checkpoint = Checkpoint.fromJson(storedCheckpoint);
+        } catch (DeltafeedException e) {
+            tracker.failed(e);
+            return;
+        }
+        if (cursorUnreadable) {
+            // The first checkpoint is the store's copy, which is as new as the cursor was. A later epoch is a move.
+            cursor = cursor == null ? Cursor.lost(checkpoint.rows().epoch()) : cursor;
+            if (!cursor.isMovedBy(checkpoint.rows())) {
+                return;
+            }
+            // Stored with the moved checkpoint's copy, it lets the next owner tell that there has been a move.
+            transaction.store(table.name(), cursor.toJson());
+            cursorUnreadable = false;
+        }
+        if (before == null || !before.rows().equals(checkpoint.rows())) {
+            dismissReader();
+            failures = 0;
+            reportPosition();
+        }
+        tend();
+    }
+
+    /** A tick of an earlier owner, or one that was thought lost, means nothing. */
+    void tickArrived(byte[] tick) {
+        if (!Arrays.equals(tick, awaitedTick)) {
+            return;
+        }
+        setAwaitedTick(null);
+        if (hasUncommittedSlice) {
+            hasUncommittedSlice = false;
+            tracker.committed(uncommittedRecords);
+            reportPosition();
+            if (reader != null) {
+                reader.committed();
+            }
+        }
+    }
+
+    /** Sends what the reader has, and stores the cursor after it. Only while a record is being processed. */
+    void sendSlice() {
+        RowReader open = tend();
+        if (open == null || awaitedTick != null) {
+            return;
+        }
+        long endNanos = lane.nanoTime() + context.slices().nextLength().toNanos();
+        uncommittedRecords = 0;
+        // Each table gets at least one batch, however short its slice.
+        for (RowReader.RowBatch batch = nextBatch(open); batch != null; batch = nextBatch(open)) {
+            send(batch, open);
+            hasUncommittedSlice = true;
+            readerActiveNanos = lane.nanoTime();
+            if (readerActiveNanos - endNanos >= 0) {
+                break;
+            }
+        }
+        if (hasUncommittedSlice) {
+            transaction.store(table.name(), requireNonNull(cursor).toJson());
+            tick();
+        } else {
+            tend();
+        }
+    }
+
+    /** Looks after the reader while no record arrives. It sends no event, and moves no cursor. */
+    void look() {
+        RowReader open = tend();
+        if (awaitedTick == null
+                ? open != null && open.hasBatch()
+                : lane.nanoTime() - tickNanos > TICK_LOST_AFTER.toNanos()) {
+            tick();
+        }
+    }
+
+    /** A bug has struck while the task worked on this table. The open transaction will not commit. */
+    void crashed(DeltafeedException bug) {
+        tracker.failed(bug);
+        dismissReader();
+    }
+
+    /** The task is closing, and may be back soon. */
+    void park() {
+        if (reader != null) {
+            context.parked().park(reader);
+            reader = null;
+        }
+        close();
+    }
+
+    @Override
+    public void close() {
+        dismissReader();
+        setAwaitedTick(null);
+        context.board().forget(tracker);
+    }
+
+    private RowReader.@Nullable RowBatch nextBatch(RowReader open) {
+        long startNanos = lane.nanoTime();
+        // A reader that has been silent for longer than the patience is at a long task, such as a sort.
+        RowReader.RowBatch batch = open.next(context.slices().patience().minusNanos(startNanos - readerActiveNanos));
+        context.slices().waited(lane.nanoTime() - startNanos);
+        return batch;
+    }
+
+    private void send(RowReader.RowBatch batch, RowReader from) {
+        EventBatch events = batch.events();
+        if (events != null) {
+            TopicInfo topic = from.topic();
+            RowTarget target = requireNonNull(batch.to().target());
+            for (int i = 0; i < events.size(); i++) {
+                RowEvent event = events.event(i);
+                int bytes = event.size() + RECORD_OVERHEAD_BYTES;
+                if (bytes > topic.maxRecordBytes()) {
+                    cursor = i == 0 ? cursor : batch.to().at(events.positionAfter(i - 1));
+                    from.fail(PositionGuard.tooLarge(
+                            "A row of version " + events.version(),
+                            bytes,
+                            topic,
+                            "Leave its large columns out with rows.columns, or raise the limit. "));
+                    return;
+                }
+                transaction.send(table.name(), target, event);
+                uncommittedRecords += event.endsKey() ? 2 : 1;
+            }
+            failures = 0;
+        }
+        cursor = batch.to();
+    }
+
+    private void tick() {
+        byte[] tick = requireNonNullElse(transaction.stored(table.name()), new byte[0]);
+        setAwaitedTick(tick);
+        tickNanos = lane.nanoTime();
+        transaction.tickAndCommit(table.name(), tick);
+    }
+
+    private void setAwaitedTick(byte @Nullable [] tick) {
+        context.slices().addBusyTables((tick == null ? 0 : 1) - (awaitedTick == null ? 0 : 1));
+        awaitedTick = tick;
+    }
+
+    /** Reports on the reader, notes how it has ended, starts one if that is due, and returns the one at work. */
+    private @Nullable RowReader tend() {
+        if (reader != null) {
+            boolean isDone = reader.isDone();
+            reader.latestVersion().ifPresent(tracker::latest);
+            reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
+            if (isDone) {
+                ended(reader.failure());
+            } else if (failures == 0 && hasRunLong(reader)) {
+                tracker.healthy();
+            }
+        }
+        // A new reader begins at a committed cursor, so that it can tell later what has become of its own slices.
+        if (reader == null
+                && checkpoint != null
+                && !cursorUnreadable
+                && !hasUncommittedSlice
+                && (assigned == null || assigned.completeVersion() < checkpoint.completeVersion())
+                && (failures == 0 || lane.nanoTime() - retryNanos >= 0)) {
+            RowReader parked = context.parked().claim(table, cursor, checkpoint);
+            reader = parked != null ? parked : RowReader.start(table, cursor, checkpoint, takeover);
+            assigned = reader.checkpoint();
+            readerActiveNanos = lane.nanoTime();
+        }
+        return reader;
+    }
+
+    /** A stop that an earlier owner left usually comes back at once, and should not be lifted before. A sort is healthy. */
+    private boolean hasRunLong(RowReader open) {
+        return open.isReading()
+                && (open.hasCommittedEvents() || lane.nanoTime() - readerActiveNanos > HEALTHY_AFTER.toNanos());
+    }
+
+    private void ended(@Nullable DeltafeedException failure) {
+        requireNonNull(reader).close();
+        reader = null;
+        if (failure == null) {
+            failures = 0;
+            tracker.healthy();
+            return;
+        }
+        assigned = null;
+        Duration attempt = Duration.ofNanos(lane.nanoTime() - readerActiveNanos);
+        retryNanos =
+                lane.nanoTime() + Backoff.after(failure, ++failures, attempt).toNanos();
+        tracker.failed(failure);
+    }
+
+    private void reportPosition() {
+        Origin origin = checkpoint == null ? null : checkpoint.rows();
+        if (origin != null && (cursor == null || cursor.isMovedBy(origin))) {
+            tracker.at(origin.start() - 1, origin.epoch());
+        } else if (cursor != null && !hasUncommittedSlice) {
+            tracker.at(cursor.completeVersion(), cursor.epoch());
+        }
+    }
+
+    private void dismissReader() {
+        if (reader != null) {
+            reader.close();
+        }
+        reader = null;
+        assigned = null;
+    }
+}

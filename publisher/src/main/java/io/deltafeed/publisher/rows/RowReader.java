@@ -1,0 +1,302 @@
+package io.deltafeed.publisher.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.PositionGuard;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.table.RowTarget;
+import io.deltafeed.rows.EventBatch;
+import io.deltafeed.rows.RowStream;
+import io.deltafeed.runtime.Workload;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads one table's events from a cursor to the last version that a checkpoint has whole. It keeps each batch until its
+ * transaction has committed, so that a failed transaction costs no reading or sorting. Thread-safe.
+ *
+ * <p>It also checks whatever Kafka would refuse, because a failed write stops the topology for every table.
+ */
+final class RowReader implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RowReader.class);
+    private static final Duration TOPIC_CHECK_INTERVAL = Duration.ofSeconds(1);
+
+    /**
+     * Events that lead to a cursor.
+     *
+     * @param events null for the step from the stored cursor to a new one
+     */
+    record RowBatch(@Nullable EventBatch events, Cursor to) {
+        void close() {
+            if (events != null) {
+                events.close();
+            }
+        }
+    }
+
+    private record Reading(RowStream stream, Cursor start) {}
+
+    private final PublishedTable table;
+    private final Checkpoint checkpoint;
+    private final Takeover kafka;
+    private final Deque<RowBatch> unsent = new ArrayDeque<>();
+    private final Deque<RowBatch> uncommitted = new ArrayDeque<>();
+    private @Nullable Cursor committed;
+    private @Nullable Reading reading;
+    private @Nullable TopicInfo topic;
+    private OptionalLong latestVersion = OptionalLong.empty();
+    private @Nullable DeltafeedException failure;
+    private boolean hasCommittedEvents;
+    private boolean closed;
+
+    private RowReader(PublishedTable table, @Nullable Cursor stored, Checkpoint checkpoint, Takeover kafka) {
+        this.table = table;
+        this.committed = stored;
+        this.checkpoint = checkpoint;
+        this.kafka = kafka;
+    }
+
+    /** Returns at once. */
+    static RowReader start(PublishedTable table, @Nullable Cursor stored, Checkpoint checkpoint, Takeover kafka) {
+        RowReader reader = new RowReader(table, stored, checkpoint, kafka);
+        reader.inBackground(() -> reader.open(stored));
+        return reader;
+    }
+
+    PublishedTable table() {
+        return table;
+    }
+
+    Checkpoint checkpoint() {
+        return checkpoint;
+    }
+
+    /** The next batch, or null if there is none within that time. It counts as sent. */
+    synchronized @Nullable RowBatch next(Duration patience) {
+        long deadlineNanos = System.nanoTime() + patience.toNanos();
+        for (long left = patience.toNanos(); left > 0 && isOpening(); left = deadlineNanos - System.nanoTime()) {
+            await(left);
+        }
+        fetch(Duration.ofNanos(deadlineNanos - System.nanoTime()));
+        RowBatch batch = unsent.poll();
+        if (batch != null) {
+            uncommitted.add(batch);
+        }
+        return batch;
+    }
+
+    synchronized boolean hasBatch() {
+        fetch(Duration.ZERO);
+        return !unsent.isEmpty();
+    }
+
+    /** The topic of the batches that have events. */
+    synchronized TopicInfo topic() {
+        return requireNonNull(topic);
+    }
+
+    /** All that has been sent is in Kafka for good. */
+    synchronized void committed() {
+        for (RowBatch batch = uncommitted.poll(); batch != null; batch = uncommitted.poll()) {
+            committed = batch.to();
+            hasCommittedEvents |= batch.events() != null;
+            batch.close();
+        }
+    }
+
+    /** After a transaction of unknown outcome: goes on from the cursor that Kafka has, if it can. */
+    synchronized boolean resumeAt(@Nullable Cursor stored) {
+        if (failure != null) {
+            return false;
+        } else if (!uncommitted.isEmpty() && uncommitted.getLast().to().equals(stored)) {
+            committed();
+        }
+        while (!uncommitted.isEmpty()) {
+            unsent.addFirst(uncommitted.removeLast());
+        }
+        return Objects.equals(committed, stored);
+    }
+
+    /** Nothing more is sent, not even what has been read. */
+    synchronized void fail(DeltafeedException cause) {
+        failure = failure == null ? cause : failure;
+        // The step to a new cursor still goes out, since a lost cursor must be recorded as lost.
+        unsent.stream().filter(batch -> batch.events() != null).toList().forEach(batch -> {
+            unsent.remove(batch);
+            batch.close();
+        });
+        closeStream();
+        notifyAll();
+    }
+
+    /** Whether it has reached its goal or failed, and all that it gave is committed. */
+    synchronized boolean isDone() {
+        return !hasBatch()
+                && uncommitted.isEmpty()
+                && (failure != null || (reading != null && reading.stream().isFinished()));
+    }
+
+    /** Whether its position has passed every check, and nothing has failed. */
+    synchronized boolean isReading() {
+        return reading != null && failure == null;
+    }
+
+    synchronized boolean hasCommittedEvents() {
+        return hasCommittedEvents;
+    }
+
+    synchronized @Nullable DeltafeedException failure() {
+        return failure;
+    }
+
+    /** The table's, when this began. */
+    synchronized OptionalLong latestVersion() {
+        return latestVersion;
+    }
+
+    /** The time of the oldest commit that is not sent whole, once that is known. */
+    synchronized OptionalLong oldestCommitMillis() {
+        EventBatch next = unsent.isEmpty() ? null : unsent.element().events();
+        return next != null
+                ? OptionalLong.of(next.commitMillis())
+                : reading == null ? OptionalLong.empty() : reading.stream().nextCommitMillis();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        closeStream();
+        Stream.concat(unsent.stream(), uncommitted.stream()).forEach(RowBatch::close);
+        unsent.clear();
+        uncommitted.clear();
+    }
+
+    private void open(@Nullable Cursor stored) {
+        // It then stays idle, until the topology reaches the checkpoint that counts.
+        if (kafka.hasOverruled(table.name(), checkpoint)) {
+            return;
+        }
+        long latest = table.deltaLog().latestVersion();
+        synchronized (this) {
+            latestVersion = OptionalLong.of(latest);
+        }
+        Cursor found = RowStart.cursor(table, stored, checkpoint, latest, kafka);
+        if (stored == null && found.target() == null) {
+            synchronized (this) {
+                unsent.add(new RowBatch(null, found));
+            }
+        }
+        Cursor start = PositionGuard.ofRows(table, found).checkSettings(found, checkpoint);
+        checkTopic(start);
+        long goal = checkpoint.completeVersion();
+        if (start.nextVersion() <= goal && latest < goal) {
+            // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
+            checkpoint.anchor().requireIn(table.deltaLog(), latest);
+        }
+        begin(stored, start, goal);
+    }
+
+    private synchronized void begin(@Nullable Cursor stored, Cursor start, long goal) {
+        if (!closed) {
+            if (!start.equals(stored)) {
+                unsent.add(new RowBatch(null, start));
+            }
+            reading = new Reading(RowStream.open(table.deltaLog(), table.rowOptions(), start.inStream(), goal), start);
+            checkTopicLater();
+            notifyAll();
+        }
+    }
+
+    private void checkTopic(Cursor at) {
+        RowTarget target = requireNonNull(at.target());
+        TopicInfo checked = PositionGuard.ofRows(table, at).checkTopic(target, kafka.topic(target.topic()));
+        kafka.requireWritable(checked.name());
+        synchronized (this) {
+            topic = checked;
+        }
+    }
+
+    private void checkTopicLater() {
+        table.deltaLog()
+                .lane()
+                .after(
+                        TOPIC_CHECK_INTERVAL,
+                        () -> inBackground(() -> {
+                            Cursor at = cursorWhileReading();
+                            if (at != null) {
+                                checkTopic(at);
+                                checkTopicLater();
+                            }
+                        }));
+    }
+
+    private synchronized @Nullable Cursor cursorWhileReading() {
+        if (reading == null || failure != null || closed) {
+            return null;
+        }
+        return committed != null && committed.epoch() == reading.start().epoch() ? committed : reading.start();
+    }
+
+    private void fetch(Duration patience) {
+        if (unsent.isEmpty() && reading != null && failure == null && !closed) {
+            try {
+                EventBatch events = reading.stream().poll(patience);
+                if (events != null) {
+                    unsent.add(new RowBatch(events, reading.start().at(events.end())));
+                }
+            } catch (DeltafeedException e) {
+                fail(e);
+            }
+        }
+    }
+
+    private void inBackground(Runnable errand) {
+        table.deltaLog().lane().errands(Workload.SMALL).execute(() -> {
+            try {
+                if (!isClosed()) {
+                    errand.run();
+                }
+            } catch (DeltafeedException e) {
+                fail(e);
+            } catch (RuntimeException | Error e) {
+                LOG.error("Unexpected failure in the rows of {}", table.name(), e);
+                fail(DeltafeedException.unexpected(e));
+            }
+        });
+    }
+
+    private synchronized boolean isClosed() {
+        return closed;
+    }
+
+    private boolean isOpening() {
+        return reading == null && failure == null;
+    }
+
+    private void closeStream() {
+        if (reading != null) {
+            reading.stream().close();
+        }
+    }
+
+    private void await(long nanos) {
+        try {
+            TimeUnit.NANOSECONDS.timedWait(this, nanos);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package io.deltafeed.publisher.rows;
+
+import io.deltafeed.publisher.status.StatusBoard;
+import io.deltafeed.publisher.table.PublishedTable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * Publishes the rows of the tables of one checkpoint partition. It has no Kafka client or thread, so that a simulation
+ * can drive it. One thread at a time.
+ *
+ * <p>Only {@link #onCheckpoint} and {@link #onTick} send events or move a cursor. Kafka Streams fences a stale owner
+ * when it commits the offsets that it has consumed, and a transaction of {@link #look} may have none.
+ */
+final class RowSink implements AutoCloseable {
+    /**
+     * What the sinks of one process share. It outlasts every run of the topology.
+     *
+     * @param tables those with {@code rows}; a new map after each change
+     */
+    record Context(
+            Supplier<Map<String, PublishedTable>> tables, ParkedReaders parked, Slices slices, StatusBoard board) {}
+
+    private final Context context;
+    private final Predicate<String> isOwnTable;
+    private final Takeover takeover;
+    private final RowTransaction transaction;
+    private final Map<String, RowFeed> feeds = new HashMap<>();
+    private Map<String, PublishedTable> configured = Map.of();
+
+    RowSink(Context context, Predicate<String> isOwnTable, Takeover takeover, RowTransaction transaction) {
+        this.context = context;
+        this.isOwnTable = isOwnTable;
+        this.takeover = takeover;
+        this.transaction = transaction;
+    }
+
+    void onCheckpoint(String table, byte[] checkpoint) {
+        followConfiguration();
+        // Every table's is kept, since rows may be added to one long after its last checkpoint has passed here.
+        transaction.store(checkpointKey(table), checkpoint);
+        process(table, feed -> feed.follow(checkpoint));
+    }
+
+    void onTick(String table, byte[] tick) {
+        followConfiguration();
+        process(table, feed -> feed.tickArrived(tick));
+    }
+
+    /** Call it several times a second. */
+    void look() {
+        followConfiguration();
+        feeds.values().forEach(RowFeed::look);
+    }
+
+    @Override
+    public void close() {
+        feeds.values().forEach(RowFeed::park);
+        feeds.clear();
+    }
+
+    private void process(String table, Consumer<RowFeed> news) {
+        RowFeed feed = feeds.get(table);
+        if (feed == null) {
+            return;
+        }
+        try {
+            news.accept(feed);
+            feed.sendSlice();
+        } catch (RuntimeException | Error e) {
+            Optional.ofNullable(Bugs.in(e)).ifPresent(feed::crashed);
+            throw e;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
+    private void followConfiguration() {
+        Map<String, PublishedTable> wanted = context.tables().get();
+        if (wanted == configured) {
+            return;
+        }
+        configured = wanted;
+        Map.copyOf(feeds).forEach((name, feed) -> {
+            if (feed.table() != wanted.get(name)) {
+                feed.close();
+                feeds.remove(name);
+            }
+        });
+        wanted.forEach((name, table) -> {
+            if (isOwnTable.test(name) && !feeds.containsKey(name)) {
+                RowFeed feed = new RowFeed(table, context, takeover, transaction);
+                Optional.ofNullable(transaction.stored(checkpointKey(name))).ifPresent(feed::follow);
+                feeds.put(name, feed);
+            }
+        });
+    }
+
+    /** No table's name holds a slash. */
+    private static String checkpointKey(String table) {
+        return table + "/checkpoint";
+    }
+}

@@ -1,0 +1,25 @@
+package io.deltafeed.publisher.rows;
+
+/**
+ * The names of what the topology keeps in Kafka. Kafka Streams cannot follow a change of the partition count, so that
+ * is part of each name: after a change, cursors are absent and tables stop by name, where Streams would not start.
+ *
+ * @param partitions of the checkpoint topic, and so of these topics
+ */
+public record RowTopics(String publisher, int partitions) {
+    public static final String STORE = "cursors";
+
+    /** Also the consumer group, and the prefix of transactional ids. */
+    public String applicationId() {
+        return publisher + ".rows" + partitions;
+    }
+
+    public String ticks() {
+        return applicationId() + "-ticks";
+    }
+
+    /** The store's changelog, as Kafka Streams names it. A cursor's key is its table's name. */
+    public String cursors() {
+        return applicationId() + "-" + STORE + "-changelog";
+    }
+}

@@ -1,0 +1,44 @@
+package io.deltafeed.publisher.rows;
+
+import java.time.Duration;
+
+/**
+ * Keeps transactions far below their timeout. A slice is what one table adds to a transaction, and all tables with work
+ * share the time for slices. Thread-safe.
+ */
+final class Slices {
+    /** How long one transaction may collect events, for all its tables together. */
+    private static final Duration TRANSACTION = Duration.ofMillis(200);
+
+    private final Duration patience;
+    private int busyTables;
+    private long windowStartNanos = System.nanoTime();
+    private long waitedNanos;
+
+    /** @param patience how long a slice may wait for a reader, which spares a small commit a tick's round trip */
+    Slices(Duration patience) {
+        this.patience = patience;
+    }
+
+    /** Counts the tables that have a tick on its way, and so will soon want a slice. */
+    synchronized void addBusyTables(int count) {
+        busyTables += count;
+    }
+
+    synchronized Duration nextLength() {
+        return TRANSACTION.dividedBy(1 + busyTables);
+    }
+
+    /** Waiting takes half of the time at most, however many tables have a slow store. */
+    synchronized Duration patience() {
+        if (System.nanoTime() - windowStartNanos > TRANSACTION.toNanos()) {
+            windowStartNanos = System.nanoTime();
+            waitedNanos = 0;
+        }
+        return waitedNanos < TRANSACTION.toNanos() / 2 ? patience : Duration.ZERO;
+    }
+
+    synchronized void waited(long nanos) {
+        waitedNanos += nanos;
+    }
+}

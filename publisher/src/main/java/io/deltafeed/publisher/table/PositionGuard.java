@@ -1,0 +1,134 @@
+package io.deltafeed.publisher.table;
+
+import io.deltafeed.config.PublishConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Remedy;
+import java.util.Optional;
+
+/** Refuses to go on from a stored position where, by the settings or the topic, that would repeat or lose records. */
+public final class PositionGuard {
+    private final PublishedTable table;
+    private final Part part;
+    /** What the operator does to accept a change. */
+    private final String remedy;
+
+    private PositionGuard(PublishedTable table, Part part, String remedy) {
+        this.table = table;
+        this.part = part;
+        this.remedy = remedy;
+    }
+
+    public static PositionGuard ofLines(PublishedTable table) {
+        return new PositionGuard(
+                table,
+                Part.LINES,
+                "To accept that and go on from the same version, run: " + Remedy.move(table.name(), "current"));
+    }
+
+    public static PositionGuard ofRows(PublishedTable table, Cursor cursor) {
+        String goOn = cursor.snapshot() != null
+                ? ""
+                : ". To go on from the same version: "
+                        + Remedy.move(table.name(), cursor.nextVersion() + " --only rows");
+        return new PositionGuard(
+                table,
+                Part.ROWS,
+                "To send the table as it is now, run: " + Remedy.move(table.name(), "snapshot --only rows") + goOn);
+    }
+
+    /** @param checkpointPartitions as the checkpoint topic has now */
+    public void checkSettings(Checkpoint checkpoint, int checkpointPartitions) {
+        Target was = checkpoint.target();
+        PublishConfig now = table.publish();
+        requireSame("The setting topic", was.topic(), now.topic());
+        requireSame("The setting format", was.format(), Target.spell(now.format()));
+        requireSame("The setting feed", was.feed(), Target.spell(now.feed()));
+        requireSame("The checkpoint topic's partition count", was.checkpointPartitions(), checkpointPartitions);
+        requireFromStartVersion(checkpoint.nextVersion());
+    }
+
+    /** Only a cursor's columns may change. Returns it with those of now. */
+    public Cursor checkSettings(Cursor cursor, Checkpoint checkpoint) {
+        RowTarget was = cursor.target();
+        if (was == null) {
+            throw ErrorCode.POSITION_UNSAFE.error("The topic " + table.rows().topic()
+                    + " holds row events of this table, but there is no cursor that says how far they go. "
+                    + Remedy.withoutCursor(table.name()));
+        } else if (cursor.epoch() > checkpoint.rows().epoch()) {
+            throw changed("The checkpoint is older than the row cursor: it has been lost and made again.");
+        }
+        RowTarget now = RowTarget.of(table, was.topicId(), was.partitions());
+        requireSame("The setting rows.topic", was.topic(), now.topic());
+        requireSame("The setting rows.keys", was.keys(), now.keys());
+        requireSame("The setting rows.format", was.format(), now.format());
+        requireSame("The setting feed", was.feed(), now.feed());
+        if (cursor.position() != null && cursor.position().dependsOnColumns()) {
+            requireSame("The setting rows.columns", was.columns(), now.columns());
+        }
+        requireFromStartVersion(cursor.nextVersion());
+        return cursor.withTarget(was.withColumns(now.columns()));
+    }
+
+    /** @param found the topic of that name, if there is one */
+    public TopicInfo checkTopic(Target target, Optional<TopicInfo> found) {
+        TopicInfo topic = found.filter(now -> now.mayBe(target.topicId(), target.partition() + 1))
+                .orElseThrow(() -> ErrorCode.POSITION_UNSAFE.error("The topic " + target.topic()
+                        + " has been deleted, and the published records with it. To start again from its 'from', run: "
+                        + Remedy.reset(table.name()) + " --only lines. To go on without them: "
+                        + Remedy.move(table.name(), "current")));
+        requireUncompacted(topic, "which would drop all of a table's lines but the last");
+        return topic;
+    }
+
+    /** @param found the topic of that name, if there is one */
+    public TopicInfo checkTopic(RowTarget target, Optional<TopicInfo> found) {
+        TopicInfo topic = found.filter(now -> now.mayBe(target.topicId(), target.partitions()))
+                .orElseThrow(
+                        () -> changed("The topic " + target.topic() + " has been deleted, and its events with it."));
+        if (target.keys().isEmpty()) {
+            requireUncompacted(topic, "so it takes no events without keys");
+        } else if (topic.partitions() != target.partitions()) {
+            throw changed("The topic " + topic.name() + " has gained partitions, which moves keys.");
+        }
+        return topic;
+    }
+
+    public DeltafeedException changed(String cause) {
+        return ErrorCode.POSITION_UNSAFE.error(cause + " " + remedy);
+    }
+
+    /**
+     * For a record that Kafka would refuse.
+     *
+     * @param advice ends with a space, unless it is empty
+     */
+    public static DeltafeedException tooLarge(String record, int bytes, TopicInfo topic, String advice) {
+        return ErrorCode.RECORD_TOO_LARGE.error(record + " needs " + bytes + " bytes, and " + topic.maxRecordBytes()
+                + " are allowed by the topic's max.message.bytes and the producer's max.request.size. " + advice
+                + Remedy.allowRecord(topic.name(), bytes));
+    }
+
+    private void requireSame(String what, Object published, Object now) {
+        if (!published.equals(now)) {
+            throw changed(what + " has changed from " + published + " to " + now + ".");
+        }
+    }
+
+    private void requireFromStartVersion(long nextVersion) {
+        long start = table.config().startVersion();
+        if (nextVersion < start) {
+            throw ErrorCode.POSITION_UNSAFE.error("Its next version is below its startVersion. To skip to there, run: "
+                    + Remedy.move(table.name(), start + (part == Part.ROWS ? " --only rows" : "")));
+        }
+    }
+
+    private static void requireUncompacted(TopicInfo topic, String consequence) {
+        if (topic.isCompacted()) {
+            throw ErrorCode.TOPIC_UNUSABLE.error("The topic " + topic.name() + " is compacted, " + consequence
+                    + ". Run: " + Remedy.alterTopic(topic.name(), "cleanup.policy=delete"));
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package io.deltafeed.publisher.table;
+
+import io.deltafeed.core.Feed;
+import io.deltafeed.core.LineFormat;
+import java.util.Locale;
+
+/**
+ * What a position depends on. If any of it changes, going on from the position could repeat or lose records.
+ *
+ * @param topicId differs if the topic is deleted and created again
+ * @param partition kept when the topic gains partitions, so that the table's records stay in order
+ * @param format {@code delta} or {@code parquet}
+ * @param feed {@code changes} or {@code files}
+ * @param checkpointPartitions of the checkpoint topic, which decide the table's transactional id
+ */
+public record Target(
+        String topic, String topicId, int partition, String format, String feed, int checkpointPartitions) {
+    /** How a {@link LineFormat} or a {@link Feed} is spelled here and in the configuration. */
+    public static String spell(Enum<?> setting) {
+        return setting.name().toLowerCase(Locale.ROOT);
+    }
+
+    public Target in(int otherPartition) {
+        return new Target(topic, topicId, otherPartition, format, feed, checkpointPartitions);
+    }
+}

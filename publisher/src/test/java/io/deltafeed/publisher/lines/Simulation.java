@@ -1,0 +1,251 @@
+package io.deltafeed.publisher.lines;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.publisher.lines.SimulatedKafka.Fate;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.PublisherMetrics;
+import io.deltafeed.publisher.status.StatusBoard;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.runtime.Memory;
+import io.deltafeed.runtime.MemoryBudget;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/**
+ * The real publishing logic, in several processes on one thread, with every choice drawn from a seed. A process can be
+ * frozen or killed at each call that it makes to storage or Kafka. While it is frozen there, the others run.
+ */
+final class Simulation implements SimulatedKafka.Hooks {
+    enum Fault {
+        CRASH,
+        FREEZE,
+        REBALANCE,
+        STORAGE,
+        UNKNOWN_OUTCOME,
+        REFUSAL
+    }
+
+    private static final int PROCESSES = 3;
+    private static final int FAULTY_EVENTS = 250;
+
+    final Map<Fault, Integer> faults = new EnumMap<>(Fault.class);
+
+    private final Random random;
+    private final SimulatedKafka kafka;
+    private final List<SimulatedTable> tables;
+    private final List<Node> nodes = new ArrayList<>();
+    private final Map<String, List<String>> expected = new HashMap<>();
+    private final Map<String, Integer> checked = new HashMap<>();
+    private final Clock clock = new JumpingClock();
+    private final StatusBoard board = new StatusBoard(clock, (id, stop) -> {}, new PublisherMetrics());
+    private boolean faulty = true;
+
+    Simulation(Path folder, long seed, boolean fences) {
+        this.random = new Random(seed * 0x9E3779B97F4A7C15L);
+        this.kafka = new SimulatedKafka(fences, this);
+        this.tables = Stream.of("a", "b")
+                .map(name -> new SimulatedTable(folder.resolve(name), random))
+                .toList();
+        Stream.generate(Node::new).limit(PROCESSES).forEach(nodes::add);
+    }
+
+    void run() {
+        for (int i = 0; i < FAULTY_EVENTS; i++) {
+            event();
+        }
+        faulty = false;
+        tables.forEach(table -> table.visibleVersion = table.finalVersion);
+        Node survivor = nodes.get(0);
+        survivor.grant();
+        for (int i = 0; i < 3000 && !isComplete(); i++) {
+            survivor.step();
+            checkPrefix();
+        }
+        for (SimulatedTable table : tables) {
+            assertThat(checkpoint(table).completeVersion()).isEqualTo(table.finalVersion);
+            assertThat(kafka.lines.get(table.name()))
+                    .as("all of /changes in the end")
+                    .hasSameSizeAs(expected.get(table.name()));
+        }
+    }
+
+    @Override
+    public void interleave() {
+        if (strikes(Fault.CRASH, 60)) {
+            throw new Crash();
+        } else if (strikes(Fault.FREEZE, 30)) {
+            for (int events = random.nextInt(12); events > 0; events--) {
+                event();
+            }
+        }
+    }
+
+    @Override
+    public Fate fate() {
+        if (strikes(Fault.UNKNOWN_OUTCOME, 10)) {
+            return coin() ? Fate.COMMITTED_UNSEEN : Fate.DELAYED;
+        }
+        return strikes(Fault.REFUSAL, 30) ? Fate.REFUSED : Fate.COMMITTED;
+    }
+
+    @Override
+    public boolean coin() {
+        return random.nextBoolean();
+    }
+
+    private void event() {
+        int index = random.nextInt(PROCESSES);
+        Node node = nodes.get(index);
+        SimulatedTable table = tables.get(random.nextInt(tables.size()));
+        if (random.nextInt(4) == 0 && table.visibleVersion < table.finalVersion) {
+            table.visibleVersion++;
+        } else if (random.nextInt(20) == 0) {
+            kafka.decideDelayed();
+        } else if (!node.frozen) {
+            // The earlier owner is not told, which makes it a zombie.
+            boolean idle = node.lease == null || node.lease.hasEnded();
+            if (idle ? random.nextInt(4) == 0 : strikes(Fault.REBALANCE, 30)) {
+                node.grant();
+            }
+            try {
+                node.step();
+            } catch (Crash crash) {
+                nodes.set(index, new Node());
+            }
+        }
+        checkPrefix();
+    }
+
+    private boolean strikes(Fault fault, int oneIn) {
+        boolean strikes = faulty && random.nextInt(oneIn) == 0;
+        faults.merge(fault, strikes ? 1 : 0, Integer::sum);
+        return strikes;
+    }
+
+    private void checkPrefix() {
+        for (SimulatedTable table : tables) {
+            Checkpoint checkpoint = checkpoint(table);
+            if (checkpoint == null) {
+                continue;
+            }
+            List<String> changes = expected.computeIfAbsent(table.name(), name -> table.changes(checkpoint.lines()));
+            List<LineRecord> records = kafka.lines.get(table.name());
+            for (int i = checked.getOrDefault(table.name(), 0); i < records.size(); i++) {
+                LineRecord record = records.get(i);
+                String version = record.version() + " ";
+                assertThat(version + new String(record.value(), UTF_8))
+                        .as("the committed records are a prefix of /changes")
+                        .isEqualTo(i < changes.size() ? changes.get(i) : "nothing");
+                assertThat(record.index())
+                        .isEqualTo(
+                                i > 0 && records.get(i - 1).version() == record.version()
+                                        ? records.get(i - 1).index() + 1
+                                        : 0);
+                assertThat(record.last())
+                        .isEqualTo(
+                                i + 1 == changes.size() || !changes.get(i + 1).startsWith(version));
+            }
+            checked.put(table.name(), records.size());
+        }
+    }
+
+    private boolean isComplete() {
+        return tables.stream()
+                .allMatch(table ->
+                        checkpoint(table) != null && checkpoint(table).completeVersion() == table.finalVersion);
+    }
+
+    private Checkpoint checkpoint(SimulatedTable table) {
+        byte[] stored = kafka.checkpoints.get(table.name());
+        return stored == null ? null : Checkpoint.fromJson(stored);
+    }
+
+    /** An error, so that nothing in the publisher can catch it. */
+    private static final class Crash extends Error {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private final class Node {
+        private final List<LineFeed> feeds;
+        private final Memory memory =
+                new MemoryBudget(Long.MAX_VALUE / 2).newAccount().newReservation();
+        private Lease lease;
+        private boolean frozen;
+
+        Node() {
+            DeltaTables logs = new DeltaTables();
+            // Without its threads it reads on the caller's, which keeps a run repeatable.
+            logs.close();
+            feeds = tables.stream()
+                    .map(table -> new LineFeed(
+                            new PublishedTable(table.config, logs.open(table.files(this::beforeStorageCall))),
+                            board.track(table.name(), Part.LINES, "topic"),
+                            clock))
+                    .toList();
+        }
+
+        void grant() {
+            lease = new Lease(kafka::open, reason -> {});
+        }
+
+        void step() {
+            frozen = true;
+            try {
+                if (lease != null) {
+                    feeds.get(random.nextInt(feeds.size()))
+                            .step(lease, new BatchLimit(1 << random.nextInt(16), random.nextInt(4) > 0), memory);
+                }
+            } catch (DeltafeedException e) {
+                assertThat(e.code())
+                        .as(e.getMessage())
+                        .isIn(ErrorCode.STORAGE_UNAVAILABLE, ErrorCode.KAFKA_UNAVAILABLE, ErrorCode.KAFKA_DENIED);
+            } finally {
+                frozen = false;
+            }
+        }
+
+        private void beforeStorageCall() {
+            interleave();
+            if (strikes(Fault.STORAGE, 25)) {
+                throw ErrorCode.STORAGE_UNAVAILABLE.error("Storage is down.");
+            }
+        }
+    }
+
+    /** Now and then it leaps, which ends a batch early. */
+    private final class JumpingClock extends Clock {
+        private long millis;
+
+        @Override
+        public Instant instant() {
+            millis += random.nextInt(10) == 0 ? 5000 : 1;
+            return Instant.ofEpochMilli(millis);
+        }
+
+        @Override
+        public ZoneId getZone() {
+            return ZoneOffset.UTC;
+        }
+
+        @Override
+        public Clock withZone(ZoneId zone) {
+            return this;
+        }
+    }
+}
