@@ -81,7 +81,8 @@ final class ReadStage extends FileStage {
         RowEncoder encoder = version.encoderOf(split);
         int batchBytes = stream.sizes.batchBytes();
         try (Reservation ofBatch = stream.account.newReservation()) {
-            ColumnBatch batch = open.read(Math.min(Sizes.BATCH_ROWS, encoder.rowsIn(batchBytes)), batchBytes, ofBatch);
+            ColumnBatch batch =
+                    open.read(Math.min(stream.sizes.batchRows(), encoder.rowsIn(batchBytes)), batchBytes, ofBatch);
             if (batch != null) {
                 justRead = new EncodeStage(stream, version, split, batch, ofBatch);
             } else {

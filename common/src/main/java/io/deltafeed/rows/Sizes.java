@@ -14,8 +14,6 @@ import io.deltafeed.runtime.MemoryBudget;
  * @param sortBytes of images in memory before they are spilled
  */
 record Sizes(int batchBytes, int windowBytes, long filesAheadBytes, long readyBytes, long openBytes, long sortBytes) {
-    static final int BATCH_ROWS = 2048;
-
     /** Larger buffers than those of this budget make nothing faster. */
     private static final long AMPLE_BUDGET_BYTES = 256 << 20;
 
@@ -28,6 +26,11 @@ record Sizes(int batchBytes, int windowBytes, long filesAheadBytes, long readyBy
                 bytes / 64,
                 bytes / 8,
                 Math.min(spill.memoryBytes(), budget.capacityBytes() / 8));
+    }
+
+    /** Each row also costs bookkeeping, so a batch of tiny rows is limited by their number. */
+    int batchRows() {
+        return 1 + batchBytes / 128;
     }
 
     /** For a stream that shares a tight budget, and so holds no more than lets it advance. */

@@ -1,0 +1,307 @@
+package io.deltafeed.publisher.rows;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.PublisherMetrics;
+import io.deltafeed.publisher.status.StatusBoard;
+import io.deltafeed.publisher.status.Stop;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.rows.RowEvent;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.storage.TableFiles;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The real row pipeline and sink, with their scheduler and memory budget, in several processes on one thread. The seed
+ * picks each next step, and a fault can strike between any two, at any call to storage and at any write to Kafka.
+ */
+final class RowSimulation {
+    enum Fault {
+        CRASH(2500),
+        FREEZE(1500),
+        REBALANCE(1500),
+        STORAGE_FAILS(100),
+        STORAGE_HANGS(40),
+        TRANSACTION_ABORTS(15),
+        UNKNOWN_OUTCOME(25);
+
+        final int oneIn;
+
+        Fault(int oneIn) {
+            this.oneIn = oneIn;
+        }
+    }
+
+    private static final int PROCESSES = 3;
+    private static final int MAX_FAULTY_EVENTS = 40_000;
+    private static final long LOOK_NANOS = RowProcessor.LOOK_INTERVAL.toNanos();
+    /** Covers the longest back-off after the last fault, and a turn of every table. */
+    private static final Duration LONGEST_STANDSTILL = Duration.ofSeconds(25);
+
+    final Map<Fault, Integer> faults = new EnumMap<>(Fault.class);
+    int dataFileReads;
+    boolean sawContestedBudget;
+
+    private final Random random;
+    private final List<SimulatedRows> tables;
+    private final long budgetBytes;
+    private final SimulatedStreams kafka;
+    private final List<Node> nodes = new ArrayList<>();
+    private final Map<String, Integer> checkpointsGiven = new HashMap<>();
+    private final Map<String, Integer> eventsChecked = new HashMap<>();
+    private final List<Throwable> violations = new ArrayList<>();
+    private Set<Fault> possibleFaults;
+    private long nowNanos;
+    private long recoveredNanos;
+    private int hangingCalls;
+    private SimulatedRows hangsForGood;
+
+    RowSimulation(List<SimulatedRows> tables, long seed, long budgetBytes, Set<Fault> possibleFaults, boolean fences) {
+        this.random = new Random(seed * 0x9E3779B97F4A7C15L);
+        this.tables = tables;
+        this.budgetBytes = budgetBytes;
+        this.possibleFaults = possibleFaults;
+        this.kafka = new SimulatedStreams(fences);
+        Stream.generate(Node::new).limit(PROCESSES).forEach(nodes::add);
+    }
+
+    /** Faults strike for a while. Then all tables must finish, although one call of one of them may never return. */
+    void run() {
+        nodes.get(0).takeTask();
+        for (int i = MAX_FAULTY_EVENTS; i > 0 && !tables.stream().allMatch(this::isComplete); i--) {
+            event();
+        }
+        boolean mayHang = possibleFaults.contains(Fault.STORAGE_HANGS);
+        possibleFaults = Set.of();
+        tables.forEach(table -> giveCheckpoints(table, Integer.MAX_VALUE));
+        hangsForGood = mayHang ? tables.get(random.nextInt(tables.size())) : null;
+        finish(tables);
+        nodes.forEach(Node::end);
+        assertThat(violations).isEmpty();
+    }
+
+    private void finish(List<SimulatedRows> healthy) {
+        Map<SimulatedRows, byte[]> cursors = new HashMap<>();
+        Map<SimulatedRows, Long> movedNanos = new HashMap<>();
+        for (List<SimulatedRows> left = healthy; !left.isEmpty(); ) {
+            event();
+            for (SimulatedRows table : left) {
+                byte[] cursor = kafka.store.get(table.name());
+                if (!movedNanos.containsKey(table) || !Arrays.equals(cursor, cursors.put(table, cursor))) {
+                    movedNanos.put(table, nowNanos);
+                    left = left.stream().filter(other -> !isComplete(other)).toList();
+                } else if (nowNanos - Math.max(recoveredNanos, movedNanos.get(table)) > LONGEST_STANDSTILL.toNanos()
+                        && !isComplete(table)) {
+                    throw new AssertionError(table.name() + " is healthy and does not advance");
+                }
+            }
+        }
+        healthy.forEach(table -> assertThat(kafka.topics.get(table.name()))
+                .as("all events of %s in the end", table.name())
+                .hasSameSizeAs(table.events()));
+    }
+
+    private void event() {
+        if (!violations.isEmpty()) {
+            throw new AssertionError(violations.get(0).getMessage(), violations.get(0));
+        }
+        nowNanos += random.nextInt(500) == 0 ? 300_000_000 : random.nextInt(400_000);
+        if (random.nextInt(100) == 0) {
+            giveCheckpoints(tables.get(random.nextInt(tables.size())), 1 + random.nextInt(4));
+        }
+        int index = random.nextInt(PROCESSES);
+        Node node = nodes.get(index);
+        if (nowNanos < node.frozenUntilNanos) {
+            return;
+        }
+        boolean nobodyOwns = nodes.stream().noneMatch(other -> other.task != null && !other.task.isStale());
+        if (nobodyOwns || strikes(Fault.REBALANCE)) {
+            node.takeTask();
+        } else if (strikes(Fault.FREEZE)) {
+            node.frozenUntilNanos = nowNanos + random.nextLong(2_000_000_000);
+        }
+        try {
+            node.crashIfStruck();
+            node.step();
+        } catch (Crash crash) {
+            nodes.set(index, new Node());
+            node.end();
+        }
+        if (node.budget.usedBytes() > budgetBytes) {
+            throw new AssertionError("the budget is exceeded");
+        }
+        sawContestedBudget |= node.budget.isContested();
+    }
+
+    private void giveCheckpoints(SimulatedRows table, int count) {
+        int given = checkpointsGiven.getOrDefault(table.name(), 0);
+        int upTo = (int) Math.min(table.checkpoints().size(), (long) given + count);
+        table.checkpoints().subList(given, upTo).forEach(checkpoint -> kafka.addCheckpoint(table.name(), checkpoint));
+        checkpointsGiven.put(table.name(), upTo);
+    }
+
+    private boolean strikes(Fault fault) {
+        boolean strikes = possibleFaults.contains(fault) && random.nextInt(fault.oneIn) == 0;
+        if (strikes) {
+            faults.merge(fault, 1, Integer::sum);
+        }
+        return strikes;
+    }
+
+    private boolean isComplete(SimulatedRows table) {
+        byte[] stored = kafka.store.get(table.name());
+        return stored != null
+                && kafka.topics.getOrDefault(table.name(), List.of()).size()
+                        >= table.events().size()
+                && Cursor.fromJson(stored).completeVersion() == SimulatedRows.LAST_VERSION;
+    }
+
+    private void checkPrefixes() {
+        for (SimulatedRows table : tables) {
+            List<RowEvent> topic = kafka.topics.getOrDefault(table.name(), List.of());
+            for (int i = eventsChecked.getOrDefault(table.name(), 0); i < topic.size(); i++) {
+                assertThat(SimulatedRows.text(topic.get(i)))
+                        .as("the committed events are a prefix of the table's")
+                        .isEqualTo(i < table.events().size() ? table.events().get(i) : "nothing");
+            }
+            eventsChecked.put(table.name(), topic.size());
+        }
+    }
+
+    /** An error, so that nothing in the sink can catch it for good. */
+    private static final class Crash extends Error {
+        private static final long serialVersionUID = 1L;
+    }
+
+    private final class Node {
+        final MemoryBudget budget = new MemoryBudget(budgetBytes);
+        final SimulatedMachine machine = new SimulatedMachine(() -> nowNanos, 1 + random.nextInt(4));
+        final RowSink.Context context;
+        SimulatedStreams.Task task;
+        long frozenUntilNanos;
+        long lookedNanos;
+        int runningHungCalls;
+        boolean hasEnded;
+
+        Node() {
+            DeltaTables logs = new DeltaTables(1 << 20, machine, budget);
+            Map<String, PublishedTable> published = new HashMap<>();
+            for (SimulatedRows table : tables) {
+                TableFiles files = table.files(isDataFile -> beforeStorageCall(table, isDataFile));
+                published.put(table.name(), new PublishedTable(table.config, logs.open(files)));
+            }
+            StatusBoard board = new StatusBoard(Clock.systemUTC(), this::stopped, new PublisherMetrics());
+            context = new RowSink.Context(() -> published, new ParkedReaders(), new Slices(Duration.ZERO), board);
+        }
+
+        void takeTask() {
+            closeTask();
+            task = kafka.assign(context, this::crashIfStruck);
+        }
+
+        void crashIfStruck() {
+            if (strikes(Fault.CRASH)) {
+                throw new Crash();
+            }
+        }
+
+        void step() {
+            if (task == null || random.nextInt(8) > 0) {
+                nowNanos += machine.runOne(random) || task == null ? 0 : 5_000_000;
+            } else if (task.hasOpenTransaction() && random.nextInt(3) == 0) {
+                commit();
+            } else if (nowNanos - lookedNanos > LOOK_NANOS) {
+                lookedNanos = nowNanos;
+                task.sink.look();
+            } else {
+                task.processOne();
+            }
+        }
+
+        /** However the process ends, all that it has reserved must come back. */
+        void end() {
+            hasEnded = true;
+            closeTask();
+            context.parked().close();
+            while (machine.runOne(random)) {
+                assertThat(budget.usedBytes()).isLessThanOrEqualTo(budgetBytes);
+            }
+            if (runningHungCalls == 0) {
+                assertThat(budget.usedBytes())
+                        .as("memory that was never released")
+                        .isZero();
+            }
+        }
+
+        private void commit() {
+            boolean isLost = strikes(Fault.TRANSACTION_ABORTS) || !task.commit();
+            checkPrefixes();
+            if (isLost || strikes(Fault.UNKNOWN_OUTCOME)) {
+                if (task.isStale()) {
+                    closeTask();
+                } else {
+                    takeTask();
+                }
+            }
+        }
+
+        private void closeTask() {
+            if (task != null) {
+                task.sink.close();
+                task = null;
+            }
+        }
+
+        /** Only data files hang, since a second reader of a log file waits for the first, on what is one thread here. */
+        private void beforeStorageCall(SimulatedRows table, boolean isDataFile) {
+            dataFileReads += isDataFile ? 1 : 0;
+            if (hasEnded) {
+                return;
+            } else if (isDataFile && table.equals(hangsForGood) && task != null && !task.isStale()) {
+                hangsForGood = null;
+                hang(() -> finish(
+                        tables.stream().filter(other -> !other.equals(table)).toList()));
+                recoveredNanos = nowNanos;
+                throw ErrorCode.STORAGE_UNAVAILABLE.error("Storage is down.");
+            } else if (isDataFile && hangingCalls < 3 && strikes(Fault.STORAGE_HANGS)) {
+                hang(() -> IntStream.range(0, random.nextInt(1500)).forEach(i -> event()));
+            } else if (strikes(Fault.STORAGE_FAILS)) {
+                throw ErrorCode.STORAGE_UNAVAILABLE.error("Storage is down.");
+            }
+        }
+
+        /** The step that made the call would take a violation for its own failure, so that is kept for the end. */
+        private void hang(Runnable meanwhile) {
+            hangingCalls++;
+            runningHungCalls++;
+            try {
+                meanwhile.run();
+            } catch (AssertionError | RuntimeException e) {
+                violations.add(e);
+            }
+            hangingCalls--;
+            runningHungCalls--;
+        }
+
+        private void stopped(FeedStatus.Id id, Stop stop) {
+            if (stop != null && !stop.problem().message().contains(Crash.class.getName())) {
+                violations.add(new AssertionError(id + " has stopped: " + stop.problem()));
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.deltafeed.publisher.rows;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.core.Json;
+import io.deltafeed.log.Anchor;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.table.Target;
+import io.deltafeed.rows.RowEvent;
+import io.deltafeed.rows.RowStream;
+import io.deltafeed.rows.StreamPosition;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.TableFiles;
+import io.deltafeed.testkit.RandomRow;
+import io.deltafeed.testkit.RandomTable;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+
+/** A random table that is written beforehand, with the events that it must give. Many runs can share it. */
+final class SimulatedRows {
+    static final int LAST_VERSION = 10;
+
+    final TableConfig config;
+    private final TableFiles files;
+    private final List<Checkpoint> checkpoints = new ArrayList<>();
+    private final List<String> events = new ArrayList<>();
+
+    /** @param publish the YAML inside the braces of {@code publish} */
+    SimulatedRows(Path root, long seed, String publish, boolean fromSnapshot) {
+        RandomTable written = new RandomTable(root, seed);
+        written.append(150);
+        while (written.latestVersion() < LAST_VERSION) {
+            written.change(60);
+        }
+        this.files = Stores.local(root);
+        this.config = Config.parse("""
+                version: 1
+                kafka: {bootstrap.servers: unused}
+                shares: [{name: s, schemas: [{name: d, tables: [{name: %s, location: "%s", publish: {urls: location, %s}}]}]}]
+                """.formatted(root.getFileName(), root, publish))
+                .tables()
+                .get(0);
+        try (DeltaTables tables = new DeltaTables()) {
+            PublishedTable table = new PublishedTable(config, tables.open(files));
+            DeltaTable deltaLog = table.deltaLog();
+            long start = fromSnapshot ? 4 : 0;
+            StreamPosition from =
+                    fromSnapshot ? StreamPosition.snapshotOf(deltaLog, start) : StreamPosition.before(deltaLog, start);
+            Origin origin = new Origin(0, start, from.snapshot());
+            Target target = new Target("lines", "id", 0, "delta", "changes", 1);
+            for (long version = start; version <= LAST_VERSION; version++) {
+                Anchor at = Anchor.of(deltaLog.commit(version), deltaLog.stateAt(version));
+                checkpoints.add(new Checkpoint(version, null, at.tableId(), at.commit(), target, origin, origin));
+            }
+            List<RowEvent> undisturbed = RowStream.open(deltaLog, table.rowOptions(), from, LAST_VERSION)
+                    .events()
+                    .toList();
+            requireGivesTable(undisturbed, written);
+            undisturbed.forEach(event -> events.add(text(event)));
+        }
+    }
+
+    /** Without the time at which it was read. */
+    static String text(RowEvent event) {
+        String value = new String(event.value(), UTF_8);
+        return (event.key() == null ? "" : new String(event.key(), UTF_8))
+                + value.substring(0, value.lastIndexOf("\"ts_ms\"", value.lastIndexOf("\"source\"")))
+                + value.substring(value.lastIndexOf("\"source\""))
+                + event.endsKey();
+    }
+
+    String name() {
+        return config.name().toString();
+    }
+
+    /** One for each version that is published. */
+    List<Checkpoint> checkpoints() {
+        return checkpoints;
+    }
+
+    List<String> events() {
+        return events;
+    }
+
+    /** Storage with a hook before each listing and read, which is told whether that is of a data file. */
+    TableFiles files(Consumer<Boolean> beforeCall) {
+        return (TableFiles) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {TableFiles.class}, (proxy, method, args) -> {
+                    if (method.getName().equals("list") || method.getName().equals("open")) {
+                        beforeCall.accept(
+                                args[0] instanceof Location file && file.name().endsWith(".parquet"));
+                    }
+                    try {
+                        return method.invoke(files, args);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
+    }
+
+    /** The events that runs are compared with are held to what the writer knows. */
+    private static void requireGivesTable(List<RowEvent> events, RandomTable written) {
+        List<RandomRow> copy = new ArrayList<>();
+        for (RowEvent event : events) {
+            JsonNode value = Json.MAPPER.readTree(event.value());
+            RandomRow before = RandomRow.parse(value.get("before").toString());
+            assertThat(before == null || copy.remove(before)).isTrue();
+            Optional.ofNullable(RandomRow.parse(value.get("after").toString())).ifPresent(copy::add);
+        }
+        assertThat(copy).containsExactlyInAnyOrderElementsOf(written.rows().values());
+    }
+}
