@@ -20,12 +20,12 @@ public final class JsonBytes {
     private int size;
 
     public JsonBytes() {
-        this(256, moreBytes -> {});
+        this(new byte[256], moreBytes -> {});
     }
 
-    /** @param beforeGrowing is told by how many bytes the buffer is about to grow, and may refuse by throwing */
-    public JsonBytes(int capacity, LongConsumer beforeGrowing) {
-        this.bytes = new byte[capacity];
+    /** Overwrites a buffer. The callback is told by how many bytes that is about to grow, and may refuse by throwing. */
+    public JsonBytes(byte[] buffer, LongConsumer beforeGrowing) {
+        this.bytes = buffer;
         this.beforeGrowing = beforeGrowing;
     }
 
@@ -111,6 +111,15 @@ public final class JsonBytes {
             }
             bytes[point] = '.';
         }
+        return this;
+    }
+
+    /** A number from 0 to 99, padded with a zero. */
+    public JsonBytes twoDigits(int value) {
+        reserve(2);
+        bytes[size] = (byte) ('0' + value / 10);
+        bytes[size + 1] = (byte) ('0' + value % 10);
+        size += 2;
         return this;
     }
 

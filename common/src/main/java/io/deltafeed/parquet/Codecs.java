@@ -3,6 +3,7 @@ package io.deltafeed.parquet;
 import com.github.luben.zstd.Zstd;
 import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.snappy.SnappyCompressor;
 import io.airlift.compress.snappy.SnappyDecompressor;
 import io.airlift.compress.zstd.ZstdDecompressor;
 import java.io.ByteArrayInputStream;
@@ -17,11 +18,11 @@ import org.xerial.snappy.Snappy;
  * Decompresses the pages of data files and log checkpoints, without Hadoop's pools and copies. Snappy and Zstandard run
  * as native code, which is faster, and in Java where that does not load.
  */
-final class Codecs {
+public final class Codecs {
     private Codecs() {}
 
     /** Into a new array, also where nothing is compressed, so that the page keeps no larger download in memory. */
-    static ByteBuffer decompress(CompressionCodecName codec, ByteBuffer page, int size) throws IOException {
+    public static ByteBuffer decompress(CompressionCodecName codec, ByteBuffer page, int size) throws IOException {
         if (codec == CompressionCodecName.UNCOMPRESSED) {
             return ByteBuffer.allocate(page.remaining()).put(page.duplicate()).flip();
         } else if (size == 0) {
@@ -50,6 +51,17 @@ final class Codecs {
             throw new IOException("a page does not have the size that its header gives");
         }
         return ByteBuffer.wrap(out);
+    }
+
+    /** For spill files. The buffer begins at its array's start. */
+    public static ByteBuffer compressSnappy(ByteBuffer plain) throws IOException {
+        SnappyCompressor inJava = NativeCodecs.hasSnappy() ? null : new SnappyCompressor();
+        int size = plain.remaining();
+        byte[] out = new byte[inJava == null ? Snappy.maxCompressedLength(size) : inJava.maxCompressedLength(size)];
+        int length = inJava == null
+                ? Snappy.compress(plain.array(), 0, size, out, 0)
+                : inJava.compress(plain.array(), 0, size, out, 0, out.length);
+        return ByteBuffer.wrap(out, 0, length);
     }
 
     private static int snappy(byte[] in, int offset, int length, byte[] out) throws IOException {

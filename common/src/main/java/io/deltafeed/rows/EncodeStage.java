@@ -61,7 +61,7 @@ final class EncodeStage extends FileStage {
         Reservation ofChanges = stream.account.newReservation();
         try {
             Changes changes = version.encoderOf(split)
-                    .encode(columns, nextRow, split.index(), 2 * stream.sizes.batchBytes(), ofChanges);
+                    .encode(columns, nextRow, split.index(), 2 * stream.sizes.batchBytes(), stream.buffers, ofChanges);
             encoded = new Encoded(
                     changes, version.plan().isPaired() ? SortedBlock.of(changes, ofChanges) : null, ofChanges);
             nextRow += changes.size();

@@ -40,6 +40,9 @@ public final class EventBatch implements AutoCloseable {
     }
 
     public RowEvent event(int index) {
+        if (closed) {
+            throw new IllegalStateException("The batch is closed, and its bytes may be another's.");
+        }
         Objects.checkIndex(index, size());
         byte[] key = version.plan().shape().isKeyed()
                 ? Arrays.copyOfRange(changes.bytes(), changes.keyStart(index), changes.beforeStart(index))

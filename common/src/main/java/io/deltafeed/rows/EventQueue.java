@@ -171,15 +171,16 @@ final class EventQueue {
     private void addReady(PlannedVersion version, Changes changes, Reservation memory) {
         long bytes = memory.bytes() + BYTES_PER_BATCH;
         EventBatch batch =
-                new EventBatch(version, changes, stream.options.clock().millis(), () -> closed(memory, bytes));
+                new EventBatch(version, changes, stream.options.clock().millis(), () -> closed(changes, memory, bytes));
         ready.add(new Ready(batch, bytes));
         readyBytes += bytes;
         openBytes += bytes;
     }
 
-    private void closed(Reservation memory, long bytes) {
+    private void closed(Changes changes, Reservation memory, long bytes) {
         synchronized (stream) {
             memory.close();
+            changes.recycle();
             openBytes -= bytes;
             stream.changed();
         }

@@ -23,10 +23,11 @@ abstract class FileStage extends Stage {
             return super.explain(failure);
         }
         Throwable cause = failure instanceof UncheckedIOException unchecked ? unchecked.getCause() : failure;
-        String problem = requireNonNull(cause).getMessage();
+        String message = requireNonNull(cause).getMessage();
+        String problem = message == null ? "its bytes are not valid Parquet" : message.replaceFirst("\\.$", "");
         return ErrorCode.FILE_CORRUPT.error(
                 "The Parquet file %s cannot be read: %s."
-                        .formatted(split.file().path(), problem == null ? cause : problem),
+                        .formatted(split.file().path(), problem),
                 failure);
     }
 }

@@ -155,6 +155,7 @@ public final class RowStream implements AutoCloseable {
             reading = new FileReading(stream, from, () -> versionsFrom.apply(from));
         }
         Sizes sizes = turn.sizes();
+        stream.buffers.keepAtMost(sizes.readsAhead() ? sizes.openBytes() : 0);
         long progress = events.progress();
         long splitsDone = reading.splitsDone();
         events.advance(sizes);
@@ -216,6 +217,7 @@ public final class RowStream implements AutoCloseable {
     }
 
     private void discardReading() {
+        stream.buffers.keepAtMost(0);
         if (reading != null) {
             reading.discard();
             reading = null;

@@ -25,7 +25,7 @@ record Sizes(int batchBytes, int windowBytes, long filesAheadBytes, long readyBy
                 bytes / 32,
                 bytes / 64,
                 bytes / 8,
-                Math.min(spill.memoryBytes(), budget.capacityBytes() / 8));
+                Math.min(spill.memoryBytes(), budget.capacityBytes() / 5));
     }
 
     /** Each row also costs bookkeeping, so a batch of tiny rows is limited by their number. */

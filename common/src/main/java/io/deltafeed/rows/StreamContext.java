@@ -1,5 +1,7 @@
 package io.deltafeed.rows;
 
+import io.deltafeed.rows.encode.Buffers;
+
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Workload;
@@ -13,6 +15,7 @@ final class StreamContext {
     final RowOptions options;
     final MemoryBudget.Account account;
     final Sizes sizes;
+    final Buffers buffers;
     private final Runnable onChange;
     private long workBytes;
     private int abandonedSteps;
@@ -22,6 +25,7 @@ final class StreamContext {
         this.options = options;
         this.account = table.budget().newAccount();
         this.sizes = Sizes.of(table.budget(), options.spill());
+        this.buffers = new Buffers(sizes.batchBytes(), account.newReservation());
         this.onChange = onChange;
     }
 

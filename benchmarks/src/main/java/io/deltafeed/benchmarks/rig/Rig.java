@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Folders, servers and programs. The servers start when they are first needed. The working folder is the checkout. */
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
-            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms160m -Xmn80m -Xmx512m";
+            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
 
     private final Path cache;
     private final Path scratch = Path.of("benchmarks/target/last-run").toAbsolutePath();

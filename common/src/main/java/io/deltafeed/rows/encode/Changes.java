@@ -1,5 +1,7 @@
 package io.deltafeed.rows.encode;
 
+import java.util.function.Consumer;
+
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.runtime.Memory;
@@ -9,12 +11,14 @@ import io.deltafeed.runtime.Memory;
  * and what it lacks is empty. Each also has the position that follows it within its version.
  */
 public final class Changes {
-    public static final Changes NONE = new Changes(new byte[0], new Builder.Index(0));
+    public static final Changes NONE = new Changes(new byte[0], new Builder.Index(0), array -> {});
 
     private final byte[] bytes;
     private final Builder.Index index;
+    private final Consumer<byte[]> recycler;
 
-    private Changes(byte[] bytes, Builder.Index index) {
+    private Changes(byte[] bytes, Builder.Index index, Consumer<byte[]> recycler) {
+        this.recycler = recycler;
         this.bytes = bytes;
         this.index = index;
     }
@@ -57,6 +61,11 @@ public final class Changes {
         return index.offsets[change];
     }
 
+    /** Lets another batch overwrite the bytes. Call it once at most, after their reservation is released. */
+    public void recycle() {
+        recycler.accept(bytes);
+    }
+
     /** Write a change's key, row before and row after to {@link #out}, and end each, present or not. */
     public static final class Builder {
         private static final int INDEX_BYTES_PER_CHANGE = 32;
@@ -76,13 +85,15 @@ public final class Changes {
             }
         }
 
+        private final Buffers buffers;
         private final JsonBytes out;
         private final Index index;
 
         /** Nothing more is reserved unless the changes take more than the expected bytes. */
-        public Builder(int maxChanges, int expectedBytes, Memory memory) {
-            memory.reserve((long) INDEX_BYTES_PER_CHANGE * maxChanges + expectedBytes);
-            this.out = new JsonBytes(expectedBytes, memory::reserve);
+        public Builder(int maxChanges, int expectedBytes, Buffers buffers, Memory memory) {
+            memory.reserve((long) INDEX_BYTES_PER_CHANGE * maxChanges);
+            this.buffers = buffers;
+            this.out = new JsonBytes(buffers.take(expectedBytes, memory), memory::reserve);
             this.index = new Index(maxChanges);
         }
 
@@ -110,7 +121,7 @@ public final class Changes {
         }
 
         public Changes build() {
-            return new Changes(out.array(), index);
+            return new Changes(out.array(), index, buffers::give);
         }
     }
 }

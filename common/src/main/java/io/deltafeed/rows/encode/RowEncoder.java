@@ -36,10 +36,10 @@ public final class RowEncoder {
     }
 
     /** The rows from {@code firstRow} on, up to and including the one with which they pass {@code maxBytes}. */
-    public Changes encode(ColumnBatch batch, int firstRow, long partIndex, int maxBytes, Memory memory) {
+    public Changes encode(ColumnBatch batch, int firstRow, long partIndex, int maxBytes, Buffers buffers, Memory memory) {
         int rows = batch.rowCount() - firstRow;
         long expectedBytes = Math.min((long) rows * bytesPerRow * 17 / 16 + 64, maxBytes);
-        Changes.Builder changes = new Changes.Builder(rows, (int) expectedBytes, memory);
+        Changes.Builder changes = new Changes.Builder(rows, (int) expectedBytes, buffers, memory);
         for (int i = firstRow; i < batch.rowCount() && changes.out().size() < maxBytes; i++) {
             add(batch, i, partIndex, changes);
         }

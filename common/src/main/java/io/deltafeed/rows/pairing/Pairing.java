@@ -1,5 +1,7 @@
 package io.deltafeed.rows.pairing;
 
+import io.deltafeed.rows.encode.Buffers;
+
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.rows.encode.Changes;
@@ -61,7 +63,7 @@ public final class Pairing implements AutoCloseable {
         images.add(block);
     }
 
-    /** @param maxBytes of images in memory */
+    /** Whether it holds more than that many bytes of images, or too many files. */
     public boolean isCrowded(long maxBytes) {
         return images.isCrowded(maxBytes) || deferred.isCrowded(maxBytes);
     }
@@ -75,21 +77,20 @@ public final class Pairing implements AutoCloseable {
     public boolean shed() {
         boolean isShed = images.shed() && deferred.shed();
         if (isShed) {
-            matcher.detach();
             writerMemory.close();
         }
         return isShed;
     }
 
     /** The next changes. There may be none although it is not finished. */
-    public Changes next(int maxChanges, int maxBytes, Memory memory) {
+    public Changes next(int maxChanges, int maxBytes, Buffers buffers, Memory memory) {
         reserveWriter();
         // All is reserved first, since a move cannot be taken back.
         int bytes = (int) Math.min(maxBytes, addedBytes);
         int changes = (int) Math.min(maxChanges, 1 + addedBytes / Image.OVERHEAD_BYTES);
         int slack = Math.multiplyExact(KeyMatcher.MAX_IMAGES_PER_MOVE, longestImageBytes);
         Changes.Builder out =
-                new Changes.Builder(changes + KeyMatcher.MAX_IMAGES_PER_MOVE, Math.addExact(bytes, slack), memory);
+                new Changes.Builder(changes + KeyMatcher.MAX_IMAGES_PER_MOVE, Math.addExact(bytes, slack), buffers, memory);
         try (Reservation forDeferred = account.newReservation()) {
             forDeferred.reserve(bytes + 3L * (longestImageBytes + Image.OVERHEAD_BYTES));
             Step step = new Step(out, forDeferred);
@@ -103,6 +104,9 @@ public final class Pairing implements AutoCloseable {
             }
             step.flushDeferred();
         }
+        matcher.detach();
+        images.discardReadBlocks();
+        deferred.discardReadBlocks();
         return out.build();
     }
 
@@ -192,7 +196,7 @@ public final class Pairing implements AutoCloseable {
                 long bytes = newRows.stream()
                         .mapToLong(row -> row.length() + Image.OVERHEAD_BYTES)
                         .sum();
-                deferred.add(new SortedBlock(newRows.toArray(Image[]::new), forDeferred.carve(bytes)));
+                deferred.add(new SortedBlock(newRows.toArray(Image[]::new), Changes.NONE, forDeferred.carve(bytes)));
                 newRows.clear();
             }
         }

@@ -5,23 +5,26 @@ import io.deltafeed.runtime.Reservation;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One batch of images, sorted in memory. It releases its reservation when it has been read. */
+/** One batch of images, sorted in memory. */
 public final class SortedBlock implements SortedImages {
     private static final Image[] NONE = {};
 
     private final Reservation memory;
     private final int longestImageBytes;
+    private Changes changes;
     private Image[] images;
     private int next;
 
-    SortedBlock(Image[] sorted, Reservation memory) {
+    /** The images are slices of the changes, or have arrays of their own. */
+    SortedBlock(Image[] sorted, Changes changes, Reservation memory) {
+        this.changes = changes;
         this.images = sorted;
         this.memory = memory;
         this.longestImageBytes =
                 Arrays.stream(sorted).mapToInt(Image::length).max().orElse(0);
     }
 
-    /** @param memory holds the changes, of which each has one row */
+    /** Sorts changes that have one row each, and takes over the reservation that holds them. */
     public static SortedBlock of(Changes changes, Reservation memory) {
         memory.reserve((long) Image.OVERHEAD_BYTES * changes.size());
         Image[] images = new Image[changes.size()];
@@ -34,7 +37,7 @@ public final class SortedBlock implements SortedImages {
                         changes.end(i),
                         changes.type(i).hasAfter()));
         Arrays.sort(images);
-        return new SortedBlock(images, memory);
+        return new SortedBlock(images, changes, memory);
     }
 
     @Override
@@ -44,9 +47,7 @@ public final class SortedBlock implements SortedImages {
 
     @Override
     public void advance() {
-        if (++next == images.length) {
-            discard();
-        }
+        next++;
     }
 
     int longestImageBytes() {
@@ -57,8 +58,11 @@ public final class SortedBlock implements SortedImages {
         return memory.bytes();
     }
 
+    /** No image of it may be in use any more. */
     void discard() {
         images = NONE;
         memory.close();
+        changes.recycle();
+        changes = Changes.NONE;
     }
 }

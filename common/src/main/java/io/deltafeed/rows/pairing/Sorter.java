@@ -67,11 +67,22 @@ final class Sorter implements AutoCloseable {
         if (compacting != null) {
             compacting.target().flush();
         }
-        blocks.removeIf(block -> block.head() == null);
+        discardReadBlocks();
         if (spilling != null || !blocks.isEmpty()) {
             spillBlocks();
         }
         return blocks.isEmpty();
+    }
+
+    /** No image that has been read may be in use any more, unless it is detached. */
+    void discardReadBlocks() {
+        blocks.removeIf(block -> {
+            boolean isRead = block.head() == null;
+            if (isRead) {
+                block.discard();
+            }
+            return isRead;
+        });
     }
 
     boolean hasFiles() {
@@ -116,7 +127,7 @@ final class Sorter implements AutoCloseable {
         }
         if (copySome(spilling)) {
             files.add(spilling.target());
-            blocks.clear();
+            discardReadBlocks();
             spilling = null;
         }
     }

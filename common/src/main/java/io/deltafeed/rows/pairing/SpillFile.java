@@ -1,12 +1,14 @@
 package io.deltafeed.rows.pairing;
 
+import io.deltafeed.parquet.Codecs;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -85,10 +87,12 @@ final class SpillFile implements SortedImages, AutoCloseable {
     /** Writes what has been appended, and lets go of the buffer. */
     void flush() {
         if (block.position() > 0) {
-            Lz4Compressor lz4 = new Lz4Compressor();
-            byte[] packed = new byte[lz4.maxCompressedLength(block.position())];
-            int length = lz4.compress(block.array(), 0, block.position(), packed, 0, packed.length);
-            write(block.position(), length, ByteBuffer.wrap(packed, 0, length));
+            try {
+                ByteBuffer packed = Codecs.compressSnappy(block.flip());
+                write(block.limit(), packed.remaining(), packed);
+            } catch (IOException e) {
+                throw failure(e);
+            }
         }
         block = NO_BLOCK;
     }
@@ -104,10 +108,10 @@ final class SpillFile implements SortedImages, AutoCloseable {
         int storedLength = header.getInt();
         block = read(blockOffset + HEADER_BYTES, storedLength == UNCOMPRESSED ? length : storedLength);
         nextBlockOffset = blockOffset + HEADER_BYTES + block.limit();
-        if (storedLength != UNCOMPRESSED) {
-            byte[] plain = new byte[length];
-            new Lz4Decompressor().decompress(block.array(), 0, storedLength, plain, 0, length);
-            block = ByteBuffer.wrap(plain);
+        try {
+            block = storedLength == UNCOMPRESSED ? block : Codecs.decompress(CompressionCodecName.SNAPPY, block, length);
+        } catch (IOException e) {
+            throw failure(e);
         }
         head = imageAt(headInBlock);
     }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** What the rows and keys of events hold under one schema. A table without keys has a key of no fields. */
 public record RowShape(Struct row, Struct key) {
-    /** @param columns empty for all of them */
+    /** No {@code columns} means all of them. */
     public static RowShape of(Struct schema, List<String> keys, List<String> columns) {
         Set<String> wanted = columns.stream()
                 .flatMap(name -> ColumnNames.meantBy(name, schema.fields(), Field::name).stream())

@@ -198,6 +198,7 @@ final class RowFeed implements AutoCloseable {
     private void send(RowReader.RowBatch batch, RowReader from) {
         EventBatch events = batch.events();
         if (events != null) {
+            String name = table.name();
             TopicInfo topic = from.topic();
             RowTarget target = requireNonNull(batch.to().target());
             for (int i = 0; i < events.size(); i++) {
@@ -212,7 +213,7 @@ final class RowFeed implements AutoCloseable {
                             "Leave its large columns out with rows.columns, or raise the limit. "));
                     return;
                 }
-                transaction.send(table.name(), target, event);
+                transaction.send(name, target, event);
                 uncommittedRecords += event.endsKey() ? 2 : 1;
             }
             failures = 0;

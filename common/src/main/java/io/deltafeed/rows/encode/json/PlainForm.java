@@ -19,10 +19,11 @@ final class PlainForm implements ValueForm {
         long micros = Math.floorMod(epochMicros, MICROS_PER_DAY);
         int seconds = (int) (micros / MICROS_PER_SECOND);
         day(out.raw('"'), Math.floorDiv(epochMicros, MICROS_PER_DAY));
-        out.raw('T').digits(seconds / 3600, 2);
-        out.raw(':').digits(seconds / 60 % 60, 2);
-        out.raw(':').digits(seconds % 60, 2);
-        out.raw('.').digits((int) (micros % MICROS_PER_SECOND), 6);
+        out.raw('T').twoDigits(seconds / 3600);
+        out.raw(':').twoDigits(seconds / 60 % 60);
+        out.raw(':').twoDigits(seconds % 60);
+        int fraction = (int) (micros % MICROS_PER_SECOND);
+        out.raw('.').twoDigits(fraction / 10_000).twoDigits(fraction / 100 % 100).twoDigits(fraction % 100);
         out.raw(utc ? "Z\"" : "\"");
     }
 
@@ -47,7 +48,7 @@ final class PlainForm implements ValueForm {
         if (day.getYear() < 0 || day.getYear() > 9999) {
             return out.raw(day.toString());
         }
-        out.digits(day.getYear(), 4).raw('-');
-        return out.digits(day.getMonthValue(), 2).raw('-').digits(day.getDayOfMonth(), 2);
+        out.twoDigits(day.getYear() / 100).twoDigits(day.getYear() % 100).raw('-');
+        return out.twoDigits(day.getMonthValue()).raw('-').twoDigits(day.getDayOfMonth());
     }
 }
