@@ -5,15 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.function.LongConsumer;
-import tools.jackson.core.io.NumberOutput;
 
 /**
  * A reusable buffer of UTF-8 JSON. Unlike a generator it keeps no context, so that column names and partition values
  * can be encoded once for a file and copied for each row.
  */
 public final class JsonBytes {
-    private static final byte[] NULL = {'n', 'u', 'l', 'l'};
-    private static final int LONGEST_LONG = 20;
+    private static final long NULL = Words.of("null".getBytes(UTF_8));
+    private static final long TRUE = Words.of("true".getBytes(UTF_8));
+    private static final long FALSE = Words.of("false".getBytes(UTF_8));
 
     private final LongConsumer beforeGrowing;
     private byte[] bytes;
@@ -80,17 +80,30 @@ public final class JsonBytes {
     }
 
     public JsonBytes nullValue() {
-        return raw(NULL);
+        return word(NULL, 4);
     }
 
     public JsonBytes bool(boolean value) {
-        return raw(value ? "true" : "false");
+        return word(value ? TRUE : FALSE, value ? 4 : 5);
+    }
+
+    /** The first bytes of one of {@link Words}. */
+    public JsonBytes word(long word, int count) {
+        reserve(Long.BYTES);
+        Words.write(bytes, size, word);
+        size += count;
+        return this;
     }
 
     public JsonBytes number(long value) {
-        reserve(LONGEST_LONG);
-        size = NumberOutput.outputLong(value, bytes, size);
-        return this;
+        if (value < 0) {
+            return value == Long.MIN_VALUE ? raw(Long.toString(value)) : raw('-').number(-value);
+        } else if (value >= Words.NINE_DIGITS) {
+            return number(value / Words.NINE_DIGITS).word(Words.digits((int) (value % Words.NINE_DIGITS)), Long.BYTES);
+        }
+        long digits = Words.digits((int) value);
+        int zeros = Math.min(Words.leadingZeros(digits), Long.BYTES - 1);
+        return word(digits >>> (Byte.SIZE * zeros), Long.BYTES - zeros);
     }
 
     /** A number without an exponent, and with exactly {@code scale} digits after its point. */
@@ -111,15 +124,6 @@ public final class JsonBytes {
             }
             bytes[point] = '.';
         }
-        return this;
-    }
-
-    /** A number from 0 to 99, padded with a zero. */
-    public JsonBytes twoDigits(int value) {
-        reserve(2);
-        bytes[size] = (byte) ('0' + value / 10);
-        bytes[size + 1] = (byte) ('0' + value % 10);
-        size += 2;
         return this;
     }
 
@@ -156,13 +160,28 @@ public final class JsonBytes {
 
     /** Malformed UTF-8, which Spark lets into a string, becomes U+FFFD. */
     public JsonBytes string(byte[] utf8, int offset, int length) {
-        for (int i = offset; i < offset + length; i++) {
-            byte next = utf8[i];
+        reserve(length + 2);
+        byte[] target = bytes;
+        int start = size + 1;
+        int i = 0;
+        for (; i + Long.BYTES <= length; i += Long.BYTES) {
+            long word = Words.read(utf8, offset + i);
+            if (!Words.isPlain(word)) {
+                break;
+            }
+            Words.write(target, start + i, word);
+        }
+        for (; i < length; i++) {
+            byte next = utf8[offset + i];
             if (next < ' ' || next == '"' || next == '\\') {
                 return string(new String(utf8, offset, length, UTF_8));
             }
+            target[start + i] = next;
         }
-        return raw('"').raw(utf8, offset, length).raw('"');
+        target[size] = '"';
+        target[start + length] = '"';
+        size = start + length + 1;
+        return this;
     }
 
     private void reserve(int more) {

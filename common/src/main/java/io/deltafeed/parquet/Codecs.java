@@ -53,14 +53,13 @@ public final class Codecs {
         return ByteBuffer.wrap(out);
     }
 
-    /** For spill files. The buffer begins at its array's start. */
-    public static ByteBuffer compressSnappy(ByteBuffer plain) throws IOException {
+    /** For spill files. */
+    public static ByteBuffer compressSnappy(byte[] plain, int size) throws IOException {
         SnappyCompressor inJava = NativeCodecs.hasSnappy() ? null : new SnappyCompressor();
-        int size = plain.remaining();
         byte[] out = new byte[inJava == null ? Snappy.maxCompressedLength(size) : inJava.maxCompressedLength(size)];
         int length = inJava == null
-                ? Snappy.compress(plain.array(), 0, size, out, 0)
-                : inJava.compress(plain.array(), 0, size, out, 0, out.length);
+                ? Snappy.compress(plain, 0, size, out, 0)
+                : inJava.compress(plain, 0, size, out, 0, out.length);
         return ByteBuffer.wrap(out, 0, length);
     }
 

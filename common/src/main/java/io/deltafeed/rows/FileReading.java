@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileReading {
     private static final int MAX_ITEMS_AHEAD = 96;
+    private static final int BATCHES_PER_CORE = 4;
     /** Even the smallest file costs a call and a footer. */
     private static final int MIN_WORK_BYTES_PER_FILE = 64 << 10;
 
@@ -38,12 +39,16 @@ final class FileReading {
             takePlanned(sizes);
         } while (handOn(sizes, events));
         plan.advance();
-        int maxBatches = sizes.readsAhead() ? 2 * stream.table.lane().cores() + 1 : 1;
+        int maxBatches =
+                sizes.readsAhead() ? BATCHES_PER_CORE * stream.table.lane().cores() : 1;
+        int headStart = 1;
         for (Slot slot : slots) {
-            if (slot.split() != null) {
-                slot.split().advance(maxBatches);
-                // A later split only gets a head start.
-                maxBatches = 1;
+            ReadStage split = slot.split();
+            if (split != null) {
+                split.advance(maxBatches);
+                // Only the split after the one being read gets a head start, so that few files' pages are held
+                // together.
+                maxBatches = split.hasReadAll() ? maxBatches - split.batchCount() : headStart--;
             }
             if (!sizes.readsAhead()) {
                 break;

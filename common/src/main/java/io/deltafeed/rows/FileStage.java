@@ -26,8 +26,6 @@ abstract class FileStage extends Stage {
         String message = requireNonNull(cause).getMessage();
         String problem = message == null ? "its bytes are not valid Parquet" : message.replaceFirst("\\.$", "");
         return ErrorCode.FILE_CORRUPT.error(
-                "The Parquet file %s cannot be read: %s."
-                        .formatted(split.file().path(), problem),
-                failure);
+                "The Parquet file %s cannot be read: %s.".formatted(split.file().path(), problem), failure);
     }
 }

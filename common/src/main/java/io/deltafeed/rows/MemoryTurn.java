@@ -58,8 +58,7 @@ final class MemoryTurn {
 
     /** Frugal after a refusal too, or a stream that is refused for its own reading ahead would never get further. */
     Sizes sizes() {
-        boolean hasPlenty =
-                !wasRefused && budget.hasPlenty();
+        boolean hasPlenty = !wasRefused && budget.hasPlenty();
         return hasPlenty ? stream.sizes : stream.sizes.frugal();
     }
 

@@ -58,7 +58,9 @@ final class PairStage extends Stage {
             start(stream.computing(), () -> pairing.makeRoom(sizes.sortBytes()));
         } else if (wantsChanges && hasAllImages && !pairing.isFinished()) {
             isShed = false;
-            start(stream.computing(), () -> paired = pairing.next(sizes.batchRows(), sizes.batchBytes(), stream.buffers, memory));
+            start(
+                    stream.computing(),
+                    () -> paired = pairing.next(sizes.batchRows(), sizes.batchBytes(), stream.buffers, memory));
         }
     }
 

@@ -26,20 +26,22 @@ final class ReadStage extends FileStage {
     private @Nullable SplitReader reader;
     private @Nullable EncodeStage justRead;
     private List<Download> lacking = List.of();
+    private boolean hasBegun;
 
     ReadStage(StreamContext stream, PlannedVersion version, Split split) {
         super(stream, split);
         this.version = version;
     }
 
-    /** @param maxBatches that may be read and not yet taken */
+    /** It may have that many batches that are not taken yet. With none it only takes the step that fetches its first pages. */
     void advance(int maxBatches) {
         if (isIdle()) {
             collectStep();
             SplitReader open = reader;
             if (open == null) {
                 start(stream.downloading(ParquetFile.tailBytes(split.file().size())), this::open);
-            } else if (hasItsDownloads(open) && !open.isFinished() && batches.size() < maxBatches) {
+            } else if (hasItsDownloads(open) && !open.isFinished() && (batches.size() < maxBatches || !hasBegun)) {
+                hasBegun = true;
                 start(stream.computing(), () -> read(open));
             }
         }
@@ -55,8 +57,16 @@ final class ReadStage extends FileStage {
         return batches.peek();
     }
 
+    boolean hasReadAll() {
+        return isIdle() && reader != null && reader.isFinished() && justRead == null;
+    }
+
+    int batchCount() {
+        return batches.size();
+    }
+
     boolean isFinished() {
-        return isIdle() && reader != null && reader.isFinished() && justRead == null && firstBatch() == null;
+        return hasReadAll() && firstBatch() == null;
     }
 
     @Override

@@ -1,8 +1,7 @@
 package io.deltafeed.rows;
 
-import io.deltafeed.rows.encode.Buffers;
-
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.rows.encode.Buffers;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Workload;
 import java.util.concurrent.Executor;

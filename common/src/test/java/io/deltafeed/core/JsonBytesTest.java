@@ -31,7 +31,7 @@ class JsonBytesTest {
     /** The buffer starts full, so that it has to grow in the middle of the number. */
     private static void assertPlainAtEachScale(long unscaled) {
         for (int scale = 0; scale <= MAX_SCALE; scale++) {
-            JsonBytes out = new JsonBytes(1, moreBytes -> {}).raw('[');
+            JsonBytes out = new JsonBytes(new byte[1], moreBytes -> {}).raw('[');
 
             assertThat(new String(out.decimal(unscaled, scale).raw(']').take(), US_ASCII))
                     .isEqualTo("[" + BigDecimal.valueOf(unscaled, scale).toPlainString() + "]");

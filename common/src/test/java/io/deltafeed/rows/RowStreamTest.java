@@ -91,7 +91,7 @@ class RowStreamTest {
     @Test
     void aFailureComesAfterTheEventsBeforeIt() throws IOException {
         HandmadeTable table = numbers();
-        IntStream.range(0, 3).forEach(i -> table.log.commit(rows(table, 10 * i, 10)));
+        IntStream.range(0, 3).forEach(i -> table.log.commit(rows(table, 10L * i, 10)));
         Files.delete(folder.resolve("1.parquet"));
         DeltaTable deltaLog = open(Stores.local(folder), new MemoryBudget(1 << 20));
         List<RowEvent> events = new ArrayList<>();

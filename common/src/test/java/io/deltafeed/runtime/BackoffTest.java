@@ -9,21 +9,21 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class BackoffTest {
-    private static final DeltafeedException STOP = ErrorCode.SPILL_FAILED.error("The disk is full.");
+    private final DeltafeedException stop = ErrorCode.SPILL_FAILED.error("The disk is full.");
 
     @Test
     void aStopAfterALongSortRestsUpToTenTimesAsLong() {
         assertThat(IntStream.of(1, 2, 3, 4, 5, 1000)
-                        .mapToObj(failures -> Backoff.after(STOP, failures, Duration.ofMinutes(2))
+                        .mapToObj(failures -> Backoff.after(stop, failures, Duration.ofMinutes(2))
                                 .toMinutes()))
                 .containsExactly(2L, 4L, 8L, 16L, 20L, 20L);
-        assertThat(Backoff.after(STOP, 1000, Duration.ofDays(1))).hasHours(1);
+        assertThat(Backoff.after(stop, 1000, Duration.ofDays(1))).hasHours(1);
     }
 
     @Test
     void aStopThatIsFoundAtOnceIsLookedAtEveryHalfMinute() {
-        assertThat(Backoff.after(STOP, 1, Duration.ofMillis(5))).hasMillis(500);
-        assertThat(Backoff.after(STOP, 1000, Duration.ofMillis(5))).hasSeconds(30);
+        assertThat(Backoff.after(stop, 1, Duration.ofMillis(5))).hasMillis(500);
+        assertThat(Backoff.after(stop, 1000, Duration.ofMillis(5))).hasSeconds(30);
     }
 
     @Test

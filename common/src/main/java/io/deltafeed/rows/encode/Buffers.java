@@ -1,11 +1,11 @@
 package io.deltafeed.rows.encode;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import io.deltafeed.runtime.Memory;
-import org.jspecify.annotations.Nullable;
 import io.deltafeed.runtime.Reservation;
 import io.deltafeed.runtime.Shortage;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The arrays of one stream's full batches, for using again. A batch lives until its transaction commits or its version

@@ -1,10 +1,9 @@
 package io.deltafeed.rows.encode;
 
-import java.util.function.Consumer;
-
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.runtime.Memory;
+import java.util.function.Consumer;
 
 /**
  * A batch of encoded changes, packed into one array. Each has a key, the row before and the row after, in that order,

@@ -36,7 +36,8 @@ public final class RowEncoder {
     }
 
     /** The rows from {@code firstRow} on, up to and including the one with which they pass {@code maxBytes}. */
-    public Changes encode(ColumnBatch batch, int firstRow, long partIndex, int maxBytes, Buffers buffers, Memory memory) {
+    public Changes encode(
+            ColumnBatch batch, int firstRow, long partIndex, int maxBytes, Buffers buffers, Memory memory) {
         int rows = batch.rowCount() - firstRow;
         long expectedBytes = Math.min((long) rows * bytesPerRow * 17 / 16 + 64, maxBytes);
         Changes.Builder changes = new Changes.Builder(rows, (int) expectedBytes, buffers, memory);

@@ -1,9 +1,8 @@
 package io.deltafeed.rows.pairing;
 
-import io.deltafeed.rows.encode.Buffers;
-
 import static java.util.Objects.requireNonNull;
 
+import io.deltafeed.rows.encode.Buffers;
 import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.runtime.Memory;
@@ -89,8 +88,8 @@ public final class Pairing implements AutoCloseable {
         int bytes = (int) Math.min(maxBytes, addedBytes);
         int changes = (int) Math.min(maxChanges, 1 + addedBytes / Image.OVERHEAD_BYTES);
         int slack = Math.multiplyExact(KeyMatcher.MAX_IMAGES_PER_MOVE, longestImageBytes);
-        Changes.Builder out =
-                new Changes.Builder(changes + KeyMatcher.MAX_IMAGES_PER_MOVE, Math.addExact(bytes, slack), buffers, memory);
+        Changes.Builder out = new Changes.Builder(
+                changes + KeyMatcher.MAX_IMAGES_PER_MOVE, Math.addExact(bytes, slack), buffers, memory);
         try (Reservation forDeferred = account.newReservation()) {
             forDeferred.reserve(bytes + 3L * (longestImageBytes + Image.OVERHEAD_BYTES));
             Step step = new Step(out, forDeferred);

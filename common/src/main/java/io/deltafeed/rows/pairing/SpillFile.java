@@ -1,17 +1,14 @@
 package io.deltafeed.rows.pairing;
 
-import io.deltafeed.parquet.Codecs;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.airlift.compress.lz4.Lz4Decompressor;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.parquet.Codecs;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,6 +16,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,8 +86,8 @@ final class SpillFile implements SortedImages, AutoCloseable {
     void flush() {
         if (block.position() > 0) {
             try {
-                ByteBuffer packed = Codecs.compressSnappy(block.flip());
-                write(block.limit(), packed.remaining(), packed);
+                ByteBuffer packed = Codecs.compressSnappy(block.array(), block.position());
+                write(block.position(), packed.remaining(), packed);
             } catch (IOException e) {
                 throw failure(e);
             }
@@ -109,7 +107,9 @@ final class SpillFile implements SortedImages, AutoCloseable {
         block = read(blockOffset + HEADER_BYTES, storedLength == UNCOMPRESSED ? length : storedLength);
         nextBlockOffset = blockOffset + HEADER_BYTES + block.limit();
         try {
-            block = storedLength == UNCOMPRESSED ? block : Codecs.decompress(CompressionCodecName.SNAPPY, block, length);
+            block = storedLength == UNCOMPRESSED
+                    ? block
+                    : Codecs.decompress(CompressionCodecName.SNAPPY, block, length);
         } catch (IOException e) {
             throw failure(e);
         }

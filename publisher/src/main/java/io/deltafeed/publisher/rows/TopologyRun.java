@@ -36,7 +36,8 @@ final class TopologyRun implements AutoCloseable {
         }
         var shared = new RowProcessor.Shared(cluster, checkpoints.name(), topics, owned, sinks);
         this.streams = cluster.clients()
-                .create(() -> new KafkaStreams(RowTopology.of(shared), RowTopology.settings(cluster, topics), new StreamsClients(topics)));
+                .create(() -> new KafkaStreams(
+                        RowTopology.of(shared), RowTopology.settings(cluster, topics), new StreamsClients(topics)));
         streams.setUncaughtExceptionHandler(cause -> {
             failure = cause;
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;

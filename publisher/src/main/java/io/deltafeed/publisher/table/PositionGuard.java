@@ -39,7 +39,7 @@ public final class PositionGuard {
                 "To send the table as it is now, run: " + Remedy.move(table.name(), "snapshot --only rows") + goOn);
     }
 
-    /** @param checkpointPartitions as the checkpoint topic has now */
+    /** Compares the checkpoint with the settings, and with the partitions that the checkpoint topic has now. */
     public void checkSettings(Checkpoint checkpoint, int checkpointPartitions) {
         Target was = checkpoint.target();
         PublishConfig now = table.publish();
@@ -72,7 +72,7 @@ public final class PositionGuard {
         return cursor.withTarget(was.withColumns(now.columns()));
     }
 
-    /** @param found the topic of that name, if there is one */
+    /** Returns the topic that was found under the name, if it is still the one that has the lines. */
     public TopicInfo checkTopic(Target target, Optional<TopicInfo> found) {
         TopicInfo topic = found.filter(now -> now.mayBe(target.topicId(), target.partition() + 1))
                 .orElseThrow(() -> ErrorCode.POSITION_UNSAFE.error("The topic " + target.topic()
@@ -83,7 +83,7 @@ public final class PositionGuard {
         return topic;
     }
 
-    /** @param found the topic of that name, if there is one */
+    /** Returns the topic that was found under the name, if it is still the one that has the events. */
     public TopicInfo checkTopic(RowTarget target, Optional<TopicInfo> found) {
         TopicInfo topic = found.filter(now -> now.mayBe(target.topicId(), target.partitions()))
                 .orElseThrow(

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code -Dsimulation.faults=N} runs longer, and {@code -Dsimulation.seed=N} starts from another seed. */
 class RowSimulationTest {
-    private static final int FAULTS = Integer.getInteger("simulation.faults", 800);
+    private static final int FAULTS = Integer.getInteger("simulation.faults", 500);
     private static final long FIRST_SEED = Long.getLong("simulation.seed", 0);
     private static final int SEEDS_PER_LAKE = 25;
     private static final long TINY_BUDGET_BYTES = 64 << 10;

@@ -16,6 +16,7 @@ import java.util.Optional;
  * has consumed, as in Kafka.
  */
 final class SimulatedStreams implements Takeover {
+    @SuppressWarnings("ArrayRecordComponent") // Inputs are never compared.
     private record Input(String table, boolean isTick, byte[] value) {}
 
     /** The committed events. */

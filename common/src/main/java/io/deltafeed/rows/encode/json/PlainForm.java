@@ -1,6 +1,7 @@
 package io.deltafeed.rows.encode.json;
 
 import io.deltafeed.core.JsonBytes;
+import io.deltafeed.core.Words;
 import io.deltafeed.rows.read.Vector;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -18,13 +19,13 @@ final class PlainForm implements ValueForm {
     public void timestamp(JsonBytes out, long epochMicros, boolean utc) {
         long micros = Math.floorMod(epochMicros, MICROS_PER_DAY);
         int seconds = (int) (micros / MICROS_PER_SECOND);
-        day(out.raw('"'), Math.floorDiv(epochMicros, MICROS_PER_DAY));
-        out.raw('T').twoDigits(seconds / 3600);
-        out.raw(':').twoDigits(seconds / 60 % 60);
-        out.raw(':').twoDigits(seconds % 60);
-        int fraction = (int) (micros % MICROS_PER_SECOND);
-        out.raw('.').twoDigits(fraction / 10_000).twoDigits(fraction / 100 % 100).twoDigits(fraction % 100);
-        out.raw(utc ? "Z\"" : "\"");
+        long time = Words.digits(seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60);
+        long fraction = Words.digits((int) (micros % MICROS_PER_SECOND));
+        day(out.raw('"'), Math.floorDiv(epochMicros, MICROS_PER_DAY))
+                .word(Words.join(after('T', time, 2, 2), 3, after(':', time, 4, 2)), 6)
+                .word(after(':', time, 6, 2), 3)
+                .word(after('.', fraction, 2, 6), 7)
+                .word(utc ? Words.join('Z', 1, '"') : '"', utc ? 2 : 1);
     }
 
     @Override
@@ -48,7 +49,13 @@ final class PlainForm implements ValueForm {
         if (day.getYear() < 0 || day.getYear() > 9999) {
             return out.raw(day.toString());
         }
-        out.twoDigits(day.getYear() / 100).twoDigits(day.getYear() % 100).raw('-');
-        return out.twoDigits(day.getMonthValue()).raw('-').twoDigits(day.getDayOfMonth());
+        long digits = Words.digits(day.getYear() * 10_000 + day.getMonthValue() * 100 + day.getDayOfMonth());
+        return out.word(Words.join(Words.part(digits, 0, 4), 4, after('-', digits, 4, 2)), 7)
+                .word(after('-', digits, 6, 2), 3);
+    }
+
+    /** A separator, and then some of eight digits. */
+    private static long after(char separator, long digits, int from, int count) {
+        return Words.join(separator, 1, Words.part(digits, from, count));
     }
 }

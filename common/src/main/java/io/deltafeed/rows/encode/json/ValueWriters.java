@@ -55,22 +55,22 @@ record ValueWriters(ValueForm form) {
 
     /** @param positions where each of the struct's fields is in the vector */
     ValueWriter object(Struct struct, int[] positions) {
-        byte[][] names = new byte[positions.length][];
+        Literal[] names = new Literal[positions.length];
         ValueWriter[] fields = new ValueWriter[positions.length];
         for (int i = 0; i < positions.length; i++) {
             Field field = struct.fields().get(i);
-            names[i] = new JsonBytes()
+            names[i] = new Literal(new JsonBytes()
                     .raw(i == 0 ? "" : ",")
                     .string(field.name())
                     .raw(':')
-                    .take();
+                    .take());
             fields[i] = of(field.type());
         }
         return (vector, index, out) -> {
             Structs structs = (Structs) vector;
             out.raw('{');
             for (int i = 0; i < fields.length; i++) {
-                writeOrNull(fields[i], structs.field(positions[i]), index, out.raw(names[i]));
+                writeOrNull(fields[i], structs.field(positions[i]), index, names[i].write(out));
             }
             out.raw('}');
         };
