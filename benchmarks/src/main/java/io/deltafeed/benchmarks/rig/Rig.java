@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
             "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
+    private static final Path HUGE_PAGES = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
 
     private final Path cache;
     private final Path scratch = Path.of("benchmarks/target/last-run").toAbsolutePath();
@@ -74,9 +75,13 @@ public final class Rig implements AutoCloseable {
         return startJava(Cores.ALL, List.of("-XX:+UseParallelGC"), main, args);
     }
 
-    /** With the collector and the heap that the launcher gives by default, and then {@code JAVA_OPTS}. */
+    /** With the collector, the heap and the pages that the launcher gives by default, and then {@code JAVA_OPTS}. */
     public Child javaWithLauncherFlags(Cores cores, Class<?> main, Object... args) throws IOException {
-        String flags = LAUNCHER_FLAGS + " " + System.getenv().getOrDefault("JAVA_OPTS", "");
+        boolean hasHugePages =
+                Files.exists(HUGE_PAGES) && Files.readString(HUGE_PAGES).contains("[madvise]");
+        String flags = LAUNCHER_FLAGS
+                + (hasHugePages ? " -XX:+UseTransparentHugePages " : " ")
+                + System.getenv().getOrDefault("JAVA_OPTS", "");
         return startJava(cores, List.of(flags.strip().split("\\s+", -1)), main, args);
     }
 
