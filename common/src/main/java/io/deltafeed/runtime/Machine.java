@@ -1,6 +1,7 @@
 package io.deltafeed.runtime;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Threads and time, as the {@link Scheduler} sees them. A simulation supplies its own, and so decides every order. */
 public interface Machine {
@@ -9,10 +10,18 @@ public interface Machine {
     long nanoTime();
 
     /** Starts the work soon, and never on the caller's stack. The scheduler limits how much runs at once. */
-    void start(Runnable work);
+    void start(Work work);
 
     /** The action must not block. */
     Alarm after(Duration delay, Runnable action);
+
+    /** One step for a thread. */
+    @FunctionalInterface
+    interface Work {
+        /** Returns work that is to be started now, so that a core need not stand idle while another thread wakes. */
+        @Nullable
+        Work run();
+    }
 
     /** An action that waits for its time. */
     interface Alarm {

@@ -32,8 +32,13 @@ final class RealMachine implements Machine {
     }
 
     @Override
-    public void start(Runnable work) {
-        threads.execute(work);
+    public void start(Work first) {
+        threads.execute(() -> {
+            for (Work work = first; work != null; work = work.run()) {
+                // An interrupt was meant for the step before.
+                Thread.interrupted();
+            }
+        });
     }
 
     @Override

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** Steps that share a number of slots. Tables take turns, and the steps of one table start in order. */
 final class TurnQueue {
@@ -31,30 +33,43 @@ final class TurnQueue {
     }
 
     private void startWhatFits() {
-        while (!waiting.isEmpty()) {
-            Lane table = waiting.keySet().iterator().next();
-            Queue<Step> steps = requireNonNull(waiting.get(table));
-            if (slotsTaken + steps.element().slots() > slots) {
-                return;
-            }
-            Step step = steps.remove();
-            waiting.remove(table);
-            if (!steps.isEmpty()) {
-                waiting.put(table, steps);
-            }
-            slotsTaken += step.slots();
-            machine.start(() -> run(step));
+        for (Machine.Work work = nextThatFits(); work != null; work = nextThatFits()) {
+            machine.start(work);
         }
     }
 
-    private void run(Step step) {
+    private Machine.@Nullable Work nextThatFits() {
+        if (waiting.isEmpty()) {
+            return null;
+        }
+        Lane table = waiting.keySet().iterator().next();
+        Queue<Step> steps = requireNonNull(waiting.get(table));
+        if (slotsTaken + steps.element().slots() > slots) {
+            return null;
+        }
+        Step step = steps.remove();
+        waiting.remove(table);
+        if (!steps.isEmpty()) {
+            waiting.put(table, steps);
+        }
+        slotsTaken += step.slots();
+        return () -> run(step);
+    }
+
+    private Machine.@Nullable Work run(Step step) {
         try {
             step.work().run();
-        } finally {
-            synchronized (this) {
-                slotsTaken -= step.slots();
-                startWhatFits();
-            }
+        } catch (RuntimeException | Error bug) {
+            Optional.ofNullable(finish(step)).ifPresent(machine::start);
+            throw bug;
         }
+        return finish(step);
+    }
+
+    private synchronized Machine.@Nullable Work finish(Step step) {
+        slotsTaken -= step.slots();
+        Machine.Work next = nextThatFits();
+        startWhatFits();
+        return next;
     }
 }

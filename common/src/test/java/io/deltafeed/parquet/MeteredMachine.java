@@ -4,6 +4,7 @@ import com.sun.management.ThreadMXBean;
 import io.deltafeed.runtime.Machine;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The real machine, which also counts what its steps allocate. That shows an allocation that the heap survives. */
 final class MeteredMachine implements Machine {
@@ -39,12 +40,13 @@ final class MeteredMachine implements Machine {
     }
 
     @Override
-    public synchronized void start(Runnable work) {
+    public synchronized void start(Work work) {
         running++;
         real.start(() -> {
             long before = THREADS.getCurrentThreadAllocatedBytes();
             try {
-                work.run();
+                Optional.ofNullable(work.run()).ifPresent(this::start);
+                return null;
             } finally {
                 ended(THREADS.getCurrentThreadAllocatedBytes() - before);
             }

@@ -12,6 +12,7 @@ import io.deltafeed.kernel.LogReader;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.log.Snapshot;
+import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Reservation;
 import io.deltafeed.storage.StoredFile;
@@ -183,9 +184,12 @@ class MutatedFilesTest {
     @Test
     void theMeterSeesWhatAStepAllocates() throws InterruptedException {
         List<byte[]> kept = new ArrayList<>();
+        Machine.Work allocating = () -> {
+            kept.add(new byte[(int) MAX_ALLOCATED_BYTES]);
+            return null;
+        };
 
-        assertThat(machine.bytesAllocatedBy(() -> machine.start(() -> kept.add(new byte[(int) MAX_ALLOCATED_BYTES]))))
-                .isGreaterThan(MAX_ALLOCATED_BYTES);
+        assertThat(machine.bytesAllocatedBy(() -> machine.start(allocating))).isGreaterThan(MAX_ALLOCATED_BYTES);
         assertThat(kept).hasSize(1);
     }
 

@@ -1,12 +1,14 @@
 package io.deltafeed.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -26,8 +28,8 @@ class SchedulerTest {
         }
 
         @Override
-        public void start(Runnable work) {
-            started.add(work);
+        public void start(Work work) {
+            started.add(() -> Optional.ofNullable(work.run()).ifPresent(this::start));
         }
 
         @Override
@@ -71,6 +73,19 @@ class SchedulerTest {
         assertThat(started).hasSize(1);
         started.remove().run();
         assertThat(started).hasSize(1);
+    }
+
+    @Test
+    void aStepThatThrowsGivesUpItsSlot() {
+        Executor core = scheduler.newLane("disk").computing(Workload.BACKLOG);
+        core.execute(() -> {
+            throw new IllegalStateException();
+        });
+        add(core, "next", 1);
+
+        assertThatIllegalStateException().isThrownBy(started.remove()::run);
+        started.remove().run();
+        assertThat(ran).containsExactly("next");
     }
 
     private void add(Executor queue, String name, int steps) {

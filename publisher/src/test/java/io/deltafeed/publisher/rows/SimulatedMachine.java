@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.function.LongSupplier;
@@ -15,7 +16,7 @@ final class SimulatedMachine implements Machine {
 
     private final LongSupplier clock;
     private final int cores;
-    private final List<Runnable> started = new ArrayList<>();
+    private final List<Work> started = new ArrayList<>();
     private final PriorityQueue<Timer> timers =
             new PriorityQueue<>(Comparator.comparingLong(Timer::dueNanos).thenComparingLong(Timer::order));
     private long timersMade;
@@ -30,7 +31,8 @@ final class SimulatedMachine implements Machine {
         if (!timers.isEmpty() && timers.peek().dueNanos() <= nanoTime()) {
             timers.poll().action().run();
         } else if (!started.isEmpty()) {
-            started.remove(random.nextInt(started.size())).run();
+            Optional.ofNullable(started.remove(random.nextInt(started.size())).run())
+                    .ifPresent(this::start);
         } else {
             return false;
         }
@@ -48,7 +50,7 @@ final class SimulatedMachine implements Machine {
     }
 
     @Override
-    public void start(Runnable work) {
+    public void start(Work work) {
         started.add(work);
     }
 
