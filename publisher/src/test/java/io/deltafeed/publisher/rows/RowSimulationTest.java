@@ -50,12 +50,16 @@ class RowSimulationTest {
 
     @Test
     void aFailedTransactionCostsNoReading() {
-        RowSimulation calm = run(1, AMPLE_BUDGET_BYTES, Set.of(), true);
-        RowSimulation failing =
-                run(1, AMPLE_BUDGET_BYTES, Set.of(Fault.TRANSACTION_ABORTS, Fault.UNKNOWN_OUTCOME), true);
+        Set<Fault> failures = EnumSet.of(Fault.TRANSACTION_ABORTS, Fault.UNKNOWN_OUTCOME);
+        int calmReads = run(0, AMPLE_BUDGET_BYTES, Set.of(), true).dataFileReads;
 
-        assertThat(failing.faults).containsOnlyKeys(Fault.TRANSACTION_ABORTS, Fault.UNKNOWN_OUTCOME);
-        assertThat(failing.dataFileReads).isEqualTo(calm.dataFileReads);
+        Set<Fault> struck = EnumSet.noneOf(Fault.class);
+        for (long seed = 0; seed < 6; seed++) {
+            RowSimulation failing = run(seed, AMPLE_BUDGET_BYTES, failures, true);
+            assertThat(failing.dataFileReads).isEqualTo(calmReads);
+            struck.addAll(failing.faults.keySet());
+        }
+        assertThat(struck).isEqualTo(failures);
     }
 
     @Test
