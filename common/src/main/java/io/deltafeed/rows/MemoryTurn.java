@@ -39,6 +39,7 @@ final class MemoryTurn {
     private State state = State.WORKING;
     private Machine.@Nullable Alarm alarm;
     private long creditBytes;
+    private long leastBytes;
     private boolean wasRefused;
     private boolean hasProgressed;
     private int fruitlessTurns;
@@ -67,7 +68,7 @@ final class MemoryTurn {
         hasProgressed = false;
         startNanos = lane.nanoTime();
         noteActivity();
-        alarm = lane.after(LOOK_INTERVAL, this::look);
+        lookLater();
     }
 
     /** Until a turn bears fruit it lasts for as long as steps keep ending, so only a call that hangs ends it. */
@@ -83,6 +84,7 @@ final class MemoryTurn {
             long now = lane.nanoTime();
             hasProgressed = true;
             fruitlessTurns = 0;
+            leastBytes = 0;
             endNanos = now + TURN.toNanos() + Math.min(now - startNanos, LONGEST_LOADING_REPAID.toNanos());
         }
     }
@@ -98,7 +100,8 @@ final class MemoryTurn {
 
     /** Whether waiting could not help. */
     boolean canNeverFit(Shortage shortage) {
-        return shortage.refusedBytes() > budget.largestCreditBytes() || (wasRefused && wantsAll() && !hasProgressed);
+        return shortage.refusedBytes() > budget.largestCreditBytes()
+                || (isStalled() && wantsAll() && stream.account.hasLargestCredit());
     }
 
     boolean wantsAll() {
@@ -106,18 +109,27 @@ final class MemoryTurn {
     }
 
     void refused(Shortage shortage) {
+        // Only a stream that got nowhere with its frugal sizes knows that it needs all that it held.
+        leastBytes = isStalled() ? shortage.neededBytes() : shortage.refusedBytes();
         wasRefused = true;
         shed(Math.max(shortage.neededBytes() + shortage.neededBytes() / 4, 2 * creditBytes));
     }
 
     void queue() {
         state = State.QUEUED;
+        lookLater();
         stream.account.askForCredit(
-                creditBytes, () -> lane.computing(Workload.SMALL).execute(this::credited));
+                Math.min(leastBytes, creditBytes),
+                creditBytes,
+                () -> lane.computing(Workload.SMALL).execute(this::credited));
     }
 
     void end() {
         leave(State.ENDED);
+    }
+
+    private boolean isStalled() {
+        return wasRefused && !hasProgressed;
     }
 
     private void credited() {
@@ -131,18 +143,29 @@ final class MemoryTurn {
 
     private void look() {
         synchronized (stream) {
-            if (state != State.WORKING) {
-                return;
-            } else if (lane.nanoTime() - endNanos < 0 || !budget.isContested()) {
-                cancelAlarm();
-                alarm = lane.after(LOOK_INTERVAL, this::look);
-                return;
+            if (state == State.QUEUED) {
+                budget.lookForStuckHolders(lane.nanoTime());
+                lookLater();
+            } else if (state == State.WORKING) {
+                if (lane.nanoTime() - endNanos < 0 || !budget.isContested()) {
+                    lookLater();
+                } else {
+                    endTurn();
+                }
             }
-            fruitlessTurns += hasProgressed ? 0 : 1;
-            shed(Math.max(creditBytes, Math.min(stream.account.heldBytes(), budget.capacityBytes() / 8)));
-            onTurnOver.run();
-            stream.changed();
         }
+    }
+
+    private void lookLater() {
+        cancelAlarm();
+        alarm = lane.after(LOOK_INTERVAL, this::look);
+    }
+
+    private void endTurn() {
+        fruitlessTurns += hasProgressed ? 0 : 1;
+        shed(Math.max(creditBytes, Math.min(stream.account.heldBytes(), budget.capacityBytes() / 8)));
+        onTurnOver.run();
+        stream.changed();
     }
 
     private void shed(long wantedBytes) {

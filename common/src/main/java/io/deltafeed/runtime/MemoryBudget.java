@@ -1,8 +1,11 @@
 package io.deltafeed.runtime;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.List;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.Queue;
+import java.util.Set;
 
 /**
  * The memory that the work of all tables may hold together. Thread-safe.
@@ -13,11 +16,15 @@ import java.util.Queue;
  *
  * <p>An eighth of the budget is kept for small accounts, which have a queue of their own. A small commit therefore
  * never waits for a table that needs much.
+ *
+ * <p>A holder cannot give way while its call to storage hangs, or its sink does not take its batches. It is then stuck,
+ * and a request that cannot fit beside all stuck holders lets those behind it pass.
  */
 public final class MemoryBudget {
     private static final int SMALL_ACCOUNTS_IN_BUDGET = 32;
+    private static final Duration STUCK_AFTER = Duration.ofSeconds(1);
 
-    private record Request(Account account, long bytes, Runnable onCredit) {}
+    private record Request(Account account, long leastBytes, long wantedBytes, Runnable onCredit) {}
 
     /** The small accounts, or the large ones. */
     private static final class Tier {
@@ -28,6 +35,9 @@ public final class MemoryBudget {
     private final long capacity;
     private final Tier small = new Tier();
     private final Tier large = new Tier();
+    private final Set<Account> holders = new HashSet<>();
+    private final Set<Account> stuck = new HashSet<>();
+    private long lookedNanos;
 
     public MemoryBudget(long capacityBytes) {
         this.capacity = capacityBytes;
@@ -66,6 +76,16 @@ public final class MemoryBudget {
         return new Account();
     }
 
+    /** For those who wait to call now and then. A holder is stuck if it has not changed from one look to the next. */
+    public synchronized void lookForStuckHolders(long nowNanos) {
+        if (Math.abs(nowNanos - lookedNanos) >= STUCK_AFTER.toNanos()) {
+            lookedNanos = nowNanos;
+            holders.stream().filter(holder -> !holder.hasChanged).forEach(stuck::add);
+            holders.forEach(holder -> holder.hasChanged = false);
+            giveCredits();
+        }
+    }
+
     private Tier tierOf(long accountBytes) {
         return accountBytes <= capacity / SMALL_ACCOUNTS_IN_BUDGET ? small : large;
     }
@@ -74,24 +94,45 @@ public final class MemoryBudget {
         Tier tier = tierOf(newBytes);
         long oldBytes = account.chargedBytes();
         long inTier = tier.bytes + newBytes - (tierOf(oldBytes).equals(tier) ? oldBytes : 0);
-        long tierLimit = tier.equals(large)
+        return inTier <= limitOf(tier) && usedBytes() + newBytes - oldBytes <= capacity;
+    }
+
+    private long limitOf(Tier tier) {
+        return tier.equals(large)
                 ? largestCreditBytes()
                 : large.requests.isEmpty() ? capacity : capacity - largestCreditBytes();
-        return inTier <= tierLimit && usedBytes() + newBytes - oldBytes <= capacity;
+    }
+
+    /** The most that the account could get if all others that can give way did so. */
+    private long roomBesideStuck(Account account, Tier tier) {
+        long inTier = 0;
+        long inAll = 0;
+        for (Account holder : stuck) {
+            long bytes = holder.equals(account) ? 0 : holder.chargedBytes();
+            inTier += tierOf(bytes).equals(tier) ? bytes : 0;
+            inAll += bytes;
+        }
+        return Math.min(limitOf(tier) - inTier, capacity - inAll);
     }
 
     private void giveCredits() {
-        for (Tier tier : List.of(small, large)) {
-            for (Request first; (first = tier.requests.peek()) != null; ) {
-                Account account = first.account();
-                long credit = account.creditFor(first.bytes());
-                if (!fits(account, credit)) {
-                    break;
-                }
-                tier.requests.remove();
-                account.set(account.heldBytes, credit);
-                first.onCredit().run();
+        giveCredits(small);
+        giveCredits(large);
+    }
+
+    private void giveCredits(Tier tier) {
+        for (Iterator<Request> requests = tier.requests.iterator(); requests.hasNext(); ) {
+            Request request = requests.next();
+            Account account = request.account();
+            long credit = Math.min(account.creditFor(request.wantedBytes()), roomBesideStuck(account, tier));
+            if (credit < account.creditFor(request.leastBytes())) {
+                continue;
+            } else if (!fits(account, credit)) {
+                return;
             }
+            requests.remove();
+            account.set(account.heldBytes, credit);
+            request.onCredit().run();
         }
     }
 
@@ -99,6 +140,7 @@ public final class MemoryBudget {
     public final class Account {
         private long heldBytes;
         private long creditBytes;
+        private boolean hasChanged;
 
         private Account() {}
 
@@ -112,15 +154,22 @@ public final class MemoryBudget {
             }
         }
 
+        public boolean hasLargestCredit() {
+            synchronized (MemoryBudget.this) {
+                return creditBytes == largestCreditBytes();
+            }
+        }
+
         /**
-         * Queues for a credit of that many bytes beyond what the account holds, or else the largest that there is.
+         * Queues for a credit of the wanted bytes beyond what the account holds, or else the largest that there is.
          *
+         * @param leastBytes what is still of use, if stuck holders leave less than is wanted; at most that
          * @param onCredit runs under the budget's lock, so it may do no more than hand a step to the scheduler
          */
-        public void askForCredit(long bytes, Runnable onCredit) {
+        public void askForCredit(long leastBytes, long wantedBytes, Runnable onCredit) {
             synchronized (MemoryBudget.this) {
                 dropCredit();
-                tierOf(creditFor(bytes)).requests.add(new Request(this, bytes, onCredit));
+                tierOf(creditFor(wantedBytes)).requests.add(new Request(this, leastBytes, wantedBytes, onCredit));
                 giveCredits();
             }
         }
@@ -166,10 +215,20 @@ public final class MemoryBudget {
         }
 
         private void set(long held, long credit) {
+            if (held == heldBytes && credit == creditBytes) {
+                return;
+            }
             tierOf(chargedBytes()).bytes -= chargedBytes();
             heldBytes = held;
             creditBytes = credit;
             tierOf(chargedBytes()).bytes += chargedBytes();
+            hasChanged = true;
+            stuck.remove(this);
+            if (chargedBytes() == 0) {
+                holders.remove(this);
+            } else {
+                holders.add(this);
+            }
         }
     }
 }

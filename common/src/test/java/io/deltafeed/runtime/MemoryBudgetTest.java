@@ -52,6 +52,42 @@ class MemoryBudgetTest {
         assertThat(budget.usedBytes()).isEqualTo(budget.capacityBytes());
     }
 
+    @Test
+    void aStuckHolderHoldsUpOnlyThoseThatCannotFitBesideIt() {
+        Reservation stuck = hold(1000);
+        ask("needs all", 2800);
+        MemoryBudget.Account modest = ask("can do with less", 1500, 2800);
+
+        lookAtSecond(1);
+        assertThat(credited).isEmpty();
+        lookAtSecond(2);
+        assertThat(credited).containsExactly("can do with less");
+        assertThat(budget.usedBytes()).isEqualTo(budget.largestCreditBytes());
+        assertThat(modest.hasLargestCredit()).isFalse();
+
+        stuck.close();
+        ask("later", 200);
+        modest.dropCredit();
+        assertThat(credited).containsExactly("can do with less", "needs all");
+    }
+
+    @Test
+    void aHolderThatWorksIsNotStuck() {
+        Reservation working = hold(1000);
+        ask("needs all", 2800);
+        ask("second", 200);
+
+        for (int second = 1; second < 5; second++) {
+            lookAtSecond(second);
+            working.release(1);
+        }
+        assertThat(credited).isEmpty();
+    }
+
+    private void lookAtSecond(int second) {
+        budget.lookForStuckHolders(second * 1_000_000_000L);
+    }
+
     private Reservation hold(long bytes) {
         Reservation reservation = budget.newAccount().newReservation();
         reservation.reserve(bytes);
@@ -59,8 +95,12 @@ class MemoryBudgetTest {
     }
 
     private MemoryBudget.Account ask(String name, long bytes) {
+        return ask(name, bytes, bytes);
+    }
+
+    private MemoryBudget.Account ask(String name, long leastBytes, long wantedBytes) {
         MemoryBudget.Account account = budget.newAccount();
-        account.askForCredit(bytes, () -> credited.add(name));
+        account.askForCredit(leastBytes, wantedBytes, () -> credited.add(name));
         return account;
     }
 }

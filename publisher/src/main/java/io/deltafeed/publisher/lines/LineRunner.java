@@ -120,6 +120,7 @@ final class LineRunner {
             feed.pause();
             account.askForCredit(
                     shortage.refusedBytes(),
+                    shortage.refusedBytes(),
                     () -> lane.computing(Workload.SMALL).execute(() -> credited(limit)));
         } catch (DeltafeedException e) {
             failed(e, lease);
