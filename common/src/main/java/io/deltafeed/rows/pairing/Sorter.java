@@ -25,6 +25,7 @@ final class Sorter implements AutoCloseable {
     private @Nullable Rewrite<SortedBlock> spilling;
     private @Nullable Rewrite<SpillFile> compacting;
     private @Nullable Merge merge;
+    private long blocksBytes;
     private boolean filesAreLoaded;
 
     /** The caller reserves {@link SpillFile#writerBytes}. */
@@ -40,15 +41,13 @@ final class Sorter implements AutoCloseable {
     /** Not while it is being read. */
     void add(SortedBlock block) {
         blocks.add(block);
+        blocksBytes += block.heldBytes();
     }
 
     /** Whether {@link #makeRoom} must come before more is added or read. */
     boolean isCrowded(long maxBlocksBytes) {
         return merge == null
-                && (spilling != null
-                        || compacting != null
-                        || hasTooManyFiles()
-                        || blocks.stream().mapToLong(SortedBlock::heldBytes).sum() > maxBlocksBytes);
+                && (spilling != null || compacting != null || hasTooManyFiles() || blocksBytes > maxBlocksBytes);
     }
 
     /** One step of moving blocks into a file, or of making fewer files. */
@@ -79,6 +78,7 @@ final class Sorter implements AutoCloseable {
         blocks.removeIf(block -> {
             boolean isRead = block.head() == null;
             if (isRead) {
+                blocksBytes -= block.heldBytes();
                 block.discard();
             }
             return isRead;
@@ -110,6 +110,7 @@ final class Sorter implements AutoCloseable {
         merge = null;
         blocks.forEach(SortedBlock::discard);
         blocks.clear();
+        blocksBytes = 0;
         unloadFiles();
         files.forEach(SpillFile::close);
         files.clear();
