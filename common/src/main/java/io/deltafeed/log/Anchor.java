@@ -49,6 +49,11 @@ public record Anchor(long version, String tableId, @Nullable String commit) {
         return table.commits(firstVersion, latestVersion);
     }
 
+    /** Just before a version, whose predecessor the log need not hold any more. */
+    public static Anchor before(long version, TableState stateAtVersion) {
+        return new Anchor(version - 1, stateAtVersion.metadata().id(), null);
+    }
+
     /** Fails with {@code TABLE_REPLACED} unless the table is still the one that this anchor is in. */
     public void requireIn(DeltaTable table, long latestVersion) {
         commitsFrom(table, version + 1, latestVersion).close();

@@ -19,7 +19,7 @@ public record StreamPosition(
 
     /** Before the changes of a version that exists. */
     public static StreamPosition before(DeltaTable table, long version) {
-        return after(new Anchor(version - 1, table.stateAt(version).metadata().id(), null));
+        return after(Anchor.before(version, table.stateAt(version)));
     }
 
     /** Before every row of a version, after which come the changes of later ones. */

@@ -102,7 +102,7 @@ public final class LineStart {
     private static Anchor before(DeltaTable deltaLog, long start, TableState stateAtStart) {
         // Fails now if retention has left the start's state but not its commit.
         deltaLog.commit(start);
-        return new Anchor(start - 1, stateAtStart.metadata().id(), null);
+        return Anchor.before(start, stateAtStart);
     }
 
     private static SharedHistory history(PublishedTable table) {

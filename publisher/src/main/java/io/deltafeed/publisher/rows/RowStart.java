@@ -65,6 +65,6 @@ final class RowStart {
         }
         return origin.snapshot() != null || origin.start() > latestVersion
                 ? Anchor.of(deltaLog.commit(known), state)
-                : new Anchor(origin.start() - 1, state.metadata().id(), null);
+                : Anchor.before(origin.start(), state);
     }
 }
