@@ -6,21 +6,16 @@ import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/** The encodings that store differences. parquet-java unpacks their numbers, once the sizes that it trusts are checked. */
+/** The encodings that store differences. */
 final class DeltaDecoders {
-    /** Writers use blocks of 128 to 2,048 numbers. parquet-java allocates a whole block even for one number. */
-    private static final int MAX_UNFILLED_BLOCK_SIZE = 1 << 16;
-
     private DeltaDecoders() {}
 
     static ValueDecoder numbers(PrimitiveType type, ByteBuffer data, int entries, Memory pageMemory)
             throws IOException {
-        long[] numbers = unpack(data, entries, pageMemory);
+        long[] numbers = DeltaBlocks.unpack(data, entries, pageMemory);
         if (type.getPrimitiveTypeName() == PrimitiveTypeName.INT32) {
             Arrays.setAll(numbers, i -> (int) numbers[i]);
         }
@@ -30,7 +25,7 @@ final class DeltaDecoders {
 
     @SuppressWarnings("ByteBufferBackingArray") // The start that take gives includes the array's offset.
     static ValueDecoder slices(ByteBuffer data, int entries, Memory pageMemory) throws IOException {
-        LongBuffer lengths = LongBuffer.wrap(unpack(data, entries, pageMemory));
+        LongBuffer lengths = LongBuffer.wrap(DeltaBlocks.unpack(data, entries, pageMemory));
         return (into, at, count, memory) -> {
             for (int i = at; i < at + count; i++) {
                 int length = (int) lengths.get();
@@ -40,32 +35,8 @@ final class DeltaDecoders {
     }
 
     static ValueDecoder prefixed(ByteBuffer data, int entries, Memory pageMemory) throws IOException {
-        long[] prefixes = unpack(data, entries, pageMemory);
-        return new Prefixed(prefixes, unpack(data, entries, pageMemory), data);
-    }
-
-    /** Moves the buffer past the numbers. */
-    private static long[] unpack(ByteBuffer data, int entries, Memory memory) throws IOException {
-        ByteBuffer header = data.duplicate();
-        long blockSize = HybridDecoder.varint(header);
-        long miniBlocks = HybridDecoder.varint(header);
-        long count = HybridDecoder.varint(header);
-        if (count > entries
-                || miniBlocks == 0
-                || miniBlocks > blockSize
-                || blockSize > Math.max(count, MAX_UNFILLED_BLOCK_SIZE)) {
-            throw new IOException("a page's blocks of differences are impossible");
-        }
-        long unpackerBytes = Long.BYTES * (count + blockSize + miniBlocks);
-        memory.reserve(unpackerBytes + Long.BYTES * count);
-        var in = ByteBufferInputStream.wrap(data.slice());
-        var unpacker = new DeltaBinaryPackingValuesReader();
-        unpacker.initFromPage(entries, in);
-        data.position(data.limit() - in.available());
-        long[] numbers = new long[(int) count];
-        Arrays.setAll(numbers, i -> unpacker.readLong());
-        memory.release(unpackerBytes);
-        return numbers;
+        long[] prefixes = DeltaBlocks.unpack(data, entries, pageMemory);
+        return new Prefixed(prefixes, DeltaBlocks.unpack(data, entries, pageMemory), data);
     }
 
     /** Each value begins with a part of the one before it. */

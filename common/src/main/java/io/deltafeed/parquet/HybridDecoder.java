@@ -100,14 +100,22 @@ final class HybridDecoder implements LevelDecoder {
 
     /** An unsigned number of up to five bytes. */
     static long varint(ByteBuffer in) throws IOException {
+        return varint(in, Integer.SIZE);
+    }
+
+    static long varint(ByteBuffer in, int maxBits) throws IOException {
         long value = 0;
-        for (int shift = 0; shift < Integer.SIZE && in.hasRemaining(); shift += 7) {
+        for (int shift = 0; shift < maxBits && in.hasRemaining(); shift += 7) {
             byte next = in.get();
             value |= (next & 0x7FL) << shift;
             if (next >= 0) {
                 return value;
             }
         }
-        throw new EOFException("a page has fewer values than its header gives");
+        throw tooFewValues();
+    }
+
+    static EOFException tooFewValues() {
+        return new EOFException("a page has fewer values than its header gives");
     }
 }

@@ -12,7 +12,8 @@ import java.util.Set;
  *
  * <p>Reserving never waits, so nobody waits while holding what another needs. Whoever is refused gives back what it
  * holds, and queues for a credit: an amount within which its reservations cannot be refused. Credits are given in the
- * order of asking, and holders give way when their turn is over. So the oldest request always proceeds.
+ * order of asking, and holders give way when their turn is over. So the oldest request proceeds, unless a
+ * holder is stuck.
  *
  * <p>An eighth of the budget is kept for small accounts, which have a queue of their own. A small commit therefore
  * never waits for a table that needs much.

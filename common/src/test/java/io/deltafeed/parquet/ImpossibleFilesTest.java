@@ -88,10 +88,10 @@ class ImpossibleFilesTest {
     }
 
     @Test
-    void aHugeBlockOfDifferences() throws IOException {
+    void moreDifferencesThanThePageHasValues() throws IOException {
         FileParts parts = twentyRows("required int64 c;", row -> row.add("c", 1L));
         firstPage(parts).header().getData_page_header().setEncoding(Encoding.DELTA_BINARY_PACKED);
-        ByteBuffer.wrap(firstPage(parts).body()).put(new byte[] {-128, -128, -128, -128, 1, 4, 20});
+        ByteBuffer.wrap(firstPage(parts).body()).put(new byte[] {-128, 1, 4, -128, -128, -128, -128, 1});
 
         assertCorrupt(parts, "long", "blocks of differences");
     }

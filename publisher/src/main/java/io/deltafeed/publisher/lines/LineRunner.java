@@ -54,7 +54,7 @@ final class LineRunner {
     // Used only while running, so by one thread at a time.
     private final LineFeed feed;
     private TableFiles.@Nullable Watch watch;
-    private long advancedNanos = System.nanoTime();
+    private long advancedNanos;
     private int failures;
 
     // Guarded by this.
@@ -69,6 +69,7 @@ final class LineRunner {
         this.context = context;
         this.pace = pace;
         this.lane = table.deltaLog().lane();
+        this.advancedNanos = lane.nanoTime();
         this.account = table.deltaLog().budget().newAccount();
         this.tracker =
                 context.board().track(table.name(), Part.LINES, table.publish().topic());
@@ -112,7 +113,7 @@ final class LineRunner {
             // Before the step, so that no commit falls between its listing and the watch.
             watch = watch != null ? watch : table.deltaLog().watch(this::wake).orElse(null);
             switch (steps(lease, limit)) {
-                case IDLE -> rest(pace.afterQuiet(Duration.ofNanos(System.nanoTime() - advancedNanos)));
+                case IDLE -> rest(pace.afterQuiet(Duration.ofNanos(lane.nanoTime() - advancedNanos)));
                 case ADVANCED -> proceed(BatchLimit.SMALL);
                 case BEHIND, NEEDS_ROOM, INSIDE_VERSION -> proceed(BatchLimit.LARGE);
             }
@@ -144,7 +145,7 @@ final class LineRunner {
             if (step != Step.NEEDS_ROOM) {
                 failures = 0;
                 tracker.healthy();
-                advancedNanos = step == Step.IDLE ? advancedNanos : System.nanoTime();
+                advancedNanos = step == Step.IDLE ? advancedNanos : lane.nanoTime();
             }
         } while (!closed && goesOn(step, lane.nanoTime() - turnEndNanos < 0));
         feed.pause();

@@ -9,14 +9,8 @@ record Pace(Duration pollInterval) {
 
     /** A twentieth of the time for which the table has been quiet, from one to twenty poll intervals. */
     Duration afterQuiet(Duration quiet) {
-        return min(max(quiet.dividedBy(QUIET_SHARE), pollInterval), pollInterval.multipliedBy(MAX_SLOWDOWN));
-    }
-
-    private static Duration min(Duration a, Duration b) {
-        return a.compareTo(b) <= 0 ? a : b;
-    }
-
-    private static Duration max(Duration a, Duration b) {
-        return a.compareTo(b) >= 0 ? a : b;
+        long intervalNanos = pollInterval.toNanos();
+        long shareNanos = quiet.toNanos() / QUIET_SHARE;
+        return Duration.ofNanos(Math.min(Math.max(shareNanos, intervalNanos), intervalNanos * MAX_SLOWDOWN));
     }
 }

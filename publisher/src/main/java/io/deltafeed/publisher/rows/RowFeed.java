@@ -190,7 +190,8 @@ final class RowFeed implements AutoCloseable {
     private RowReader.@Nullable RowBatch nextBatch(RowReader open) {
         long startNanos = lane.nanoTime();
         // A reader that has been silent for longer than the patience is at a long task, such as a sort.
-        RowReader.RowBatch batch = open.next(context.slices().patience().minusNanos(startNanos - readerActiveNanos));
+        RowReader.RowBatch batch =
+                open.next(context.slices().patience(startNanos).minusNanos(startNanos - readerActiveNanos));
         context.slices().waited(lane.nanoTime() - startNanos);
         return batch;
     }

@@ -12,7 +12,7 @@ final class Slices {
 
     private final Duration patience;
     private int busyTables;
-    private long windowStartNanos = System.nanoTime();
+    private long windowStartNanos;
     private long waitedNanos;
 
     /** @param patience how long a slice may wait for a reader, which spares a small commit a tick's round trip */
@@ -30,9 +30,9 @@ final class Slices {
     }
 
     /** Waiting takes half of the time at most, however many tables have a slow store. */
-    synchronized Duration patience() {
-        if (System.nanoTime() - windowStartNanos > TRANSACTION.toNanos()) {
-            windowStartNanos = System.nanoTime();
+    synchronized Duration patience(long nowNanos) {
+        if (Math.abs(nowNanos - windowStartNanos) > TRANSACTION.toNanos()) {
+            windowStartNanos = nowNanos;
             waitedNanos = 0;
         }
         return waitedNanos < TRANSACTION.toNanos() / 2 ? patience : Duration.ZERO;
