@@ -14,6 +14,8 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -29,7 +31,7 @@ import picocli.CommandLine.Spec;
             "Write a configuration for the Delta tables at or under a location.",
             "It gets a fresh token and signing key, and only you can read it. Nothing is overwritten."
         },
-        footer = {"  deltafeed init /data/lake", "  deltafeed init s3://lake/sales --kafka localhost:9092"})
+        footer = {"  deltafeed init /data/lake", "  deltafeed init s3://lake/sales --kafka localhost:9092 --keys id"})
 final class InitCommand implements Runnable {
     private static final String SERVER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}";
 
@@ -38,6 +40,13 @@ final class InitCommand implements Runnable {
 
     @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Also publish every table to this Kafka.")
     private @Nullable String kafka;
+
+    @Option(
+            names = "--keys",
+            paramLabel = "COLUMN",
+            split = ",",
+            description = "The columns that identify a row, in each table that has them all.")
+    private List<String> keys = new ArrayList<>();
 
     @Mixin
     private ConfigOption config = new ConfigOption();
@@ -55,11 +64,16 @@ final class InitCommand implements Runnable {
             throw ErrorCode.INVALID_REQUEST.error(
                     file + " exists, and init overwrites nothing. Move it away, or name another file with --config.");
         }
+        List<String> wanted = keys.stream()
+                .map(String::strip)
+                .filter(key -> !key.isEmpty())
+                .distinct()
+                .toList();
         Survey survey = Survey.of(location, StorageSettings.defaults());
         PrintWriter out = command.commandLine().getOut();
         for (FoundTable table : survey.tables()) {
             out.println(Printable.line(table.name() + ": version " + table.version() + ", "
-                    + table.feed().description() + ", at " + table.location()));
+                    + table.feed().description() + ", at " + table.location() + keyedBy(table.keys(wanted), wanted)));
         }
         survey.unreadable()
                 .forEach((place, cause) ->
@@ -67,9 +81,20 @@ final class InitCommand implements Runnable {
         if (survey.tables().isEmpty()) {
             throw ErrorCode.TABLE_NOT_FOUND.error("No table there can be read, so " + file + " was not written.");
         }
-        writePrivately(file, ConfigDraft.yaml(survey.tables(), Optional.ofNullable(kafka)));
+        if (!wanted.isEmpty()
+                && survey.tables().stream()
+                        .noneMatch(table -> table.keys(wanted).equals(wanted))) {
+            throw ErrorCode.INVALID_REQUEST.error(
+                    "No table there has all the columns of --keys, so " + file + " was not written.");
+        }
+        writePrivately(file, ConfigDraft.yaml(survey.tables(), Optional.ofNullable(kafka), wanted));
         out.println(Printable.line("Wrote " + file + ". Next: 'deltafeed check', then 'deltafeed serve'"
                 + (kafka == null ? "." : " and 'deltafeed publish'.")));
+    }
+
+    private static String keyedBy(List<String> chosen, List<String> wanted) {
+        String lacking = wanted.isEmpty() || chosen.equals(wanted) ? "" : "; it lacks a column of --keys";
+        return lacking + (chosen.isEmpty() ? "" : "; keyed by " + String.join(", ", chosen));
     }
 
     private static void writePrivately(Path file, String text) {

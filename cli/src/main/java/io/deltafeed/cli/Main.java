@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
             PublishCommand.class,
             StatusCommand.class,
             TailCommand.class,
+            SchemaCommand.class,
             CheckpointCommand.class,
             SampleCommand.class,
             HelpCommand.class,

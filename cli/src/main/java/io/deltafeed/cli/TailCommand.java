@@ -30,7 +30,7 @@ final class TailCommand implements Runnable {
     @Mixin
     private ConfigOption config = new ConfigOption();
 
-    @Option(names = "--rows", description = "Its row events, rather than its lines.")
+    @Option(names = "--rows", description = "Its row events, rather than its lines. The default if it has no lines.")
     private boolean rows;
 
     @Option(
@@ -41,7 +41,9 @@ final class TailCommand implements Runnable {
     @Option(names = "--new", description = "Follow, without the records that are there already.")
     private boolean onlyNew;
 
-    @Option(names = "--json", description = "Print each record's value as it is, signed URLs included.")
+    @Option(
+            names = "--json",
+            description = "Print each record's value as it is, signed URLs included. Avro is printed as JSON.")
     private boolean json;
 
     @Spec
@@ -52,6 +54,7 @@ final class TailCommand implements Runnable {
         PrintWriter out = command.commandLine().getOut();
         try (PublisherAdmin admin = new PublisherAdmin(config.load())) {
             PublishedTable table = admin.table(name);
+            rows |= !table.publish().lines();
             try (TopicTail tail = admin.tail(topicOf(table), follow || onlyNew)) {
                 if (onlyNew) {
                     tail.skipToEnd();

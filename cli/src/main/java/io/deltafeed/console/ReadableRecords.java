@@ -39,6 +39,13 @@ public final class ReadableRecords {
         Header version = record.headers().lastHeader("deltafeed.version");
         if (OPERATIONS.containsKey(value.path("op").asString("")) && value.has("source")) {
             return rowEvent(parse(String.valueOf(record.key())), value);
+        } else if (value.has("_change_type")
+                && value.has("_commit_version")
+                && record.headers().lastHeader("deltafeed.table") != null) {
+            return columns(
+                    Utils.utf8(record.headers().lastHeader("deltafeed.table").value()),
+                    value.path("_commit_version").toString(),
+                    flatEvent(value));
         } else if (version != null && value.isObject() && value.size() == 1) {
             return columns(
                     record.key(),
@@ -102,6 +109,14 @@ public final class ReadableRecords {
                 source.path("table").asString(""),
                 source.path("version").toString(),
                 kind("row  " + OPERATIONS.get(event.path("op").asString())) + values.collect(joining(" ")));
+    }
+
+    private static String flatEvent(JsonNode event) {
+        return kind("row  " + event.path("_change_type").asString(""))
+                + event.propertyStream()
+                        .filter(column -> !column.getKey().matches("_change_type|_commit_(version|timestamp)"))
+                        .map(ReadableRecords::pair)
+                        .collect(joining(" "));
     }
 
     private static String columns(String table, String version, String change) {

@@ -9,6 +9,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.rows.SharedKeyedTopic;
+import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.storage.Stores;
 import java.time.Instant;
@@ -75,6 +76,7 @@ public final class Check {
 
     private static void tryTables(Config config, Consumer<Finding> report) {
         UrlCheck urls = new UrlCheck();
+        Optional<SchemaRegistry> registry = config.schemaRegistry().map(SchemaRegistry::new);
         ExecutorService pool = Threads.pool("check", TABLES_AT_ONCE);
         try (Stores stores = new Stores(config.storageSettings());
                 DeltaTables tables = new DeltaTables()) {
@@ -84,7 +86,8 @@ public final class Check {
                                     table,
                                     tables.open(
                                             stores.table(table.name(), table.location(), table.auxiliaryLocations())),
-                                    urls),
+                                    urls,
+                                    registry),
                             pool))
                     .toList();
             results.forEach(result -> result.join().forEach(report));

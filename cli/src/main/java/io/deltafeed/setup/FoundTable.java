@@ -3,10 +3,17 @@ package io.deltafeed.setup;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ReaderFeatures;
+import io.deltafeed.schema.ColumnNames;
+import io.deltafeed.schema.Field;
+import io.deltafeed.schema.RowIds;
+import io.deltafeed.schema.Schemas;
+import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
-/** A readable table, as {@code init} will configure it. */
-public record FoundTable(TableName name, String location, long version, FeedReach feed) {
+/** A readable table, as {@code init} will configure it. It has row ids if it tracks its rows. */
+public record FoundTable(
+        TableName name, String location, long version, FeedReach feed, List<String> columns, boolean hasRowIds) {
     /** Which versions have the change data feed. */
     public enum FeedReach {
         ALL("change feed on"),
@@ -25,12 +32,27 @@ public record FoundTable(TableName name, String location, long version, FeedReac
         }
     }
 
+    /** The wanted keys if it has them all, or else its row ids where it has no change feed, or else none. */
+    public List<String> keys(List<String> wanted) {
+        if (!wanted.isEmpty()
+                && wanted.stream()
+                        .allMatch(key -> ColumnNames.meantBy(key, columns, Function.identity())
+                                                .size()
+                                        == 1
+                                || (hasRowIds && RowIds.isNamed(key)))) {
+            return wanted;
+        }
+        return hasRowIds && feed == FeedReach.OFF ? List.of(RowIds.COLUMN) : List.of();
+    }
+
     static FoundTable read(TableName name, String location, DeltaTable table) {
         long version = table.latestVersion();
         var state = table.stateAt(version);
         ReaderFeatures.neededAt(version, state);
         FeedReach feed = state.metadata().recordsChanges() ? reachOf(table.feedStart(0)) : FeedReach.OFF;
-        return new FoundTable(name, location, version, feed);
+        List<String> columns =
+                Schemas.of(state.metadata()).fields().stream().map(Field::name).toList();
+        return new FoundTable(name, location, version, feed, columns, RowIds.areTracked(state.metadata()));
     }
 
     private static FeedReach reachOf(OptionalLong feedStart) {

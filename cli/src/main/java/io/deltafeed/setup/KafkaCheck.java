@@ -4,6 +4,7 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StopTopic;
 import io.deltafeed.publisher.kafka.TopicInfo;
@@ -69,8 +70,23 @@ final class KafkaCheck {
             check.tryTopics(config.tables().stream()
                     .flatMap(table -> table.publish().stream())
                     .toList());
+            check.tryPositions(config);
         } catch (DeltafeedException e) {
             report.accept(Finding.fail(KAFKA, e));
+        }
+    }
+
+    private void tryPositions(Config config) {
+        try (PublisherAdmin positions = new PublisherAdmin(config)) {
+            positions
+                    .warnings()
+                    .forEach((table, warnings) ->
+                            warnings.forEach(warning -> report.accept(Finding.warn(table, warning))));
+        } catch (DeltafeedException e) {
+            // A topic that may not be read has been reported already.
+            if (e.isPassing()) {
+                throw e;
+            }
         }
     }
 
@@ -117,7 +133,9 @@ final class KafkaCheck {
             tryTopic(own.cursors(), own.partitions(), TopicSettings.STATE, Holds.ROWS_OR_THEIR_STATE);
         }
         for (PublishConfig publish : tables) {
-            tryTopic(publish.topic(), publish.partitions(), TopicSettings.LINES, Holds.LINES);
+            if (publish.lines()) {
+                tryTopic(publish.topic(), publish.partitions(), TopicSettings.LINES, Holds.LINES);
+            }
             publish.rows()
                     .ifPresent(rows -> tryTopic(
                             rows.topic(), rows.partitions(), TopicSettings.of(rows), Holds.ROWS_OR_THEIR_STATE));

@@ -4,38 +4,48 @@ import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
 import io.deltafeed.config.PublishConfig;
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ReaderFeatures;
-import io.deltafeed.rows.TableRows;
+import io.deltafeed.policy.FileFilter;
+import io.deltafeed.policy.Policy;
+import io.deltafeed.publisher.rows.RowWarnings;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.registry.SchemaIds;
+import io.deltafeed.registry.SchemaRegistry;
+import io.deltafeed.rows.RowOptions;
+import io.deltafeed.rows.RowSchemas;
 import io.deltafeed.storage.Location;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SortedSet;
 
-/** Tries one table as the services will use it: its log, its change feed, its key columns and a signed URL. */
+/** Tries one table as the services will use it: its log, its change feed, its policy, its row events and a signed URL. */
 final class TableCheck {
     private final TableConfig config;
     private final DeltaTable table;
     private final UrlCheck urls;
+    private final Optional<SchemaRegistry> registry;
     private final List<Finding> findings = new ArrayList<>();
 
-    private TableCheck(TableConfig config, DeltaTable table, UrlCheck urls) {
+    private TableCheck(TableConfig config, DeltaTable table, UrlCheck urls, Optional<SchemaRegistry> registry) {
+        this.registry = registry;
         this.config = config;
         this.table = table;
         this.urls = urls;
     }
 
-    static List<Finding> run(TableConfig config, DeltaTable table, UrlCheck urls) {
-        TableCheck check = new TableCheck(config, table, urls);
+    static List<Finding> run(TableConfig config, DeltaTable table, UrlCheck urls, Optional<SchemaRegistry> registry) {
+        TableCheck check = new TableCheck(config, table, urls, registry);
         try {
             check.tryAll();
         } catch (DeltafeedException e) {
-            check.findings.add(Finding.fail(config.name(), e));
+            check.findings.add(Finding.fail(config.name(), Policy.redact(config.policy(), e)));
         }
         return check.findings;
     }
@@ -56,9 +66,15 @@ final class TableCheck {
                     "Nothing is shared until it reaches its 'startVersion', " + config.startVersion() + "."));
         }
         tryFeed(state.metadata());
-        config.publish().ifPresent(publish -> tryPublishing(publish, state.metadata(), features));
-        if (config.accessModes().contains(TableConfig.AccessMode.URL)) {
-            AddFile file = table.snapshot(version).files().first();
+        if (config.policy().hasRules()) {
+            tryPolicy(version, state.metadata());
+        }
+        config.publish().ifPresent(publish -> tryPublishing(publish, version, features));
+        if (config.served() && config.accessModes().contains(TableConfig.AccessMode.URL)) {
+            AddFile file = table.snapshot(version)
+                    .files()
+                    .filter(new FileFilter(config.policy(), table).at(version, state.metadata()))
+                    .first();
             findings.add(
                     file == null
                             ? Finding.ok(config.name(), "no data file yet, so no signed URL was tried")
@@ -82,7 +98,7 @@ final class TableCheck {
             findings.add(Finding.fail(
                     config.name(),
                     "The change data feed is off. Set 'feed: files' under 'publish', or turn it on: " + turnFeedOn()));
-        } else if (config.historyShared()) {
+        } else if (config.historyShared() && config.served()) {
             findings.add(Finding.warn(
                     config.name(), "The change data feed is off, so /changes is refused. Turn it on: " + turnFeedOn()));
         }
@@ -95,30 +111,52 @@ final class TableCheck {
                 + "` SET TBLPROPERTIES (delta.enableChangeDataFeed = true)";
     }
 
-    private void tryPublishing(PublishConfig publish, Metadata metadata, SortedSet<String> features) {
-        if (publish.format() == LineFormat.PARQUET && !features.isEmpty()) {
+    private void tryPolicy(long version, Metadata metadata) {
+        RowSchemas.check(
+                table,
+                RowOptions.of(config.name())
+                        .withFeed(config.publish().map(PublishConfig::feed).orElse(Feed.FILES))
+                        .withKeys(config.keys())
+                        .withPolicy(config.policy()),
+                version);
+        if (config.publish().filter(PublishConfig::lines).isPresent()) {
+            var unused = new FileFilter(config.policy(), table).at(version, metadata);
+        }
+        findings.add(Finding.ok(config.name(), "the policy fits its columns"));
+    }
+
+    private void tryPublishing(PublishConfig publish, long version, SortedSet<String> features) {
+        if (publish.lines() && publish.format() == LineFormat.PARQUET && !features.isEmpty()) {
             findings.add(Finding.fail(
                     config.name(),
                     "Parquet format cannot carry " + String.join(", ", features)
                             + ". Set 'format: delta' under 'publish'."));
         }
-        publish.rows().ifPresent(rows -> findings.add(tryRows(rows, metadata)));
+        if (publish.rows().isPresent()) {
+            try {
+                tryRows(new PublishedTable(config, table, registry), version);
+            } catch (DeltafeedException e) {
+                findings.add(Finding.fail(config.name(), e));
+            }
+        }
     }
 
-    private Finding tryRows(RowsConfig rows, Metadata metadata) {
-        try {
-            List<String> absent = TableRows.check(config.name(), rows, metadata);
-            return absent.isEmpty()
-                    ? Finding.ok(
-                            config.name(),
-                            rows.keys().isEmpty()
-                                    ? "row events without a key"
-                                    : "row events keyed by " + String.join(", ", rows.keys()))
-                    : Finding.warn(
-                            config.name(),
-                            "It has no column " + String.join(", ", absent) + ". Correct 'columns' under 'rows'.");
-        } catch (DeltafeedException e) {
-            return Finding.fail(config.name(), e);
-        }
+    private void tryRows(PublishedTable published, long version) {
+        Map<SchemaIds.Role, String> schemas = RowSchemas.avro(table, published.rowOptions(), version);
+        List<String> keys = published.rows().keys();
+        findings.add(Finding.ok(
+                config.name(),
+                keys.isEmpty() ? "row events without a key" : "row events keyed by " + String.join(", ", keys)));
+        RowWarnings.ofColumns(published, version, version)
+                .forEach(warning -> findings.add(Finding.warn(config.name(), warning)));
+        schemas.forEach((role, schema) -> {
+            String subject = SchemaRegistry.subjectOf(published.rows().topic(), role);
+            findings.add(Finding.ok(
+                    "subject " + subject,
+                    registry.orElseThrow()
+                            .tryOut(subject, schema)
+                            .map(id -> "the registry has its schema, with id " + id)
+                            .orElse("the registry answers, and the publisher will register its schema")));
+        });
     }
 }

@@ -10,11 +10,13 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
 import io.deltafeed.testkit.TestLog;
+import io.deltafeed.testkit.TrackedTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -129,6 +131,24 @@ class InitCommandTest {
         Files.writeString(file, "mine");
         assertThat(init(lake).status()).isEqualTo(2);
         assertThat(file).hasContent("mine");
+    }
+
+    @Test
+    void writesRowsWithTheGivenKeysOrElseRowIdsWhereThereIsNoFeed() throws IOException {
+        List.of("orders", "row-tracking").forEach(name -> Corpus.unpack(name, lake));
+        TrackedTables.unpack("tracked-vectors", lake);
+
+        assertThat(Commands.run("init", lake, "--config", file, "--kafka", "127.0.0.1:9092", "--keys", "ID, customer")
+                        .out())
+                .containsPattern("orders: .*; keyed by ID, customer")
+                .containsPattern("tracked-vectors: .*; it lacks a column of --keys; keyed by _row_id");
+
+        assertThat(Stream.of("orders", "row-tracking", "tracked-vectors")
+                        .map(name -> publishing(name).rows().orElseThrow().keys()))
+                .containsExactly(List.of("ID", "customer"), List.of(), List.of("_row_id"));
+        assertThat(publishing("tracked-vectors").feed()).isEqualTo(Feed.FILES);
+        Files.delete(file);
+        assertThat(init(lake, "--keys", "idd").err()).contains("No table there has all the columns of --keys");
     }
 
     private Result init(Object location) {

@@ -47,18 +47,21 @@ class ConfigDraftTest {
     @Test
     void anyFoldersGiveAFileThatLoadsWithTheSameLocationsAndDistinctTopics() {
         TableNames names = new TableNames();
+        List<String> keys = List.of("id", "a, b", "${x}", "c: d");
         List<FoundTable> found = Stream.generate(() -> new FoundTable(
                         names.next(List.of(text()), text()),
                         "s3://lake/" + text() + "t",
                         0,
-                        List.of(FeedReach.values()).get(random.nextInt(3))))
+                        List.of(FeedReach.values()).get(random.nextInt(3)),
+                        keys,
+                        random.nextBoolean()))
                 .limit(2000)
                 .toList();
 
-        List<TableConfig> loaded = Config.parse(
-                        ConfigDraft.yaml(found, Optional.of("kafka:9092")).replace("# rows:", "rows:"))
+        List<TableConfig> loaded = Config.parse(ConfigDraft.yaml(found, Optional.of("kafka:9092"), keys))
                 .tables();
 
+        assertThat(loaded).allMatch(table -> table.keys().equals(keys));
         assertThat(loaded.stream().collect(Collectors.toMap(TableConfig::name, TableConfig::location)))
                 .isEqualTo(found.stream().collect(Collectors.toMap(FoundTable::name, FoundTable::location)));
         assertThat(loaded.stream()

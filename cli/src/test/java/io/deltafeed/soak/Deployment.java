@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ import org.awaitility.core.ConditionFactory;
 public final class Deployment implements AutoCloseable {
     private static final Pattern SIGNATURE_OR_EXPIRY =
             Pattern.compile("\\?(?:sp=r|X-Amz-)[^\"]*|\"expirationTimestamp\":\\d+");
-    private static final String TOKEN = "a-token-for-tests";
+    static final String TOKEN = "a-token-for-tests";
 
     /** Settings, to change before {@link #save}. */
     public final Map<String, String> kafka = new LinkedHashMap<>();
@@ -70,8 +71,11 @@ public final class Deployment implements AutoCloseable {
                 .pollInSameThread();
     }
 
-    public void add(String table, Object location, Map<String, ?> publish) {
-        tables.add(Map.of("name", table, "location", location.toString(), "historyShared", true, "publish", publish));
+    /** Returns the table's settings, to add to before {@link #save}. */
+    public Map<String, Object> add(String table, Object location, Map<String, ?> publish) {
+        tables.add(new HashMap<>(
+                Map.of("name", table, "location", location.toString(), "historyShared", true, "publish", publish)));
+        return tables.get(tables.size() - 1);
     }
 
     /** Writes the configuration, with more YAML at its end. */
@@ -147,7 +151,7 @@ public final class Deployment implements AutoCloseable {
         });
     }
 
-    void awaitVersions(Map<String, Long> versions) {
+    public void awaitVersions(Map<String, Long> versions) {
         awaitVersions(versions, await());
     }
 
@@ -169,7 +173,7 @@ public final class Deployment implements AutoCloseable {
                         .isTrue());
     }
 
-    String rowsTopic(String table) {
+    public String rowsTopic(String table) {
         return admin.table(table).publish().rows().orElseThrow().topic();
     }
 

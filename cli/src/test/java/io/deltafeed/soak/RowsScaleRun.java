@@ -69,4 +69,29 @@ class RowsScaleRun {
                     .allMatch(Audit::isExact);
         }
     }
+
+    @Test
+    void aSnapshotIntoATopicOfTenMillionKeys() throws Exception {
+        RandomTable small = new RandomTable(folder.resolve("small"), 1);
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"));
+                Deployment deployment = new Deployment(folder, broker)) {
+            Convergences huge = new Convergences(folder, deployment, Scale.of(10_000_000));
+            deployment.add("small", small.root(), LiveTable.KEYED_ROWS);
+            deployment.save("");
+            huge.prepare();
+            long began = System.nanoTime();
+            DeltafeedProcess publisher = deployment.publishWithHeap("256m");
+            deployment.awaitVersions(Map.of("small", small.append(1)));
+            try (CommitTimer timer = new CommitTimer(small, "small", deployment, publisher)) {
+                LongSummaryStatistics waits = timer.commitUntil(() -> deployment.hasReached(huge.goal()));
+                System.out.printf(
+                        "A snapshot that deletes half of %,d keys: %.0f s, %s%n  The small table's %s%n",
+                        Scale.of(10_000_000),
+                        (System.nanoTime() - began) / 1e9,
+                        publisher.usage(),
+                        CommitTimer.describe(waits));
+            }
+            huge.audit();
+        }
+    }
 }

@@ -9,6 +9,7 @@ import io.deltafeed.lines.Line;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ListedCommit;
+import io.deltafeed.policy.FileFilter;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeRange {
     private final DeltaTable table;
+    private final FileFilter allowed;
     private final ChangePlan plan;
     private final TableState headState;
     private final Stretch stretch;
@@ -28,8 +30,14 @@ public final class ChangeRange {
     private record Stretch(TableState first, List<ListedCommit> commits, long longestLineChars) {}
 
     private ChangeRange(
-            DeltaTable table, ChangePlan plan, TableState headState, Stretch stretch, @Nullable LinePosition resumeAt) {
+            DeltaTable table,
+            FileFilter allowed,
+            ChangePlan plan,
+            TableState headState,
+            Stretch stretch,
+            @Nullable LinePosition resumeAt) {
         this.table = table;
+        this.allowed = allowed;
         this.plan = plan;
         this.headState = headState;
         this.stretch = stretch;
@@ -37,7 +45,7 @@ public final class ChangeRange {
     }
 
     /** @param wanted in delta format; the plan of the result has the format that suits the client */
-    static ChangeRange check(DeltaTable table, ChangePlan wanted, Capabilities client) {
+    static ChangeRange check(DeltaTable table, FileFilter allowed, ChangePlan wanted, Capabilities client) {
         LineSelection selection = wanted.selection();
         long start = wanted.startVersion();
         List<ListedCommit> commits = new ArrayList<>();
@@ -52,6 +60,7 @@ public final class ChangeRange {
                 if (version == start || commit.protocol() != null || commit.metadata() != null) {
                     selection.requireFeedOn(version, state, wayAroundFeedOff(version, start));
                     needsDelta |= needsDelta(client, version, state);
+                    allowed.verify(commit, state.metadata());
                 }
                 commit.verify(selection.feed());
                 commits.add(commit.listed());
@@ -67,6 +76,7 @@ public final class ChangeRange {
         LineSelection chosen = selection.in(needsDelta ? LineFormat.DELTA : LineFormat.PARQUET);
         return new ChangeRange(
                 table,
+                allowed,
                 new ChangePlan(start, wanted.endVersion(), head, chosen),
                 headState,
                 new Stretch(first, commits, longestLineChars),
@@ -74,11 +84,14 @@ public final class ChangeRange {
     }
 
     /** Reads only the commits that hold the next {@code maxFiles} files and one more. */
-    static ChangeRange resume(DeltaTable table, ChangePlan plan, LinePosition position, long maxFiles) {
+    static ChangeRange resume(
+            DeltaTable table, FileFilter allowed, ChangePlan plan, LinePosition position, long maxFiles) {
         Feed feed = plan.selection().feed();
         List<ListedCommit> commits = new ArrayList<>();
         // The index may count two lines that are no files, which errs towards reading a commit more.
         long files = -position.index();
+        TableState first = table.stateAt(position.version());
+        TableState state = first;
         long longestLineChars = 0;
         try (Sequence<Commit> range = table.commits(position.version(), plan.endVersion())) {
             Commit commit;
@@ -90,11 +103,12 @@ public final class ChangeRange {
                 commit.verify(feed);
                 commits.add(commit.listed());
                 longestLineChars = Math.max(longestLineChars, commit.longestLineChars());
-                files += commit.fileCount(feed);
+                state = commit.applyTo(state);
+                files += allowed.count(commit, feed, state.metadata());
             }
         }
-        Stretch stretch = new Stretch(table.stateAt(position.version()), commits, longestLineChars);
-        return new ChangeRange(table, plan, table.stateAt(plan.headVersion()), stretch, position);
+        Stretch stretch = new Stretch(first, commits, longestLineChars);
+        return new ChangeRange(table, allowed, plan, table.stateAt(plan.headVersion()), stretch, position);
     }
 
     public ChangePlan plan() {
@@ -127,7 +141,7 @@ public final class ChangeRange {
         List<Line> stateChanges = commit.version() == plan.startVersion() ? List.of() : selection.stateChanges(commit);
         long[] index = {0};
         return Sequence.<Line>of(stateChanges)
-                .then(() -> selection.files(commit, state.metadata()))
+                .then(() -> selection.files(commit, state.metadata(), allowed))
                 .map(line -> new PlacedLine(line, new LinePosition(commit.version(), index[0]++, commit.digest())));
     }
 

@@ -1,5 +1,6 @@
 package io.deltafeed.changes;
 
+import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.Protocol;
 import io.deltafeed.actions.TableState;
@@ -12,8 +13,10 @@ import io.deltafeed.lines.Line.ChangeLine;
 import io.deltafeed.lines.Line.MetadataLine;
 import io.deltafeed.lines.Line.ProtocolLine;
 import io.deltafeed.log.Commit;
+import io.deltafeed.policy.FileFilter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,9 +57,19 @@ public record LineSelection(Feed feed, LineFormat format, boolean laterMetadata,
 
     /** A commit's file lines, given the metadata in force at it. */
     public Sequence<Line> files(Commit commit, @Nullable Metadata metadata) {
+        return lines(commit.files(feed), commit, metadata);
+    }
+
+    /** The same, of the files that a policy allows. */
+    public Sequence<Line> files(Commit commit, Metadata metadata, FileFilter allowed) {
+        Predicate<FileAction> isAllowed = allowed.of(commit, metadata);
+        return lines(commit.files(feed).filter(isAllowed), commit, metadata);
+    }
+
+    private static Sequence<Line> lines(Sequence<FileAction> files, Commit commit, @Nullable Metadata metadata) {
         Long version = commit.version();
         Long timestamp = commit.timestampMillis();
-        return commit.files(feed).map(file -> new ChangeLine(file, version, timestamp, metadata));
+        return files.map(file -> new ChangeLine(file, version, timestamp, metadata));
     }
 
     LineSelection in(LineFormat chosen) {

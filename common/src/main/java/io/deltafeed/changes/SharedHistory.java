@@ -1,11 +1,13 @@
 package io.deltafeed.changes;
 
+import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.policy.FileFilter;
 import java.time.Instant;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -17,19 +19,25 @@ import java.util.function.Supplier;
 public final class SharedHistory {
     private final DeltaTable table;
     private final long startVersion;
+    private final FileFilter allowed;
 
     /** History from {@code startVersion} on. */
     public SharedHistory(DeltaTable table, long startVersion) {
+        this(table, startVersion, PolicyConfig.NONE);
+    }
+
+    private SharedHistory(DeltaTable table, long startVersion, PolicyConfig policy) {
+        this.allowed = new FileFilter(policy, table);
         this.table = table;
         this.startVersion = startVersion;
     }
 
-    /** Refuses a table without {@code historyShared}. */
+    /** Refuses a table without {@code historyShared}. Its ranges hold only the files that its policy allows. */
     public static SharedHistory of(TableConfig config, DeltaTable table) {
         if (!config.historyShared()) {
             throw refusal("Its history is not shared, so only its latest snapshot can be read.");
         }
-        return new SharedHistory(table, config.startVersion());
+        return new SharedHistory(table, config.startVersion(), config.policy());
     }
 
     public ChangeRange changeFeed(ChangeFeedRequest request, Capabilities client) {
@@ -41,7 +49,7 @@ public final class SharedHistory {
         LineSelection selection =
                 new LineSelection(Feed.CHANGES, LineFormat.DELTA, history, request.includeHistoricalProtocol());
         ChangePlan plan = new ChangePlan(start, Math.min(end, latest), history ? start : latest, selection);
-        return ChangeRange.check(table, plan, client);
+        return ChangeRange.check(table, allowed, plan, client);
     }
 
     public ChangeRange dataChanges(DataChangesRequest request, Capabilities client) {
@@ -52,7 +60,7 @@ public final class SharedHistory {
         requireOrder(start, end);
         LineSelection selection =
                 new LineSelection(Feed.FILES, LineFormat.DELTA, true, request.includeHistoricalProtocol());
-        return ChangeRange.check(table, new ChangePlan(start, end, start, selection), client);
+        return ChangeRange.check(table, allowed, new ChangePlan(start, end, start, selection), client);
     }
 
     /**
@@ -61,7 +69,7 @@ public final class SharedHistory {
      */
     public ChangeRange resume(ChangePlan plan, LinePosition position, long maxFiles) {
         requireShared(plan.startVersion());
-        return ChangeRange.resume(table, plan, position, maxFiles);
+        return ChangeRange.resume(table, allowed, plan, position, maxFiles);
     }
 
     /** Refuses a table that has not yet reached the share's {@code startVersion}. */

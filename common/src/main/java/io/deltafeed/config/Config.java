@@ -36,10 +36,25 @@ public record Config(
         Path directory,
         KafkaProperties kafka,
         PublisherConfig publisher,
-        List<ShareConfig> shares) {
+        List<ShareConfig> shares,
+        Optional<RegistryConfig> schemaRegistry) {
     public Config {
         storage = List.copyOf(storage);
         shares = List.copyOf(shares);
+    }
+
+    /** Without a schema registry. */
+    public Config(
+            ServerConfig server,
+            AccessConfig access,
+            Optional<Secret> signingKey,
+            Duration urlLifetime,
+            List<StorageEntry> storage,
+            Path directory,
+            KafkaProperties kafka,
+            PublisherConfig publisher,
+            List<ShareConfig> shares) {
+        this(server, access, signingKey, urlLifetime, storage, directory, kafka, publisher, shares, Optional.empty());
     }
 
     public static Config load(Path file) {
@@ -82,7 +97,8 @@ public record Config(
     }
 
     public Config withServer(ServerConfig changed) {
-        return new Config(changed, access, signingKey, urlLifetime, storage, directory, kafka, publisher, shares);
+        return new Config(
+                changed, access, signingKey, urlLifetime, storage, directory, kafka, publisher, shares, schemaRegistry);
     }
 
     static String read(Path file) {

@@ -33,6 +33,7 @@ final class ConfigParser {
                 "storage",
                 "kafka",
                 "publisher",
+                "schemaRegistry",
                 "shares",
                 "preSignedUrlTimeoutSeconds",
                 "temporaryCredentialValiditySeconds",
@@ -53,8 +54,10 @@ final class ConfigParser {
         ServerConfig server = ServerParser.parse(root);
         Optional<Secret> signingKey = root.get("signingKey").optional(Setting::secret);
         PublisherConfig publisher = PublishParser.publisher(root.get("publisher"), server.host());
-        List<ShareConfig> shares =
-                new SharesParser(new PublishParser(publisher, signingKey.isPresent())).shares(root.get("shares"));
+        Optional<RegistryConfig> registry = root.get("schemaRegistry").optional(RegistryParser::parse);
+        List<ShareConfig> shares = new SharesParser(
+                        new PublishParser(publisher, signingKey.isPresent(), registry.isPresent()))
+                .shares(root.get("shares"));
         return new Config(
                 server,
                 new AccessParser(shares).parse(root, server.host()),
@@ -64,7 +67,8 @@ final class ConfigParser {
                 directory,
                 kafka(root.get("kafka")),
                 publisher,
-                shares);
+                shares,
+                registry);
     }
 
     /** The reference server's files have these. */

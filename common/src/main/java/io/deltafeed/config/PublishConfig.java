@@ -5,9 +5,10 @@ import io.deltafeed.core.LineFormat;
 import java.util.Optional;
 
 /**
- * How one table's lines go to Kafka.
+ * How one table goes to Kafka.
  *
  * @param partitions of the topic, if it has to be created
+ * @param lines false if no lines are written, and only the checkpoint advances
  */
 public record PublishConfig(
         String topic,
@@ -16,7 +17,28 @@ public record PublishConfig(
         Feed feed,
         StartFrom from,
         Urls urls,
-        Optional<RowsConfig> rows) {
+        Optional<RowsConfig> rows,
+        boolean lines,
+        Recover recover) {
+
+    /** With lines, and without recovery. */
+    public PublishConfig(
+            String topic,
+            int partitions,
+            LineFormat format,
+            Feed feed,
+            StartFrom from,
+            Urls urls,
+            Optional<RowsConfig> rows) {
+        this(topic, partitions, format, feed, from, urls, rows, true, Recover.STOP);
+    }
+
+    /** What a table does when its changes can no longer be read. */
+    public enum Recover {
+        STOP,
+        /** It goes on from a snapshot. */
+        SNAPSHOT
+    }
 
     public enum Urls {
         SIGNED,

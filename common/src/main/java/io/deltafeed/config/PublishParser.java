@@ -1,5 +1,6 @@
 package io.deltafeed.config;
 
+import io.deltafeed.config.PublishConfig.Recover;
 import io.deltafeed.config.PublishConfig.Urls;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
@@ -7,7 +8,6 @@ import io.deltafeed.core.TableName;
 import io.deltafeed.core.Timestamps;
 import io.deltafeed.schema.ColumnNames;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,10 +23,15 @@ final class PublishParser {
 
     private final PublisherConfig publisher;
     private final boolean hasSigningKey;
+    private final boolean hasRegistry;
     /** What each topic holds. Tables may share one, but kinds of record may not. */
     private final Map<String, String> topicContents = new HashMap<>();
 
-    PublishParser(PublisherConfig publisher, boolean hasSigningKey) {
+    /** What the table's own settings say to those under {@code publish}. */
+    record Table(TableName name, boolean isLocal, long startVersion, List<String> keys, PolicyConfig policy) {}
+
+    PublishParser(PublisherConfig publisher, boolean hasSigningKey, boolean hasRegistry) {
+        this.hasRegistry = hasRegistry;
         this.publisher = publisher;
         this.hasSigningKey = hasSigningKey;
         topicContents.put(publisher.checkpointTopic(), "checkpoints");
@@ -48,23 +53,55 @@ final class PublishParser {
                 publisher.get("replicationFactor").optional(factor -> (short) factor.number(1, Short.MAX_VALUE)));
     }
 
-    PublishConfig publish(Setting setting, TableName table, boolean isLocal, long startVersion) {
-        Section publish = setting.switchedSection("topic", "partitions", "format", "feed", "from", "urls", "rows");
+    PublishConfig publish(Setting setting, Table table) {
+        Section publish = setting.switchedSection(
+                "topic", "partitions", "format", "feed", "from", "urls", "lines", "recover", "rows");
+        boolean lines = lines(publish, table.policy());
         Urls urls = publish.get("urls").choice(Urls.SIGNED);
-        if (urls == Urls.SIGNED && isLocal && !hasSigningKey) {
+        if (lines && urls == Urls.SIGNED && table.isLocal() && !hasSigningKey) {
             throw setting.error("signs URLs of a local table, which the query service can check only with the same"
                     + " key. Set 'signingKey' at the top, or 'urls: location' here");
         }
-        String defaultTopic = publisher.name() + "." + table;
-        Setting rows = publish.get("rows");
+        String defaultTopic = publisher.name() + "." + table.name();
+        // Without lines the topic is never created, so its name need not suit Kafka.
+        String topic = lines
+                ? topic(publish.get("topic"), defaultTopic, "lines")
+                : publish.get("topic").text(defaultTopic);
+        Optional<RowsConfig> rows = publish.get("rows").isOn()
+                ? Optional.of(rows(publish.get("rows"), defaultTopic + ".rows", table))
+                : Optional.empty();
         return new PublishConfig(
-                topic(publish.get("topic"), defaultTopic, "lines"),
+                topic,
                 publish.get("partitions").integer(1, MAX_PARTITIONS, 1),
                 publish.get("format").choice(LineFormat.DELTA),
                 publish.get("feed").choice(Feed.CHANGES),
-                from(publish.get("from"), startVersion),
+                from(publish.get("from"), table.startVersion()),
                 urls,
-                rows.isOn() ? Optional.of(rows(rows, defaultTopic + ".rows")) : Optional.empty());
+                rows,
+                lines,
+                recover(publish.get("recover"), rows));
+    }
+
+    private static boolean lines(Section publish, PolicyConfig policy) {
+        Setting setting = publish.get("lines");
+        boolean lines = setting.flag(!policy.hasRules());
+        if (lines && policy.hidesColumns()) {
+            throw setting.error(
+                    "would give out what the policy hides, since lines name whole files and carry statistics of every column. Remove it");
+        } else if (!lines && !publish.get("rows").isOn()) {
+            throw setting.error((setting.hasValue() ? "is false" : "is false for a table with a policy")
+                    + ", and there is no 'rows', so nothing would be published. Add 'rows: {}' under 'publish'");
+        }
+        return lines;
+    }
+
+    private static Recover recover(Setting setting, Optional<RowsConfig> rows) {
+        Recover recover = setting.choice(Recover.STOP);
+        if (recover == Recover.SNAPSHOT
+                && rows.map(RowsConfig::keys).orElse(List.of()).isEmpty()) {
+            throw setting.error("needs 'rows' with 'keys': without keys, a snapshot cannot make up for lost changes");
+        }
+        return recover;
     }
 
     private static StartFrom from(Setting setting, long startVersion) {
@@ -77,10 +114,12 @@ final class PublishParser {
         return from;
     }
 
-    private RowsConfig rows(Setting setting, String defaultTopic) {
-        Section rows = setting.switchedSection("topic", "partitions", "keys", "columns", "format");
-        List<String> keys = columnNames(rows.get("keys"));
-        List<String> columns = columnNames(rows.get("columns"));
+    private RowsConfig rows(Setting setting, String defaultTopic, Table table) {
+        Section rows = setting.switchedSection(
+                "topic", "partitions", "keys", "columns", "format", "envelope", "timestamps", "nested");
+        List<String> keys = rows.get("keys").optional(Setting::columnNames).orElse(table.keys());
+        PolicyParser.requireKeysKept(rows.get("keys"), keys, table.policy());
+        List<String> columns = rows.get("columns").columnNames();
         for (String key : keys) {
             if (!columns.isEmpty()
                     && ColumnNames.meantBy(key, columns, Function.identity()).isEmpty()) {
@@ -92,21 +131,24 @@ final class PublishParser {
                 rows.get("partitions").integer(1, MAX_PARTITIONS, 1),
                 keys,
                 columns,
-                rows.get("format").choice(RowsConfig.Format.JSON));
+                form(rows));
     }
 
-    private static List<String> columnNames(Setting setting) {
-        if (!setting.isList() && setting.text("").contains(",")) {
-            throw setting.error("must be a list, such as [region, id]");
+    private EventForm form(Section rows) {
+        EventForm usual = EventForm.of(rows.get("format").choice(RowsConfig.Format.JSON));
+        EventForm.TimestampForm timestamps = rows.get("timestamps").choice(usual.timestamps());
+        if (usual.format() == RowsConfig.Format.AVRO && !hasRegistry) {
+            throw rows.get("format")
+                    .error("is avro, which needs a registry. Add 'schemaRegistry' with its 'url' at the top");
+        } else if (usual.format() == RowsConfig.Format.JSON && timestamps != usual.timestamps()) {
+            throw rows.get("timestamps")
+                    .error("is for the formats connect-json and avro. In json a timestamp is always text");
         }
-        List<String> names = new ArrayList<>();
-        for (Setting name : setting.list()) {
-            if (!ColumnNames.meantBy(name.text(), names, Function.identity()).isEmpty()) {
-                throw name.error("repeats an earlier one. Names are compared without case");
-            }
-            names.add(name.text());
-        }
-        return names;
+        return new EventForm(
+                usual.format(),
+                rows.get("envelope").choice(usual.envelope()),
+                timestamps,
+                rows.get("nested").choice(usual.nested()));
     }
 
     private String topic(Setting setting, String fallback, String contents) {

@@ -25,10 +25,17 @@ final class Section {
     private static final Pattern PLAIN_KEY = Pattern.compile("[\\w.-]{1,80}");
 
     private final Source source;
+    private final Pattern allowedKey;
     private final int line;
     private final Map<String, Setting> settings = new LinkedHashMap<>();
 
     Section(Source source, int line, @Nullable MappingNode mapping) {
+        this(source, line, mapping, PLAIN_KEY);
+    }
+
+    /** Errors quote keys, so the pattern keeps out what may be a misplaced secret. */
+    Section(Source source, int line, @Nullable MappingNode mapping, Pattern allowedKey) {
+        this.allowedKey = allowedKey;
         this.source = source;
         this.line = line;
         if (mapping != null) {
@@ -64,7 +71,7 @@ final class Section {
         for (NodeTuple entry : mapping.getValue()) {
             int keyLine = lineOf(entry.getKeyNode());
             if (!(entry.getKeyNode() instanceof ScalarNode scalar)
-                    || !(isMerge(entry) || PLAIN_KEY.matcher(scalar.getValue()).matches())) {
+                    || !(isMerge(entry) || allowedKey.matcher(scalar.getValue()).matches())) {
                 throw source.error(keyLine, "this is not a key. Put a space after each colon, and indent with spaces");
             }
             String key = scalar.getValue();

@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.joining;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Secret;
 import io.deltafeed.core.Timestamps;
+import io.deltafeed.schema.ColumnNames;
 import io.deltafeed.storage.Location;
 import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -31,6 +33,8 @@ import org.yaml.snakeyaml.nodes.Tag;
  */
 final class Setting {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:(\\w+)(?::-([^}]*))?})?");
+
+    private static final Pattern COLUMN_NAME = Pattern.compile("\\P{Cntrl}+");
 
     private final Source source;
     private final String name;
@@ -87,6 +91,25 @@ final class Setting {
             throw error("must be a mapping: keys, each with a colon and a space before its value");
         }
         return new Section(source, line, null);
+    }
+
+    /** A mapping whose keys are the names of columns. */
+    Section columnKeys() {
+        return node instanceof MappingNode mapping ? new Section(source, line, mapping, COLUMN_NAME) : anyKeys();
+    }
+
+    List<String> columnNames() {
+        if (!isList() && text("").contains(",")) {
+            throw error("must be a list, such as [region, id]");
+        }
+        List<String> names = new ArrayList<>();
+        for (Setting column : list()) {
+            if (!ColumnNames.meantBy(column.text(), names, Function.identity()).isEmpty()) {
+                throw column.error("repeats an earlier one. Names are compared without case");
+            }
+            names.add(column.text());
+        }
+        return names;
     }
 
     /** Empty without a value. A lone scalar is a list of one. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.core.TableName;
+import java.net.URI;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -45,6 +46,9 @@ final class SharesParser {
                 "historyShared",
                 "startVersion",
                 "accessModes",
+                "served",
+                "keys",
+                "policy",
                 "publish",
                 "cdfEnabled");
     }
@@ -80,7 +84,10 @@ final class SharesParser {
         long startVersion = table.get("startVersion")
                 .optional(version -> version.number(0, Long.MAX_VALUE))
                 .orElse(0L);
-        Set<AccessMode> accessModes = accessModes(table.get("accessModes"));
+        PolicyConfig policy = PolicyParser.parse(table.get("policy"));
+        List<String> keys = table.get("keys").columnNames();
+        PolicyParser.requireKeysKept(table.get("keys"), keys, policy);
+        Set<AccessMode> accessModes = accessModes(table.get("accessModes"), policy);
         if (accessModes.contains(AccessMode.DIR) && (!historyShared || startVersion > 0)) {
             throw table.get("accessModes")
                     .error("has dir, whose credentials open the whole history."
@@ -97,20 +104,31 @@ final class SharesParser {
                 startVersion,
                 accessModes,
                 table.get("publish").isOn()
-                        ? Optional.of(publishing.publish(table.get("publish"), name, isLocal(location), startVersion))
-                        : Optional.empty());
+                        ? Optional.of(publishing.publish(
+                                table.get("publish"),
+                                new PublishParser.Table(name, isLocal(location), startVersion, keys, policy)))
+                        : Optional.empty(),
+                table.get("served").flag(true),
+                keys,
+                policy);
     }
 
-    private static Set<AccessMode> accessModes(Setting setting) {
+    private static Set<AccessMode> accessModes(Setting setting, PolicyConfig policy) {
         if (!setting.hasValue()) {
-            return Set.of(AccessMode.URL);
+            return Set.of(policy.hasRules() ? AccessMode.ROWS : AccessMode.URL);
         }
-        if (setting.list().isEmpty()) {
-            throw setting.error("must have url, dir or both");
-        }
-        return setting.list().stream()
+        Set<AccessMode> modes = setting.list().stream()
                 .map(mode -> mode.choice(AccessMode.class))
                 .collect(toSet());
+        if (modes.isEmpty()) {
+            throw setting.error("must have url, dir or rows");
+        } else if (modes.contains(AccessMode.DIR) && policy.hasRules()) {
+            throw setting.error("has dir, whose credentials open every file, whatever the policy says. Remove it");
+        } else if (modes.contains(AccessMode.URL) && policy.hidesColumns()) {
+            throw setting.error(
+                    "has url, which gives out whole files, with the columns that the policy hides. Remove it");
+        }
+        return modes;
     }
 
     private static String location(Setting setting) {

@@ -4,6 +4,7 @@ import io.deltafeed.core.TableName;
 import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
@@ -12,6 +13,8 @@ import java.util.Set;
  *
  * @param location a URI or an absolute path, not yet checked: a bad one fails this table alone
  * @param startVersion nothing earlier is served or published
+ * @param served false if it is only published, and unknown over HTTP
+ * @param keys the columns that identify a row, for every output of rows
  */
 public record TableConfig(
         TableName name,
@@ -21,10 +24,47 @@ public record TableConfig(
         boolean historyShared,
         long startVersion,
         Set<AccessMode> accessModes,
-        Optional<PublishConfig> publish) {
+        Optional<PublishConfig> publish,
+        boolean served,
+        List<String> keys,
+        PolicyConfig policy) {
     public TableConfig {
         auxiliaryLocations = List.copyOf(auxiliaryLocations);
         accessModes = Set.copyOf(accessModes);
+        keys = List.copyOf(keys);
+    }
+
+    /** Served, without keys and without a policy. */
+    public TableConfig(
+            TableName name,
+            Optional<String> id,
+            String location,
+            List<String> auxiliaryLocations,
+            boolean historyShared,
+            long startVersion,
+            Set<AccessMode> accessModes,
+            Optional<PublishConfig> publish) {
+        this(
+                name,
+                id,
+                location,
+                auxiliaryLocations,
+                historyShared,
+                startVersion,
+                accessModes,
+                publish,
+                true,
+                List.of(),
+                PolicyConfig.NONE);
+    }
+
+    /** The access modes that the Delta Sharing protocol knows, as it spells them. */
+    public List<String> protocolAccessModes() {
+        return accessModes.stream()
+                .filter(mode -> mode != AccessMode.ROWS)
+                .sorted()
+                .map(mode -> mode.name().toLowerCase(Locale.ROOT))
+                .toList();
     }
 
     /** Cheap, and never fails: a bad location fails each use of the result. */
@@ -36,6 +76,8 @@ public record TableConfig(
         /** A signed URL for each file. */
         URL,
         /** Temporary credentials for the table's folder. */
-        DIR
+        DIR,
+        /** Changed rows, to which a policy can be applied. */
+        ROWS
     }
 }

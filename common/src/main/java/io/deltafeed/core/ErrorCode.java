@@ -38,7 +38,14 @@ public enum ErrorCode {
     /** The table's log holds something larger or deeper than a stated limit. */
     LIMIT_EXCEEDED(Fault.TABLE),
     /** The folder for temporary files cannot be written to, or its disk is full. */
-    SPILL_FAILED(Fault.OPERATOR);
+    SPILL_FAILED(Fault.OPERATOR),
+    /** The table's policy names a column that the table lacks, or cannot be applied to its columns. */
+    POLICY_MISMATCH(Fault.OPERATOR),
+    /** The events' format, or the schema registry, cannot take the table's schema. */
+    SCHEMA_REFUSED(Fault.OPERATOR),
+    /** The schema registry refuses the login, or its address or certificate is not that of a registry. */
+    REGISTRY_DENIED(Fault.OPERATOR),
+    REGISTRY_UNAVAILABLE(Fault.PASSING);
 
     /** Who has to act before the same attempt can succeed. */
     public enum Fault {

@@ -49,6 +49,21 @@ public final class JsonBytes {
         return tail;
     }
 
+    public JsonBytes clear() {
+        size = 0;
+        return this;
+    }
+
+    /** The buffer, with room for that many bytes after its {@link #size}. Say how many were used with {@link #advance}. */
+    public byte[] room(int count) {
+        reserve(count);
+        return bytes;
+    }
+
+    public void advance(int count) {
+        size += count;
+    }
+
     /** Removes and returns everything. */
     public byte[] take() {
         return cut(0);

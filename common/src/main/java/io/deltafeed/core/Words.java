@@ -52,6 +52,18 @@ public final class Words {
         return Long.numberOfLeadingZeros(digits ^ ZERO_DIGITS) / Byte.SIZE;
     }
 
+    public static boolean isAscii(byte[] array, int offset, int length) {
+        long bits = 0;
+        int i = 0;
+        for (; i + Long.BYTES <= length; i += Long.BYTES) {
+            bits |= read(array, offset + i);
+        }
+        for (; i < length; i++) {
+            bits |= array[offset + i];
+        }
+        return (bits & TOP_BITS) == 0;
+    }
+
     /** Whether each byte is ASCII that a JSON string holds as it is. A subtraction sets the top bit where one is not. */
     static boolean isPlain(long word) {
         long special = word | (word - ' ' * ONES) | ((word ^ ('"' * ONES)) - ONES) | ((word ^ ('\\' * ONES)) - ONES);

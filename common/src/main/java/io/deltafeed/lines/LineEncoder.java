@@ -17,7 +17,6 @@ import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.UrlSigner;
 import java.security.MessageDigest;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -94,11 +93,6 @@ public final class LineEncoder {
         List<String> roots = files.roots().stream().map(files::uri).toList();
         return metaData.text("location", roots.get(0))
                 .texts("auxiliaryLocations", roots.size() == 1 ? null : roots.subList(1, roots.size()))
-                .texts(
-                        "accessModes",
-                        table.accessModes().stream()
-                                .sorted()
-                                .map(mode -> mode.name().toLowerCase(Locale.ROOT))
-                                .toList());
+                .texts("accessModes", table.protocolAccessModes());
     }
 }

@@ -9,10 +9,14 @@ import io.deltafeed.rows.read.ColumnBatch;
 import io.deltafeed.runtime.Reservation;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes one batch of columns, and sorts it if its version is paired. Rows that prove large take several steps. */
+/** Applies the policy to one batch of columns, encodes it, and sorts it if its version is paired. Rows that prove large take several steps. */
 final class EncodeStage extends FileStage {
-    /** @param sorted present if the version is paired */
-    record Encoded(Changes changes, @Nullable SortedBlock sorted, Reservation memory) {}
+    /**
+     * @param changes none if the policy keeps no row
+     * @param sorted present if there are changes, and the version is paired
+     * @param reached the place in the version's files after these rows
+     */
+    record Encoded(Changes changes, @Nullable SortedBlock sorted, RowPosition reached, Reservation memory) {}
 
     private final PlannedVersion version;
     private @Nullable ColumnBatch batch;
@@ -57,19 +61,36 @@ final class EncodeStage extends FileStage {
     }
 
     private void encode() {
-        ColumnBatch columns = requireNonNull(batch);
+        Binding binding = version.bindingOf(split);
+        ColumnBatch columns =
+                nextRow == 0 ? binding.policy().apply(requireNonNull(batch), memory) : requireNonNull(batch);
         Reservation ofChanges = stream.account.newReservation();
         try {
-            Changes changes = version.encoderOf(split)
-                    .encode(columns, nextRow, split.index(), 2 * stream.sizes.batchBytes(), stream.buffers, ofChanges);
-            encoded = new Encoded(
-                    changes, version.plan().isPaired() ? SortedBlock.of(changes, ofChanges) : null, ofChanges);
+            Changes changes = columns.kept().length == 0
+                    ? Changes.NONE
+                    : binding.encoder()
+                            .encode(
+                                    columns,
+                                    nextRow,
+                                    split.index(),
+                                    2 * stream.sizes.batchBytes(),
+                                    stream.buffers,
+                                    ofChanges);
             nextRow += changes.size();
+            batch = nextRow < columns.kept().length ? columns : null;
+            long rowsDone = batch != null
+                    ? changes.offset(changes.size() - 1)
+                    : columns.rowIndexes()[columns.rowCount() - 1] + 1;
+            boolean isSorted = version.plan().isPaired() && changes.size() > 0;
+            encoded = new Encoded(
+                    changes,
+                    isSorted ? SortedBlock.of(changes, ofChanges) : null,
+                    new RowPosition(false, split.index(), rowsDone),
+                    ofChanges);
         } finally {
             if (encoded == null) {
                 ofChanges.close();
             }
         }
-        batch = nextRow < columns.rowCount() ? columns : null;
     }
 }

@@ -1,10 +1,15 @@
 package io.deltafeed.rows;
 
 import io.deltafeed.rows.encode.Changes;
+import io.deltafeed.rows.encode.Frame;
+import io.deltafeed.rows.encode.Stamp;
+import io.deltafeed.rows.encode.Stamp.InSnapshot;
+import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.VersionPlan;
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.IntFunction;
 
 /**
  * Consecutive events of one version, or none if the batch only ends a version. Each event is put into its envelope when
@@ -13,16 +18,21 @@ import java.util.function.IntFunction;
 public final class EventBatch implements AutoCloseable {
     private final PlannedVersion version;
     private final Changes changes;
-    private final IntFunction<byte[]> values;
+    private final Map<ChangeType, Frame> frames = new EnumMap<>(ChangeType.class);
     private final StreamPosition end;
     private final Runnable onClose;
+    private Stamp stamp;
     private boolean closed;
 
-    EventBatch(PlannedVersion version, Changes changes, long readMillis, Runnable onClose) {
+    EventBatch(PlannedVersion version, Changes changes, long readMillis, boolean endsSnapshot, Runnable onClose) {
         VersionPlan plan = version.plan();
         this.version = version;
         this.changes = changes;
-        this.values = version.encoder().envelope().values(changes, plan.version(), plan.commitMillis(), readMillis);
+        this.stamp = new Stamp(
+                plan.version(),
+                plan.commitMillis(),
+                readMillis,
+                endsSnapshot ? InSnapshot.LAST : plan.isSnapshot() ? InSnapshot.YES : InSnapshot.NO);
         this.end = size() == 0 ? StreamPosition.after(plan.anchor()) : positionAfter(size() - 1);
         this.onClose = onClose;
     }
@@ -39,6 +49,17 @@ public final class EventBatch implements AutoCloseable {
         return changes.size();
     }
 
+    /** Whether this is a snapshot's last event, which is always a batch of its own. */
+    public boolean endsSnapshot() {
+        return stamp.snapshot() == InSnapshot.LAST;
+    }
+
+    /** For a sink that ends the snapshot with events of its own: this event then does not say that it is the last. */
+    public void leaveSnapshotOpen() {
+        stamp = new Stamp(stamp.version(), stamp.commitMillis(), stamp.readMillis(), InSnapshot.YES);
+        frames.clear();
+    }
+
     public RowEvent event(int index) {
         if (closed) {
             throw new IllegalStateException("The batch is closed, and its bytes may be another's.");
@@ -47,8 +68,15 @@ public final class EventBatch implements AutoCloseable {
         byte[] key = version.plan().shape().isKeyed()
                 ? Arrays.copyOfRange(changes.bytes(), changes.keyStart(index), changes.beforeStart(index))
                 : null;
-        return new RowEvent(
-                key, values.apply(index), key != null && !changes.type(index).hasAfter(), inVersionAfter(index));
+        ChangeType type = changes.type(index);
+        Frame frame = frames.get(type);
+        if (frame == null) {
+            frame = version.envelope().frame(type, stamp);
+            frames.put(type, frame);
+        }
+        byte[] value = frame.around(
+                changes.bytes(), changes.beforeStart(index), changes.afterStart(index), changes.end(index));
+        return new RowEvent(key, value, key != null && !type.hasAfter(), inVersionAfter(index));
     }
 
     /** Where to resume once that event is delivered. */

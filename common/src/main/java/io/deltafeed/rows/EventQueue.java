@@ -18,10 +18,15 @@ final class EventQueue {
 
     private record Ready(EventBatch batch, long bytes) {}
 
+    private record Held(PlannedVersion version, Changes change, Reservation memory) {}
+
     private final StreamContext stream;
     private final StreamPosition start;
     private final Deque<PairStage> pairings = new ArrayDeque<>();
     private final Deque<Ready> ready = new ArrayDeque<>();
+    /** A snapshot's latest event waits until it is known whether it is the last. */
+    private @Nullable Held held;
+
     private StreamPosition received;
     private long readyBytes;
     private long openBytes;
@@ -57,11 +62,12 @@ final class EventQueue {
         Changes changes = encoded.changes();
         if (encoded.sorted() != null) {
             pairingOf(version).add(encoded.sorted());
-        } else {
-            addReady(version, changes, encoded.memory());
+        } else if (changes.size() > 0 && version.plan().isSnapshot()) {
+            addOfSnapshot(version, changes, encoded.memory());
+        } else if (changes.size() > 0) {
+            addReady(version, changes, encoded.memory(), false);
         }
-        int last = changes.size() - 1;
-        received = version.at(new RowPosition(false, changes.group(last), changes.offset(last)));
+        received = version.at(encoded.reached());
         progress++;
     }
 
@@ -69,7 +75,8 @@ final class EventQueue {
         if (version.plan().isPaired()) {
             pairingOf(version).endImages();
         } else {
-            addReady(version, Changes.NONE, stream.account.newReservation());
+            releaseHeld(true);
+            addReady(version, Changes.NONE, stream.account.newReservation(), false);
         }
         received = StreamPosition.after(version.plan().anchor());
         progress++;
@@ -129,7 +136,11 @@ final class EventQueue {
     }
 
     /** The batches that are ready stay. */
-    void discardPairings() {
+    void discardUnready() {
+        if (held != null) {
+            held.memory().close();
+            held = null;
+        }
         pairings.forEach(Stage::discard);
         pairings.clear();
     }
@@ -143,13 +154,13 @@ final class EventQueue {
         if (changes != null) {
             progress++;
             if (changes.size() > 0) {
-                addReady(first.version, changes, first.memory.carve(first.memory.bytes()));
+                addReady(first.version, changes, first.memory.carve(first.memory.bytes()), false);
             }
             first.memory.close();
         }
         if (first.isFinished()) {
             pairings.remove().discard();
-            addReady(first.version, Changes.NONE, stream.account.newReservation());
+            addReady(first.version, Changes.NONE, stream.account.newReservation(), false);
         }
     }
 
@@ -168,10 +179,33 @@ final class EventQueue {
         return pairing;
     }
 
-    private void addReady(PlannedVersion version, Changes changes, Reservation memory) {
+    private void addOfSnapshot(PlannedVersion version, Changes changes, Reservation memory) {
+        Held last;
+        if (changes.size() == 1) {
+            last = new Held(version, changes, memory);
+        } else {
+            try (Reservation ofLast = stream.account.newReservation()) {
+                last = new Held(version, changes.cutLast(stream.buffers, ofLast), ofLast.carve(ofLast.bytes()));
+            }
+        }
+        releaseHeld(false);
+        if (!last.change().equals(changes)) {
+            addReady(version, changes, memory, false);
+        }
+        held = last;
+    }
+
+    private void releaseHeld(boolean endsSnapshot) {
+        if (held != null) {
+            addReady(held.version(), held.change(), held.memory(), endsSnapshot);
+            held = null;
+        }
+    }
+
+    private void addReady(PlannedVersion version, Changes changes, Reservation memory, boolean endsSnapshot) {
         long bytes = memory.bytes() + BYTES_PER_BATCH;
-        EventBatch batch =
-                new EventBatch(version, changes, stream.options.clock().millis(), () -> closed(changes, memory, bytes));
+        EventBatch batch = new EventBatch(
+                version, changes, stream.options.clock().millis(), endsSnapshot, () -> closed(changes, memory, bytes));
         ready.add(new Ready(batch, bytes));
         readyBytes += bytes;
         openBytes += bytes;

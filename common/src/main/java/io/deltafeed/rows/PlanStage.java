@@ -1,9 +1,8 @@
 package io.deltafeed.rows;
 
 import io.deltafeed.core.Sequence;
-import io.deltafeed.log.SnapshotPin;
-import io.deltafeed.rows.encode.RowEncoder;
 import io.deltafeed.rows.encode.RowFormat;
+import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.rows.plan.VersionPlan;
 import io.deltafeed.runtime.Workload;
@@ -26,7 +25,8 @@ final class PlanStage extends Stage {
     private final Queue<Item> planned = new ConcurrentLinkedQueue<>();
 
     private Sequence<Item> items;
-    private @Nullable PlannedVersion previous;
+    private @Nullable RowShape lastShape;
+    private @Nullable Binding lastBinding;
     private boolean hasPlannedAll;
 
     PlanStage(StreamContext stream, StreamPosition from, Supplier<Sequence<VersionPlan>> versions) {
@@ -79,22 +79,24 @@ final class PlanStage extends Stage {
         memory.close();
         memory.reserve(Math.min(plan.planningBytes(), stream.table.budget().capacityBytes() / 16));
         boolean isFirst = plan.version() == from.nextVersion();
-        PlannedVersion version = bind(plan, isFirst ? from.snapshot() : null);
+        PlannedVersion version = new PlannedVersion(plan, isFirst ? from.snapshot() : null);
         RowPosition inVersion = from.inVersion();
         // A position among keys says nothing of files, so all of them are read again.
         RowPosition start = isFirst && inVersion != null && !inVersion.byKey() ? inVersion : RowPosition.START;
         return plan.splitsFrom(start.group(), start.offset())
-                .map(split -> new Item(version, split))
+                .map(split -> {
+                    version.bind(this::bindingOf);
+                    return new Item(version, split);
+                })
                 .then(() -> Sequence.of(List.of(new Item(version, null))));
     }
 
-    private PlannedVersion bind(VersionPlan plan, @Nullable SnapshotPin snapshot) {
-        RowEncoder encoder = previous != null && previous.plan().shape().equals(plan.shape())
-                ? previous.encoder()
-                : new RowEncoder(format, plan.shape());
-        RowEncoder ofRemoved =
-                plan.shapeOfRemoved().equals(plan.shape()) ? encoder : new RowEncoder(format, plan.shapeOfRemoved());
-        previous = new PlannedVersion(plan, snapshot, encoder, ofRemoved);
-        return previous;
+    /** Most versions have the shape of the one before. */
+    private Binding bindingOf(RowShape shape) {
+        if (lastBinding == null || !shape.equals(lastShape)) {
+            lastBinding = Binding.of(stream.options, format, shape);
+            lastShape = shape;
+        }
+        return lastBinding;
     }
 }

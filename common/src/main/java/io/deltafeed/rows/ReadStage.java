@@ -88,7 +88,7 @@ final class ReadStage extends FileStage {
     }
 
     private void read(SplitReader open) throws IOException {
-        RowEncoder encoder = version.encoderOf(split);
+        RowEncoder encoder = version.bindingOf(split).encoder();
         int batchBytes = stream.sizes.batchBytes();
         try (Reservation ofBatch = stream.account.newReservation()) {
             ColumnBatch batch =

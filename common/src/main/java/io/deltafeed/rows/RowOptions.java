@@ -1,16 +1,24 @@
 package io.deltafeed.rows;
 
+import io.deltafeed.config.EventForm;
+import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.policy.Policy;
+import io.deltafeed.registry.SchemaIds;
 import io.deltafeed.rows.encode.RowFormat;
+import io.deltafeed.rows.encode.avro.AvroFormat;
 import io.deltafeed.rows.encode.json.JsonFormat;
 import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.rows.plan.Shapes;
 import io.deltafeed.rows.plan.VersionPlanner;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Which events a table's rows become.
@@ -18,6 +26,7 @@ import java.util.List;
  * @param table the name that events give as their source
  * @param keys empty for events without a key
  * @param columns empty for all of them
+ * @param schemaIds needed for Avro alone
  * @param clock gives each event its {@code ts_ms}
  */
 public record RowOptions(
@@ -25,7 +34,9 @@ public record RowOptions(
         Feed feed,
         List<String> keys,
         List<String> columns,
-        RowsConfig.Format format,
+        EventForm form,
+        PolicyConfig policy,
+        Optional<SchemaIds> schemaIds,
         Spill spill,
         InstantSource clock) {
     private static final long SORT_BYTES = 64 << 20;
@@ -33,6 +44,18 @@ public record RowOptions(
     public RowOptions {
         keys = List.copyOf(keys);
         columns = List.copyOf(columns);
+    }
+
+    /** With that format's defaults, and without a policy. */
+    public RowOptions(
+            TableName table,
+            Feed feed,
+            List<String> keys,
+            List<String> columns,
+            RowsConfig.Format format,
+            Spill spill,
+            InstantSource clock) {
+        this(table, feed, keys, columns, EventForm.of(format), PolicyConfig.NONE, Optional.empty(), spill, clock);
     }
 
     /** The change feed with all columns, as plain JSON without keys. Large sorts spill to {@code java.io.tmpdir}. */
@@ -44,26 +67,51 @@ public record RowOptions(
 
     /** With the keys, columns and format of a configuration. */
     public RowOptions with(RowsConfig config) {
-        return new RowOptions(table, feed, config.keys(), config.columns(), config.format(), spill, clock);
+        return new RowOptions(
+                table, feed, config.keys(), config.columns(), config.form(), policy, schemaIds, spill, clock);
     }
 
     public RowOptions withFeed(Feed changed) {
-        return new RowOptions(table, changed, keys, columns, format, spill, clock);
+        return new RowOptions(table, changed, keys, columns, form, policy, schemaIds, spill, clock);
     }
 
     public RowOptions withKeys(List<String> changed) {
-        return new RowOptions(table, feed, changed, columns, format, spill, clock);
+        return new RowOptions(table, feed, changed, columns, form, policy, schemaIds, spill, clock);
+    }
+
+    public RowOptions withForm(EventForm changed) {
+        return new RowOptions(table, feed, keys, columns, changed, policy, schemaIds, spill, clock);
+    }
+
+    public RowOptions withPolicy(PolicyConfig changed) {
+        return new RowOptions(table, feed, keys, columns, form, changed, schemaIds, spill, clock);
+    }
+
+    public RowOptions withSchemaIds(SchemaIds changed) {
+        return new RowOptions(table, feed, keys, columns, form, policy, Optional.of(changed), spill, clock);
+    }
+
+    public RowsConfig.Format format() {
+        return form.format();
     }
 
     RowFormat rowFormat() {
-        return switch (format) {
-            case JSON -> JsonFormat.plain(table);
-            case CONNECT_JSON -> JsonFormat.connect(table);
+        return switch (form.format()) {
+            case JSON, CONNECT_JSON -> new JsonFormat(table, form);
+            case AVRO ->
+                new AvroFormat(
+                        table,
+                        form,
+                        schemaIds.orElseThrow(() -> ErrorCode.INVALID_CONFIGURATION.error(
+                                "Avro needs a schema registry. Give one with RowOptions.withSchemaIds.")));
         };
     }
 
+    Shapes shapes() {
+        return new Shapes(feed, keys, columns, new Policy(policy));
+    }
+
     VersionPlanner plannerFor(DeltaTable deltaLog) {
-        return new VersionPlanner(
-                deltaLog, table, feed, keys, columns, rowFormat().keysCarryTypes());
+        return new VersionPlanner(deltaLog, table, feed, shapes(), rowFormat().keysCarryTypes());
     }
 }

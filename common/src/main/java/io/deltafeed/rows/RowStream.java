@@ -5,6 +5,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.policy.Policy;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.rows.plan.VersionPlan;
 import io.deltafeed.rows.plan.VersionPlanner;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * the memory budget of the table's {@link DeltaTables}, and pauses while the sink is behind. Thread-safe.
  *
  * <pre>
- * plan --> read --> encode --> pair, if the version needs it --> batches --> envelope, as each event is taken
+ * plan --> read --> policy --> encode --> pair, if the version needs it --> batches --> envelope, as each event is taken
  * </pre>
  *
  * A failure comes after all the batches before it, and ends the stream.
@@ -206,14 +207,14 @@ public final class RowStream implements AutoCloseable {
     }
 
     private void fail(DeltafeedException cause) {
-        failure = cause;
+        failure = Policy.redact(stream.options.policy(), cause);
         end();
     }
 
     private void end() {
         turn.end();
         discardReading();
-        events.discardPairings();
+        events.discardUnready();
     }
 
     private void discardReading() {

@@ -10,11 +10,9 @@ import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.Snapshot;
 import io.deltafeed.rows.pairing.Spill;
-import io.deltafeed.rows.plan.RowShape;
+import io.deltafeed.rows.plan.Shapes;
 import io.deltafeed.rows.plan.VersionPlan;
 import io.deltafeed.rows.plan.VersionPlanner;
-import io.deltafeed.schema.ColumnType.Struct;
-import io.deltafeed.schema.Schemas;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -30,7 +28,8 @@ public final class TableRows {
 
     public TableRows(DeltaTable table, TableName name, Feed feed, RowsConfig config, Spill spill, InstantSource clock) {
         this.table = table;
-        this.options = new RowOptions(name, feed, config.keys(), config.columns(), config.format(), spill, clock);
+        this.options = new RowOptions(name, feed, config.keys(), config.columns(), config.format(), spill, clock)
+                .withForm(config.form());
         this.planner = options.plannerFor(table);
     }
 
@@ -43,11 +42,9 @@ public final class TableRows {
         if (!metadata.hasSchema()) {
             return List.of();
         }
-        Struct row = RowShape.of(Schemas.of(metadata), config.keys(), config.columns())
-                .row();
-        return config.columns().stream()
-                .filter(column -> row.field(column) == null)
-                .toList();
+        Shapes shapes = RowOptions.of(name).with(config).withFeed(Feed.FILES).shapes();
+        shapes.of(0, metadata, List.of());
+        return shapes.absentColumns(metadata);
     }
 
     /** Every row of a snapshot. */

@@ -63,7 +63,8 @@ public final class Evolution {
         return widens(earlier, later) ? later : null;
     }
 
-    private static @Nullable Field counterpart(Field field, Struct other) {
+    /** The same field in another version of its struct, whatever its name is there. */
+    public static @Nullable Field counterpart(Field field, Struct other) {
         Integer id = field.id();
         List<Field> same = id != null && other.fields().stream().anyMatch(candidate -> candidate.id() != null)
                 ? other.fields().stream()

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param id its Parquet field id, where the table maps columns by id
  * @param source where its values are
  * @param lookalikes the physical names of its siblings that differ from its own only in case, which is rarely any
+ * @param hashed whether a policy puts a hash in the place of each value
  */
 public record Field(
         String name,
@@ -20,10 +21,13 @@ public record Field(
         String physicalName,
         @Nullable Integer id,
         Source source,
-        List<String> lookalikes) {
+        List<String> lookalikes,
+        boolean hashed) {
     public enum Source {
         DATA_FILE,
         PARTITION_VALUES,
+        /** The file's column of that physical name, or else the row's place in the file after the file's first id. */
+        ROW_ID,
         /** It is null, whatever the file holds under its name. */
         NOWHERE
     }
@@ -58,7 +62,28 @@ public record Field(
                 .toList();
     }
 
-    Field with(ColumnType type, Source source) {
-        return new Field(name, type, physicalName, id, source, lookalikes);
+    public Field with(ColumnType type, Source source) {
+        return new Field(name, type, physicalName, id, source, lookalikes, hashed);
+    }
+
+    /** A field that is in no table's schema. */
+    public static Field named(String name, ColumnType type) {
+        return new Field(name, type, name, null, Source.DATA_FILE, List.of(), false);
+    }
+
+    public Field asHashed() {
+        return new Field(name, type, physicalName, id, source, lookalikes, true);
+    }
+
+    /** As it is once its hashes, at any depth, have been made. */
+    public Field masked() {
+        return new Field(
+                name,
+                hashed ? ColumnType.Scalar.STRING : type.mapStructs(ColumnType.Struct::masked),
+                physicalName,
+                id,
+                source,
+                lookalikes,
+                false);
     }
 }

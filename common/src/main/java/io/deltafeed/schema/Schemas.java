@@ -21,6 +21,8 @@ import java.util.stream.IntStream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Reads a table's columns from its metadata, with column mapping and partitioning resolved. */
 public final class Schemas {
@@ -52,6 +54,31 @@ public final class Schemas {
     /** The schema as the log has it. */
     public static JsonNode json(Metadata metadata) {
         return readJson(metadata.schemaString());
+    }
+
+    /** The reverse of {@link #parse}: names and types alone, with every field nullable. */
+    public static JsonNode toJson(ColumnType type) {
+        ObjectNode json = Json.MAPPER.createObjectNode();
+        if (type instanceof Struct struct) {
+            ArrayNode fields = json.put("type", "struct").putArray("fields");
+            struct.fields()
+                    .forEach(field -> fields.addObject()
+                            .put("name", field.name())
+                            .set("type", toJson(field.type()))
+                            .put("nullable", true)
+                            .putObject("metadata"));
+            return json;
+        } else if (type instanceof ArrayOf array) {
+            return json.put("type", "array")
+                    .set("elementType", toJson(array.element()))
+                    .put("containsNull", true);
+        } else if (type instanceof MapOf map) {
+            return json.put("type", "map")
+                    .set("keyType", toJson(map.key()))
+                    .set("valueType", toJson(map.value()))
+                    .put("valueContainsNull", true);
+        }
+        return json.stringNode(type.sqlName());
     }
 
     private static JsonNode readJson(String schemaString) {
@@ -117,7 +144,8 @@ public final class Schemas {
                     partitioning.contains(field) ? Field.Source.PARTITION_VALUES : Field.Source.DATA_FILE,
                     namesWithoutCase.getOrDefault(physicalName, List.of()).stream()
                             .filter(name -> !name.equals(physicalName))
-                            .toList()));
+                            .toList(),
+                    false));
         }
         return new Struct(List.copyOf(fields));
     }

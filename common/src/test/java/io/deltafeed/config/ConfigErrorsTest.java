@@ -77,6 +77,38 @@ class ConfigErrorsTest {
                 arguments(table("publish: {rows: {keys: [id], columns: [a]}}"), 8, "key column id"),
                 arguments(table("publish: {rows: {keys: [sira], columns: [sıra]}}"), 8, "key column sira"),
                 arguments(table("publish: {rows: {keys: [id, ID]}}"), 8, "repeats an earlier one"),
+                arguments(table("policy:", "exclude: [ssn]"), 9, "'exclude' is not known here"),
+                arguments(table("policy:"), 8, "has no rule"),
+                arguments(table("policy: {exclude: []}"), 8, "has no rule"),
+                arguments(table("policy:", "  exclude: [a]", "  where:"), 10, "'where' is empty"),
+                arguments(table("policy: {exlude: [a]}"), 8, "Did you mean 'exclude'"),
+                arguments(table("policy: {exclude: 'a, b'}"), 8, "must be a list"),
+                arguments(table("policy: {mask: [a]}"), 8, "must be a mapping"),
+                arguments(table("policy: {mask: {a: hunter2}}"), 8, "must be nullify or hash"),
+                arguments(table("policy: {mask: {a: hash}}"), 8, "needs a secret 'hashKey'"),
+                arguments(table("policy: {exclude: [a], mask: {A: nullify}}"), 8, "another rule"),
+                arguments(table("policy:", "  where: upper(a) = 'hunter2'"), 9, "the function upper"),
+                arguments(table("keys: [id]", "policy: {exclude: [ID]}"), 8, "may only be hashed"),
+                arguments(
+                        table("policy: {mask: {id: nullify}}", "publish: {rows: {keys: [id]}}"),
+                        9,
+                        "may only be hashed"),
+                arguments(table("policy: {exclude: [a]}", "accessModes: [url]"), 9, "whole files"),
+                arguments(
+                        table("policy: {where: a = 1}", "accessModes: [dir]", "historyShared: true"),
+                        9,
+                        "whatever the policy says"),
+                arguments(table("policy: {exclude: [a]}", "publish: {lines: true}"), 9, "statistics of every column"),
+                arguments(table("policy: {exclude: [a]}", "publish: {}"), 9, "nothing would be published"),
+                arguments(table("publish: {recover: snapshot, rows: {}}"), 8, "needs 'rows' with 'keys'"),
+                arguments(table("publish: {rows: {format: avro}}"), 8, "needs a registry"),
+                arguments(table("publish: {rows: {timestamps: micros}}"), 8, "always text"),
+                arguments("schemaRegistry: {url: 'https://me:hunter2@example.com'}", 1, "no login"),
+                arguments("schemaRegistry: {url: 'hunter2:8081'}", 1, "starts with http"),
+                arguments("schemaRegistry: {url: 'http://a', password: hunter2}", 1, "'username' is missing"),
+                arguments(
+                        "schemaRegistry: {url: 'http://a', username: a, password: b, token: hunter2}", 1, "one login"),
+                arguments("schemaRegistry: {url: 'http://a', token: \"hunter2\\nHost: b\"}", 1, "HTTP header"),
                 arguments(table("publish:").replace("s3://b/t", "t"), 8, "'signingKey'"));
     }
 

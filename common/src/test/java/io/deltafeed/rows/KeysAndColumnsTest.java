@@ -42,7 +42,7 @@ class KeysAndColumnsTest {
             assertThat(new String(event.key(), UTF_8)).isEqualTo("{\"id\":7}");
             assertThat(new String(event.value(), UTF_8)).isEqualTo("""
                     {"before":{"id":7,"v":"a"},"after":{"id":7,"v":"b"},"op":"u","ts_ms":%d,"source":\
-                    {"connector":"deltafeed","table":"s.d.t","version":2,"ts_ms":%d}}""".formatted(
+                    {"connector":"deltafeed","table":"s.d.t","version":2,"ts_ms":%d,"db":"s","schema":"d","collection":"t"}}""".formatted(
                             Reading.NOW, reading.table().commit(version).timestampMillis()));
         });
     }

@@ -76,7 +76,7 @@ public final class Publisher implements AutoCloseable {
         }
     }
 
-    /** Adds, changes and removes tables. The others go on undisturbed, unless the settings of storage have changed. */
+    /** Adds, changes and removes tables. The others go on undisturbed, unless the settings of storage or the registry have changed. */
     public synchronized void reload(Config changed) {
         if (!needingRestart(changed).equals(needingRestart(config))) {
             LOG.warn("Changes under 'kafka' and 'publisher', pollIntervalMs aside, take effect at the next start");
@@ -148,6 +148,7 @@ public final class Publisher implements AutoCloseable {
         return List.of(
                 config.storage(),
                 config.signingKey(),
+                config.schemaRegistry(),
                 config.urlLifetime(),
                 config.server().endpointUrl(),
                 config.publisher().pollInterval());

@@ -64,6 +64,8 @@ public final class Rig implements AutoCloseable {
 
     public final List<Map<String, Object>> storage = new ArrayList<>();
 
+    public final Map<String, Object> top = new HashMap<>();
+
     private final Path folder;
     private final Map<String, Map<String, Object>> tables = new LinkedHashMap<>();
     private final List<Publisher> started = new ArrayList<>();
@@ -125,7 +127,8 @@ public final class Rig implements AutoCloseable {
                 publisher,
                 "shares",
                 List.of(share));
-        return Config.parse(Json.MAPPER.writeValueAsString(root), folder.resolve("deltafeed.yaml"), Map.of());
+        top.putAll(root);
+        return Config.parse(Json.MAPPER.writeValueAsString(top), folder.resolve("deltafeed.yaml"), Map.of());
     }
 
     public Publisher start() {

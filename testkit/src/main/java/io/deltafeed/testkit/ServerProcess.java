@@ -17,13 +17,13 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Another program that serves on loopback for the length of a test. */
-final class ServerProcess implements AutoCloseable {
+public final class ServerProcess implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final Process process;
     private final Path log;
 
-    ServerProcess(List<String> command, Map<String, String> environment, Path folder) {
+    public ServerProcess(List<String> command, Map<String, String> environment, Path folder) {
         try {
             log = Files.createDirectories(folder).resolve("server.log");
             ProcessBuilder builder = new ProcessBuilder(command)
@@ -56,7 +56,7 @@ final class ServerProcess implements AutoCloseable {
         }
     }
 
-    static boolean accepts(int port) {
+    public static boolean accepts(int port) {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             return socket.isConnected();
         } catch (IOException e) {
@@ -64,7 +64,7 @@ final class ServerProcess implements AutoCloseable {
         }
     }
 
-    void await(BooleanSupplier ready) {
+    public void await(BooleanSupplier ready) {
         long start = System.nanoTime();
         while (!ready.getAsBoolean()) {
             if (!process.isAlive() || System.nanoTime() - start > PATIENCE.toNanos()) {
@@ -75,7 +75,7 @@ final class ServerProcess implements AutoCloseable {
         }
     }
 
-    private String output() {
+    public String output() {
         try {
             return Files.readString(log);
         } catch (IOException e) {

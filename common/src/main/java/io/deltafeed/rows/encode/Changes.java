@@ -60,6 +60,20 @@ public final class Changes {
         return index.offsets[change];
     }
 
+    /** Takes the last change out of these, into a batch of its own. */
+    public Changes cutLast(Buffers buffers, Memory memory) {
+        int last = size() - 1;
+        Builder copy = new Builder(1, end(last) - keyStart(last), buffers, memory);
+        copy.out.raw(bytes, keyStart(last), beforeStart(last) - keyStart(last));
+        copy.endKey();
+        copy.out.raw(bytes, beforeStart(last), afterStart(last) - beforeStart(last));
+        copy.endBefore();
+        copy.out.raw(bytes, afterStart(last), end(last) - afterStart(last));
+        copy.endChange(type(last), group(last), offset(last));
+        index.size--;
+        return copy.build();
+    }
+
     /** Lets another batch overwrite the bytes. Call it once at most, after their reservation is released. */
     public void recycle() {
         recycler.accept(bytes);

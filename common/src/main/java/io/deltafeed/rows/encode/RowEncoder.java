@@ -20,9 +20,10 @@ public final class RowEncoder {
         List<Field> columns = shape.columns();
         int[] keyColumns =
                 shape.key().fields().stream().mapToInt(columns::indexOf).toArray();
-        this.key = shape.isKeyed() ? format.key(shape.key(), keyColumns) : null;
-        this.row = format.row(shape.row());
-        this.envelope = format.envelope(shape);
+        RowShape masked = shape.masked();
+        this.key = shape.isKeyed() ? format.key(masked.key(), keyColumns) : null;
+        this.row = format.row(masked.row());
+        this.envelope = format.envelope(masked);
         this.bytesPerRow = 32 * (1 + columns.size());
     }
 
@@ -35,14 +36,15 @@ public final class RowEncoder {
         return 1 + bytes / bytesPerRow;
     }
 
-    /** The rows from {@code firstRow} on, up to and including the one with which they pass {@code maxBytes}. */
+    /** The kept rows from the {@code firstRow}th on, up to and including the one with which they pass {@code maxBytes}. */
     public Changes encode(
             ColumnBatch batch, int firstRow, long partIndex, int maxBytes, Buffers buffers, Memory memory) {
-        int rows = batch.rowCount() - firstRow;
+        int[] kept = batch.kept();
+        int rows = kept.length - firstRow;
         long expectedBytes = Math.min((long) rows * bytesPerRow * 17 / 16 + 64, maxBytes);
         Changes.Builder changes = new Changes.Builder(rows, (int) expectedBytes, buffers, memory);
-        for (int i = firstRow; i < batch.rowCount() && changes.out().size() < maxBytes; i++) {
-            add(batch, i, partIndex, changes);
+        for (int i = firstRow; i < kept.length && changes.out().size() < maxBytes; i++) {
+            add(batch, kept[i], partIndex, changes);
         }
         bytesPerRow = 1 + changes.out().size() / changes.size();
         return changes.build();

@@ -1,12 +1,14 @@
 package io.deltafeed.rows.encode;
 
 import io.deltafeed.core.JsonBytes;
+import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.RowShape;
-import io.deltafeed.rows.read.Vector;
 import io.deltafeed.schema.ColumnType.Struct;
-import java.util.function.IntFunction;
+import io.deltafeed.vector.Vector;
+import org.jspecify.annotations.Nullable;
 
-/** A way to write one table's keys, rows and events as bytes. What it returns serves one schema, on any thread. */
+/** A way to write one table's keys, rows and events as bytes. What it returns serves one schema, on any thread.
+ * The shapes that it takes are {@link RowShape#masked}. A format may wait for a schema registry while it binds one. */
 public interface RowFormat {
     /** {@code columns} says where each field of the key is among a batch's columns. */
     ImageWriter key(Struct key, int[] columns);
@@ -15,6 +17,8 @@ public interface RowFormat {
     ImageWriter row(Struct row);
 
     Envelope envelope(RowShape shape);
+
+    KeyReader keyReader(RowShape shape);
 
     /** Whether a key's bytes change when its column is widened, even where its digits do not. */
     boolean keysCarryTypes();
@@ -28,7 +32,15 @@ public interface RowFormat {
     /** Puts changes into events. */
     @FunctionalInterface
     interface Envelope {
-        /** Gives the value of each change's event, by the change's index. */
-        IntFunction<byte[]> values(Changes changes, long version, long commitMillis, long readMillis);
+        Frame frame(ChangeType type, Stamp stamp);
+    }
+
+    /** Understands keys that are in a topic already, which earlier settings or an earlier schema may have written. */
+    interface KeyReader {
+        /** Whether a row could have this key now. */
+        boolean isCurrent(byte[] key);
+
+        /** The image of a row that has only the key's columns, or null if the row's schema cannot hold them. */
+        byte @Nullable [] rowOf(byte[] key);
     }
 }

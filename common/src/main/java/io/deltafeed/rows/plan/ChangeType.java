@@ -33,6 +33,21 @@ public enum ChangeType {
         return hasAfter;
     }
 
+    /** The {@code op} of Debezium's envelope. */
+    public String operation() {
+        return switch (this) {
+            case INSERT, UPDATE_POSTIMAGE -> "c";
+            case DELETE, UPDATE_PREIMAGE -> "d";
+            case UPDATE -> "u";
+            case SNAPSHOT -> "r";
+        };
+    }
+
+    /** The {@code _change_type} of a flat event, which has only the newer row. */
+    public String flatText() {
+        return (this == UPDATE ? UPDATE_POSTIMAGE : this == SNAPSHOT ? INSERT : this).text();
+    }
+
     public String text() {
         return name().toLowerCase(Locale.ROOT);
     }

@@ -1,6 +1,8 @@
 package io.deltafeed.rows.plan;
 
+import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.FileAction;
+import io.deltafeed.actions.RemoveFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,14 @@ public record Part(
         FileAction file,
         @Nullable ChangeType type,
         @Nullable FileAction counterpart) {
+    /** The id of the file's first row, if the table tracks rows. */
+    public @Nullable Long baseRowId() {
+        Long own = file instanceof AddFile add
+                ? add.baseRowId()
+                : file instanceof RemoveFile remove ? remove.baseRowId() : null;
+        return own == null && counterpart instanceof AddFile again ? again.baseRowId() : own;
+    }
+
     /** Known from the log alone, so that the file is not opened. */
     boolean isEmpty() {
         return counterpart != null

@@ -25,6 +25,8 @@ public record VersionPlan(
     public enum Order {
         /** That of the files, where nothing has to be paired. */
         BY_FILE,
+        /** That of a snapshot's files. */
+        SNAPSHOT,
         /** That of the keys, with each event saying all that the version did to its key. */
         BY_KEY,
         /** That of the keys, without the rows that are the same before and after. */
@@ -36,16 +38,22 @@ public record VersionPlan(
     }
 
     public boolean isPaired() {
-        return order != Order.BY_FILE;
+        return order == Order.BY_KEY || order == Order.BY_KEY_WITHOUT_COPIES;
     }
 
-    /** The splits from a row of a part on. Parts that are known to have no rows are left out. */
+    public boolean isSnapshot() {
+        return order == Order.SNAPSHOT;
+    }
+
+    /** The splits from a row of a part on. Parts that are known to have no rows that may leave are left out. */
     public Sequence<Split> splitsFrom(long partIndex, long row) {
         long[] nextIndex = {partIndex};
         return parts.get().skip(partIndex).map(part -> {
             long index = nextIndex[0]++;
             RowShape ofPart = part.type() == ChangeType.DELETE ? shapeOfRemoved : shape;
-            return part.isEmpty() ? null : new Split(index, part, index == partIndex ? row : 0, ofPart);
+            return part.isEmpty() || !ofPart.filter().mayKeepRowsOf(part.file())
+                    ? null
+                    : new Split(index, part, index == partIndex ? row : 0, ofPart);
         });
     }
 }

@@ -20,8 +20,6 @@ import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.Decimal;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.ColumnType.Struct;
-import io.deltafeed.schema.Evolution;
-import io.deltafeed.schema.Schemas;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,35 +28,26 @@ import org.slf4j.LoggerFactory;
 /** Plans one table's versions, each under its own schema. It waits for storage. Thread-safe. */
 public final class VersionPlanner {
     private static final Logger LOG = LoggerFactory.getLogger(VersionPlanner.class);
-    private static final RowShape NO_COLUMNS = new RowShape(new Struct(List.of()), new Struct(List.of()));
 
     /** A large log file is streamed, so that reading it holds no more than this. */
     private static final long MAX_PLANNING_BYTES = 12 << 20;
 
-    private record Parsed(Metadata metadata, Struct schema, RowShape shape) {}
+    private record Parsed(Metadata metadata, List<Struct> later, RowShape shape) {}
 
     private final DeltaTable table;
     private final TableName name;
     private final Feed feed;
-    private final List<String> keys;
-    private final List<String> columns;
+    private final Shapes shapes;
     private final boolean keysCarryTypes;
     /** Most versions have the schema of the one before, and then share its shape. */
     private volatile @Nullable Parsed last;
 
     /** @param keysCarryTypes whether a key's bytes change with its type, even where its digits do not */
-    public VersionPlanner(
-            DeltaTable table,
-            TableName name,
-            Feed feed,
-            List<String> keys,
-            List<String> columns,
-            boolean keysCarryTypes) {
+    public VersionPlanner(DeltaTable table, TableName name, Feed feed, Shapes shapes, boolean keysCarryTypes) {
         this.table = table;
         this.name = name;
         this.feed = feed;
-        this.keys = keys;
-        this.columns = columns;
+        this.shapes = shapes;
         this.keysCarryTypes = keysCarryTypes;
     }
 
@@ -83,6 +72,13 @@ public final class VersionPlanner {
         });
     }
 
+    /** What the events of a version hold, given the state in force at it. */
+    public RowShape shapeAt(long version, TableState state) {
+        return state.metadata().hasSchema() || lastWithSchemaBefore(version) != null
+                ? parse(version, state).shape()
+                : RowShape.NO_COLUMNS;
+    }
+
     /** Every row of a snapshot, given the commit of its version and the state in force at it. */
     public VersionPlan snapshot(Snapshot snapshot, Commit commit, TableState state) {
         ReaderFeatures.neededAt(snapshot.version(), state);
@@ -95,7 +91,7 @@ public final class VersionPlanner {
                 commit.timestampMillis(),
                 shape,
                 shape,
-                Order.BY_FILE,
+                Order.SNAPSHOT,
                 () -> snapshot.files().map(file -> new Part(file, ChangeType.SNAPSHOT, null)),
                 Math.min(snapshot.logBytes(), MAX_PLANNING_BYTES),
                 0);
@@ -109,30 +105,26 @@ public final class VersionPlanner {
             return noRows(commit, state);
         }
         Parsed now = parse(commit.version(), state);
-        RowShape ofRemoved = now.shape();
-        boolean isReplaced = false;
         Metadata before = commit.metadata() == null ? null : lastWithSchemaBefore(commit.version());
-        Struct earlier = before == null ? now.schema() : Schemas.of(before);
-        if (!earlier.equals(now.schema())) {
-            ofRemoved = now.shape().forRowsOf(earlier);
-            isReplaced = !Evolution.keepsEverything(earlier, now.schema());
-            if (!isReplaced && !spellsKeysAlike(now.shape(), ofRemoved)) {
-                LOG.warn(
-                        "Version {} of {} widens a key column, so that later events spell each key differently. Compaction"
-                                + " will keep both spellings: send a snapshot to a new topic if it must mirror the table.",
-                        commit.version(),
-                        name);
-            }
+        Shapes.OfChange change = before == null
+                ? new Shapes.OfChange(now.shape(), false)
+                : shapes.ofChange(commit.version(), before, now.metadata(), now.shape(), now.later());
+        if (!change.isReplaced() && !spellsKeysAlike(now.shape(), change.ofRemoved())) {
+            LOG.warn(
+                    "Version {} of {} widens a key column, so that later events spell each key differently. Compaction"
+                            + " will keep both spellings until the rows are moved to a snapshot.",
+                    commit.version(),
+                    name);
         }
         CommitParts files = new CommitParts(commit, feed);
         // Under a replaced schema an old row may read as equal to a new one only because its values are gone.
-        Order paired = feed == Feed.FILES && !isReplaced ? Order.BY_KEY_WITHOUT_COPIES : Order.BY_KEY;
+        Order paired = feed == Feed.FILES && !change.isReplaced() ? Order.BY_KEY_WITHOUT_COPIES : Order.BY_KEY;
         boolean isPaired = now.shape().isKeyed() && files.mayHaveBothSides();
         return new VersionPlan(
                 Anchor.of(commit, state),
                 commit.timestampMillis(),
                 now.shape(),
-                ofRemoved,
+                change.ofRemoved(),
                 isPaired ? paired : Order.BY_FILE,
                 files::parts,
                 Math.min(commit.listed().file().size(), MAX_PLANNING_BYTES),
@@ -143,8 +135,8 @@ public final class VersionPlanner {
         return new VersionPlan(
                 Anchor.of(commit, state),
                 commit.timestampMillis(),
-                NO_COLUMNS,
-                NO_COLUMNS,
+                RowShape.NO_COLUMNS,
+                RowShape.NO_COLUMNS,
                 Order.BY_FILE,
                 Sequence::empty,
                 0,
@@ -160,8 +152,8 @@ public final class VersionPlanner {
         }
         Parsed parsed = last;
         if (parsed == null || !parsed.metadata().equals(metadata)) {
-            Struct schema = Schemas.of(metadata);
-            parsed = new Parsed(metadata, schema, RowShape.of(schema, keys, columns));
+            List<Struct> later = shapes.latestSchemaOf(table);
+            parsed = new Parsed(metadata, later, shapes.of(version, metadata, later));
             last = parsed;
         }
         return parsed;
@@ -193,7 +185,8 @@ public final class VersionPlanner {
                             || to == Scalar.SHORT
                             || to == Scalar.INTEGER
                             || to == Scalar.LONG;
-            if (!from.equals(to) && (keysCarryTypes || !sameDigits)) {
+            boolean showsType = keysCarryTypes && !now.key().fields().get(i).hashed();
+            if (!from.equals(to) && (showsType || !sameDigits)) {
                 return false;
             }
         }

@@ -4,6 +4,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.parquet.LeafBatch;
 import io.deltafeed.parquet.Node;
 import io.deltafeed.parquet.Projection;
+import io.deltafeed.rows.plan.Part;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.ArrayOf;
@@ -12,10 +13,11 @@ import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.ColumnType.Unknown;
 import io.deltafeed.schema.Field;
-import java.util.ArrayList;
+import io.deltafeed.vector.Constants;
+import io.deltafeed.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +36,12 @@ final class NestedReaders {
 
     private final Projection projection;
     private final ScalarReaders scalars;
-    private final Function<Field, @Nullable String> partitionValues;
+    private final Part part;
 
-    NestedReaders(Projection projection, Calendars calendars, Function<Field, @Nullable String> partitionValues) {
+    NestedReaders(Projection projection, Calendars calendars, Part part) {
         this.projection = projection;
         this.scalars = new ScalarReaders(projection, calendars);
-        this.partitionValues = partitionValues;
+        this.part = part;
     }
 
     /** Gives {@link Vector.Structs}. A column that the file lacks is null. */
@@ -49,17 +51,31 @@ final class NestedReaders {
 
     private GroupReader struct(List<Field> fields, Node group) {
         List<Node> stored = group.children();
-        List<VectorReader> readers = new ArrayList<>();
-        for (Field field : fields) {
-            Node node = field.source() == Field.Source.DATA_FILE ? find(field, stored) : null;
-            String constant = field.source() == Field.Source.PARTITION_VALUES ? partitionValues.apply(field) : null;
-            if (constant != null) {
-                readers.add(PartitionReaders.of(field.type(), constant));
-            } else {
-                readers.add(node == null ? NULLS : field(field.type(), node));
-            }
+        return structOf(fields.stream()
+                .map(field -> switch (field.source()) {
+                    case DATA_FILE -> stored(field, stored);
+                    case PARTITION_VALUES -> constant(field);
+                    case ROW_ID -> new RowIdReader(stored(field, stored), part.baseRowId());
+                    case NOWHERE -> NULLS;
+                })
+                .toList());
+    }
+
+    private VectorReader stored(Field field, List<Node> siblings) {
+        Node node = find(field, siblings);
+        return node == null ? NULLS : field(field.type(), node);
+    }
+
+    private VectorReader constant(Field column) {
+        String text = Constants.partitionValue(column, part.file());
+        if (text == null) {
+            return NULLS;
         }
-        return structOf(readers);
+        IntFunction<Vector> vectors = Constants.of(column.type(), text);
+        return (batch, size, memory) -> {
+            memory.reserve((long) VectorReader.BYTES_PER_INDEX * size);
+            return vectors.apply(size);
+        };
     }
 
     private static GroupReader structOf(List<VectorReader> readers) {

@@ -17,6 +17,7 @@ import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.Decimal;
 import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.vector.Vector;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.actions.DeletionVector;
 import io.deltafeed.actions.FileAction;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.kernel.DeletedRows;
 import io.deltafeed.parquet.BatchReader;
 import io.deltafeed.parquet.ByteRange;
@@ -20,12 +19,14 @@ import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.Field;
 import io.deltafeed.storage.TableFiles;
+import io.deltafeed.vector.Vector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +34,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #downloads} it lacks. It holds nothing but memory, so it needs no closing. One thread at a time.
  */
 public final class SplitReader {
-    private static final Field CHANGE_TYPE =
-            new Field("_change_type", Scalar.STRING, "_change_type", null, Field.Source.DATA_FILE, List.of());
+    private static final Field CHANGE_TYPE = Field.named("_change_type", Scalar.STRING);
     private static final List<byte[]> STORED_TYPES =
             ChangeType.STORED.stream().map(type -> type.text().getBytes(UTF_8)).toList();
 
@@ -61,8 +61,8 @@ public final class SplitReader {
             wanted.add(CHANGE_TYPE);
         }
         Projection projection = new Projection();
-        this.columns = new NestedReaders(projection, new Calendars(file.notes()), this::partitionValue)
-                .row(wanted, Node.root(file.schema()));
+        this.columns =
+                new NestedReaders(projection, new Calendars(file.notes()), part).row(wanted, Node.root(file.schema()));
         this.batches = new BatchReader(file, projection, readAheadBytes, memory);
         batches.skipTo(split.fromRow());
     }
@@ -78,14 +78,18 @@ public final class SplitReader {
             return null;
         }
         var vectors = (Vector.Structs) columns.read(leaves, leaves.rowCount(), batchMemory);
-        batchMemory.reserve((long) Long.BYTES * leaves.rowCount());
+        batchMemory.reserve((long) (Long.BYTES + Integer.BYTES) * leaves.rowCount());
         ChangeType[] types = new ChangeType[leaves.rowCount()];
         if (part.type() != null) {
             Arrays.fill(types, part.type());
         } else {
             Arrays.setAll(types, row -> storedType(vectors.field(changeTypeColumn), row));
         }
-        return new ColumnBatch(vectors, types, leaves.rowIndexes());
+        return new ColumnBatch(
+                vectors,
+                types,
+                leaves.rowIndexes(),
+                IntStream.range(0, types.length).toArray());
     }
 
     public List<Download> downloads() {
@@ -115,15 +119,5 @@ public final class SplitReader {
             }
         }
         throw new IllegalArgumentException("a row has an unknown _change_type");
-    }
-
-    private @Nullable String partitionValue(Field column) {
-        try {
-            return column.partitionValue(part.file().partitionValues());
-        } catch (IllegalArgumentException e) {
-            throw ErrorCode.LOG_CORRUPT.error(
-                    "The log's value of the partition column %s, a %s, cannot be read for %s: %s."
-                            .formatted(column.name(), column.type(), part.file().path(), e.getMessage()));
-        }
     }
 }

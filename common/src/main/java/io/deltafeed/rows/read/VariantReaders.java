@@ -9,6 +9,7 @@ import io.deltafeed.parquet.Projection;
 import io.deltafeed.parquet.RecordFeed;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.vector.Vector;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.parquet.variant.ImmutableMetadata;

@@ -3,6 +3,7 @@ package io.deltafeed.rows.read;
 import io.deltafeed.parquet.LeafBatch;
 import io.deltafeed.parquet.Node;
 import io.deltafeed.runtime.Memory;
+import io.deltafeed.vector.Vector;
 
 /**
  * Makes one column's vector of the leaves that store it.

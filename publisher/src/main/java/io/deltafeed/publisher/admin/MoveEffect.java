@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.admin;
 
+import io.deltafeed.config.PublishConfig;
+import io.deltafeed.config.RowsConfig;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.Origin;
@@ -12,19 +14,30 @@ final class MoveEffect {
     private MoveEffect() {}
 
     static List<String> describe(
-            @Nullable Checkpoint before, Checkpoint after, boolean hasRows, @Nullable Cursor cursor) {
+            @Nullable Checkpoint before, Checkpoint after, PublishConfig publish, @Nullable Cursor cursor) {
         List<String> effect = new ArrayList<>();
-        if (before == null) {
+        if (!publish.lines()) {
+            effect.add("Lines: they are off, so none are written.");
+        } else if (before == null) {
             effect.add(
                     "Lines: " + start(after.lines())
                             + " There is no checkpoint to compare with, so whatever the topic holds from there on is repeated.");
         } else if (before.lines().epoch() != after.lines().epoch()) {
             effect.add("Lines: " + start(after.lines()) + " " + ofLines(before, after));
         }
-        if (hasRows && (before == null || before.rows().epoch() != after.rows().epoch())) {
+        RowsConfig rows = publish.rows().orElse(null);
+        if (rows != null
+                && (before == null || before.rows().epoch() != after.rows().epoch())) {
             effect.add("Rows: " + start(after.rows())
                     + " Rows already published from there on are repeated, and earlier ones not yet published are skipped."
                     + ofRows(cursor));
+            if (after.rows().snapshot() != null) {
+                effect.add(
+                        rows.keys().isEmpty()
+                                ? "Deleted: nothing, since the rows have no keys. A consumer must empty its copy itself before the snapshot."
+                                : "Deleted: each key in " + rows.topic()
+                                        + " that this table has written and the snapshot lacks, also from any mirror. That includes rows that the policy now keeps back, and keys written under other settings. Other tables' keys stay.");
+            }
         }
         return effect;
     }

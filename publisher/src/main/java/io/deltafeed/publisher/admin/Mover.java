@@ -145,7 +145,7 @@ final class Mover {
     }
 
     private List<String> describe(@Nullable Checkpoint before, Checkpoint after) {
-        return MoveEffect.describe(before, after, table.publish().rows().isPresent(), cursor());
+        return MoveEffect.describe(before, after, table.publish(), cursor());
     }
 
     /** A move is also the way out from a checkpoint that cannot be read. */

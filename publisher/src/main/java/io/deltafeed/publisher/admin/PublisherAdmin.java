@@ -1,30 +1,39 @@
 package io.deltafeed.publisher.admin;
 
 import io.deltafeed.config.Config;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.lines.LineSwitch;
+import io.deltafeed.publisher.rows.RowWarnings;
+import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.storage.Stores;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What an operator can ask of, and do to, the published tables of a configuration. */
 public final class PublisherAdmin implements AutoCloseable {
     private static final long CACHE_BYTES = 32 << 20;
 
     private final Cluster cluster;
+    private final Optional<SchemaRegistry> registry;
     private final Stores stores;
     private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
     private final List<PublishedTable> tables;
 
     public PublisherAdmin(Config config) {
         this.cluster = new Cluster(config);
+        this.registry = config.schemaRegistry().map(SchemaRegistry::new);
         this.stores = new Stores(config.storageSettings());
         this.tables = PublishedTable.allOf(config, stores, logs);
     }
@@ -58,6 +67,35 @@ public final class PublisherAdmin implements AutoCloseable {
         return new StatusReader(cluster).read(tables);
     }
 
+    /** What the positions in Kafka, and the topics, say against each table's settings. Tables with nothing are left out. */
+    public Map<String, List<String>> warnings() {
+        StoredCursors cursors = new StoredCursors(cluster);
+        StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
+        Map<String, List<String>> warnings = new LinkedHashMap<>();
+        for (PublishedTable table : tables) {
+            try {
+                Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
+                Stream<String> ofRows = table.publish().rows().isEmpty()
+                        ? Stream.empty()
+                        : RowWarnings.ofTopic(
+                                table,
+                                checkpoint,
+                                cursors.of(table.name()),
+                                cluster.topics().describe(table.rows().topic()))
+                                .stream();
+                Stream.concat(checkpoint.flatMap(found -> LineSwitch.notice(table, found)).stream(), ofRows)
+                        .forEach(warning -> warnings.computeIfAbsent(table.name(), absent -> new ArrayList<>())
+                                .add(warning));
+            } catch (DeltafeedException e) {
+                // A table that cannot be read, or has no start yet, is reported where that is tried.
+                if (e.code() == ErrorCode.KAFKA_UNAVAILABLE) {
+                    throw e;
+                }
+            }
+        }
+        return warnings;
+    }
+
     /** How many publishers are running. */
     public int publishers() {
         return cluster.publishers();
@@ -85,7 +123,7 @@ public final class PublisherAdmin implements AutoCloseable {
 
     /** Reads a topic's committed records. Close it. */
     public TopicTail tail(String topic, boolean follow) {
-        return new TopicTail(cluster, topic, follow);
+        return new TopicTail(cluster, registry, topic, follow);
     }
 
     @Override

@@ -58,7 +58,7 @@ public final class StatusReader {
     private static FeedStatus ofLines(
             PublishedTable table, StoredCheckpoints checkpoints, Function<FeedStatus.Id, Optional<Stop>> stops) {
         FeedStatus.Id id = new FeedStatus.Id(table.name(), Part.LINES);
-        String topic = table.publish().topic();
+        String topic = table.linesTopic();
         try {
             Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
             Long version = checkpoint.map(Checkpoint::completeVersion).orElse(null);

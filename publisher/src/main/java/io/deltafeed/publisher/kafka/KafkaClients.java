@@ -43,8 +43,9 @@ public final class KafkaClients {
     private static final Map<String, String> MEMBER_DEFAULTS =
             Map.of("session.timeout.ms", "6000", "heartbeat.interval.ms", "1000", "metadata.max.age.ms", "10000");
 
-    /** A waiting fetch holds up closing. */
-    private static final Map<String, String> READER_DEFAULTS = Map.of("fetch.max.wait.ms", "100");
+    /** A waiting fetch holds up closing, and a large one takes memory outside the budget. */
+    private static final Map<String, String> READER_DEFAULTS = Map.of(
+            "fetch.max.wait.ms", "100", "fetch.max.bytes", String.valueOf(4 << 20), "receive.buffer.bytes", "-1");
 
     private static final Map<String, String> CONSUMER_FIXED = Map.of(
             "isolation.level", "read_committed",
@@ -74,12 +75,12 @@ public final class KafkaClients {
 
     /** A consumer of committed records, outside any group. */
     public Consumer<String, byte[]> reader() {
-        return consumer(layers(READER_DEFAULTS, CONSUMER_FIXED), new ByteArrayDeserializer());
+        return consumer(layers(READER_DEFAULTS, CONSUMER_FIXED), new StringDeserializer());
     }
 
-    /** The same, for records that a person reads. */
-    public Consumer<String, String> textReader() {
-        return consumer(layers(READER_DEFAULTS, CONSUMER_FIXED), new StringDeserializer());
+    /** The same, for keys that need not be text. */
+    public Consumer<byte[], byte[]> byteReader() {
+        return consumer(layers(READER_DEFAULTS, CONSUMER_FIXED), new ByteArrayDeserializer());
     }
 
     /** For Kafka Streams, which hands each of its clients the properties that it knows. */
@@ -95,7 +96,7 @@ public final class KafkaClients {
         settings.put("group.id", group);
         settings.put("group.protocol", "classic");
         settings.put("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
-        return consumer(settings, new ByteArrayDeserializer());
+        return consumer(settings, new StringDeserializer());
     }
 
     public Producer<String, byte[]> transactionalProducer(String transactionalId) {
@@ -120,8 +121,8 @@ public final class KafkaClients {
         return KafkaFailures.explain(failure, doing, properties.getOrDefault("bootstrap.servers", ""));
     }
 
-    private <V> Consumer<String, V> consumer(Map<String, Object> settings, Deserializer<V> values) {
-        return create(() -> new KafkaConsumer<>(settings, new StringDeserializer(), values));
+    private <K> Consumer<K, byte[]> consumer(Map<String, Object> settings, Deserializer<K> keys) {
+        return create(() -> new KafkaConsumer<>(settings, keys, new ByteArrayDeserializer()));
     }
 
     private Producer<String, byte[]> producer(Map<String, Object> settings) {

@@ -83,7 +83,11 @@ public final class Topics {
 
     /** The partition that Kafka's own producers choose for a key. */
     public static int partitionOf(String key, int partitions) {
-        return Utils.toPositive(Utils.murmur2(key.getBytes(StandardCharsets.UTF_8))) % partitions;
+        return partitionOf(key.getBytes(StandardCharsets.UTF_8), partitions);
+    }
+
+    public static int partitionOf(byte[] key, int partitions) {
+        return Utils.toPositive(Utils.murmur2(key)) % partitions;
     }
 
     public static List<TopicPartition> partitionsOf(TopicInfo topic) {

@@ -75,6 +75,9 @@ public final class KafkaTransactionLog implements TransactionLog {
 
     @Override
     public Target newTarget(String table, PublishConfig publish) {
+        if (!publish.lines()) {
+            return Target.withoutTopic(publish, checkpointPartitions());
+        }
         TopicInfo topic = cluster.topics().ensure(publish.topic(), publish.partitions(), TopicSettings.LINES);
         return new Target(
                 topic.name(),
@@ -132,7 +135,11 @@ public final class KafkaTransactionLog implements TransactionLog {
             checkpoints.put(batch.table(), checkpoint);
         } catch (KafkaException | IllegalStateException e) {
             throw failed(cluster.clients()
-                    .explain(e, "write to the topics " + target.topic() + " and " + checkpointTopic.name()));
+                    .explain(
+                            e,
+                            batch.lines().isEmpty()
+                                    ? "write to the topic " + checkpointTopic.name()
+                                    : "write to the topics " + target.topic() + " and " + checkpointTopic.name()));
         }
     }
 

@@ -1,7 +1,12 @@
 package io.deltafeed.publisher.lines;
 
-import io.deltafeed.config.RowsConfig;
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.config.StartFrom;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.LogHead;
+import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Tracker;
 import io.deltafeed.publisher.table.Checkpoint;
@@ -11,6 +16,7 @@ import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Memory;
 import java.time.Clock;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,10 +71,22 @@ final class LineFeed implements AutoCloseable {
             return Step.IDLE;
         }
 
-        PositionGuard guard = PositionGuard.ofLines(table);
-        guard.checkSettings(from, kafka.checkpointPartitions());
-        TopicInfo topic =
-                guard.checkTopic(from.target(), kafka.topic(from.target().topic()));
+        PositionGuard.ofLines(table).checkSettings(from, kafka.checkpointPartitions());
+        try {
+            return table.publish().lines() && from.linesOffSince() == null
+                    ? publish(lease, from, head, limit, memory)
+                    : withoutLines(lease, from, head);
+        } catch (DeltafeedException e) {
+            if (!recovers(lease, from, e)) {
+                throw Policy.redact(table.config().policy(), e);
+            }
+            return Step.ADVANCED;
+        }
+    }
+
+    private Step publish(Lease lease, Checkpoint from, LogHead head, BatchLimit limit, Memory memory) {
+        TopicInfo topic = PositionGuard.ofLines(table)
+                .checkTopic(from.target(), lease.kafka().topic(from.target().topic()));
         memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
         LineBatch batch = reader.read(from, head, topic, limit);
         Checkpoint reached = batch.checkpoint();
@@ -85,6 +103,11 @@ final class LineFeed implements AutoCloseable {
         }
         settled = new Settled(reached, head);
         return moved ? Step.ADVANCED : Step.IDLE;
+    }
+
+    /** The head at which the last step found nothing to do. */
+    LogHead settledHead() {
+        return requireNonNull(settled).head();
     }
 
     /** Lets go of what has been read ahead, which would add up if every waiting table kept it. */
@@ -109,13 +132,49 @@ final class LineFeed implements AutoCloseable {
                 table.name(),
                 origin.snapshot() == null ? "the changes of" : "a snapshot of",
                 origin.start(),
-                pinned.target().topic());
-        boolean keyed =
-                !table.publish().rows().map(RowsConfig::keys).orElse(List.of()).isEmpty();
-        if (keyed && origin.start() > 0 && origin.snapshot() == null) {
-            LOG.warn(
-                    "{} starts after version 0, so its rows topic will not hold the whole table. 'from: snapshot' would.",
-                    table.name());
+                table.publish().lines() ? pinned.target().topic() : table.rows().topic());
+    }
+
+    private Step withoutLines(Lease lease, Checkpoint from, LogHead head) {
+        boolean isOn = table.publish().lines();
+        Checkpoint reached = isOn
+                ? LineSwitch.turnedOn(table, from, lease.kafka())
+                : LineSwitch.whileOff(table, from, head.version());
+        boolean moved = !reached.equals(from);
+        if (moved) {
+            if (!lease.commit(from, new LineBatch(table.name(), List.of(), reached))) {
+                return Step.ADVANCED;
+            }
+            LineSwitch.notice(table, from).ifPresent(notice -> LOG.warn("{}: {}", table.name(), notice));
+            tracker.committed(0);
+            tracker.at(reached.completeVersion(), reached.lines().epoch());
         }
+        settled = isOn ? null : new Settled(reached, head);
+        return moved ? Step.ADVANCED : Step.IDLE;
+    }
+
+    /** Moves both parts to a snapshot, if the table does so by itself and is not at that very snapshot already. */
+    private boolean recovers(Lease lease, Checkpoint from, DeltafeedException failure) {
+        boolean isInSnapshot = from.lines().snapshot() != null
+                && from.nextVersion() == from.lines().start();
+        if (!table.recoversFrom(failure) || (isInSnapshot && failure.code() == ErrorCode.FILE_MISSING)) {
+            return false;
+        }
+        Checkpoint pinned = LineStart.pin(table, new StartFrom.Snapshot(), from::target);
+        Checkpoint moved = pinned.withOrigins(
+                        pinned.lines().withEpoch(from.lines().epoch() + 1),
+                        pinned.rows().withEpoch(from.rows().epoch() + 1))
+                .withLinesOffSince(from.linesOffSince() == null ? pinned.linesOffSince() : from.linesOffSince());
+        if (isInSnapshot
+                && pinned.anchor().equals(from.anchor())
+                && Objects.equals(pinned.lines().snapshot(), from.lines().snapshot())) {
+            return false;
+        }
+        if (lease.commit(from, new LineBatch(table.name(), List.of(), moved))) {
+            tracker.recovered(
+                    Policy.redact(table.config().policy(), failure),
+                    moved.lines().start());
+        }
+        return true;
     }
 }

@@ -6,9 +6,11 @@ import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.status.StatusServer;
 import io.deltafeed.publisher.table.PublishedTable;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes the lines of this process's share of the tables. Thread-safe. */
@@ -16,11 +18,13 @@ public final class LinePublisher implements AutoCloseable {
     private final Ownership ownership;
     private final LineRunner.Context context;
     private final Map<String, LineRunner> runners = new ConcurrentHashMap<>();
+    private volatile Map<String, List<LineRunner>> byLocation = Map.of();
 
     /** @param onFatal is told if the process is no longer fit to go on, as when it runs out of memory */
     public LinePublisher(Cluster cluster, StatusBoard board, Consumer<Error> onFatal) {
         this.ownership = new Ownership(cluster, () -> runners.values().forEach(LineRunner::wake));
-        this.context = new LineRunner.Context(ownership, board, onFatal);
+        this.context = new LineRunner.Context(
+                ownership, board, location -> byLocation.getOrDefault(location, List.of()), onFatal);
     }
 
     /** Joins the group that shares the tables out. */
@@ -40,6 +44,8 @@ public final class LinePublisher implements AutoCloseable {
         Pace pace = new Pace(pollInterval);
         tables.forEach((name, table) -> runners.computeIfAbsent(name, absent -> new LineRunner(table, context, pace))
                 .wake());
+        byLocation = runners.values().stream()
+                .collect(Collectors.groupingBy(runner -> runner.table().config().location()));
     }
 
     /** Whether the table's lines are not this process's. */

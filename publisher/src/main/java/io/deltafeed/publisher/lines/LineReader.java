@@ -5,6 +5,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.LogHead;
+import io.deltafeed.policy.FileFilter;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PositionGuard;
@@ -26,6 +27,7 @@ final class LineReader implements AutoCloseable {
     private static final int RECORD_OVERHEAD_BYTES = 256;
 
     private final PublishedTable table;
+    private final FileFilter allowed;
     private final Clock clock;
     private final LongConsumer onOldestUnpublished;
 
@@ -41,6 +43,7 @@ final class LineReader implements AutoCloseable {
     /** @param onOldestUnpublished told the time of the first commit of each batch */
     LineReader(PublishedTable table, Clock clock, LongConsumer onOldestUnpublished) {
         this.table = table;
+        this.allowed = table.newFileFilter();
         this.clock = clock;
         this.onOldestUnpublished = onOldestUnpublished;
     }
@@ -143,7 +146,7 @@ final class LineReader implements AutoCloseable {
         private boolean take(Commit commit, LineEncoder encoder) {
             if (current == null) {
                 TableState at = state == null ? table.deltaLog().stateAt(commit.version()) : commit.applyTo(state);
-                current = new VersionLines(table, reached, commit, at);
+                current = new VersionLines(table, allowed, reached, commit, at);
             }
             VersionLines version = current;
             while (version.hasNext() && bytes < limit.bytes()) {

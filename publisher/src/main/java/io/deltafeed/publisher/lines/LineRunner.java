@@ -1,6 +1,7 @@
 package io.deltafeed.publisher.lines;
 
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.publisher.lines.LineFeed.Step;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.StatusBoard;
@@ -16,7 +17,9 @@ import io.deltafeed.runtime.Workload;
 import io.deltafeed.storage.TableFiles;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +45,11 @@ final class LineRunner {
     private static final Duration TURN = Duration.ofSeconds(2);
 
     /** What all runners of a process share. */
-    record Context(Ownership ownership, StatusBoard board, Consumer<Error> onFatal) {}
+    record Context(
+            Ownership ownership,
+            StatusBoard board,
+            Function<String, List<LineRunner>> runnersAt,
+            Consumer<Error> onFatal) {}
 
     private final PublishedTable table;
     private final Context context;
@@ -62,6 +69,7 @@ final class LineRunner {
     private boolean wokenWhileRunning;
     private Machine.@Nullable Alarm alarm;
 
+    private @Nullable LogHead idleAt;
     private volatile boolean closed;
 
     LineRunner(PublishedTable table, Context context, Pace pace) {
@@ -71,8 +79,7 @@ final class LineRunner {
         this.lane = table.deltaLog().lane();
         this.advancedNanos = lane.nanoTime();
         this.account = table.deltaLog().budget().newAccount();
-        this.tracker =
-                context.board().track(table.name(), Part.LINES, table.publish().topic());
+        this.tracker = context.board().track(table.name(), Part.LINES, table.linesTopic());
         this.feed = new LineFeed(table, tracker, Clock.systemUTC());
     }
 
@@ -85,6 +92,7 @@ final class LineRunner {
             wokenWhileRunning = true;
         } else if (!closed) {
             running = true;
+            idleAt = null;
             cancelAlarm();
             proceed(BatchLimit.SMALL);
         }
@@ -113,7 +121,8 @@ final class LineRunner {
             // Before the step, so that no commit falls between its listing and the watch.
             watch = watch != null ? watch : table.deltaLog().watch(this::wake).orElse(null);
             switch (steps(lease, limit)) {
-                case IDLE -> rest(pace.afterQuiet(Duration.ofNanos(lane.nanoTime() - advancedNanos)));
+                case IDLE ->
+                    restAt(feed.settledHead(), pace.afterQuiet(Duration.ofNanos(lane.nanoTime() - advancedNanos)));
                 case ADVANCED -> proceed(BatchLimit.SMALL);
                 case BEHIND, NEEDS_ROOM, INSIDE_VERSION -> proceed(BatchLimit.LARGE);
             }
@@ -181,6 +190,29 @@ final class LineRunner {
         } else {
             lane.errands(limit.splitsVersions() ? Workload.BACKLOG : Workload.SMALL)
                     .execute(() -> run(limit));
+        }
+    }
+
+    private void restAt(LogHead head, Duration delay) {
+        synchronized (this) {
+            rest(delay);
+            idleAt = running ? null : head;
+        }
+        context.runnersAt().apply(table.config().location()).stream()
+                .filter(twin -> !twin.equals(this))
+                .forEach(twin -> twin.polledByTwin(head, delay));
+    }
+
+    /** Entries of one location share their polls: while one keeps finding what another has seen, that other makes none. */
+    private synchronized void polledByTwin(LogHead head, Duration twinsDelay) {
+        if (closed || idleAt == null) {
+            return;
+        }
+        if (idleAt.equals(head)) {
+            cancelAlarm();
+            alarm = lane.after(twinsDelay.multipliedBy(2).plus(TURN), this::wake);
+        } else {
+            wake();
         }
     }
 

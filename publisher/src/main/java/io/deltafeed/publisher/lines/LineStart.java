@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.lines;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.actions.TableState;
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.SharedHistory;
@@ -36,19 +38,23 @@ public final class LineStart {
         long known = Math.min(start, latest);
         TableState state = deltaLog.stateAt(known);
         table.requirePublishable(known, state);
+        if (table.publish().lines()) {
+            var unused = table.newFileFilter().at(known, state.metadata());
+        }
 
         SnapshotPin pin = snapshot ? deltaLog.snapshot(start).pin() : null;
         Anchor anchor =
                 snapshot || start > latest ? Anchor.of(deltaLog.commit(latest), state) : before(deltaLog, start, state);
         Origin origin = new Origin(0, start, pin);
         return new Checkpoint(
-                anchor.version(),
-                snapshot ? 0L : null,
-                anchor.tableId(),
-                anchor.commit(),
-                target.get(),
-                origin,
-                origin);
+                        anchor.version(),
+                        snapshot ? 0L : null,
+                        anchor.tableId(),
+                        anchor.commit(),
+                        target.get(),
+                        origin,
+                        origin)
+                .withLinesOffSince(table.publish().lines() ? null : start);
     }
 
     /** Where the table is now, under the settings of now. A version that was half published starts again. */
@@ -60,7 +66,11 @@ public final class LineStart {
         Origin origin = insideSnapshot ? current.lines() : new Origin(0, current.nextVersion(), null);
         Long position = current.position() == null ? null : 0L;
         return new Checkpoint(
-                current.version(), position, current.tableId(), current.commit(), target.get(), origin, origin);
+                        current.version(), position, current.tableId(), current.commit(), target.get(), origin, origin)
+                .withLinesOffSince(
+                        table.publish().lines()
+                                ? null
+                                : requireNonNullElse(current.linesOffSince(), current.nextVersion()));
     }
 
     /** Where a table without a checkpoint goes. It must be one that has never been published. */
@@ -71,7 +81,8 @@ public final class LineStart {
                     "The checkpoint topic has gained partitions, and the table's checkpoint is in another one.");
         }
         Target target = kafka.newTarget(table.name(), table.publish());
-        if (kafka.holdsLines(guard.checkTopic(target, kafka.topic(target.topic())), table.name())) {
+        if (table.publish().lines()
+                && kafka.holdsLines(guard.checkTopic(target, kafka.topic(target.topic())), table.name())) {
             throw ErrorCode.POSITION_UNSAFE.error("The topic " + target.topic()
                     + " holds records of this table, but there is no checkpoint that says how far they go. "
                     + Remedy.afterLastRecord(table.name()));

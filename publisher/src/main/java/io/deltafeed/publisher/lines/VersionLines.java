@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
 import io.deltafeed.changes.LineSelection;
@@ -11,34 +12,38 @@ import io.deltafeed.log.Anchor;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.Snapshot;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.policy.FileFilter;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one version, from a checkpoint's position in it. It looks one line ahead, to mark the last. */
 final class VersionLines implements AutoCloseable {
     private final Anchor anchor;
     private final TableState state;
+    private final @Nullable String whereDigest;
     private final boolean snapshot;
     private final Sequence<Line> lines;
     private long index;
     private @Nullable Line ahead;
 
     /** @param state at this commit */
-    VersionLines(PublishedTable table, Checkpoint from, Commit commit, TableState state) {
+    VersionLines(PublishedTable table, FileFilter allowed, Checkpoint from, Commit commit, TableState state) {
         table.requirePublishable(commit.version(), state);
         LineSelection selection = table.selection();
         boolean first = commit.version() == from.lines().start();
         SnapshotPin pin = first ? from.lines().snapshot() : null;
         List<Line> opening = first ? selection.head(commit.version(), state) : selection.stateChanges(commit);
         Sequence<Line> files = pin == null
-                ? selection.files(commit, state.metadata())
-                : liveFiles(table.deltaLog().snapshot(pin), commit, state.metadata());
+                ? selection.files(commit, state.metadata(), allowed)
+                : liveFiles(table.deltaLog().snapshot(pin), allowed, commit, state.metadata());
 
         this.anchor = Anchor.of(commit, state);
         this.state = state;
+        this.whereDigest = table.whereDigest();
         this.snapshot = pin != null;
         this.index = Objects.requireNonNullElse(from.position(), 0L);
         this.lines = files.after(opening).skip(index);
@@ -66,7 +71,7 @@ final class VersionLines implements AutoCloseable {
 
     /** The checkpoint after the records taken so far. */
     Checkpoint reached(Checkpoint from) {
-        return from.advancedTo(anchor, hasNext() ? index : null);
+        return hasNext() ? from.advancedTo(anchor, index).withWhere(whereDigest) : from.advancedTo(anchor, null);
     }
 
     @Override
@@ -74,10 +79,11 @@ final class VersionLines implements AutoCloseable {
         lines.close();
     }
 
-    private static Sequence<Line> liveFiles(Snapshot snapshot, Commit commit, Metadata metadata) {
+    private static Sequence<Line> liveFiles(Snapshot snapshot, FileFilter allowed, Commit commit, Metadata metadata) {
+        Predicate<FileAction> isAllowed = allowed.at(commit.version(), metadata);
         snapshot.verify();
         Long version = commit.version();
         Long timestamp = commit.timestampMillis();
-        return snapshot.files().map(file -> new SnapshotLine(file, version, timestamp, metadata));
+        return snapshot.files().filter(isAllowed).map(file -> new SnapshotLine(file, version, timestamp, metadata));
     }
 }

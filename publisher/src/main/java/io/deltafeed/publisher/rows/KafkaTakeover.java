@@ -1,25 +1,27 @@
 package io.deltafeed.publisher.rows;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.Json;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.TopicReader;
 import io.deltafeed.publisher.kafka.TopicSettings;
+import io.deltafeed.publisher.kafka.Topics;
 import io.deltafeed.publisher.table.Checkpoint;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Takeover} of a partition of the real cluster. */
 final class KafkaTakeover implements Takeover {
-    private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";
 
     private final Cluster cluster;
     private final TopicPartition partition;
@@ -65,16 +67,19 @@ final class KafkaTakeover implements Takeover {
 
     @Override
     public boolean holdsEvents(TopicInfo topic, String table) {
-        return cluster.holds(topic, KafkaTakeover::tableOf, table, nanos);
+        return cluster.holds(topic, EventRecords::tableOf, table, nanos);
     }
 
-    /** The envelope's source comes last, after any column of that name. */
-    private static @Nullable String tableOf(ConsumerRecord<String, byte[]> record) {
-        String value = new String(record.value(), UTF_8);
-        int start = value.lastIndexOf(SOURCE);
-        int end = value.lastIndexOf("\",\"version\":");
-        return start < 0 || end < start + SOURCE.length()
-                ? null
-                : Json.MAPPER.readValue(value.substring(start + SOURCE.length() - 1, end + 1), String.class);
+    @Override
+    public List<Long> endOffsets(TopicInfo topic) {
+        List<TopicPartition> partitions = Topics.partitionsOf(topic);
+        Map<TopicPartition, Long> ends =
+                cluster.topics().offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        return partitions.stream().map(each -> requireNonNull(ends.get(each))).toList();
+    }
+
+    @Override
+    public Sequence<ConsumerRecords<byte[], byte[]>> scan(TopicInfo topic) {
+        return cluster.reader().scan(topic);
     }
 }

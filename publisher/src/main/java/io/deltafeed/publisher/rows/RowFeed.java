@@ -10,11 +10,8 @@ import io.deltafeed.publisher.status.Tracker;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.Origin;
-import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.publisher.table.RowTarget;
 import io.deltafeed.rows.EventBatch;
-import io.deltafeed.rows.RowEvent;
 import io.deltafeed.runtime.Backoff;
 import io.deltafeed.runtime.Lane;
 import java.time.Duration;
@@ -33,19 +30,20 @@ import org.jspecify.annotations.Nullable;
  * the stored cursor cannot be read       the table has stopped, and no reader starts until its rows are moved
  * the reader has a batch                 a tick is sent, unless one is on its way
  * the reader has reached its goal        the table is healthy
+ * the reader has lost what it reads      with recover: snapshot, a reader starts at a snapshot
  * the reader has failed                  the table has stopped or is retrying; a reader starts after a back-off
  * </pre>
  */
 final class RowFeed implements AutoCloseable {
     private static final Duration TICK_LOST_AFTER = Duration.ofSeconds(5);
     private static final Duration HEALTHY_AFTER = Duration.ofSeconds(1);
-    /** More than the framing of a record, and of a batch that holds it alone, takes in Kafka. */
-    private static final int RECORD_OVERHEAD_BYTES = 128;
 
     private final PublishedTable table;
     private final RowSink.Context context;
     private final Takeover takeover;
     private final RowTransaction transaction;
+    private final RecordSender sender;
+    private final RowWarnings warnings;
     private final Tracker tracker;
     private final Lane lane;
     /** As the open transaction has it. */
@@ -63,13 +61,17 @@ final class RowFeed implements AutoCloseable {
     private byte @Nullable [] awaitedTick;
     private long tickNanos;
     private boolean hasUncommittedSlice;
-    private long uncommittedRecords;
+
+    /** The failure that the next reader, or the one at work, is to recover from with a snapshot. */
+    private @Nullable DeltafeedException recoverFrom;
 
     RowFeed(PublishedTable table, RowSink.Context context, Takeover takeover, RowTransaction transaction) {
         this.table = table;
         this.context = context;
         this.takeover = takeover;
         this.transaction = transaction;
+        this.sender = new RecordSender(table, transaction);
+        this.warnings = new RowWarnings(table);
         this.lane = table.deltaLog().lane();
         this.tracker =
                 context.board().track(table.name(), Part.ROWS, table.rows().topic());
@@ -122,7 +124,7 @@ final class RowFeed implements AutoCloseable {
         setAwaitedTick(null);
         if (hasUncommittedSlice) {
             hasUncommittedSlice = false;
-            tracker.committed(uncommittedRecords);
+            tracker.committed(sender.takeCount());
             reportPosition();
             if (reader != null) {
                 reader.committed();
@@ -137,9 +139,9 @@ final class RowFeed implements AutoCloseable {
             return;
         }
         long endNanos = lane.nanoTime() + context.slices().nextLength().toNanos();
-        uncommittedRecords = 0;
+
         // Each table gets at least one batch, however short its slice.
-        for (RowReader.RowBatch batch = nextBatch(open); batch != null; batch = nextBatch(open)) {
+        for (RowBatch batch = nextBatch(open); batch != null; batch = nextBatch(open)) {
             send(batch, open);
             hasUncommittedSlice = true;
             readerActiveNanos = lane.nanoTime();
@@ -187,39 +189,42 @@ final class RowFeed implements AutoCloseable {
         context.board().forget(tracker);
     }
 
-    private RowReader.@Nullable RowBatch nextBatch(RowReader open) {
+    private @Nullable RowBatch nextBatch(RowReader open) {
         long startNanos = lane.nanoTime();
         // A reader that has been silent for longer than the patience is at a long task, such as a sort.
-        RowReader.RowBatch batch =
-                open.next(context.slices().patience(startNanos).minusNanos(startNanos - readerActiveNanos));
+        RowBatch batch = open.next(context.slices().patience(startNanos).minusNanos(startNanos - readerActiveNanos));
         context.slices().waited(lane.nanoTime() - startNanos);
         return batch;
     }
 
-    private void send(RowReader.RowBatch batch, RowReader from) {
-        EventBatch events = batch.events();
-        if (events != null) {
-            String name = table.name();
-            TopicInfo topic = from.topic();
-            RowTarget target = requireNonNull(batch.to().target());
-            for (int i = 0; i < events.size(); i++) {
-                RowEvent event = events.event(i);
-                int bytes = event.size() + RECORD_OVERHEAD_BYTES;
-                if (bytes > topic.maxRecordBytes()) {
-                    cursor = i == 0 ? cursor : batch.to().at(events.positionAfter(i - 1));
-                    from.fail(PositionGuard.tooLarge(
-                            "A row of version " + events.version(),
-                            bytes,
-                            topic,
-                            "Leave its large columns out with rows.columns, or raise the limit. "));
-                    return;
-                }
-                transaction.send(name, target, event);
-                uncommittedRecords += event.endsKey() ? 2 : 1;
+    private void send(RowBatch batch, RowReader from) {
+        if (batch.isStep()) {
+            if (recoverFrom != null) {
+                tracker.recovered(recoverFrom, batch.to().nextVersion());
+                recoverFrom = null;
             }
-            failures = 0;
+            cursor = batch.to();
+            return;
         }
-        cursor = batch.to();
+        EventBatch events = batch.events();
+        TopicInfo topic = from.topic();
+        int sent = 0;
+        try {
+            for (; events != null && sent < events.size(); sent++) {
+                sender.send(
+                        events.event(sent),
+                        events.version(),
+                        topic,
+                        requireNonNull(batch.to().target()));
+            }
+            batch.deletions()
+                    .forEach(deletion -> sender.send(deletion, batch.to().nextVersion(), topic));
+            failures = 0;
+            cursor = batch.to();
+        } catch (DeltafeedException tooLarge) {
+            cursor = events == null || sent == 0 ? cursor : batch.to().at(events.positionAfter(sent - 1));
+            from.fail(tooLarge);
+        }
     }
 
     private void tick() {
@@ -253,8 +258,10 @@ final class RowFeed implements AutoCloseable {
                 && !hasUncommittedSlice
                 && (assigned == null || assigned.completeVersion() < checkpoint.completeVersion())
                 && (failures == 0 || lane.nanoTime() - retryNanos >= 0)) {
-            RowReader parked = context.parked().claim(table, cursor, checkpoint);
-            reader = parked != null ? parked : RowReader.start(table, cursor, checkpoint, takeover);
+            RowReader parked = recoverFrom != null ? null : context.parked().claim(table, cursor, checkpoint);
+            reader = parked != null
+                    ? parked
+                    : RowReader.start(table, cursor, checkpoint, takeover, warnings, recoverFrom);
             assigned = reader.checkpoint();
             readerActiveNanos = lane.nanoTime();
         }
@@ -270,12 +277,18 @@ final class RowFeed implements AutoCloseable {
     private void ended(@Nullable DeltafeedException failure) {
         requireNonNull(reader).close();
         reader = null;
+        boolean hasTriedRecovery = recoverFrom != null;
+        recoverFrom = null;
         if (failure == null) {
             failures = 0;
             tracker.healthy();
             return;
         }
         assigned = null;
+        if (table.recoversFrom(failure) && !hasTriedRecovery) {
+            recoverFrom = failure;
+            return;
+        }
         Duration attempt = Duration.ofNanos(lane.nanoTime() - readerActiveNanos);
         retryNanos =
                 lane.nanoTime() + Backoff.after(failure, ++failures, attempt).toNanos();
@@ -297,5 +310,6 @@ final class RowFeed implements AutoCloseable {
         }
         reader = null;
         assigned = null;
+        recoverFrom = null;
     }
 }

@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.Topics;
-import io.deltafeed.publisher.table.RowTarget;
-import io.deltafeed.rows.RowEvent;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -85,27 +86,18 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
     }
 
     @Override
-    public void send(String table, RowTarget target, RowEvent event) {
-        if (event.key() == null) {
-            int partition = Topics.partitionOf(table, target.partitions());
-            forward(null, new Outgoing(target.topic(), partition, event.value()), RowTopology.IN_ORDER);
-            return;
-        }
-        forward(event.key(), new Outgoing(target.topic(), 0, event.value()), RowTopology.BY_KEY);
-        if (event.endsKey()) {
-            forward(event.key(), new Outgoing(target.topic(), 0, null), RowTopology.BY_KEY);
-        }
+    public void send(byte @Nullable [] key, Outgoing record, List<Header> headers) {
+        context()
+                .forward(
+                        new Record<>(key, record, nowMillis, headers.isEmpty() ? null : new RecordHeaders(headers)),
+                        record.partition() == Outgoing.BY_KEY ? RowTopology.BY_KEY : RowTopology.IN_ORDER);
     }
 
     @Override
     public void tickAndCommit(String table, byte[] value) {
         nowMillis = System.currentTimeMillis();
-        forward(table.getBytes(UTF_8), new Outgoing(shared.topics().ticks(), partition(), value), RowTopology.IN_ORDER);
+        send(table.getBytes(UTF_8), new Outgoing(shared.topics().ticks(), partition(), value), List.of());
         context().commit();
-    }
-
-    private void forward(byte @Nullable [] key, Outgoing value, String sinkName) {
-        context().forward(new Record<>(key, value, nowMillis), sinkName);
     }
 
     private KeyValueStore<String, byte[]> cursors() {

@@ -3,6 +3,7 @@ package io.deltafeed.publisher.rows;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
@@ -10,12 +11,12 @@ import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.publisher.table.RowTarget;
 import io.deltafeed.rows.EventBatch;
-import io.deltafeed.rows.RowStream;
 import io.deltafeed.runtime.Workload;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -34,24 +35,12 @@ final class RowReader implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RowReader.class);
     private static final Duration TOPIC_CHECK_INTERVAL = Duration.ofSeconds(1);
 
-    /**
-     * Events that lead to a cursor.
-     *
-     * @param events null for the step from the stored cursor to a new one
-     */
-    record RowBatch(@Nullable EventBatch events, Cursor to) {
-        void close() {
-            if (events != null) {
-                events.close();
-            }
-        }
-    }
-
-    private record Reading(RowStream stream, Cursor start) {}
+    private record Reading(BatchSource source, Cursor start) {}
 
     private final PublishedTable table;
     private final Checkpoint checkpoint;
     private final Takeover kafka;
+    private final RowWarnings warnings;
     private final Deque<RowBatch> unsent = new ArrayDeque<>();
     private final Deque<RowBatch> uncommitted = new ArrayDeque<>();
     private @Nullable Cursor committed;
@@ -62,17 +51,33 @@ final class RowReader implements AutoCloseable {
     private boolean hasCommittedEvents;
     private boolean closed;
 
-    private RowReader(PublishedTable table, @Nullable Cursor stored, Checkpoint checkpoint, Takeover kafka) {
+    private RowReader(
+            PublishedTable table,
+            @Nullable Cursor stored,
+            Checkpoint checkpoint,
+            Takeover kafka,
+            RowWarnings warnings) {
+        this.warnings = warnings;
         this.table = table;
         this.committed = stored;
         this.checkpoint = checkpoint;
         this.kafka = kafka;
     }
 
-    /** Returns at once. */
-    static RowReader start(PublishedTable table, @Nullable Cursor stored, Checkpoint checkpoint, Takeover kafka) {
-        RowReader reader = new RowReader(table, stored, checkpoint, kafka);
-        reader.inBackground(() -> reader.open(stored));
+    /**
+     * Returns at once.
+     *
+     * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
+     */
+    static RowReader start(
+            PublishedTable table,
+            @Nullable Cursor stored,
+            Checkpoint checkpoint,
+            Takeover kafka,
+            RowWarnings warnings,
+            @Nullable DeltafeedException recoverFrom) {
+        RowReader reader = new RowReader(table, stored, checkpoint, kafka, warnings);
+        reader.inBackground(() -> reader.open(stored, recoverFrom));
         return reader;
     }
 
@@ -112,7 +117,7 @@ final class RowReader implements AutoCloseable {
     synchronized void committed() {
         for (RowBatch batch = uncommitted.poll(); batch != null; batch = uncommitted.poll()) {
             committed = batch.to();
-            hasCommittedEvents |= batch.events() != null;
+            hasCommittedEvents |= !batch.isStep();
             batch.close();
         }
     }
@@ -134,7 +139,7 @@ final class RowReader implements AutoCloseable {
     synchronized void fail(DeltafeedException cause) {
         failure = failure == null ? cause : failure;
         // The step to a new cursor still goes out, since a lost cursor must be recorded as lost.
-        unsent.stream().filter(batch -> batch.events() != null).toList().forEach(batch -> {
+        unsent.stream().filter(batch -> !batch.isStep()).toList().forEach(batch -> {
             unsent.remove(batch);
             batch.close();
         });
@@ -146,7 +151,7 @@ final class RowReader implements AutoCloseable {
     synchronized boolean isDone() {
         return !hasBatch()
                 && uncommitted.isEmpty()
-                && (failure != null || (reading != null && reading.stream().isFinished()));
+                && (failure != null || (reading != null && reading.source().isFinished()));
     }
 
     /** Whether its position has passed every check, and nothing has failed. */
@@ -172,7 +177,7 @@ final class RowReader implements AutoCloseable {
         EventBatch next = unsent.isEmpty() ? null : unsent.element().events();
         return next != null
                 ? OptionalLong.of(next.commitMillis())
-                : reading == null ? OptionalLong.empty() : reading.stream().nextCommitMillis();
+                : reading == null ? OptionalLong.empty() : reading.source().nextCommitMillis();
     }
 
     @Override
@@ -184,7 +189,7 @@ final class RowReader implements AutoCloseable {
         uncommitted.clear();
     }
 
-    private void open(@Nullable Cursor stored) {
+    private void open(@Nullable Cursor stored, @Nullable DeltafeedException recoverFrom) {
         // It then stays idle, until the topology reaches the checkpoint that counts.
         if (kafka.hasOverruled(table.name(), checkpoint)) {
             return;
@@ -193,14 +198,16 @@ final class RowReader implements AutoCloseable {
         synchronized (this) {
             latestVersion = OptionalLong.of(latest);
         }
-        Cursor found = RowStart.cursor(table, stored, checkpoint, latest, kafka);
+        RowStart starts = new RowStart(table, checkpoint, latest, kafka);
+        Cursor found = recoverFrom == null ? starts.cursor(stored) : starts.recovery(stored, recoverFrom);
         if (stored == null && found.target() == null) {
             synchronized (this) {
-                unsent.add(new RowBatch(null, found));
+                unsent.add(RowBatch.stepTo(found));
             }
         }
         Cursor start = PositionGuard.ofRows(table, found).checkSettings(found, checkpoint);
         checkTopic(start);
+        warnings.logNew(start, topic(), latest);
         long goal = checkpoint.completeVersion();
         if (start.nextVersion() <= goal && latest < goal) {
             // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
@@ -212,9 +219,9 @@ final class RowReader implements AutoCloseable {
     private synchronized void begin(@Nullable Cursor stored, Cursor start, long goal) {
         if (!closed) {
             if (!start.equals(stored)) {
-                unsent.add(new RowBatch(null, start));
+                unsent.add(RowBatch.stepTo(start));
             }
-            reading = new Reading(RowStream.open(table.deltaLog(), table.rowOptions(), start.inStream(), goal), start);
+            reading = new Reading(new BatchSource(table, kafka, topic(), start, goal), start);
             checkTopicLater();
             notifyAll();
         }
@@ -253,10 +260,8 @@ final class RowReader implements AutoCloseable {
     private void fetch(Duration patience) {
         if (unsent.isEmpty() && reading != null && failure == null && !closed) {
             try {
-                EventBatch events = reading.stream().poll(patience);
-                if (events != null) {
-                    unsent.add(new RowBatch(events, reading.start().at(events.end())));
-                }
+                Optional.ofNullable(reading.source().poll(patience, uncommitted.isEmpty()))
+                        .ifPresent(unsent::add);
             } catch (DeltafeedException e) {
                 fail(e);
             }
@@ -270,7 +275,7 @@ final class RowReader implements AutoCloseable {
                     errand.run();
                 }
             } catch (DeltafeedException e) {
-                fail(e);
+                fail(Policy.redact(table.config().policy(), e));
             } catch (RuntimeException | Error e) {
                 LOG.error("Unexpected failure in the rows of {}", table.name(), e);
                 fail(DeltafeedException.unexpected(e));
@@ -288,7 +293,7 @@ final class RowReader implements AutoCloseable {
 
     private void closeStream() {
         if (reading != null) {
-            reading.stream().close();
+            reading.source().close();
         }
     }
 

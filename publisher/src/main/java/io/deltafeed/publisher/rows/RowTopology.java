@@ -22,8 +22,8 @@ import org.apache.kafka.streams.state.Stores;
  * One topology for all tables, so that they come and go without a new one.
  *
  * <pre>
- * checkpoints, ticks --> processor --> events with keys, and ticks: partitioned by key
- *                            |     --> events without keys: in one partition, so that they stay in order
+ * checkpoints, ticks --> processor --> events with keys: partitioned by key
+ *                            |     --> events without keys, a snapshot's deletes, and ticks: to a given partition
  *                         cursors
  * </pre>
  */

@@ -1,7 +1,7 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.publisher.table.RowTarget;
-import io.deltafeed.rows.RowEvent;
+import java.util.List;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +13,7 @@ interface RowTransaction {
 
     void store(String key, byte[] value);
 
-    /** With its tombstone, if it has one. */
-    void send(String table, RowTarget target, RowEvent event);
+    void send(byte @Nullable [] key, Outgoing record, List<Header> headers);
 
     /** Sends the task a record, and asks for a commit. The record arrives only if that succeeds. */
     void tickAndCommit(String table, byte[] value);

@@ -1,9 +1,12 @@
 package io.deltafeed.publisher.rows;
 
 import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
+import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 
 /**
  * Kafka as it is seen by whoever has just taken over the rows of one checkpoint partition. Each call may wait for the
@@ -26,4 +29,10 @@ interface Takeover {
 
     /** Whether a topic held committed events of a table when the partition was taken over, or since. */
     boolean holdsEvents(TopicInfo topic, String table);
+
+    /** Of each partition, in order. */
+    List<Long> endOffsets(TopicInfo topic);
+
+    /** All that has been committed so far, a few records at a time. */
+    Sequence<ConsumerRecords<byte[], byte[]>> scan(TopicInfo topic);
 }

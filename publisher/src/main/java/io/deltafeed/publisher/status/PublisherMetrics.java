@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.status;
 
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.StorageCall;
 import io.deltafeed.storage.Stores;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -57,6 +58,11 @@ public final class PublisherMetrics {
 
     void stopped(FeedStatus.Id id, Problem problem) {
         registry.counter("deltafeed.publisher.stops", tags(id).and("code", problem.code()))
+                .increment();
+    }
+
+    void recovered(FeedStatus.Id id, ErrorCode cause) {
+        registry.counter("deltafeed.publisher.recoveries", tags(id).and("code", cause.name()))
                 .increment();
     }
 

@@ -71,7 +71,12 @@ public final class Remedy {
                 "Set 'format: delta' and, if publishing had begun, run: " + move(table, "current");
             case CHECKPOINT_CORRUPT -> afterLastRecord(table);
             case INVALID_REQUEST -> "Change 'from', or wait for the table to get there.";
-            case TABLE_NOT_FOUND, STORAGE_DENIED, INVALID_CONFIGURATION ->
+            case POLICY_MISMATCH,
+                    SCHEMA_REFUSED,
+                    REGISTRY_DENIED,
+                    TABLE_NOT_FOUND,
+                    STORAGE_DENIED,
+                    INVALID_CONFIGURATION ->
                 "Publishing goes on by itself once that is mended; 'deltafeed check' tries it.";
             default -> "";
         };

@@ -91,6 +91,17 @@ public final class Tracker {
         }
     }
 
+    /** The table has gone to a snapshot of that version by itself, in place of stopping. */
+    public synchronized void recovered(DeltafeedException cause, long snapshotVersion) {
+        LOG.warn(
+                "{} recovers with a snapshot of version {}, as 'recover: snapshot' asks. The changes since version {} are not sent one by one. The cause: {}",
+                id,
+                snapshotVersion,
+                version,
+                cause.getMessage());
+        board.metrics().recovered(id, cause.code());
+    }
+
     /** Another process owns it now, or none. */
     public synchronized void released() {
         owned = false;

@@ -18,6 +18,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param version the last version published in whole or in part; before any, the one before the start
  * @param position how many lines of that version are published, or null if all are
  * @param commit the digest of that version's commit, or null if there was none to read
+ * @param where the digest of the policy's condition under which {@code position} was counted, if there are both
+ * @param linesOffSince while lines are off, the first version whose lines were not all written
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Checkpoint(
@@ -27,8 +29,9 @@ public record Checkpoint(
         @Nullable String commit,
         Target target,
         Origin lines,
-        Origin rows) {
-
+        Origin rows,
+        @Nullable String where,
+        @Nullable Long linesOffSince) {
     private static final int FORMAT = 1;
 
     public Checkpoint {
@@ -36,6 +39,17 @@ public record Checkpoint(
         requireNonNull(target, "target");
         requireNonNull(lines, "lines");
         requireNonNull(rows, "rows");
+    }
+
+    public Checkpoint(
+            long version,
+            @Nullable Long position,
+            String tableId,
+            @Nullable String commit,
+            Target target,
+            Origin lines,
+            Origin rows) {
+        this(version, position, tableId, commit, target, lines, rows, null, null);
     }
 
     public static Checkpoint fromJson(byte[] json) {
@@ -76,14 +90,31 @@ public record Checkpoint(
 
     /** The same table further on, with {@code position} as in this record. */
     public Checkpoint advancedTo(Anchor reached, @Nullable Long position) {
-        return new Checkpoint(reached.version(), position, reached.tableId(), reached.commit(), target, lines, rows);
+        return new Checkpoint(
+                reached.version(),
+                position,
+                reached.tableId(),
+                reached.commit(),
+                target,
+                lines,
+                rows,
+                null,
+                linesOffSince);
     }
 
     public Checkpoint withTarget(Target target) {
-        return new Checkpoint(version, position, tableId, commit, target, lines, rows);
+        return new Checkpoint(version, position, tableId, commit, target, lines, rows, where, linesOffSince);
     }
 
     public Checkpoint withOrigins(Origin lines, Origin rows) {
-        return new Checkpoint(version, position, tableId, commit, target, lines, rows);
+        return new Checkpoint(version, position, tableId, commit, target, lines, rows, where, linesOffSince);
+    }
+
+    public Checkpoint withWhere(@Nullable String where) {
+        return new Checkpoint(version, position, tableId, commit, target, lines, rows, where, linesOffSince);
+    }
+
+    public Checkpoint withLinesOffSince(@Nullable Long linesOffSince) {
+        return new Checkpoint(version, position, tableId, commit, target, lines, rows, where, linesOffSince);
     }
 }

@@ -23,6 +23,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param position inside that version, or null if all of it is published
  * @param snapshot present while that version is being published as a snapshot
  * @param target null if the topic held events for which there was no cursor, so that only a move can give a position
+ * @param convergence present while a keyed table is being published as a snapshot
+ * @param coverage null without keys, and in a cursor of a release that did not record it
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Cursor(
@@ -30,12 +32,23 @@ public record Cursor(
         Anchor anchor,
         @Nullable RowPosition position,
         @Nullable SnapshotPin snapshot,
-        @Nullable RowTarget target) {
+        @Nullable RowTarget target,
+        @Nullable Convergence convergence,
+        @Nullable Coverage coverage) {
 
     private static final int FORMAT = 1;
 
     public Cursor {
         requireNonNull(anchor, "anchor");
+    }
+
+    public Cursor(
+            long epoch,
+            Anchor anchor,
+            @Nullable RowPosition position,
+            @Nullable SnapshotPin snapshot,
+            @Nullable RowTarget target) {
+        this(epoch, anchor, position, snapshot, target, null, null);
     }
 
     /** Stands in for a cursor that has been lost, so that a later move can be told from the epoch before it. */
@@ -84,10 +97,34 @@ public record Cursor(
     }
 
     public Cursor at(StreamPosition reached) {
-        return new Cursor(epoch, reached.anchor(), reached.inVersion(), reached.snapshot(), target);
+        return new Cursor(
+                epoch,
+                reached.anchor(),
+                reached.inVersion(),
+                reached.snapshot(),
+                target,
+                reached.snapshot() == null ? null : convergence,
+                coverage);
     }
 
     public Cursor withTarget(RowTarget changed) {
-        return new Cursor(epoch, anchor, position, snapshot, changed);
+        return new Cursor(epoch, anchor, position, snapshot, changed, convergence, coverage);
+    }
+
+    public Cursor withCoverage(@Nullable Coverage changed) {
+        return new Cursor(epoch, anchor, position, snapshot, target, convergence, changed);
+    }
+
+    /** After its snapshot has deleted that many more keys. */
+    public Cursor afterDeleting(int keys) {
+        Convergence was = requireNonNull(convergence);
+        return new Cursor(
+                epoch,
+                anchor,
+                position,
+                snapshot,
+                target,
+                new Convergence(was.startOffsets(), was.deleted() + keys, was.isRecovery()),
+                coverage);
     }
 }

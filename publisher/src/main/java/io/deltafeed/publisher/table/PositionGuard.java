@@ -1,12 +1,17 @@
 package io.deltafeed.publisher.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Remedy;
+import io.deltafeed.rows.RowPosition;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses to go on from a stored position where, by the settings or the topic, that would repeat or lose records. */
 public final class PositionGuard {
@@ -43,14 +48,21 @@ public final class PositionGuard {
     public void checkSettings(Checkpoint checkpoint, int checkpointPartitions) {
         Target was = checkpoint.target();
         PublishConfig now = table.publish();
-        requireSame("The setting topic", was.topic(), now.topic());
-        requireSame("The setting format", was.format(), Target.spell(now.format()));
-        requireSame("The setting feed", was.feed(), Target.spell(now.feed()));
+        if (now.lines() && checkpoint.linesOffSince() == null) {
+            requireSame("The setting topic", was.topic(), now.topic());
+            requireSame("The setting format", was.format(), Target.spell(now.format()));
+            requireSame("The setting feed", was.feed(), Target.spell(now.feed()));
+            if (requireNonNullElse(checkpoint.position(), 0L) > 0
+                    && !Objects.equals(checkpoint.where(), table.whereDigest())) {
+                throw changed("The policy's 'where' has changed while version " + checkpoint.version()
+                        + " was half published.");
+            }
+        }
         requireSame("The checkpoint topic's partition count", was.checkpointPartitions(), checkpointPartitions);
         requireFromStartVersion(checkpoint.nextVersion());
     }
 
-    /** Only a cursor's columns may change. Returns it with those of now. */
+    /** Only a cursor's columns and policy may change, and only where no position or key does. Returns it with those of now. */
     public Cursor checkSettings(Cursor cursor, Checkpoint checkpoint) {
         RowTarget was = cursor.target();
         if (was == null) {
@@ -65,11 +77,33 @@ public final class PositionGuard {
         requireSame("The setting rows.keys", was.keys(), now.keys());
         requireSame("The setting rows.format", was.format(), now.format());
         requireSame("The setting feed", was.feed(), now.feed());
+        requireSame(
+                "The form of the events",
+                requireNonNullElse(was.form(), "the defaults"),
+                requireNonNullElse(now.form(), "the defaults"));
+        checkPolicy(was.policyOrNone(), now.policyOrNone(), cursor.position());
         if (cursor.position() != null && cursor.position().dependsOnColumns()) {
             requireSame("The setting rows.columns", was.columns(), now.columns());
         }
         requireFromStartVersion(cursor.nextVersion());
-        return cursor.withTarget(was.withColumns(now.columns()));
+        Coverage coverage = cursor.coverage();
+        return cursor.withTarget(now)
+                .withCoverage(
+                        coverage == null || was.policyOrNone().equals(now.policyOrNone())
+                                ? coverage
+                                : coverage.after(Coverage.POLICY_CHANGED));
+    }
+
+    private void checkPolicy(PolicyDigests was, PolicyDigests now, @Nullable RowPosition position) {
+        if (!was.keys().equals(now.keys())) {
+            throw changed(
+                    "The policy's hashKey, or which key columns it hashes, has changed, and so has the key of each record.");
+        } else if (position != null
+                && ((position.byKey() && !was.where().equals(now.where()))
+                        || (position.dependsOnColumns() && !was.columns().equals(now.columns())))) {
+            throw changed(
+                    "The policy has changed while a version was half published, which shifts the position in it.");
+        }
     }
 
     /** Returns the topic that was found under the name, if it is still the one that has the lines. */

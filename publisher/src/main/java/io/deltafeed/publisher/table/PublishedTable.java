@@ -6,6 +6,7 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.config.TableConfig;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.lines.FileIdScheme;
@@ -13,18 +14,28 @@ import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.log.ReaderFeatures;
+import io.deltafeed.policy.FileFilter;
+import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.storage.Stores;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
+import org.jspecify.annotations.Nullable;
 
-/** A table that has {@code publish}, with its log. */
-public record PublishedTable(TableConfig config, DeltaTable deltaLog) {
+/** A table that has {@code publish}, with its log, and the registry if one is configured. */
+public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<SchemaRegistry> registry) {
+    public PublishedTable(TableConfig config, DeltaTable deltaLog) {
+        this(config, deltaLog, Optional.empty());
+    }
+
     /** Those of a configuration, in its order. */
     public static List<PublishedTable> allOf(Config config, Stores stores, DeltaTables logs) {
+        Optional<SchemaRegistry> registry = config.schemaRegistry().map(SchemaRegistry::new);
         return config.tables().stream()
                 .filter(table -> table.publish().isPresent())
-                .map(table -> new PublishedTable(table, logs.open(table.files(stores))))
+                .map(table -> new PublishedTable(table, logs.open(table.files(stores)), registry))
                 .toList();
     }
 
@@ -43,7 +54,35 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog) {
     }
 
     public RowOptions rowOptions() {
-        return RowOptions.of(config.name()).withFeed(publish().feed()).with(rows());
+        RowOptions options = RowOptions.of(config.name())
+                .withFeed(publish().feed())
+                .with(rows())
+                .withPolicy(config.policy());
+        return registry.map(found -> options.withSchemaIds(found.idsOf(rows().topic())))
+                .orElse(options);
+    }
+
+    /** As status shows it. */
+    public String linesTopic() {
+        return publish().lines() ? publish().topic() : "(off)";
+    }
+
+    /** Whether it goes on from a snapshot by itself after that failure. */
+    public boolean recoversFrom(DeltafeedException failure) {
+        return publish().recover() == PublishConfig.Recover.SNAPSHOT
+                && Set.of(ErrorCode.HISTORY_LOST, ErrorCode.FILE_MISSING, ErrorCode.TABLE_REPLACED)
+                        .contains(failure.code());
+    }
+
+    /** What a position among a version's lines rests on, or null if all files have lines. */
+    public @Nullable String whereDigest() {
+        return config.policy().where().isEmpty()
+                ? null
+                : PolicyDigests.of(config.policy(), List.of()).where();
+    }
+
+    public FileFilter newFileFilter() {
+        return new FileFilter(config.policy(), deltaLog);
     }
 
     /** The lines of {@code /changes} with both kinds of history included. */
@@ -66,7 +105,7 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog) {
                         version,
                         state,
                         "Turn it on with ALTER TABLE ... SET TBLPROPERTIES (delta.enableChangeDataFeed = true).");
-        if (!needed.isEmpty() && publish().format() == LineFormat.PARQUET) {
+        if (publish().lines() && !needed.isEmpty() && publish().format() == LineFormat.PARQUET) {
             throw ErrorCode.FORMAT_CANNOT_CARRY.error("Version " + version + " uses " + String.join(", ", needed)
                     + ", which parquet format cannot carry.");
         }

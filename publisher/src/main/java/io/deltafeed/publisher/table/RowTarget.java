@@ -1,8 +1,14 @@
 package io.deltafeed.publisher.table;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.deltafeed.config.EventForm;
 import io.deltafeed.config.RowsConfig;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a cursor's position depends on.
@@ -10,7 +16,10 @@ import java.util.Locale;
  * @param topicId differs if the topic is deleted and created again
  * @param partitions of the topic; they decide where each key goes, or the whole table if it has no keys
  * @param keys in lower case, as are the columns
+ * @param form the settings that shape an event and are not at their defaults, or null if all are
+ * @param policy null without a policy
  */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 public record RowTarget(
         String topic,
         String topicId,
@@ -18,11 +27,24 @@ public record RowTarget(
         List<String> keys,
         List<String> columns,
         String feed,
-        String format) {
+        String format,
+        @Nullable String form,
+        @Nullable PolicyDigests policy) {
 
     public RowTarget {
         keys = List.copyOf(keys);
         columns = List.copyOf(columns);
+    }
+
+    public RowTarget(
+            String topic,
+            String topicId,
+            int partitions,
+            List<String> keys,
+            List<String> columns,
+            String feed,
+            String format) {
+        this(topic, topicId, partitions, keys, columns, feed, format, null, null);
     }
 
     /** Under the table's settings of now. */
@@ -35,14 +57,39 @@ public record RowTarget(
                 lowerCase(rows.keys()),
                 lowerCase(rows.columns()),
                 Target.spell(table.publish().feed()),
-                Target.spell(rows.format()).replace('_', '-'));
+                Target.spell(rows.format()).replace('_', '-'),
+                spell(rows.form()),
+                table.config().policy().hasRules()
+                        ? PolicyDigests.of(table.config().policy(), rows.keys())
+                        : null);
+    }
+
+    PolicyDigests policyOrNone() {
+        return requireNonNullElse(policy, PolicyDigests.NONE);
+    }
+
+    /** Whether a row has the same key, in the same partition of the same topic, under both. */
+    public boolean placesKeysLike(RowTarget other) {
+        return topic.equals(other.topic)
+                && topicId.equals(other.topicId)
+                && partitions == other.partitions
+                && keys.equals(other.keys)
+                && format.equals(other.format)
+                && Objects.equals(form, other.form)
+                && policyOrNone().keys().equals(other.policyOrNone().keys());
+    }
+
+    private static @Nullable String spell(EventForm form) {
+        return form.equals(EventForm.of(form.format()))
+                ? null
+                : "envelope: %s, timestamps: %s, nested: %s"
+                        .formatted(
+                                Target.spell(form.envelope()),
+                                Target.spell(form.timestamps()),
+                                Target.spell(form.nested()));
     }
 
     private static List<String> lowerCase(List<String> names) {
         return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
-    }
-
-    RowTarget withColumns(List<String> changed) {
-        return new RowTarget(topic, topicId, partitions, keys, changed, feed, format);
     }
 }

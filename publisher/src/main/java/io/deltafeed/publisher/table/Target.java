@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.table;
 
+import io.deltafeed.config.PublishConfig;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import java.util.Locale;
@@ -18,6 +19,11 @@ public record Target(
     /** How a {@link LineFormat} or a {@link Feed} is spelled here and in the configuration. */
     public static String spell(Enum<?> setting) {
         return setting.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** For a table that writes no lines. */
+    public static Target withoutTopic(PublishConfig publish, int checkpointPartitions) {
+        return new Target("", "", 0, spell(publish.format()), spell(publish.feed()), checkpointPartitions);
     }
 
     public Target in(int otherPartition) {

@@ -10,7 +10,6 @@ import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.status.Stop;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.rows.RowEvent;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.storage.TableFiles;
 import java.time.Clock;
@@ -25,6 +24,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
  * The real row pipeline and sink, with their scheduler and memory budget, in several processes on one thread. The seed
@@ -77,6 +77,7 @@ final class RowSimulation {
         this.budgetBytes = budgetBytes;
         this.possibleFaults = possibleFaults;
         this.kafka = new SimulatedStreams(fences);
+        tables.forEach(kafka::addTopic);
         Stream.generate(Node::new).limit(PROCESSES).forEach(nodes::add);
     }
 
@@ -111,7 +112,7 @@ final class RowSimulation {
                 }
             }
         }
-        healthy.forEach(table -> assertThat(kafka.topics.get(table.name()))
+        healthy.forEach(table -> assertThat(kafka.newRecords(table))
                 .as("all events of %s in the end", table.name())
                 .hasSameSizeAs(table.events()));
     }
@@ -166,16 +167,15 @@ final class RowSimulation {
     private boolean isComplete(SimulatedRows table) {
         byte[] stored = kafka.store.get(table.name());
         return stored != null
-                && kafka.topics.getOrDefault(table.name(), List.of()).size()
-                        >= table.events().size()
+                && kafka.newRecords(table).size() >= table.events().size()
                 && Cursor.fromJson(stored).completeVersion() == SimulatedRows.LAST_VERSION;
     }
 
     private void checkPrefixes() {
         for (SimulatedRows table : tables) {
-            List<RowEvent> topic = kafka.topics.getOrDefault(table.name(), List.of());
+            List<ConsumerRecord<byte[], byte[]>> topic = kafka.newRecords(table);
             for (int i = eventsChecked.getOrDefault(table.name(), 0); i < topic.size(); i++) {
-                assertThat(SimulatedRows.text(topic.get(i)))
+                assertThat(SimulatedRows.text(topic.get(i).key(), topic.get(i).value()))
                         .as("the committed events are a prefix of the table's")
                         .isEqualTo(i < table.events().size() ? table.events().get(i) : "nothing");
             }

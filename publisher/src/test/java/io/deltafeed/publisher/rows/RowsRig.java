@@ -160,4 +160,21 @@ final class RowsRig implements AutoCloseable {
     public void close() {
         rig.close();
     }
+
+    /** What compaction would leave: each key's last value, in whichever partition. */
+    Map<String, JsonNode> compacted(String name) {
+        Map<String, JsonNode> last = new HashMap<>();
+        records(name)
+                .forEach(record -> last.compute(
+                        record.partition() + " " + record.key(),
+                        (key, old) -> record.value() == null ? null : json(record.value())));
+        return last;
+    }
+
+    /** As {@code check}. */
+    String warnings() {
+        try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
+            return admin.warnings().toString();
+        }
+    }
 }

@@ -28,16 +28,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** A random table that is written beforehand, with the events that it must give. Many runs can share it. */
 final class SimulatedRows {
     static final int LAST_VERSION = 10;
 
+    private static final String LAST = "\"snapshot\":\"last\"";
+    private static final String NOT_LAST = "\"snapshot\":\"true\"";
+    private static final String OUTDATED_KEY = "{\"note\":\"plain\"}";
+
     final TableConfig config;
     private final TableFiles files;
     private final List<Checkpoint> checkpoints = new ArrayList<>();
     private final List<String> events = new ArrayList<>();
+    private final List<String> olderKeys = new ArrayList<>();
 
     /** @param publish the YAML inside the braces of {@code publish} */
     SimulatedRows(Path root, long seed, String publish, boolean fromSnapshot) {
@@ -70,17 +78,64 @@ final class SimulatedRows {
                     .events()
                     .toList();
             requireGivesTable(undisturbed, written);
-            undisturbed.forEach(event -> events.add(text(event)));
+            for (RowEvent event : undisturbed) {
+                events.add(text(event.key(), event.value()));
+                if (event.endsKey()) {
+                    events.add(text(event.key(), null));
+                }
+            }
+            if (fromSnapshot && !table.rows().keys().isEmpty()) {
+                expectConvergence(undisturbed);
+            }
         }
     }
 
+    /** The topic has a key in an outdated spelling, two that the snapshot writes again, and many that it lacks. */
+    private void expectConvergence(List<RowEvent> undisturbed) {
+        int last = IntStream.range(0, events.size())
+                .filter(i -> events.get(i).contains(LAST))
+                .findFirst()
+                .orElseThrow();
+        String ending = events.get(last).substring(events.get(last).lastIndexOf("\"source\""));
+        Function<String, Stream<String>> deletion = key -> Stream.of(
+                key + "{\"before\":" + key + ",\"after\":null,\"op\":\"d\"," + ending.replace(LAST, NOT_LAST),
+                key + "tombstone");
+        List<String> stale = IntStream.range(1_000_000, 1_003_000)
+                .mapToObj(id -> "{\"id\":" + id + "}")
+                .toList();
+        List<String> deletions =
+                new ArrayList<>(stale.stream().flatMap(deletion).toList());
+        deletions.set(deletions.size() - 2, deletions.get(deletions.size() - 2).replace(NOT_LAST, LAST));
+        events.set(last, events.get(last).replace(LAST, NOT_LAST));
+        events.addAll(last + 1, deletions);
+        events.addAll(0, deletion.apply(OUTDATED_KEY).toList());
+        olderKeys.addAll(stale);
+        olderKeys.addAll(List.of(
+                OUTDATED_KEY,
+                new String(undisturbed.get(0).key(), UTF_8),
+                new String(undisturbed.get(last).key(), UTF_8)));
+    }
+
+    List<String> olderKeys() {
+        return olderKeys;
+    }
+
+    String olderEvent() {
+        return "{\"source\":{\"connector\":\"deltafeed\",\"table\":\"" + name() + "\",\"version\":0}}";
+    }
+
+    String topic() {
+        return config.publish().orElseThrow().rows().orElseThrow().topic();
+    }
+
     /** Without the time at which it was read. */
-    static String text(RowEvent event) {
-        String value = new String(event.value(), UTF_8);
-        return (event.key() == null ? "" : new String(event.key(), UTF_8))
-                + value.substring(0, value.lastIndexOf("\"ts_ms\"", value.lastIndexOf("\"source\"")))
-                + value.substring(value.lastIndexOf("\"source\""))
-                + event.endsKey();
+    static String text(byte[] key, byte[] event) {
+        String value = event == null ? null : new String(event, UTF_8);
+        return (key == null ? "" : new String(key, UTF_8))
+                + (value == null
+                        ? "tombstone"
+                        : value.substring(0, value.lastIndexOf("\"ts_ms\"", value.lastIndexOf("\"source\"")))
+                                + value.substring(value.lastIndexOf("\"source\"")));
     }
 
     String name() {

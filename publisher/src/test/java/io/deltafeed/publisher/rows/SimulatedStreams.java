@@ -1,15 +1,20 @@
 package io.deltafeed.publisher.rows;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
-import io.deltafeed.publisher.table.RowTarget;
-import io.deltafeed.rows.RowEvent;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 
 /**
  * One partition of the topology as Kafka Streams runs it. A stale task is refused only when it commits offsets that it
@@ -19,11 +24,12 @@ final class SimulatedStreams implements Takeover {
     @SuppressWarnings("ArrayRecordComponent") // Inputs are never compared.
     private record Input(String table, boolean isTick, byte[] value) {}
 
-    /** The committed events. */
-    final Map<String, List<RowEvent>> topics = new HashMap<>();
+    /** The committed records, by topic. */
+    final Map<String, List<ConsumerRecord<byte[], byte[]>>> topics = new HashMap<>();
 
     final Map<String, byte[]> store = new HashMap<>();
     private final List<Input> inputs = new ArrayList<>();
+    private final Map<String, Integer> olderRecords = new HashMap<>();
     private final boolean fences;
     private int committedOffset;
     private int generation;
@@ -63,7 +69,37 @@ final class SimulatedStreams implements Takeover {
 
     @Override
     public boolean holdsEvents(TopicInfo topic, String table) {
-        return topics.containsKey(table);
+        return topics.get(topic.name()).size() > olderRecords.get(topic.name());
+    }
+
+    @Override
+    public List<Long> endOffsets(TopicInfo topic) {
+        return List.of((long) topics.get(topic.name()).size());
+    }
+
+    @Override
+    public Sequence<ConsumerRecords<byte[], byte[]>> scan(TopicInfo topic) {
+        return Sequence.of(List.copyOf(topics.get(topic.name())))
+                .map(record ->
+                        new ConsumerRecords<>(Map.of(new TopicPartition(topic.name(), 0), List.of(record)), Map.of()));
+    }
+
+    /** With what an earlier epoch has left in it. */
+    void addTopic(SimulatedRows table) {
+        topics.put(table.topic(), new ArrayList<>());
+        table.olderKeys()
+                .forEach(key -> append(
+                        table.topic(), key.getBytes(UTF_8), table.olderEvent().getBytes(UTF_8)));
+        olderRecords.put(table.topic(), table.olderKeys().size());
+    }
+
+    List<ConsumerRecord<byte[], byte[]>> newRecords(SimulatedRows table) {
+        List<ConsumerRecord<byte[], byte[]>> all = topics.get(table.topic());
+        return all.subList(olderRecords.get(table.topic()), all.size());
+    }
+
+    private void append(String topic, byte[] key, byte[] value) {
+        topics.get(topic).add(new ConsumerRecord<>(topic, 0, topics.get(topic).size(), key, value));
     }
 
     final class Task implements RowTransaction {
@@ -127,9 +163,8 @@ final class SimulatedStreams implements Takeover {
         }
 
         @Override
-        public void send(String table, RowTarget target, RowEvent event) {
-            write(() ->
-                    topics.computeIfAbsent(table, absent -> new ArrayList<>()).add(event));
+        public void send(byte[] key, Outgoing record, List<Header> headers) {
+            write(() -> append(record.topic(), key, record.value()));
         }
 
         @Override

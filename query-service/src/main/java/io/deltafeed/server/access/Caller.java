@@ -47,7 +47,8 @@ public final class Caller {
 
     public SharedTable table(TableName name) {
         return catalog.table(name)
-                .filter(table -> recipient.shares().contains(table.name().share()))
+                .filter(table -> table.config().served()
+                        && recipient.shares().contains(table.name().share()))
                 .orElseThrow(() -> absent("table", name.toString()));
     }
 

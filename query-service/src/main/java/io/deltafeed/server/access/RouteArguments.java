@@ -60,7 +60,7 @@ public final class RouteArguments implements HandlerMethodArgumentResolver {
     private static SharedTable table(Caller caller, Exchange exchange) {
         SharedTable table = caller.table(new TableName(
                 exchange.pathVariable("share"), exchange.pathVariable("schema"), exchange.pathVariable("table")));
-        exchange.audit().table(table.name());
+        exchange.concern(table.config());
         return table;
     }
 }

@@ -1,12 +1,15 @@
 package io.deltafeed.server.access;
 
+import io.deltafeed.actions.TableState;
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.SharedHistory;
+import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.policy.Policy;
 import java.util.Optional;
 
 /** A table under one share's limits. They are kept here, not with the log, which other shares may offer too. */
@@ -32,17 +35,33 @@ public record SharedTable(TableConfig config, DeltaTable log) {
     public void requireUrls() {
         if (!config.accessModes().contains(AccessMode.URL)) {
             throw ErrorCode.INVALID_REQUEST.error(
-                    "Its files are not shared by URL. Ask for temporary-table-credentials and read its directory.");
+                    config.accessModes().contains(AccessMode.DIR)
+                            ? "Its files are not shared by URL. Ask for temporary-table-credentials and read its directory."
+                            : "Its files are not shared: it is given out only as rows.");
         }
+    }
+
+    /** A table that is not served still has its files fetched here, if its lines have signed URLs. */
+    public void requireSignedFiles() {
+        if (config.publish().filter(PublishConfig::lines).isEmpty()) {
+            requireUrls();
+        }
+    }
+
+    /** With only the columns that its policy shows. */
+    public TableState shownStateAt(long version) {
+        TableState state = log.stateAt(version);
+        return new TableState(state.protocol(), new Policy(config.policy()).shown(version, state.metadata(), log));
     }
 
     /** What a token for this table is bound to: it is void once the table is moved or less of it is shared. */
     public String tokenScope() {
         return String.join(
-                "\n",
-                name().toString(),
-                config.location(),
-                Boolean.toString(config.historyShared()),
-                Long.toString(config.startVersion()));
+                        "\n",
+                        name().toString(),
+                        config.location(),
+                        Boolean.toString(config.historyShared()),
+                        Long.toString(config.startVersion()))
+                + config.policy().where().map(where -> "\n" + where).orElse("");
     }
 }

@@ -38,8 +38,8 @@ public final class FileRoute {
         SignedFile signed = verify(catalog, exchange);
         SharedTable table = catalog.table(signed.table())
                 .orElseThrow(() -> Refusal.of(404, "The file's table is no longer shared."));
-        exchange.audit().table(table.name());
-        table.requireUrls();
+        exchange.concern(table.config());
+        table.requireSignedFiles();
         TableFiles files = table.log().files();
         Location location = signed.in(files);
         StoredFile file = files.stat(location)

@@ -35,11 +35,12 @@ public final class AuditEntry {
         recipient = name;
     }
 
-    public void table(TableName name) {
+    void table(TableName name) {
         table = name;
     }
 
-    public @Nullable TableName table() {
+    @Nullable
+    TableName table() {
         return table;
     }
 

@@ -1,5 +1,6 @@
 package io.deltafeed.server.http;
 
+import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.Json;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
@@ -31,6 +32,7 @@ public final class Exchange implements Lifetime {
     private final HttpServletRequest request;
     private final HttpServletResponse response;
     private final AuditEntry audit;
+    private volatile @Nullable TableConfig table;
     private final List<Runnable> endings = new ArrayList<>();
     private boolean ended;
     private volatile boolean suspended;
@@ -49,6 +51,16 @@ public final class Exchange implements Lifetime {
 
     public HttpServletResponse response() {
         return response;
+    }
+
+    /** Notes the table that the request is about. */
+    public void concern(TableConfig wanted) {
+        table = wanted;
+        audit().table(wanted.name());
+    }
+
+    public Refusal explain(Throwable failure) {
+        return Failures.explain(failure, table);
     }
 
     public AuditEntry audit() {

@@ -58,7 +58,7 @@ public final class ExchangeFilter extends HttpFilter {
             audit.outcome(response.getStatus(), AuditEntry.CLIENT_GONE);
             return;
         }
-        Refusal refusal = Failures.explain(failure, audit.table());
+        Refusal refusal = exchange.explain(failure);
         log(refusal, failure);
         if (response.isCommitted()) {
             audit.outcome(response.getStatus(), refusal.errorCode());

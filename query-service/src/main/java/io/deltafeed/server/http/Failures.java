@@ -1,8 +1,9 @@
 package io.deltafeed.server.http;
 
+import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.core.TableName;
+import io.deltafeed.policy.Policy;
 import org.apache.catalina.connector.ClientAbortException;
 import org.apache.tomcat.util.http.InvalidParameterException;
 import org.jspecify.annotations.Nullable;
@@ -13,12 +14,17 @@ public final class Failures {
     private Failures() {}
 
     /** Names the table, if the request got as far as one. */
-    public static Refusal explain(Throwable failure, @Nullable TableName table) {
+    static Refusal explain(Throwable failure, @Nullable TableConfig table) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof Refusal refusal) {
                 return refusal;
             } else if (cause instanceof DeltafeedException known) {
-                return explain(known.code(), (table == null ? "" : table + ": ") + known.getMessage());
+                return explain(
+                        known.code(),
+                        table == null
+                                ? known.getMessage()
+                                : table.name() + ": "
+                                        + Policy.redact(table.policy(), known).getMessage());
             } else if (cause instanceof ErrorResponse routing) {
                 return unrouted(routing.getStatusCode().value());
             } else if (cause instanceof InvalidParameterException) {

@@ -10,7 +10,6 @@ import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Refusal;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +45,7 @@ public final class ListingRoutes {
                     table.id().orElse(null),
                     dir ? table.location() : null,
                     dir ? table.auxiliaryLocations() : List.of(),
-                    table.accessModes().stream()
-                            .sorted()
-                            .map(mode -> mode.name().toLowerCase(Locale.ROOT))
-                            .toList());
+                    table.protocolAccessModes());
         }
     }
 
@@ -93,7 +89,8 @@ public final class ListingRoutes {
 
     private static void sendTables(Caller caller, Exchange exchange, String parent, List<TableConfig> tables)
             throws IOException {
-        List<Table> items = tables.stream().map(Table::of).toList();
+        List<Table> items =
+                tables.stream().filter(TableConfig::served).map(Table::of).toList();
         sendPage(caller, exchange, "tables of " + parent, items, table -> table.schema() + "." + table.name());
     }
 

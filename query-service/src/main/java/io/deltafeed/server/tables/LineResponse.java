@@ -10,7 +10,6 @@ import io.deltafeed.lines.Line;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
-import io.deltafeed.server.http.Failures;
 import io.deltafeed.server.http.Refusal;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
@@ -92,7 +91,7 @@ final class LineResponse {
     /** Says why a response that has begun will not end, if the client has a way to hear it. */
     void interrupt(RuntimeException failure) throws IOException {
         if (exchange.response().isCommitted() && promisedEndStream) {
-            Refusal refusal = Failures.explain(failure, exchange.audit().table());
+            Refusal refusal = exchange.explain(failure);
             // Spark decides by the status whether to try again.
             append(new EndStreamAction(null, null, null, refusal.getMessage(), refusal.status()));
             sendBatch();

@@ -1,6 +1,7 @@
 package io.deltafeed.server.tables;
 
 import io.deltafeed.actions.AddFile;
+import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
 import io.deltafeed.changes.Capabilities;
@@ -12,14 +13,16 @@ import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.Line;
 import io.deltafeed.log.Snapshot;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.policy.FileFilter;
 import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.hints.Hints;
 import java.util.Optional;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The live files of one version, less those that the hints rule out. */
+/** The live files of one version, less those that the policy or the hints rule out. */
 record SnapshotQuery(
         Catalog catalog,
         SharedTable table,
@@ -56,6 +59,8 @@ record SnapshotQuery(
         long version = snapshot.version();
         TableState state = snapshot.state();
         TableHead head = TableHead.of(version, state, client);
+        Predicate<FileAction> isAllowed =
+                new FileFilter(table.config().policy(), table.log()).at(version, state.metadata());
         reserveForFiles.accept(snapshot.verify().files());
 
         Bookmark start = from == null ? new Bookmark(snapshot.pin(), 0, 0) : from;
@@ -76,6 +81,7 @@ record SnapshotQuery(
                 head.lines(),
                 () -> lines(
                         cursors.open(table.log(), snapshot, start.index()),
+                        isAllowed,
                         selection,
                         state.metadata(),
                         timestamp,
@@ -95,6 +101,7 @@ record SnapshotQuery(
 
     private Sequence<Answer.Entry<Bookmark>> lines(
             SnapshotCursors.Cursor cursor,
+            Predicate<FileAction> isAllowed,
             Hints.Selection selection,
             Metadata metadata,
             @Nullable Long timestamp,
@@ -108,7 +115,7 @@ record SnapshotQuery(
                         long rowsBefore = selection.rows();
                         if (file == null) {
                             return null;
-                        } else if (selection.keep(file)) {
+                        } else if (isAllowed.test(file) && selection.keep(file)) {
                             return new Answer.Entry<>(
                                     new Line.SnapshotLine(file, version, timestamp, metadata),
                                     new Bookmark(pin, cursor.index(), rowsBefore));

@@ -55,7 +55,7 @@ public final class TableRoutes {
         ClientHeaders client = ClientHeaders.of(exchange);
         long version = table.versionAt(Requests.moment(exchange.query()));
         exchange.audit().versions(version, version);
-        TableHead head = TableHead.of(version, table.log().stateAt(version), client.capabilities());
+        TableHead head = TableHead.of(version, table.shownStateAt(version), client.capabilities());
         memory.open(exchange, caller.name()).addText(TableHead.longestLineChars(head.lines()));
         LineResponse response = LineResponse.withoutFiles(exchange, table, version, head.format());
         for (Line line : head.lines()) {

@@ -1,18 +1,23 @@
 package io.deltafeed.rows.encode.json;
 
+import io.deltafeed.config.EventForm;
 import io.deltafeed.core.JsonBytes;
-import io.deltafeed.rows.read.Vector;
+import io.deltafeed.vector.Vector;
 
-final class ConnectForm implements ValueForm {
+/** What Kafka Connect's {@code JsonConverter} reads under the schemas of {@link ConnectSchemas}. */
+record ConnectForm(EventForm.TimestampForm timestamps) implements ValueForm {
     @Override
     public void date(JsonBytes out, int epochDay) {
         out.number(epochDay);
     }
 
-    /** Connect's only timestamp has milliseconds and no zone. */
     @Override
     public void timestamp(JsonBytes out, long epochMicros, boolean utc) {
-        out.number(Math.floorDiv(epochMicros, 1000));
+        switch (timestamps) {
+            case MILLIS -> out.number(Math.floorDiv(epochMicros, 1000));
+            case MICROS -> out.number(epochMicros);
+            case TEXT -> ValueForm.PLAIN.timestamp(out, epochMicros, utc);
+        }
     }
 
     @Override

@@ -1,38 +1,40 @@
 package io.deltafeed.rows.encode.json;
 
+import io.deltafeed.config.EventForm;
+import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.TableName;
+import io.deltafeed.rows.encode.Frame;
 import io.deltafeed.rows.encode.RowFormat;
+import io.deltafeed.rows.encode.SourceFields;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.schema.ColumnType.Struct;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Events as JSON: plain, or each with the schema that Kafka Connect's {@code JsonConverter} needs. */
 public final class JsonFormat implements RowFormat {
     private final TableName table;
+    private final EventForm form;
     private final boolean forConnect;
+    private final ConnectSchemas schemas;
     private final ValueWriters writers;
 
-    private JsonFormat(TableName table, boolean forConnect) {
+    public JsonFormat(TableName table, EventForm form) {
         this.table = table;
-        this.forConnect = forConnect;
-        this.writers = new ValueWriters(forConnect ? ValueForm.CONNECT : ValueForm.PLAIN);
-    }
-
-    public static RowFormat plain(TableName table) {
-        return new JsonFormat(table, false);
-    }
-
-    public static RowFormat connect(TableName table) {
-        return new JsonFormat(table, true);
+        this.form = form;
+        this.forConnect = form.format() == RowsConfig.Format.CONNECT_JSON;
+        this.schemas = new ConnectSchemas(table.toString(), form);
+        this.writers = new ValueWriters(forConnect ? new ConnectForm(form.timestamps()) : ValueForm.PLAIN);
     }
 
     @Override
     public ImageWriter key(Struct key, int[] columns) {
-        ValueWriters.ValueWriter payload = writers.object(key, columns);
+        ValueWriters.ValueWriter payload = object(key, columns);
         if (!forConnect) {
             return payload::write;
         }
-        byte[] start = beforePayload(ConnectSchemas.key(table.toString(), key));
+        byte[] start = beforePayload(schemas.key(key));
         return (vectors, row, out) -> {
             payload.write(vectors, row, out.raw(start));
             out.raw('}');
@@ -41,23 +43,35 @@ public final class JsonFormat implements RowFormat {
 
     @Override
     public ImageWriter row(Struct row) {
-        return writers.of(row)::write;
+        return object(row, IntStream.range(0, row.fields().size()).toArray())::write;
     }
 
     @Override
     public Envelope envelope(RowShape shape) {
-        return forConnect
-                ? new DebeziumEnvelope(
-                        table,
-                        shape.isKeyed(),
-                        beforePayload(ConnectSchemas.envelope(table.toString(), shape.row())),
-                        "}")
-                : new DebeziumEnvelope(table, shape.isKeyed(), new byte[0], "");
+        if (form.envelope() == EventForm.Envelope.DEBEZIUM) {
+            return under(() -> schemas.envelope(shape.row())).debezium(new SourceFields(table, shape.isKeyed()));
+        }
+        Struct columns = Frame.flat(shape.row());
+        return under(() -> schemas.flat(columns)).flat(!shape.row().fields().isEmpty(), writers.form());
+    }
+
+    @Override
+    public KeyReader keyReader(RowShape shape) {
+        return forConnect ? new ConnectKeys(shape, key -> beforePayload(schemas.key(key))) : new PlainKeys(shape);
     }
 
     @Override
     public boolean keysCarryTypes() {
         return forConnect;
+    }
+
+    private ValueWriters.ValueWriter object(Struct columns, int[] positions) {
+        return writers.object(
+                columns, positions, form.nested() == EventForm.Nested.JSON ? writers::nestedAsText : writers::of);
+    }
+
+    private JsonEnvelopes under(Supplier<byte[]> schema) {
+        return forConnect ? new JsonEnvelopes(beforePayload(schema.get()), "}") : new JsonEnvelopes(new byte[0], "");
     }
 
     private static byte[] beforePayload(byte[] schema) {

@@ -2,7 +2,7 @@ package io.deltafeed.rows.encode.json;
 
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.Words;
-import io.deltafeed.rows.read.Vector;
+import io.deltafeed.vector.Vector;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 

@@ -1,15 +1,12 @@
 package io.deltafeed.rows.encode.json;
 
 import io.deltafeed.core.JsonBytes;
-import io.deltafeed.rows.read.Vector;
+import io.deltafeed.vector.Vector;
 
 /** How the values that JSON has no type for are written. */
 interface ValueForm {
     /** Text that people and every JSON parser read, with nothing lost. */
     ValueForm PLAIN = new PlainForm();
-
-    /** What Kafka Connect's {@code JsonConverter} reads under the schemas of {@link ConnectSchemas}. */
-    ValueForm CONNECT = new ConnectForm();
 
     void date(JsonBytes out, int epochDay);
 

@@ -1,14 +1,6 @@
 package io.deltafeed.rows.encode.json;
 
 import io.deltafeed.core.JsonBytes;
-import io.deltafeed.rows.read.Vector;
-import io.deltafeed.rows.read.Vector.Bytes;
-import io.deltafeed.rows.read.Vector.Decimals;
-import io.deltafeed.rows.read.Vector.Doubles;
-import io.deltafeed.rows.read.Vector.Lists;
-import io.deltafeed.rows.read.Vector.Longs;
-import io.deltafeed.rows.read.Vector.Structs;
-import io.deltafeed.rows.read.Vector.Variants;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.ArrayOf;
 import io.deltafeed.schema.ColumnType.Decimal;
@@ -16,7 +8,16 @@ import io.deltafeed.schema.ColumnType.MapOf;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Field;
+import io.deltafeed.vector.Vector;
+import io.deltafeed.vector.Vector.Bytes;
+import io.deltafeed.vector.Vector.Decimals;
+import io.deltafeed.vector.Vector.Doubles;
+import io.deltafeed.vector.Vector.Lists;
+import io.deltafeed.vector.Vector.Longs;
+import io.deltafeed.vector.Vector.Structs;
+import io.deltafeed.vector.Vector.Variants;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Makes the writer of each Delta type. */
@@ -29,7 +30,7 @@ record ValueWriters(ValueForm form) {
 
     ValueWriter of(ColumnType type) {
         if (type instanceof Struct struct) {
-            return object(struct, IntStream.range(0, struct.fields().size()).toArray());
+            return object(struct, IntStream.range(0, struct.fields().size()).toArray(), this::of);
         } else if (type instanceof ArrayOf array) {
             return array(of(array.element()));
         } else if (type instanceof MapOf map) {
@@ -53,8 +54,22 @@ record ValueWriters(ValueForm form) {
         };
     }
 
+    /** Writes a nested value as a string that holds its plain JSON, and any other as it is. */
+    ValueWriter nestedAsText(ColumnType type) {
+        if (!type.isNested()) {
+            return of(type);
+        }
+        JsonText json = new JsonText(type);
+        return (vector, index, out) -> {
+            int start = out.size();
+            json.write(vector, index, out);
+            byte[] text = out.cut(start);
+            out.string(text, 0, text.length);
+        };
+    }
+
     /** @param positions where each of the struct's fields is in the vector */
-    ValueWriter object(Struct struct, int[] positions) {
+    ValueWriter object(Struct struct, int[] positions, Function<ColumnType, ValueWriter> writerOf) {
         Literal[] names = new Literal[positions.length];
         ValueWriter[] fields = new ValueWriter[positions.length];
         for (int i = 0; i < positions.length; i++) {
@@ -64,7 +79,7 @@ record ValueWriters(ValueForm form) {
                     .string(field.name())
                     .raw(':')
                     .take());
-            fields[i] = of(field.type());
+            fields[i] = writerOf.apply(field.type());
         }
         return (vector, index, out) -> {
             Structs structs = (Structs) vector;

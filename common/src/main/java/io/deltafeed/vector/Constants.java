@@ -1,12 +1,15 @@
-package io.deltafeed.rows.read;
+package io.deltafeed.vector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltafeed.actions.FileAction;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Timestamps;
 import io.deltafeed.parquet.Values;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.Decimal;
 import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.Field;
 import io.deltafeed.schema.PartitionText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -19,22 +22,30 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
 
-/** Gives every row of a file the value that the log has for its partition, as if the file stored it. */
-final class PartitionReaders {
-    private PartitionReaders() {}
+/** Vectors that repeat one value, such as that of a file's partition. */
+public final class Constants {
+    private Constants() {}
 
-    /** Takes the text as {@link PartitionText} spells it. */
-    static VectorReader of(ColumnType type, String text) {
-        IntFunction<Vector> vectors = type instanceof Decimal decimal
+    /** Takes the text as {@link PartitionText} spells it, and gives a vector of any size. */
+    public static IntFunction<Vector> of(ColumnType type, String text) {
+        return type instanceof Decimal decimal
                 ? decimals(new BigDecimal(text)
                         .setScale(decimal.scale(), RoundingMode.UNNECESSARY)
                         .unscaledValue())
                 : scalars((Scalar) type, text);
-        return (batch, size, memory) -> {
-            memory.reserve((long) VectorReader.BYTES_PER_INDEX * size);
-            return vectors.apply(size);
-        };
+    }
+
+    /** As {@link #of} takes it, or null for a null. */
+    public static @Nullable String partitionValue(Field column, FileAction file) {
+        try {
+            return column.partitionValue(file.partitionValues());
+        } catch (IllegalArgumentException e) {
+            throw ErrorCode.LOG_CORRUPT.error(
+                    "The log's value of the partition column %s, a %s, cannot be read for %s: %s."
+                            .formatted(column.name(), column.type(), file.path(), e.getMessage()));
+        }
     }
 
     private static IntFunction<Vector> scalars(Scalar type, String text) {

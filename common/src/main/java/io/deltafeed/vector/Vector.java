@@ -1,4 +1,4 @@
-package io.deltafeed.rows.read;
+package io.deltafeed.vector;
 
 import io.deltafeed.parquet.Values;
 import java.math.BigInteger;
@@ -23,9 +23,14 @@ public abstract sealed class Vector {
         return nulls != null && nulls[index];
     }
 
+    /** Null if no value is. Not to be changed. */
+    public final boolean @Nullable [] nulls() {
+        return nulls;
+    }
+
     /** For a column of any type that has nothing but nulls. */
     public static final class Nulls extends Vector {
-        Nulls(int size) {
+        public Nulls(int size) {
             super(allTrue(size));
         }
 
@@ -40,7 +45,7 @@ public abstract sealed class Vector {
     public static final class Longs extends Vector {
         private final long[] values;
 
-        Longs(boolean @Nullable [] nulls, long[] values) {
+        public Longs(boolean @Nullable [] nulls, long[] values) {
             super(nulls);
             this.values = values;
         }
@@ -54,7 +59,7 @@ public abstract sealed class Vector {
     public static final class Doubles extends Vector {
         private final double[] values;
 
-        Doubles(boolean @Nullable [] nulls, double[] values) {
+        public Doubles(boolean @Nullable [] nulls, double[] values) {
             super(nulls);
             this.values = values;
         }
@@ -69,7 +74,7 @@ public abstract sealed class Vector {
         private final long[] unscaled;
         private final Map<Integer, BigInteger> beyondLong;
 
-        Decimals(boolean @Nullable [] nulls, long[] unscaled, Map<Integer, BigInteger> beyondLong) {
+        public Decimals(boolean @Nullable [] nulls, long[] unscaled, Map<Integer, BigInteger> beyondLong) {
             super(nulls);
             this.unscaled = unscaled;
             this.beyondLong = beyondLong;
@@ -93,7 +98,7 @@ public abstract sealed class Vector {
     public static final class Bytes extends Vector {
         private final Values slices;
 
-        Bytes(boolean @Nullable [] nulls, Values slices) {
+        public Bytes(boolean @Nullable [] nulls, Values slices) {
             super(nulls);
             this.slices = slices;
         }
@@ -119,7 +124,7 @@ public abstract sealed class Vector {
     public static final class Variants extends Vector {
         private final Variant[] values;
 
-        Variants(boolean @Nullable [] nulls, Variant[] values) {
+        public Variants(boolean @Nullable [] nulls, Variant[] values) {
             super(nulls);
             this.values = values;
         }
@@ -141,6 +146,13 @@ public abstract sealed class Vector {
         public Vector field(int position) {
             return fields[position];
         }
+
+        /** With another vector for one field. */
+        public Structs with(int position, Vector field) {
+            Vector[] changed = fields.clone();
+            changed[position] = field;
+            return new Structs(nulls(), changed);
+        }
     }
 
     /** Arrays, and maps, whose items are structs of a key and a value. */
@@ -149,7 +161,7 @@ public abstract sealed class Vector {
         private final int[] counts;
         private final Vector items;
 
-        Lists(boolean @Nullable [] nulls, int[] starts, int[] counts, Vector items) {
+        public Lists(boolean @Nullable [] nulls, int[] starts, int[] counts, Vector items) {
             super(nulls);
             this.starts = starts;
             this.counts = counts;
@@ -167,6 +179,10 @@ public abstract sealed class Vector {
 
         public Vector items() {
             return items;
+        }
+
+        public Lists withItems(Vector changed) {
+            return new Lists(nulls(), starts, counts, changed);
         }
     }
 }

@@ -1,0 +1,138 @@
+package io.deltafeed.registry;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.deltafeed.config.RegistryConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import tools.jackson.databind.JsonNode;
+
+/** One registry, with the answers that it has given. Making one reaches no server. Thread-safe. */
+public final class SchemaRegistry {
+    private static final int MAX_CACHED_SCHEMAS = 10_000;
+    private static final int MAX_REASON_CHARACTERS = 400;
+    private static final String NEW_TOPIC =
+            "To go on in a new topic, change rows.topic and move the rows to a snapshot.";
+
+    private record Registered(String subject, String schema) {}
+
+    private final RegistryConfig config;
+    private final RegistryHttp http;
+    private final Cache<Registered, Integer> ids =
+            Caffeine.newBuilder().maximumSize(MAX_CACHED_SCHEMAS).build();
+    private final Cache<Integer, Optional<String>> schemas =
+            Caffeine.newBuilder().maximumSize(MAX_CACHED_SCHEMAS).build();
+
+    public SchemaRegistry(RegistryConfig config) {
+        this.config = config;
+        this.http = new RegistryHttp(config);
+    }
+
+    public static String subjectOf(String topic, SchemaIds.Role role) {
+        return topic + "-" + role.name().toLowerCase(Locale.ROOT);
+    }
+
+    public SchemaIds idsOf(String topic) {
+        return new SchemaIds() {
+            @Override
+            public int idOf(Role role, String schema) {
+                // Not computed inside the cache, where a slow answer would block other subjects.
+                Registered wanted = new Registered(subjectOf(topic, role), schema);
+                Integer id = ids.getIfPresent(wanted);
+                if (id == null) {
+                    id = lookUp(wanted).orElseGet(() -> register(wanted));
+                    ids.put(wanted, id);
+                }
+                return id;
+            }
+
+            @Override
+            public Optional<String> schemaOf(int id) {
+                return SchemaRegistry.this.schemaOf(id);
+            }
+        };
+    }
+
+    /** Empty if there is no Avro schema with that id. */
+    public Optional<String> schemaOf(int id) {
+        return schemas.get(id, absent -> avroIn(http.send("/schemas/ids/" + id, null)));
+    }
+
+    /**
+     * Fails as publishing with that schema would, and registers nothing.
+     *
+     * @return its id, if the subject has it already
+     */
+    public Optional<Integer> tryOut(String subject, String schema) {
+        Registered wanted = new Registered(subject, schema);
+        Optional<Integer> id = lookUp(wanted);
+        if (id.isEmpty() && requireRegistrable(wanted)) {
+            RegistryHttp.Answer answer =
+                    http.send("/compatibility/subjects/" + subject + "/versions/latest", bodyOf(wanted));
+            if (!answer.body().path("is_compatible").asBoolean(false)) {
+                throw refused(wanted, "it is not compatible with the subject's latest schema");
+            }
+        }
+        return id;
+    }
+
+    private Optional<Integer> lookUp(Registered wanted) {
+        RegistryHttp.Answer answer = http.send("/subjects/" + wanted.subject(), bodyOf(wanted));
+        return answer.status() == 404 ? Optional.empty() : Optional.of(idIn(answer, wanted));
+    }
+
+    private int register(Registered wanted) {
+        requireRegistrable(wanted);
+        return idIn(http.send("/subjects/" + wanted.subject() + "/versions", bodyOf(wanted)), wanted);
+    }
+
+    /** Returns whether the subject has an earlier schema. */
+    private boolean requireRegistrable(Registered wanted) {
+        if (!config.autoRegister()) {
+            throw ErrorCode.SCHEMA_REFUSED.error(
+                    "The subject " + wanted.subject() + " does not have the table's schema, and autoRegister is false."
+                            + " Register the schema that 'deltafeed schema' prints.");
+        }
+        Optional<String> latest = avroIn(http.send("/subjects/" + wanted.subject() + "/versions/latest", null));
+        latest.flatMap(earlier -> LogicalChanges.between(
+                        new Schema.Parser().parse(earlier), new Schema.Parser().parse(wanted.schema())))
+                .ifPresent(change -> {
+                    throw ErrorCode.SCHEMA_REFUSED.error(
+                            "In the subject " + wanted.subject() + ", " + change
+                                    + ", so a consumer would misread old records under the new schema. " + NEW_TOPIC
+                                    + " If each consumer reads a record with the schema that wrote it, you can instead register what 'deltafeed schema' prints.");
+                });
+        return latest.isPresent();
+    }
+
+    private int idIn(RegistryHttp.Answer answer, Registered wanted) {
+        if (answer.status() == 409 || answer.status() == 422) {
+            String reason = answer.body().path("message").asString("").replaceAll("\\s+", " ");
+            throw refused(wanted, reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARACTERS)));
+        } else if (!answer.body().path("id").isInt()) {
+            throw http.notARegistry(answer.status());
+        }
+        return answer.body().path("id").intValue();
+    }
+
+    private static DeltafeedException refused(Registered wanted, String reason) {
+        return ErrorCode.SCHEMA_REFUSED.error(
+                "The registry refuses the table's schema for the subject " + wanted.subject() + ": " + reason + ". "
+                        + NEW_TOPIC + " To go on in this one, set the subject's compatibility to NONE.");
+    }
+
+    private static Optional<String> avroIn(RegistryHttp.Answer answer) {
+        return answer.status() == 200
+                        && answer.body().path("schemaType").asString("AVRO").equals("AVRO")
+                ? answer.body().path("schema").stringValueOpt()
+                : Optional.empty();
+    }
+
+    private static JsonNode bodyOf(Registered wanted) {
+        return Json.MAPPER.createObjectNode().put("schema", wanted.schema());
+    }
+}

@@ -1,0 +1,134 @@
+package io.deltafeed.registry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.RegistryConfig;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.testkit.FakeRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.List;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SchemaRegistryTest {
+    private static final String SCHEMA = "\"string\"";
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        username: me, password: 'pä:ss' | Basic bWU6cMOkOnNz
+        token: hunter2                  | Bearer hunter2
+        """)
+    void logsInAndNamesARefusal(String login, String header) throws IOException {
+        try (FakeRegistry server = new FakeRegistry(null)) {
+            server.authorization = header;
+
+            assertThat(idFrom(server.url(), login)).isEqualTo(1);
+            assertFails(() -> idFrom(server.url(), "token: hunter3"), ErrorCode.REGISTRY_DENIED, "refuses the login");
+        }
+    }
+
+    @Test
+    void trustsTheGivenAuthorityAlone() throws Exception {
+        keytool("-genkeypair", "-keyalg", "EC", "-dname", "CN=registry", "-ext", "san=ip:127.0.0.1");
+        keytool("-exportcert", "-rfc", "-file", "ca.pem");
+        KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        keys.init(
+                KeyStore.getInstance(folder.resolve("keys.p12").toFile(), "changeit".toCharArray()),
+                "changeit".toCharArray());
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(keys.getKeyManagers(), null, null);
+        String authority = "caFile: " + folder.resolve("ca.pem");
+
+        try (FakeRegistry server = new FakeRegistry(tls)) {
+            assertThat(idFrom(server.url(), authority)).isEqualTo(1);
+            assertFails(() -> idFrom(server.url(), ""), ErrorCode.REGISTRY_DENIED, "is not trusted");
+            assertFails(
+                    () -> idFrom(server.url().replace("127.0.0.1", "localhost"), authority),
+                    ErrorCode.REGISTRY_DENIED,
+                    "for another host");
+            assertFails(
+                    () -> idFrom(server.url(), "caFile: " + folder.resolve("absent.pem")),
+                    ErrorCode.INVALID_CONFIGURATION,
+                    "absent.pem");
+        }
+    }
+
+    @Test
+    void withoutAutoRegisterItOnlyLooksUp() throws IOException {
+        try (FakeRegistry server = new FakeRegistry(null)) {
+            assertFails(
+                    () -> idFrom(server.url(), "autoRegister: false"),
+                    ErrorCode.SCHEMA_REFUSED,
+                    "'deltafeed schema' prints");
+            assertThat(server.versionsOf("t-value")).isEmpty();
+
+            int id = server.register("t-value", SCHEMA);
+            assertThat(idFrom(server.url(), "autoRegister: false")).isEqualTo(id);
+        }
+    }
+
+    @Test
+    void saysWhoHasToActAfterEachFailure() throws IOException {
+        String url;
+        try (FakeRegistry server = new FakeRegistry(null)) {
+            url = server.url();
+            assertFails(
+                    () -> idFrom(url.replace("/api", "/other"), ""),
+                    ErrorCode.REGISTRY_DENIED,
+                    "not as a schema registry does");
+            server.refuseNewWith = 409;
+            assertFails(
+                    () -> idFrom(url, ""),
+                    ErrorCode.SCHEMA_REFUSED,
+                    "t-value: the reason of the registry. To go on in a new topic");
+            server.failWith = 503;
+            assertFails(() -> idFrom(url, ""), ErrorCode.REGISTRY_UNAVAILABLE, "HTTP 503");
+            server.failWith = 302;
+            assertFails(() -> idFrom(url, ""), ErrorCode.REGISTRY_DENIED, "HTTP 302");
+        }
+        assertFails(() -> idFrom(url, ""), ErrorCode.REGISTRY_UNAVAILABLE, "no connection");
+    }
+
+    private static int idFrom(String url, String settings) {
+        RegistryConfig config = Config.parse("schemaRegistry: {url: '" + url + "/', " + settings + "}")
+                .schemaRegistry()
+                .orElseThrow();
+        assertThat(config.toString()).doesNotContain("hunter", "bWU6");
+        return new SchemaRegistry(config).idsOf("t").idOf(SchemaIds.Role.VALUE, SCHEMA);
+    }
+
+    private static void assertFails(Runnable call, ErrorCode code, String words) {
+        assertThatThrownBy(call::run)
+                .hasMessageContaining(words)
+                .hasMessageNotContaining("hunter")
+                .extracting("code")
+                .isEqualTo(code);
+    }
+
+    private void keytool(String... arguments) throws Exception {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                "-keystore",
+                "keys.p12",
+                "-storepass",
+                "changeit"));
+        command.addAll(List.of(arguments));
+        assertThat(new ProcessBuilder(command)
+                        .directory(folder.toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+}

@@ -1,0 +1,164 @@
+package io.deltafeed.publisher.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.rows.EventBatch;
+import io.deltafeed.rows.RowPosition;
+import io.deltafeed.rows.RowStream;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The batches that follow a cursor, up to a version. One thread at a time. A keyed snapshot converges:
+ *
+ * <pre>
+ * deletes of outdated keys --> the rows but the last --> (a sweep) --> the last row --> deletes --> later versions
+ * </pre>
+ *
+ * The cursor stays inside the snapshot until its last delete, so whoever takes over sweeps again.
+ */
+final class BatchSource implements AutoCloseable {
+    private final PublishedTable table;
+    private final Takeover kafka;
+    private final TopicInfo topic;
+    private final long goal;
+    private final Deque<RowBatch> ready = new ArrayDeque<>();
+
+    /** After the last batch that is ready or given. */
+    private Cursor cursor;
+
+    private @Nullable RowStream stream;
+    private @Nullable Sweep sweep;
+    private @Nullable EventBatch lastRow;
+    private @Nullable EventBatch snapshotEnd;
+
+    /** Returns at once. */
+    BatchSource(PublishedTable table, Takeover kafka, TopicInfo topic, Cursor start, long goal) {
+        this.table = table;
+        this.kafka = kafka;
+        this.topic = topic;
+        this.goal = goal;
+        this.cursor = start;
+        if (isConverging() && RowPosition.START.equals(start.position())) {
+            sweep = new Sweep(table, kafka, topic, start, Sweep.Scope.OUTDATED_KEYS, null);
+        } else {
+            openStream();
+        }
+    }
+
+    /**
+     * Null if it {@link #isFinished}, or has no batch within that time.
+     *
+     * @param isAllCommitted whether each batch that it has given is committed, since only then can a sweep see them
+     */
+    @Nullable
+    RowBatch poll(Duration patience, boolean isAllCommitted) {
+        for (boolean goesOn = true; goesOn && ready.isEmpty(); ) {
+            if (sweep != null && isAllCommitted) {
+                sweep.start();
+            }
+            goesOn = sweep != null ? takeDeletions(sweep) : takeEvents(requireNonNull(stream), patience);
+        }
+        return ready.poll();
+    }
+
+    boolean isFinished() {
+        return ready.isEmpty() && stream != null && stream.isFinished();
+    }
+
+    /** The time of the commit that the next batch belongs to, once that is known. */
+    OptionalLong nextCommitMillis() {
+        return stream != null
+                ? stream.nextCommitMillis()
+                : snapshotEnd != null ? OptionalLong.of(snapshotEnd.commitMillis()) : OptionalLong.empty();
+    }
+
+    @Override
+    public void close() {
+        ready.forEach(RowBatch::close);
+        ready.clear();
+        Stream.of(lastRow, snapshotEnd).filter(Objects::nonNull).forEach(EventBatch::close);
+        if (stream != null) {
+            stream.close();
+        }
+        if (sweep != null) {
+            sweep.close();
+        }
+    }
+
+    private boolean isConverging() {
+        return cursor.convergence() != null && cursor.convergence().hasOlderRecords() && cursor.nextVersion() <= goal;
+    }
+
+    /** A sweep may be long, so nothing is read ahead of one. */
+    private void openStream() {
+        stream = RowStream.open(
+                table.deltaLog(), table.rowOptions(), cursor.inStream(), isConverging() ? cursor.nextVersion() : goal);
+    }
+
+    /** Returns whether there were any. */
+    private boolean takeEvents(RowStream open, Duration patience) {
+        EventBatch events = open.poll(patience);
+        if (events == null) {
+            return false;
+        } else if (isConverging() && events.endsSnapshot()) {
+            lastRow = events;
+        } else if (isConverging() && events.size() == 0) {
+            snapshotEnd = events;
+            open.close();
+            stream = null;
+            sweep = new Sweep(
+                    table,
+                    kafka,
+                    topic,
+                    cursor,
+                    Sweep.Scope.ALL_KEYS,
+                    lastRow == null ? null : lastRow.event(0).key());
+        } else {
+            add(events);
+        }
+        return true;
+    }
+
+    /** Returns whether the sweep had news. */
+    private boolean takeDeletions(Sweep open) {
+        List<RowBatch.Deletion> deletions = open.poll();
+        if (deletions == null) {
+            return false;
+        }
+        if (lastRow != null) {
+            if (!deletions.isEmpty()) {
+                lastRow.leaveSnapshotOpen();
+            }
+            add(lastRow);
+            lastRow = null;
+        }
+        if (!deletions.isEmpty()) {
+            cursor = cursor.afterDeleting(deletions.size());
+            ready.add(new RowBatch(null, deletions, cursor));
+            return true;
+        }
+        open.close();
+        sweep = null;
+        if (snapshotEnd != null) {
+            add(snapshotEnd);
+            snapshotEnd = null;
+        }
+        openStream();
+        return true;
+    }
+
+    private void add(EventBatch events) {
+        cursor = cursor.at(events.end());
+        ready.add(new RowBatch(events, List.of(), cursor));
+    }
+}

@@ -1,0 +1,46 @@
+package io.deltafeed.publisher.rows;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.config.EventForm;
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.Json;
+import io.deltafeed.publisher.table.PublishedTable;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
+
+/** How a table's row events are known among the records of a topic. */
+final class EventRecords {
+    private static final String TABLE_HEADER = "deltafeed.table";
+    private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";
+
+    private EventRecords() {}
+
+    /** Events in Debezium's JSON have none, since they name their table in plain text. */
+    static List<Header> headersOf(PublishedTable table) {
+        EventForm form = table.rows().form();
+        return form.format() == RowsConfig.Format.AVRO || form.envelope() == EventForm.Envelope.FLAT
+                ? List.of(new RecordHeader(TABLE_HEADER, table.name().getBytes(UTF_8)))
+                : List.of();
+    }
+
+    /** Null for a tombstone, and for a record that deltafeed did not write. */
+    static @Nullable String tableOf(ConsumerRecord<?, byte[]> record) {
+        Header header = record.headers().lastHeader(TABLE_HEADER);
+        if (record.value() == null) {
+            return null;
+        } else if (header != null && header.value() != null) {
+            return new String(header.value(), UTF_8);
+        }
+        // The envelope's source comes last, after any column of that name.
+        String value = new String(record.value(), UTF_8);
+        int start = value.lastIndexOf(SOURCE);
+        int end = value.lastIndexOf("\",\"version\":");
+        return start < 0 || end < start + SOURCE.length()
+                ? null
+                : Json.MAPPER.readValue(value.substring(start + SOURCE.length() - 1, end + 1), String.class);
+    }
+}

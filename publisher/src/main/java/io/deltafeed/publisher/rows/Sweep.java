@@ -1,0 +1,260 @@
+package io.deltafeed.publisher.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.rows.SnapshotDeletes;
+import io.deltafeed.rows.pairing.LastRecords;
+import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.runtime.Lane;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.Shortage;
+import io.deltafeed.runtime.Workload;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds, in the background, the keys that a snapshot must delete: those whose last record is an event of this table from
+ * before the snapshot began. The topic itself says which they are, so a sweep can be repeated after a crash. It reads
+ * and sorts in short steps, and holds no memory between them. Thread-safe.
+ */
+final class Sweep implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Sweep.class);
+    private static final long MAX_SORT_BYTES = 16 << 20;
+    private static final Duration STEP = Duration.ofSeconds(1);
+    private static final int RECORDS_PER_STEP = 1 << 20;
+    private static final int KEY_BYTES_PER_BATCH = 128 << 10;
+
+    enum Scope {
+        /**
+         * Keys in another spelling or partition than a row would get now. A mirror may take such a key for a current
+         * one, so they go before the snapshot's rows.
+         */
+        OUTDATED_KEYS,
+        /** All that the snapshot has not written again. */
+        ALL_KEYS
+    }
+
+    private final PublishedTable table;
+    private final Takeover kafka;
+    private final TopicInfo topic;
+    private final Cursor cursor;
+    private final Scope scope;
+    private final byte @Nullable [] unsentKey;
+    private final MemoryBudget.Account account;
+    private final long sortBytes;
+
+    // Used by one step at a time.
+    private final LastRecords records;
+    private @Nullable Sequence<ConsumerRecords<byte[], byte[]>> scan;
+    private @Nullable SnapshotDeletes deletes;
+    private boolean hasScanned;
+
+    /** One key waits until it is known whether it is the last. */
+    private LastRecords.@Nullable Key heldBack;
+
+    // Guarded by this.
+    private final Deque<List<RowBatch.Deletion>> found = new ArrayDeque<>();
+    private long foundBytes;
+    private @Nullable DeltafeedException failure;
+    private boolean isStarted;
+    private boolean hasFoundAll;
+    private boolean hasStep;
+    private boolean isRunning;
+    private boolean closed;
+
+    /** @param unsentKey that of the snapshot's last row, which is still held back */
+    Sweep(
+            PublishedTable table,
+            Takeover kafka,
+            TopicInfo topic,
+            Cursor cursor,
+            Scope scope,
+            byte @Nullable [] unsentKey) {
+        MemoryBudget budget = table.deltaLog().budget();
+        this.table = table;
+        this.kafka = kafka;
+        this.topic = topic;
+        this.cursor = cursor;
+        this.scope = scope;
+        this.unsentKey = unsentKey;
+        this.account = budget.newAccount();
+        this.sortBytes = Math.min(MAX_SORT_BYTES, budget.capacityBytes() / 16);
+        this.records =
+                new LastRecords(new Spill(sortBytes, table.rowOptions().spill().folder()), account);
+    }
+
+    synchronized void start() {
+        isStarted = true;
+        stepIfDue();
+    }
+
+    /** The next deletions. Null if none are known yet, and none once all have been given. */
+    synchronized @Nullable List<RowBatch.Deletion> poll() {
+        if (failure != null) {
+            throw failure;
+        }
+        List<RowBatch.Deletion> deletions = found.poll();
+        foundBytes -= deletions == null ? 0 : bytesOf(deletions);
+        stepIfDue();
+        return deletions == null && hasFoundAll ? List.of() : deletions;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (!closed && !isRunning) {
+            account.dropCredit();
+            // Closing a consumer may wait for the broker.
+            table.deltaLog().lane().errands(Workload.SMALL).execute(this::letGo);
+        }
+        closed = true;
+        found.clear();
+    }
+
+    private void stepIfDue() {
+        if (isStarted && !hasStep && !hasFoundAll && !closed && failure == null && foundBytes <= sortBytes / 4) {
+            hasStep = true;
+            long bytes = 3 * sortBytes;
+            account.askForCredit(
+                    bytes,
+                    bytes,
+                    () -> table.deltaLog().lane().errands(Workload.BACKLOG).execute(this::run));
+        }
+    }
+
+    private void run() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            isRunning = true;
+        }
+        List<RowBatch.Deletion> deletions = List.of();
+        DeltafeedException outcome = null;
+        try {
+            deletions = step();
+        } catch (DeltafeedException e) {
+            outcome = e;
+        } catch (Shortage e) {
+            outcome = ErrorCode.RECORD_TOO_LARGE.error(
+                    "The keys in " + topic.name() + " are too large to sort with this heap. Raise -Xmx.");
+        } catch (RuntimeException | Error e) {
+            LOG.error("Unexpected failure in the rows of {}", table.name(), e);
+            outcome = DeltafeedException.unexpected(e);
+        }
+        account.dropCredit();
+        if (!endStep(deletions, outcome)) {
+            letGo();
+        }
+    }
+
+    /** Returns whether the sweep is still wanted. */
+    private synchronized boolean endStep(List<RowBatch.Deletion> deletions, @Nullable DeltafeedException outcome) {
+        if (!deletions.isEmpty()) {
+            found.add(deletions);
+            foundBytes += bytesOf(deletions);
+        }
+        failure = outcome;
+        hasFoundAll = records.isFinished();
+        hasStep = false;
+        isRunning = false;
+        stepIfDue();
+        return !closed;
+    }
+
+    private List<RowBatch.Deletion> step() {
+        if (!hasScanned) {
+            scanSome();
+        }
+        List<LastRecords.Key> keys = hasScanned ? records.next(RECORDS_PER_STEP, KEY_BYTES_PER_BATCH) : List.of();
+        if (records.isFinished()) {
+            records.close();
+        } else {
+            records.rest();
+        }
+        List<RowBatch.Deletion> deletions = new ArrayList<>();
+        for (LastRecords.Key key : keys) {
+            release(false).ifPresent(deletions::add);
+            heldBack = key;
+        }
+        if (records.isFinished()) {
+            release(scope == Scope.ALL_KEYS).ifPresent(deletions::add);
+        }
+        return deletions;
+    }
+
+    private Optional<RowBatch.Deletion> release(boolean endsSnapshot) {
+        return Optional.ofNullable(heldBack)
+                .map(key -> new RowBatch.Deletion(key, requireNonNull(deletes).valueFor(key.bytes(), endsSnapshot)));
+    }
+
+    private static long bytesOf(List<RowBatch.Deletion> deletions) {
+        return deletions.stream()
+                .mapToLong(deletion ->
+                        deletion.key().bytes().length + (deletion.value() == null ? 0 : deletion.value().length))
+                .sum();
+    }
+
+    private void scanSome() {
+        SnapshotDeletes events = deletes == null ? open() : deletes;
+        Lane lane = table.deltaLog().lane();
+        for (long endNanos = lane.nanoTime() + STEP.toNanos();
+                !hasScanned && !records.isFull() && lane.nanoTime() - endNanos < 0; ) {
+            ConsumerRecords<byte[], byte[]> polled = requireNonNull(scan).next();
+            if (polled == null) {
+                scan.close();
+                hasScanned = true;
+            } else {
+                polled.forEach(record -> note(record, events));
+            }
+        }
+    }
+
+    private SnapshotDeletes open() {
+        SnapshotDeletes events = new SnapshotDeletes(table.deltaLog(), table.rowOptions(), cursor.nextVersion());
+        deletes = events;
+        if (unsentKey != null) {
+            records.add(
+                    new LastRecords.Key(Topics.partitionOf(unsentKey, topic.partitions()), unsentKey),
+                    Long.MAX_VALUE,
+                    false);
+        }
+        scan = kafka.scan(topic);
+        return events;
+    }
+
+    private void note(ConsumerRecord<byte[], byte[]> record, SnapshotDeletes events) {
+        byte[] key = record.key();
+        if (key == null
+                || (scope == Scope.OUTDATED_KEYS
+                        && record.partition() == Topics.partitionOf(key, topic.partitions())
+                        && events.isCurrent(key))) {
+            return;
+        }
+        boolean isStale = requireNonNull(cursor.convergence()).isOlder(record.partition(), record.offset())
+                && table.name().equals(EventRecords.tableOf(record));
+        records.add(new LastRecords.Key(record.partition(), key), record.offset(), isStale);
+    }
+
+    private void letGo() {
+        records.close();
+        if (scan != null) {
+            scan.close();
+        }
+    }
+}

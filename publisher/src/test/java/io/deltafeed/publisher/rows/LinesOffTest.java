@@ -1,0 +1,133 @@
+package io.deltafeed.publisher.rows;
+
+import static io.deltafeed.publisher.Rig.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.publisher.Publisher;
+import io.deltafeed.publisher.Rig;
+import io.deltafeed.publisher.status.State;
+import io.deltafeed.testkit.LogCapture;
+import io.deltafeed.testkit.PeopleTable;
+import io.deltafeed.testkit.Person;
+import io.deltafeed.testkit.RandomTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LinesOffTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void linesGoOffAndOnAgainAndSayWhatTheySkip() throws Exception {
+        try (RowsRig rows = new RowsRig(folder);
+                LogCapture log = new LogCapture()) {
+            Rig rig = rows.rig;
+            RandomTable table = rows.create("t");
+            Publisher running = rig.start();
+            rows.awaitAll(running, table, 0);
+            List<String> before = rig.lines("t");
+
+            rig.publish("t", "lines", false, "rows", Map.of("keys", RowsRig.ID));
+            running.reload(rig.config());
+            await().until(() -> log.text().contains("Its lines are off from version 2 on"));
+            table.change(20);
+            table.change(20);
+            rows.awaitAll(running, table, 0);
+            assertThat(rig.lines("t")).isEqualTo(before);
+
+            rows.configure("t");
+            String skipped =
+                    "skip versions 2 to 3. To publish those too, run: deltafeed checkpoint move s.d.t --to 2 --only lines";
+            assertThat(rows.warnings()).contains(skipped);
+            running.reload(rig.config());
+            await().until(() -> log.text().contains(skipped));
+            table.append(5);
+            rows.awaitAll(running, table, 0);
+            assertThat(rig.lines("t"))
+                    .isEqualTo(Stream.concat(before.stream(), rig.changes("t", 4).stream())
+                            .toList());
+        }
+    }
+
+    @Test
+    void aTableThatNeverHadLinesHasNoTopicForThem() throws Exception {
+        try (RowsRig rows = new RowsRig(folder);
+                Admin admin = rows.rig.admin()) {
+            RandomTable table = rows.create("t");
+            rows.rig
+                    .publish("t", "lines", false, "from", "snapshot", "rows", Map.of())
+                    .put("keys", RowsRig.ID);
+
+            assertThat(rows.rig.once()).isEmpty();
+
+            assertThat(rows.compacted("t")).hasSameSizeAs(table.rows());
+            assertThat(admin.listTopics().names().get())
+                    .contains(rows.topic("t"))
+                    .doesNotContain(rows.rig.topic("t"));
+            assertThat(rows.storedStatuses()).allMatch(status -> status.state() == State.CURRENT);
+        }
+    }
+
+    @Test
+    void aWhereOnPartitionColumnsFiltersTheLinesToo() {
+        try (RowsRig rows = new RowsRig(folder)) {
+            PeopleTable people = new PeopleTable(folder.resolve("t"), 1);
+            people.append(30);
+            rows.rig
+                    .publish("t", "lines", true, "from", "snapshot")
+                    .put("policy", Map.of("where", "region LIKE '%eu'"));
+            assertThat(rows.rig.once()).isEmpty();
+            people.rewriteAll();
+            assertThat(rows.rig.once()).isEmpty();
+
+            assertThat(rows.rig.lines("t").stream().skip(2))
+                    .hasSize(3)
+                    .allMatch(line -> line.contains(Person.REGIONS.get(0)));
+
+            rows.rig.publish("t", "lines", true).put("policy", Map.of("where", "age > 3"));
+            people.append(5);
+            assertThat(rows.rig.once())
+                    .singleElement()
+                    .asString()
+                    .contains("POLICY_MISMATCH", "is not partitioned by 'age'");
+        }
+    }
+
+    @Test
+    void theLogWarnsOfColumnsThatLinesRevealOrThatNoSchemaHas() {
+        try (RowsRig rows = new RowsRig(folder);
+                LogCapture log = new LogCapture()) {
+            rows.create("t", "columns", List.of("id", "region", "written", "nte"));
+
+            assertThat(rows.rig.once()).isEmpty();
+
+            assertThat(log.text())
+                    .containsOnlyOnce("It has no column nte")
+                    .containsOnlyOnce("rows.columns leaves out note, tags, but the lines in");
+        }
+    }
+
+    @Test
+    void oneTableGoesOutInTwoShapes() {
+        try (RowsRig rows = new RowsRig(folder)) {
+            RandomTable table = rows.create("t");
+            rows.rig.publisher.put("pollIntervalMs", 20);
+            rows.rig
+                    .publish("twin", "lines", false, "rows", Map.of("envelope", "flat"))
+                    .putAll(Map.of("location", "t", "served", false));
+            Publisher running = rows.rig.start();
+
+            for (int i = 0; i < 3; i++) {
+                long version = table.append(1);
+                rows.awaitVersion(running, "t", version);
+                rows.awaitVersion(running, "twin", version);
+            }
+            assertThat(rows.records("twin")).hasSize(13);
+        }
+    }
+}
