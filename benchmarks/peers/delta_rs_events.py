@@ -37,6 +37,7 @@ def publish(version):
     changes = pa.table(table.load_cdf(starting_version=version, ending_version=version).read_all())
     committed = changes["_commit_timestamp"].cast(pa.int64())[0].as_py()
     source = {"connector": "deltafeed", "table": "bench.default.orders", "version": version, "ts_ms": committed}
+    source |= {"db": "bench", "schema": "default", "collection": "orders"}
     now = time.time_ns() // 1_000_000
     producer.begin_transaction()
     for row in rows(changes):

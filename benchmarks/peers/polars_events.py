@@ -54,6 +54,7 @@ def added_files(table, commits):
 
 def events(version, committed_millis, file):
     source = {"connector": "deltafeed", "table": "bench.default.orders", "version": version, "ts_ms": committed_millis}
+    source |= {"db": "bench", "schema": "default", "collection": "orders"}
     rest = f',"op":"c","ts_ms":{time.time_ns() // 1_000_000},"source":{json.dumps(source, separators=(",", ":"))}}}'
     value = pl.concat_str(pl.lit('{"before":null,"after":'), ROW, pl.lit(rest))
     return pl.read_parquet(file).select(key=KEY, value=value)

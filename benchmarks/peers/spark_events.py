@@ -22,7 +22,8 @@ def envelope(before, after, op):
         named_struct(
             'before', {before}, 'after', {after}, 'op', {op}, 'ts_ms', unix_millis(current_timestamp()),
             'source', named_struct('connector', 'deltafeed', 'table', 'bench.default.orders',
-                                   'version', _commit_version, 'ts_ms', unix_millis(_commit_timestamp))),
+                                   'version', _commit_version, 'ts_ms', unix_millis(_commit_timestamp),
+                                   'db', 'bench', 'schema', 'default', 'collection', 'orders')),
         map('ignoreNullFields', 'false', 'timestampFormat', "yyyy-MM-dd'T'HH:mm:ss.SSSSSSX"))"""
 
 

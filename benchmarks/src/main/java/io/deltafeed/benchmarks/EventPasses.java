@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.deltafeed.benchmarks.rig.Fingerprint;
+import io.deltafeed.config.Config;
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
@@ -19,13 +23,14 @@ import java.util.function.BiConsumer;
 /**
  * deltafeed's side of {@link EventsMeasure}: turns a table into events several times over, in a JVM of its own.
  *
- * <p>Usage: {@code EventPasses TABLE COMMITS WARM_UP_PASSES TIMED_PASSES}. It prints the events, processor seconds and
+ * <p>Usage: {@code EventPasses TABLE COMMITS WARM_UP_PASSES TIMED_PASSES [FORM REGISTRY_URL]}. It prints the events, processor seconds and
  * seconds of the timed passes, and then the count and the sum of an untimed pass's fingerprint.
  */
 public final class EventPasses {
     private static final TableName NAME = new TableName("bench", "default", "orders");
 
     private final DeltaTable table;
+    private final RowOptions options;
     private final int commits;
 
     /** The latest key and value stay reachable from here, so that the compiler cannot leave out making them. */
@@ -34,7 +39,8 @@ public final class EventPasses {
     private long events;
     private Fingerprint fingerprint = Fingerprint.NONE;
 
-    private EventPasses(DeltaTable table, int commits) {
+    private EventPasses(DeltaTable table, RowOptions options, int commits) {
+        this.options = options;
         this.table = table;
         this.commits = commits;
     }
@@ -43,8 +49,23 @@ public final class EventPasses {
         try (Stores stores = new Stores(StorageSettings.defaults());
                 DeltaTables tables = new DeltaTables()) {
             DeltaTable table = tables.open(stores.table(NAME, args[0], List.of()));
-            new EventPasses(table, Integer.parseInt(args[1])).run(Integer.parseInt(args[2]), Integer.parseInt(args[3]));
+            RowOptions options = args.length > 4
+                    ? optionsOf(Form.valueOf(args[4]), args[5])
+                    : RowOptions.of(NAME).withKeys(List.of("id"));
+            new EventPasses(table, options, Integer.parseInt(args[1]))
+                    .run(Integer.parseInt(args[2]), Integer.parseInt(args[3]));
         }
+    }
+
+    private static RowOptions optionsOf(Form form, String registryUrl) {
+        Config config = Config.parse(
+                "{schemaRegistry: {url: '%s'}, shares: [{name: s, schemas: [{name: d, tables: [{name: t, location: t, %s}]}]}]}"
+                        .formatted(registryUrl, form.settings("rows")));
+        TableConfig table = config.tables().get(0);
+        return RowOptions.of(NAME)
+                .with(table.publish().orElseThrow().rows().orElseThrow())
+                .withPolicy(table.policy())
+                .withSchemaIds(new SchemaRegistry(config.schemaRegistry().orElseThrow()).idsOf("rows"));
     }
 
     private void run(int warmUpPasses, int timedPasses) {
@@ -57,7 +78,8 @@ public final class EventPasses {
         double cpuSeconds = (system.getProcessCpuTime() - cpuStart) / 1e9;
 
         // This pass comes last, so that the timed code is not compiled for a second kind of sink.
-        read((key, value) -> fingerprint = fingerprint.plus(Fingerprint.EVENT.of(key, value)));
+        Fingerprint.Hash hash = options.format() == RowsConfig.Format.AVRO ? Fingerprint.KEY : Fingerprint.EVENT;
+        read((key, value) -> fingerprint = fingerprint.plus(hash.of(key, value)));
         System.out.printf("%s %s %s %s %s%n", count, cpuSeconds, wallSeconds, fingerprint.count(), fingerprint.sum());
     }
 
@@ -75,8 +97,8 @@ public final class EventPasses {
 
     /** Gives the sink each event's key and value, on the calling thread. */
     private void read(BiConsumer<byte[], byte[]> sink) {
-        RowOptions keyedById = RowOptions.of(NAME).withKeys(List.of("id"));
-        RowStream.open(table, keyedById, StreamPosition.before(table, 0), commits - 1)
+
+        RowStream.open(table, options, StreamPosition.before(table, 0), commits - 1)
                 .events()
                 .forEach(event -> sink.accept(requireNonNull(event.key()), event.value()));
     }

@@ -61,6 +61,19 @@ final class RowsSide {
         });
     }
 
+    /** Without lines, and without waiting for later commits. */
+    static RowsSide inForm(Rig rig, RowsTable table, Form form, String registryUrl) {
+        return new RowsSide(
+                form.label() + ", into Kafka",
+                rig,
+                table.backlogOnly(),
+                false,
+                (folder, rows, lines) -> new Product(rig)
+                        .registry(registryUrl)
+                        .table("orders", folder.toString(), form.settings(rows.name()))
+                        .publish());
+    }
+
     static RowsSide spark(Rig rig, RowsTable table) {
         String workload = table.insertsOnly() ? "inserts" : "updates";
         return new RowsSide(

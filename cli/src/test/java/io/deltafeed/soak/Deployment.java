@@ -97,6 +97,7 @@ public final class Deployment implements AutoCloseable {
                             name,
                             Json.MAPPER.writeValueAsString(tables),
                             more));
+            Optional.ofNullable(admin).ifPresent(PublisherAdmin::close);
             admin = new PublisherAdmin(Config.load(file));
             return file;
         } catch (IOException e) {

@@ -13,7 +13,7 @@ import io.deltafeed.publisher.status.State;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.setup.Check;
 import io.deltafeed.testkit.FakeRegistry;
-import io.deltafeed.testkit.LogCapture;
+import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.Person;
 import io.deltafeed.testkit.RandomPolicy;
@@ -60,7 +60,7 @@ class PolicyPropertyTest {
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"));
                 Deployment deployment = new Deployment(folder, broker);
                 FakeRegistry registry = new FakeRegistry(null);
-                LogCapture log = new LogCapture()) {
+                LogLines log = new LogLines()) {
             List<Case> cases = IntStream.range(0, SEEDS)
                     .mapToObj(seed -> add(seed, deployment))
                     .toList();

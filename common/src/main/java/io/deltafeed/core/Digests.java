@@ -16,11 +16,16 @@ public final class Digests {
     /** In lower case. Each file line needs three, and Java 17's {@code HexFormat} is several times slower. */
     public static String hex(byte[] digest) {
         byte[] digits = new byte[2 * digest.length];
-        for (int i = 0; i < digest.length; i++) {
-            digits[2 * i] = HEX_DIGITS[digest[i] >> 4 & 15];
-            digits[2 * i + 1] = HEX_DIGITS[digest[i] & 15];
-        }
+        hex(digest, digits, 0);
         return new String(digits, ISO_8859_1);
+    }
+
+    /** The same as ASCII, from an index of the target on. */
+    public static void hex(byte[] digest, byte[] target, int at) {
+        for (int i = 0; i < digest.length; i++) {
+            target[at + 2 * i] = HEX_DIGITS[digest[i] >> 4 & 15];
+            target[at + 2 * i + 1] = HEX_DIGITS[digest[i] & 15];
+        }
     }
 
     public static MessageDigest md5() {

@@ -102,12 +102,10 @@ record ConditionCompiler(Map<Column, ColumnPath> paths) {
         if (isNull(literal)) {
             return (values, row) -> false;
         }
-        T value = valueOf(literal, compare.column(), domain);
+        Domain.Comparison comparison =
+                domain.comparedTo(valueOf(literal, compare.column(), domain), typeOf(compare.column()));
         return ofValue(
-                compare.column(),
-                (vector, row) -> compare.operator()
-                                .holdsFor(domain.order().compare(domain.reader().read(vector, row), value))
-                        == outcome);
+                compare.column(), (vector, row) -> compare.operator().holdsFor(comparison.of(vector, row)) == outcome);
     }
 
     private Test compare(Condition.Compare compare, Column other, boolean outcome) {

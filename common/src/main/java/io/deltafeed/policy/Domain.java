@@ -32,6 +32,12 @@ record Domain<T>(Domain.Reader<T> reader, Comparator<T> order, Function<Literal,
         T read(Vector vector, int index);
     }
 
+    /** Compares a value that is not null with a fixed one. */
+    @FunctionalInterface
+    interface Comparison {
+        int of(Vector vector, int index);
+    }
+
     private enum Family {
         EXACT,
         FLOATING,
@@ -59,6 +65,24 @@ record Domain<T>(Domain.Reader<T> reader, Comparator<T> order, Function<Literal,
             return Optional.of(new Pair<>(floating(left), floating(right)));
         }
         return families.size() == 1 ? Optional.of(new Pair<>(exact(left), exact(right))) : Optional.empty();
+    }
+
+    /** The usual cases, strings and whole numbers, make no object for each row. */
+    Comparison comparedTo(T value, ColumnType type) {
+        if (value instanceof byte[] bytes) {
+            return (vector, i) -> {
+                Vector.Bytes slices = (Vector.Bytes) vector;
+                return Arrays.compareUnsigned(
+                        slices.array(i), slices.start(i), slices.start(i) + slices.length(i), bytes, 0, bytes.length);
+            };
+        } else if (value instanceof BigDecimal number
+                && type instanceof Scalar
+                && type != Scalar.DATE
+                && number.compareTo(BigDecimal.valueOf(number.longValue())) == 0) {
+            long whole = number.longValue();
+            return (vector, i) -> Long.compare(((Vector.Longs) vector).get(i), whole);
+        }
+        return (vector, i) -> order.compare(reader.read(vector, i), value);
     }
 
     record Pair<T>(Domain<T> left, Domain<T> right) {

@@ -31,7 +31,7 @@ final class PublicApi {
 
     /** Those that docs/library.md lists. */
     static final List<String> PACKAGES =
-            List.of("storage", "log", "actions", "changes", "lines", "rows", "config", "core");
+            List.of("storage", "log", "actions", "changes", "lines", "rows", "registry", "config", "core");
 
     private PublicApi() {}
 

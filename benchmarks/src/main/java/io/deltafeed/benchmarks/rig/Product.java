@@ -30,16 +30,24 @@ public final class Product {
         return this;
     }
 
-    public Product shared(String table, String location) {
-        tables.add("{name: %s, location: '%s', historyShared: true}".formatted(table, location));
+    public Product registry(String url) {
+        settings.add("schemaRegistry: {url: '%s'}".formatted(url));
         return this;
+    }
+
+    /** Takes the YAML that stands inside the braces of the table. */
+    public Product table(String table, String location, String yaml) {
+        tables.add("{name: %s, location: '%s', %s}".formatted(table, location, yaml));
+        return this;
+    }
+
+    public Product shared(String table, String location) {
+        return table(table, location, "historyShared: true");
     }
 
     /** Takes the YAML that stands inside the braces of {@code publish}. */
     public Product published(String table, String location, String publish) {
-        tables.add(
-                "{name: %s, location: '%s', historyShared: true, publish: {%s}}".formatted(table, location, publish));
-        return this;
+        return table(table, location, "historyShared: true, publish: {" + publish + "}");
     }
 
     public URI url(String table, String route) {

@@ -45,8 +45,17 @@ public record SmallFilesTable(String key, int filesPerCommit) {
             long version = 1 + id / ROWS_PER_FILE / filesPerCommit;
             String value = """
                     {"before":null,"after":{"id":%s,"day":"%s"},"op":"%s",\
-                    "source":{"connector":"deltafeed","table":"bench.default.%s","version":%s}}\
-                    """.formatted(id, day(id), op, name, version);
+                    "source":{"connector":"deltafeed","table":"bench.default.%s","version":%s,\
+                    "db":"bench","schema":"default","collection":"%4$s"%s}}\
+                    """.formatted(
+                            id,
+                            day(id),
+                            op,
+                            name,
+                            version,
+                            op.equals("r")
+                                    ? ",\"snapshot\":\"" + (id == FILES * ROWS_PER_FILE - 1 ? "last" : "true") + "\""
+                                    : "");
             all = all.plus(Fingerprint.EVENT.of(("{\"id\":" + id + "}").getBytes(UTF_8), value.getBytes(UTF_8)));
         }
         return all;

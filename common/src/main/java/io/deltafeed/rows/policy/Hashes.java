@@ -2,7 +2,6 @@ package io.deltafeed.rows.policy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.core.Digests;
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.Secret;
 import io.deltafeed.parquet.Values;
@@ -13,18 +12,17 @@ import io.deltafeed.schema.ColumnType.ArrayOf;
 import io.deltafeed.schema.ColumnType.MapOf;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Field;
+import io.deltafeed.vector.Indexes;
 import io.deltafeed.vector.Vector;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import javax.crypto.Mac;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** Puts a keyed hash in the place of each value of the hashed fields, at any depth. Thread-safe. */
 final class Hashes {
-    private static final int HEX_BYTES = 64;
 
     /** Changes a vector at some of its indexes, which are in order and hold no null. The others are never read again. */
     @FunctionalInterface
@@ -32,11 +30,11 @@ final class Hashes {
         Vector apply(Vector vector, int[] indexes, Memory memory);
     }
 
-    private final byte[] key;
+    private final KeyedHash hash;
     private final Mask ofRow;
 
     Hashes(Struct columns, Secret key) {
-        this.key = key.value().getBytes(UTF_8);
+        this.hash = new KeyedHash(key.value().getBytes(UTF_8));
         this.ofRow = inside(columns);
     }
 
@@ -63,8 +61,7 @@ final class Hashes {
             Vector.Structs structs = (Vector.Structs) vector;
             for (Map.Entry<Integer, Mask> mask : masks.entrySet()) {
                 structs = structs.with(
-                        mask.getKey(),
-                        whereNotNull(mask.getValue(), structs.field(mask.getKey()), Arrays.stream(indexes), memory));
+                        mask.getKey(), whereNotNull(mask.getValue(), structs.field(mask.getKey()), indexes, memory));
             }
             return structs;
         };
@@ -75,12 +72,12 @@ final class Hashes {
             Vector.Lists lists = (Vector.Lists) vector;
             IntStream items = Arrays.stream(indexes)
                     .flatMap(list -> IntStream.range(lists.start(list), lists.start(list) + lists.count(list)));
-            return lists.withItems(whereNotNull(mask, lists.items(), items, memory));
+            return lists.withItems(whereNotNull(mask, lists.items(), items.toArray(), memory));
         };
     }
 
-    private static Vector whereNotNull(Mask mask, Vector vector, IntStream indexes, Memory memory) {
-        int[] present = indexes.filter(index -> !vector.isNull(index)).toArray();
+    private static Vector whereNotNull(Mask mask, Vector vector, int[] indexes, Memory memory) {
+        int[] present = Indexes.where(indexes, index -> !vector.isNull(index));
         return present.length == 0 ? vector : mask.apply(vector, present, memory);
     }
 
@@ -88,16 +85,14 @@ final class Hashes {
         JsonText text = new JsonText(type);
         return (vector, indexes, memory) -> {
             int size = indexes[indexes.length - 1] + 1;
-            memory.reserve(Values.bytes(PrimitiveTypeName.BINARY, size) + (long) HEX_BYTES * indexes.length);
+            memory.reserve(Values.bytes(PrimitiveTypeName.BINARY, size) + (long) KeyedHash.HEX_BYTES * indexes.length);
             Values hashes = new Values(PrimitiveTypeName.BINARY, size);
-            JsonBytes digits = new JsonBytes(new byte[Math.multiplyExact(HEX_BYTES, indexes.length)], memory::reserve);
-            JsonBytes value = new JsonBytes(new byte[HEX_BYTES], memory::reserve);
-            Mac mac = Digests.hmacSha256(key);
-            for (int index : indexes) {
-                text.write(vector, index, value.clear());
-                mac.update(value.array(), 0, value.size());
-                hashes.setBytes(index, digits.array(), digits.size(), HEX_BYTES);
-                digits.raw(Digests.hex(mac.doFinal()));
+            byte[] digits = new byte[Math.multiplyExact(KeyedHash.HEX_BYTES, indexes.length)];
+            JsonBytes value = new JsonBytes(new byte[0], memory::reserve);
+            for (int i = 0; i < indexes.length; i++) {
+                text.write(vector, indexes[i], value.clear());
+                hash.write(value.array(), 0, value.size(), digits, i * KeyedHash.HEX_BYTES);
+                hashes.setBytes(indexes[i], digits, i * KeyedHash.HEX_BYTES, KeyedHash.HEX_BYTES);
             }
             return new Vector.Bytes(vector.nulls(), hashes);
         };

@@ -7,6 +7,7 @@ import io.deltafeed.rows.read.ColumnBatch;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.Field;
+import io.deltafeed.vector.Indexes;
 import io.deltafeed.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
@@ -39,6 +40,6 @@ public final class PolicyStep {
         memory.reserve((long) Integer.BYTES * batch.rowCount());
         IntPredicate passes = filter.on(
                 Arrays.stream(filterColumns).mapToObj(batch.columns()::field).toList());
-        return Arrays.stream(batch.kept()).filter(passes).toArray();
+        return Indexes.where(batch.kept(), passes);
     }
 }

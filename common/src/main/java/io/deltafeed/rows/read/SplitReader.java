@@ -19,6 +19,7 @@ import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.Field;
 import io.deltafeed.storage.TableFiles;
+import io.deltafeed.vector.Indexes;
 import io.deltafeed.vector.Vector;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,7 +27,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,11 +85,7 @@ public final class SplitReader {
         } else {
             Arrays.setAll(types, row -> storedType(vectors.field(changeTypeColumn), row));
         }
-        return new ColumnBatch(
-                vectors,
-                types,
-                leaves.rowIndexes(),
-                IntStream.range(0, types.length).toArray());
+        return new ColumnBatch(vectors, types, leaves.rowIndexes(), Indexes.upTo(types.length));
     }
 
     public List<Download> downloads() {

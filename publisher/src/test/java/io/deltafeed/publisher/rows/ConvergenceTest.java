@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.testkit.FakeRegistry;
-import io.deltafeed.testkit.LogCapture;
+import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.Person;
 import io.deltafeed.testkit.RandomPolicy;
@@ -41,14 +41,14 @@ class ConvergenceTest {
 
     private RowsRig rows;
     private Rig rig;
-    private LogCapture log;
+    private LogLines log;
     private PeopleTable people;
 
     @BeforeEach
     void start() {
         rows = new RowsRig(folder);
         rig = rows.rig;
-        log = new LogCapture();
+        log = new LogLines();
         people = new PeopleTable(folder.resolve("t"), 1);
         people.append(60);
     }

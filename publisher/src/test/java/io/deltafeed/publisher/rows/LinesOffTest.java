@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.status.State;
-import io.deltafeed.testkit.LogCapture;
+import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.Person;
 import io.deltafeed.testkit.RandomTable;
@@ -25,7 +25,7 @@ class LinesOffTest {
     @Test
     void linesGoOffAndOnAgainAndSayWhatTheySkip() throws Exception {
         try (RowsRig rows = new RowsRig(folder);
-                LogCapture log = new LogCapture()) {
+                LogLines log = new LogLines()) {
             Rig rig = rows.rig;
             RandomTable table = rows.create("t");
             Publisher running = rig.start();
@@ -101,7 +101,7 @@ class LinesOffTest {
     @Test
     void theLogWarnsOfColumnsThatLinesRevealOrThatNoSchemaHas() {
         try (RowsRig rows = new RowsRig(folder);
-                LogCapture log = new LogCapture()) {
+                LogLines log = new LogLines()) {
             rows.create("t", "columns", List.of("id", "region", "written", "nte"));
 
             assertThat(rows.rig.once()).isEmpty();
