@@ -9,7 +9,7 @@ public interface SchemaIds {
         VALUE
     }
 
-    /** @param schema as JSON text */
+    /** Takes the schema as JSON text. */
     int idOf(Role role, String schema);
 
     /** Empty if there is no Avro schema with that id. */

@@ -59,7 +59,7 @@ public final class ConditionParser {
 
     private ConditionParser() {}
 
-    /** @throws IllegalArgumentException with a message that goes on from the setting's name */
+    /** Refuses with an {@link IllegalArgumentException} whose message goes on from the setting's name */
     public static Condition parse(String sql) {
         if (sql.length() > MAX_CHARACTERS) {
             throw new IllegalArgumentException("has more than " + MAX_CHARACTERS + " characters");

@@ -16,6 +16,8 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Tables as {@code .tar.gz} files. Unlike git, these keep the file times, which are a table's commit times. */
 public final class Archives {
@@ -34,6 +36,21 @@ public final class Archives {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Unpacks a table of the class path, such as {@code corpus/orders}, to the folder of its name in that folder. */
+    static Path unpackResource(String table, Path folder) {
+        unpack(resource(table + ".tar.gz"), folder);
+        return folder.resolve(table.substring(table.indexOf('/') + 1));
+    }
+
+    /** The JSON file beside such a table. */
+    static JsonNode answersOf(String table) {
+        return JsonMapper.shared().readTree(resource(table + ".json"));
+    }
+
+    private static InputStream resource(String file) {
+        return Objects.requireNonNull(Archives.class.getResourceAsStream("/" + file), file);
     }
 
     public static void pack(Path folder, Path target) throws IOException {

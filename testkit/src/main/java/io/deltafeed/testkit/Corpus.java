@@ -1,11 +1,8 @@
 package io.deltafeed.testkit;
 
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Tables written by Delta Spark and delta-rs, with Spark's answers. {@code corpus/README.md} describes them. */
 public final class Corpus {
@@ -38,15 +35,10 @@ public final class Corpus {
 
     /** Unpacks a table to {@code folder/name}, keeping the file times, which are its commit times. */
     public static Path unpack(String name, Path folder) {
-        Archives.unpack(resource(name + ".tar.gz"), folder);
-        return folder.resolve(name);
+        return Archives.unpackResource("corpus/" + name, folder);
     }
 
     public static JsonNode answers(String name) {
-        return JsonMapper.shared().readTree(resource(name + ".json"));
-    }
-
-    private static InputStream resource(String file) {
-        return Objects.requireNonNull(Corpus.class.getResourceAsStream("/corpus/" + file), file);
+        return Archives.answersOf("corpus/" + name);
     }
 }

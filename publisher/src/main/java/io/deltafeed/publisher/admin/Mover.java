@@ -133,7 +133,9 @@ final class Mover {
 
     /** In one topic a table stays in one partition, even if the topic has gained some. */
     private Target keepingPartition(Target target, @Nullable Checkpoint before) {
-        if (before == null || !before.target().topic().equals(target.topic())) {
+        if (before == null
+                || !table.publish().lines()
+                || !before.target().topic().equals(target.topic())) {
             return target;
         }
         Target was = before.target();

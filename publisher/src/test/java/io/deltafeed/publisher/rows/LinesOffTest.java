@@ -3,6 +3,7 @@ package io.deltafeed.publisher.rows;
 import static io.deltafeed.publisher.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltafeed.broker.Loopback;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.status.State;
@@ -10,15 +11,23 @@ import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.Person;
 import io.deltafeed.testkit.RandomTable;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LinesOffTest {
+    private static final HttpClient HTTP = HttpClient.newHttpClient();
+
     @TempDir
     Path folder;
 
@@ -70,6 +79,11 @@ class LinesOffTest {
                     .contains(rows.topic("t"))
                     .doesNotContain(rows.rig.topic("t"));
             assertThat(rows.storedStatuses()).allMatch(status -> status.state() == State.CURRENT);
+
+            assertThat(rows.rig.move("t", "snapshot")).startsWith("Lines: they are off");
+            assertThat(rows.rig.move("t", "current")).startsWith("Lines: they are off");
+            assertThat(rows.rig.once()).isEmpty();
+            assertThat(rows.records("t")).hasSize(2 * table.rows().size());
         }
     }
 
@@ -129,5 +143,39 @@ class LinesOffTest {
             }
             assertThat(rows.records("twin")).hasSize(13);
         }
+    }
+
+    @Test
+    void entriesOfOneLocationShareTheirPolls() {
+        try (Rig one = new Rig(folder);
+                Rig four = new Rig(folder)) {
+            one.create("t");
+            IntStream.range(0, 4).forEach(i -> four.publish("t" + i).put("location", "t"));
+            List<Rig> rigs = List.of(one, four);
+            for (Rig rig : rigs) {
+                rig.publisher.putAll(Map.of("port", Loopback.freePort(), "pollIntervalMs", 100));
+            }
+            Map<Rig, Publisher> running = rigs.stream().collect(Collectors.toMap(rig -> rig, Rig::start));
+            running.forEach((rig, publisher) -> rig.config()
+                    .tables()
+                    .forEach(table -> rig.awaitState(publisher, table.name().table(), State.CURRENT)));
+            List<Double> before = rigs.stream().map(LinesOffTest::storageCalls).toList();
+
+            await().until(() -> storageCalls(one) > before.get(0) + 20);
+
+            assertThat(storageCalls(four) - before.get(1)).isBetween(1.0, 2 * (storageCalls(one) - before.get(0)));
+        }
+    }
+
+    private static double storageCalls(Rig rig) {
+        HttpRequest request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + rig.publisher.get("port") + "/metrics"))
+                .build();
+        return HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofLines())
+                .join()
+                .body()
+                .filter(line -> line.startsWith("deltafeed_storage_calls_total"))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                .sum();
     }
 }

@@ -73,7 +73,8 @@ final class AvroSchemas {
     /** Letters beyond ASCII keep their code, or all names of one length in another script would be equal. */
     static String nameFor(String name) {
         StringBuilder allowed = new StringBuilder();
-        for (char character : name.toCharArray()) {
+        for (int i = 0; i < name.length(); i++) {
+            char character = name.charAt(i);
             if (character > 127) {
                 allowed.append("_u").append(HexFormat.of().toHexDigits(character));
             } else {
