@@ -11,6 +11,14 @@ groups:
           summary: "{{ $labels.table }} ({{ $labels.part }}) has stopped"
           description: "'deltafeed status' gives the cause and the way out. Act before retention removes its history."
 
+      - alert: DeltafeedTableRecovered
+        # A recovery often comes before the first scrape, so increase() would miss it.
+        expr: deltafeed_publisher_recoveries_total > 0 unless deltafeed_publisher_recoveries_total == deltafeed_publisher_recoveries_total offset 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} ({{ $labels.part }}) has gone to a snapshot by itself"
+          description: "Its mirrors are right again, but some changes were never sent. Keep its history for longer."
+
       - alert: DeltafeedTableLagging
         expr: max by (table, part) (deltafeed_publisher_lag_seconds) > 300
         for: 5m

@@ -1,6 +1,7 @@
 package io.deltafeed.cli;
 
 import io.deltafeed.config.Config;
+import io.deltafeed.config.TableConfig;
 import io.deltafeed.console.Logs;
 import io.deltafeed.console.Printable;
 import io.deltafeed.setup.Check;
@@ -39,7 +40,9 @@ final class CheckCommand implements Callable<Integer> {
         print(new Finding(
                 Verdict.OK,
                 config.file().toString(),
-                "tables: " + loaded.tables().size() + " shared, " + published + " published"));
+                "tables: "
+                        + loaded.tables().stream().filter(TableConfig::served).count() + " shared, " + published
+                        + " published"));
         Check.run(loaded, this::print);
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }

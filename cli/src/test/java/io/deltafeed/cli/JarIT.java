@@ -41,14 +41,10 @@ class JarIT {
         assertThat(cleanly(deltafeed.run("demo", "--seconds", "2"))).contains("line add", "row  update");
         cleanly(deltafeed.run("sample", "lake/orders", "--commits", "5", "--rate", "100"));
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"))) {
-            cleanly(deltafeed.run("init", "lake", "--kafka", broker.bootstrapServers()));
+            cleanly(deltafeed.run("init", "lake", "--kafka", broker.bootstrapServers(), "--keys", "id"));
             Path config = empty.resolve("deltafeed.yaml");
             assertThat(cleanly(deltafeed.run("profile"))).contains("bearerToken");
-            Files.writeString(
-                    config,
-                    Files.readString(config)
-                            .replaceAll("port: 808\\d", "port: 0")
-                            .replace("# rows:", "rows:"));
+            Files.writeString(config, Files.readString(config).replaceAll("port: 808\\d", "port: 0"));
 
             assertThat(cleanly(deltafeed.run("check"))).contains("row events keyed by id");
             cleanly(deltafeed.run("publish", "--once"));
@@ -56,6 +52,15 @@ class JarIT {
             assertThat(cleanly(deltafeed.run("checkpoint", "show"))).contains("lake.default.orders");
             assertThat(cleanly(deltafeed.run("tail", "orders"))).contains("line cdc");
             assertThat(cleanly(deltafeed.run("tail", "cleaned-log", "--rows"))).contains("row  snapshot");
+
+            Path avro = Files.writeString(
+                    empty.resolve("avro.yaml"),
+                    "schemaRegistry: {url: 'http://127.0.0.1:1'}\n"
+                            + Files.readString(config)
+                                    .replace("rows: {}", "rows: {format: avro}")
+                                    .replace("historyShared: true", "policy: {where: id > 0}"));
+            assertThat(cleanly(deltafeed.run("schema", "orders", "--config", avro.toString())))
+                    .contains("Envelope");
         }
         try (DeltafeedProcess server = deltafeed.start("serve")) {
             server.awaitOutput("Serving 2 tables");

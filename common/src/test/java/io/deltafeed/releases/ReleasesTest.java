@@ -18,11 +18,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds this build to what each release offered and wrote. */
 class ReleasesTest {
-    private static final Pattern GAINED = Pattern.compile(String.join(
-            "|",
-            ",\"db\":\"lake\",\"schema\":\"default\",\"collection\":\"[^\"]+\"(,\"snapshot\":\"(true|last)\")?(?=}})",
-            "(?<=\"change_type\"})(,\\{\"type\":\"string\",\"optional\":true,\"field\":\"(db|schema|collection|snapshot)\"}){4}",
-            ",\"name\":\"lake\\.default\\.[^.]+\\.Value\\.[^\"]+\""));
 
     @ParameterizedTest
     @MethodSource("io.deltafeed.testkit.Releases#recorded")
@@ -44,15 +39,6 @@ class ReleasesTest {
                 .containsExactlyInAnyOrderElementsOf(PublicApi.PACKAGES);
     }
 
-    /** Formats may gain fields. Keys may not, since their bytes decide their partition and what compaction keeps. */
-    private static String withoutGainedFields(String line, String released) {
-        String[] parts = line.split("\t", -1);
-        if (parts.length > 1 && !released.contains("\"collection\"")) {
-            parts[1] = GAINED.matcher(parts[1]).replaceAll("");
-        }
-        return String.join("\t", parts);
-    }
-
     static List<Arguments> tablesOfEachRelease() throws IOException {
         return Releases.recorded().stream()
                 .flatMap(release -> Corpus.names().stream()
@@ -66,12 +52,10 @@ class ReleasesTest {
     void theCorpusGivesTheSameEventsInTheSameOrder(Path release, String table, @TempDir Path folder)
             throws IOException {
         List<String> released = Releases.readLines(CorpusEvents.file(release, table));
-        List<String> now = CorpusEvents.of(table, folder);
+        List<String> now = Releases.withoutGainedFields(CorpusEvents.of(table, folder), released);
 
         for (int line = 0; line < Math.min(released.size(), now.size()); line++) {
-            assertThat(withoutGainedFields(now.get(line), released.get(line)))
-                    .as("line %d", line + 1)
-                    .isEqualTo(released.get(line));
+            assertThat(now.get(line)).as("line %d", line + 1).isEqualTo(released.get(line));
         }
         assertThat(now.size()).isEqualTo(released.size());
     }

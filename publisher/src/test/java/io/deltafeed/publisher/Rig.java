@@ -27,6 +27,10 @@ import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.storage.Stores;
 import io.deltafeed.testkit.TestLog;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -166,6 +170,21 @@ public final class Rig implements AutoCloseable {
         try (PublisherAdmin admin = new PublisherAdmin(config())) {
             Move move = new Move(table, StartFrom.parse(to), EnumSet.allOf(Part.class));
             return String.join(" ", admin.move(move, preview -> true).orElseThrow());
+        }
+    }
+
+    /** The sum of a metric's series, of a publisher that was given a port. */
+    public double metric(String prefix) {
+        try (InputStream page = URI.create("http://127.0.0.1:" + publisher.get("port") + "/metrics")
+                .toURL()
+                .openStream()) {
+            return new String(page.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> line.startsWith(prefix))
+                    .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                    .sum();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

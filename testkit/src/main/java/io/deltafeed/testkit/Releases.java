@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -17,7 +18,23 @@ import java.util.zip.GZIPOutputStream;
 public final class Releases {
     private static final Path FOLDER = Path.of("src/test/resources/releases");
 
+    /** The fields of {@code source}, their schemas, and the names of nested schemas, which the first release lacked. */
+    private static final Pattern GAINED = Pattern.compile(String.join(
+            "|",
+            ",\"db\":\"\\w+\",\"schema\":\"\\w+\",\"collection\":\"[^\"]+\"(,\"snapshot\":\"(true|last)\")?(?=}})",
+            "(?<=\"change_type\"})(,\\{\"type\":\"string\",\"optional\":true,\"field\":\"(db|schema|collection|snapshot)\"}){4}",
+            ",\"name\":\"\\w+\\.\\w+\\.[^.]+\\.Value\\.[^\"]+\""));
+
     private Releases() {}
+
+    /** Records as text, without the fields that values have gained since the release that wrote the others. */
+    public static List<String> withoutGainedFields(List<String> records, List<String> released) {
+        return released.stream().anyMatch(record -> record.contains("\"collection\""))
+                ? records
+                : records.stream()
+                        .map(record -> GAINED.matcher(record).replaceAll(""))
+                        .toList();
+    }
 
     public static List<Path> recorded() throws IOException {
         try (Stream<Path> folders = Files.list(FOLDER)) {

@@ -149,7 +149,7 @@ final class LineFeed implements AutoCloseable {
             tracker.committed(0);
             tracker.at(reached.completeVersion(), reached.lines().epoch());
         }
-        settled = isOn ? null : new Settled(reached, head);
+        settled = isOn || reached.completeVersion() < head.version() ? null : new Settled(reached, head);
         return moved ? Step.ADVANCED : Step.IDLE;
     }
 

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.publisher.status.Remedy;
@@ -17,9 +18,22 @@ public final class LineSwitch {
         DeltaTable deltaLog = table.deltaLog();
         from.anchor().requireIn(deltaLog, latestVersion);
         Checkpoint off = from.linesOffSince() != null ? from : from.withLinesOffSince(from.nextVersion());
-        return latestVersion < from.nextVersion()
-                ? off
-                : off.advancedTo(Anchor.of(deltaLog.commit(latestVersion), deltaLog.stateAt(latestVersion)), null);
+        if (latestVersion < from.nextVersion()) {
+            return off;
+        }
+        try {
+            return at(latestVersion, off, deltaLog);
+        } catch (DeltafeedException e) {
+            if (e.isPassing() || latestVersion == from.nextVersion()) {
+                throw e;
+            }
+            // The rows still get the good versions before a damaged one.
+            return at(from.nextVersion(), off, deltaLog);
+        }
+    }
+
+    private static Checkpoint at(long version, Checkpoint from, DeltaTable deltaLog) {
+        return from.advancedTo(Anchor.of(deltaLog.commit(version), deltaLog.stateAt(version)), null);
     }
 
     /** The lines begin anew, with the protocol and the metadata, since those may have changed unseen. */

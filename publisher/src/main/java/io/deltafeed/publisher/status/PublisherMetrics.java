@@ -1,8 +1,8 @@
 package io.deltafeed.publisher.status;
 
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.StorageCall;
 import io.deltafeed.storage.Stores;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -48,6 +48,8 @@ public final class PublisherMetrics {
                     .toList();
             gauge.rows().register(rows, true);
         }
+        // Asking for a counter makes it show at zero.
+        statuses.forEach(status -> recoveries(status.id()));
         return registry.scrape();
     }
 
@@ -61,9 +63,12 @@ public final class PublisherMetrics {
                 .increment();
     }
 
-    void recovered(FeedStatus.Id id, ErrorCode cause) {
-        registry.counter("deltafeed.publisher.recoveries", tags(id).and("code", cause.name()))
-                .increment();
+    void recovered(FeedStatus.Id id) {
+        recoveries(id).increment();
+    }
+
+    private Counter recoveries(FeedStatus.Id id) {
+        return registry.counter("deltafeed.publisher.recoveries", tags(id));
     }
 
     private Gauge gauge(String name, String description, ToLongFunction<FeedStatus> value) {

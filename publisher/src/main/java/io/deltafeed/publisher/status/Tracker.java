@@ -99,7 +99,7 @@ public final class Tracker {
                 snapshotVersion,
                 version,
                 cause.getMessage());
-        board.metrics().recovered(id, cause.code());
+        board.metrics().recovered(id);
     }
 
     /** Another process owns it now, or none. */

@@ -43,9 +43,11 @@ class ReleasesTest {
             assertThat(rig.once()).isEmpty();
 
             for (Interruption table : tables) {
-                assertThat(Interruption.describe(rig.read(table.topic()), folder))
+                List<String> released = Releases.readLines(table.following(release));
+                assertThat(Releases.withoutGainedFields(
+                                Interruption.describe(rig.read(table.topic()), folder), released))
                         .as(table.name())
-                        .isEqualTo(Releases.readLines(table.following(release)));
+                        .isEqualTo(released);
             }
         }
     }

@@ -4,6 +4,7 @@ import static io.deltafeed.publisher.Rig.await;
 import static io.deltafeed.publisher.rows.RowsRig.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltafeed.broker.Loopback;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.testkit.FakeRegistry;
@@ -194,6 +195,7 @@ class ConvergenceTest {
         assertThat(rig.once()).isEmpty();
         IntStream.range(0, 10).forEach(i -> people.change());
         people.vacuum();
+        rig.publisher.put("port", Loopback.freePort());
 
         Publisher running = rig.start();
         rows.awaitVersion(running, "t", people.latestVersion());
@@ -201,6 +203,7 @@ class ConvergenceTest {
         assertThat(log.text())
                 .containsOnlyOnce("WARN s.d.t (rows) recovers with a snapshot of version 11")
                 .doesNotContain("stopped");
+        assertThat(rig.metric("deltafeed_publisher_recoveries_total")).isEqualTo(1);
         rig.stop(running);
 
         Files.move(people.root(), folder.resolve("dropped"));

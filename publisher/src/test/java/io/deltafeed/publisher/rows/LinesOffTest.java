@@ -11,10 +11,9 @@ import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.Person;
 import io.deltafeed.testkit.RandomTable;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import io.deltafeed.testkit.TestLog;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LinesOffTest {
-    private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     @TempDir
     Path folder;
@@ -84,6 +82,29 @@ class LinesOffTest {
             assertThat(rows.rig.move("t", "current")).startsWith("Lines: they are off");
             assertThat(rows.rig.once()).isEmpty();
             assertThat(rows.records("t")).hasSize(2 * table.rows().size());
+        }
+    }
+
+    @Test
+    void theVersionsBeforeADamagedCommitStillGoOut() throws IOException {
+        try (RowsRig rows = new RowsRig(folder);
+                LogLines log = new LogLines()) {
+            PeopleTable people = new PeopleTable(folder.resolve("t"), 1);
+            IntStream.range(0, 3).forEach(i -> people.append(5));
+            rows.rig.publish("t", "from", 0, "lines", false, "rows", Map.of());
+            Path last = new TestLog(people.root()).file(3);
+            Files.writeString(last, Files.readString(last).replace("\"stats\":\"", "\"stats\":QZXSSN"));
+
+            Publisher running = rows.rig.start();
+            rows.awaitVersion(running, "t", 2);
+
+            assertThat(rows.rig
+                            .awaitState(running, "t", State.STOPPED)
+                            .problem()
+                            .code())
+                    .isEqualTo("LOG_CORRUPT");
+            assertThat(rows.records("t")).hasSize(10);
+            assertThat(log.text()).doesNotContain("QZX");
         }
     }
 
@@ -168,14 +189,6 @@ class LinesOffTest {
     }
 
     private static double storageCalls(Rig rig) {
-        HttpRequest request = HttpRequest.newBuilder(
-                        URI.create("http://127.0.0.1:" + rig.publisher.get("port") + "/metrics"))
-                .build();
-        return HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofLines())
-                .join()
-                .body()
-                .filter(line -> line.startsWith("deltafeed_storage_calls_total"))
-                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-                .sum();
+        return rig.metric("deltafeed_storage_calls_total");
     }
 }
