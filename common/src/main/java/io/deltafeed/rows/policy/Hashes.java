@@ -91,7 +91,7 @@ final class Hashes {
             JsonBytes value = new JsonBytes(new byte[0], memory::reserve);
             for (int i = 0; i < indexes.length; i++) {
                 text.write(vector, indexes[i], value.clear());
-                hash.write(value.array(), 0, value.size(), digits, i * KeyedHash.HEX_BYTES);
+                hash.write(value.array(), value.size(), digits, i * KeyedHash.HEX_BYTES);
                 hashes.setBytes(indexes[i], digits, i * KeyedHash.HEX_BYTES, KeyedHash.HEX_BYTES);
             }
             return new Vector.Bytes(vector.nulls(), hashes);

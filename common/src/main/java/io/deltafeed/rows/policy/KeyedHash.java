@@ -23,9 +23,9 @@ final class KeyedHash {
     }
 
     /** Writes the hash in lower-case hex. */
-    void write(byte[] value, int start, int length, byte[] target, int at) {
+    void write(byte[] value, int length, byte[] target, int at) {
         MessageDigest first = copyOf(inner);
-        first.update(value, start, length);
+        first.update(value, 0, length);
         Digests.hex(copyOf(outer).digest(first.digest()), target, at);
     }
 

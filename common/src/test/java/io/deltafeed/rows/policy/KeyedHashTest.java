@@ -19,7 +19,7 @@ class KeyedHashTest {
             random.nextBytes(value);
             byte[] hex = new byte[KeyedHash.HEX_BYTES];
 
-            new KeyedHash(key).write(value, 0, value.length, hex, 0);
+            new KeyedHash(key).write(value, value.length, hex, 0);
 
             assertThat(new String(hex, UTF_8))
                     .isEqualTo(HexFormat.of().formatHex(Digests.hmacSha256(key).doFinal(value)));
