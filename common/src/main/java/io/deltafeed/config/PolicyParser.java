@@ -4,7 +4,6 @@ import io.deltafeed.config.PolicyConfig.Mask;
 import io.deltafeed.core.Secret;
 import io.deltafeed.schema.ColumnNames;
 import io.deltafeed.sql.ConditionParser;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,7 @@ final class PolicyParser {
     /** Rows could not be told apart by such a key. */
     static void requireKeysKept(Setting setting, List<String> keys, PolicyConfig policy) {
         for (String key : keys) {
-            if (names(policy.exclude(), key)
+            if (ColumnNames.isAmong(key, policy.exclude())
                     || ColumnNames.meantBy(key, policy.mask().keySet(), Function.identity()).stream()
                             .anyMatch(name -> policy.mask().get(name) == Mask.NULLIFY)) {
                 throw setting.error(
@@ -54,16 +53,12 @@ final class PolicyParser {
     private static Map<String, Mask> masks(Section section, List<String> exclude) {
         Map<String, Mask> masks = new HashMap<>();
         for (String column : section.keys()) {
-            if (names(exclude, column) || names(masks.keySet(), column)) {
+            if (ColumnNames.isAmong(column, exclude) || ColumnNames.isAmong(column, masks.keySet())) {
                 throw section.get(column).error("has another rule already. Names are compared without case");
             }
             masks.put(column, section.get(column).choice(Mask.class));
         }
         return masks;
-    }
-
-    private static boolean names(Collection<String> names, String column) {
-        return !ColumnNames.meantBy(column, names, Function.identity()).isEmpty();
     }
 
     private static String where(Setting setting) {

@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Reads {@code publisher}, and each table's {@code publish}. */
@@ -121,8 +120,7 @@ final class PublishParser {
         PolicyParser.requireKeysKept(rows.get("keys"), keys, table.policy());
         List<String> columns = rows.get("columns").columnNames();
         for (String key : keys) {
-            if (!columns.isEmpty()
-                    && ColumnNames.meantBy(key, columns, Function.identity()).isEmpty()) {
+            if (!columns.isEmpty() && !ColumnNames.isAmong(key, columns)) {
                 throw rows.get("columns").error("must include the key column " + key);
             }
         }

@@ -104,7 +104,7 @@ final class Setting {
         }
         List<String> names = new ArrayList<>();
         for (Setting column : list()) {
-            if (!ColumnNames.meantBy(column.text(), names, Function.identity()).isEmpty()) {
+            if (ColumnNames.isAmong(column.text(), names)) {
                 throw column.error("repeats an earlier one. Names are compared without case");
             }
             names.add(column.text());

@@ -58,11 +58,12 @@ public final class AvroText {
     }
 
     private static @Nullable Object plain(@Nullable Object value) {
-        Map<String, @Nullable Object> members = new LinkedHashMap<>();
         if (value instanceof GenericRecord record) {
+            Map<String, @Nullable Object> members = new LinkedHashMap<>();
             record.getSchema().getFields().forEach(field -> members.put(field.name(), plain(record.get(field.pos()))));
             return members;
         } else if (value instanceof Map<?, ?> map) {
+            Map<String, @Nullable Object> members = new LinkedHashMap<>();
             map.forEach((key, entry) -> members.put(String.valueOf(key), plain(entry)));
             return members;
         } else if (value instanceof List<?> items) {

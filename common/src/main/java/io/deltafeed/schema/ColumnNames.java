@@ -20,6 +20,11 @@ public final class ColumnNames {
                 .toList();
     }
 
+    /** Whether a name may mean any of those names. */
+    public static boolean isAmong(String name, Collection<String> names) {
+        return !meantBy(name, names, Function.identity()).isEmpty();
+    }
+
     /** Stricter than {@link String#equalsIgnoreCase}, to which two small letters are equal if they share a capital. */
     private static boolean equalButForCase(String one, String other) {
         if (!one.equalsIgnoreCase(other)) {

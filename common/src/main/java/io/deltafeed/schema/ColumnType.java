@@ -90,7 +90,12 @@ public sealed interface ColumnType {
 
     record ArrayOf(ColumnType element) implements ColumnType {}
 
-    record MapOf(ColumnType key, ColumnType value) implements ColumnType {}
+    record MapOf(ColumnType key, ColumnType value) implements ColumnType {
+        /** One entry, as a map's vector holds it. */
+        public Struct entry() {
+            return new Struct(List.of(Field.named("key", key), Field.named("value", value)));
+        }
+    }
 
     /** A type that this release cannot read. It is an error only in a column that is asked for. */
     record Unknown(String name) implements ColumnType {}

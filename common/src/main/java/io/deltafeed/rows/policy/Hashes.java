@@ -46,8 +46,7 @@ final class Hashes {
         if (type instanceof ArrayOf array) {
             return ofItems(inside(array.element()));
         } else if (type instanceof MapOf map) {
-            return ofItems(
-                    inside(new Struct(List.of(Field.named("key", map.key()), Field.named("value", map.value())))));
+            return ofItems(inside(map.entry()));
         }
         List<Field> fields = ((Struct) type).fields();
         Map<Integer, Mask> masks = new HashMap<>();

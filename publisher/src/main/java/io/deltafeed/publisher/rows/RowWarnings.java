@@ -22,7 +22,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,8 +53,7 @@ public final class RowWarnings {
         }
         List<String> hidden = Schemas.of(table.deltaLog().stateAt(latestVersion).metadata()).fields().stream()
                 .map(Field::name)
-                .filter(name ->
-                        ColumnNames.meantBy(name, columns, Function.identity()).isEmpty())
+                .filter(name -> !ColumnNames.isAmong(name, columns))
                 .toList();
         if (table.publish().lines() && !hidden.isEmpty()) {
             warnings.add(

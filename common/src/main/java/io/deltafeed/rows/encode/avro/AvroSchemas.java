@@ -140,8 +140,9 @@ final class AvroSchemas {
         if (map.key() == Scalar.STRING) {
             return Schema.createMap(orNull(of(map.value(), path + ".value")));
         }
-        Struct entry = new Struct(List.of(Field.named("key", map.key()), Field.named("value", map.value())));
-        return Schema.createArray(with(record("MapEntry", path, entry, path), "connect.internal.type", "MapEntry"));
+
+        return Schema.createArray(
+                with(record("MapEntry", path, map.entry(), path), "connect.internal.type", "MapEntry"));
     }
 
     private Schema timestamp(boolean utc) {

@@ -12,9 +12,9 @@ import io.deltafeed.schema.ColumnType.Decimal;
 import io.deltafeed.schema.ColumnType.MapOf;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.ColumnType.Struct;
+import io.deltafeed.vector.Indexes;
 import io.deltafeed.vector.Vector;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.apache.avro.io.BinaryData;
 
 /** Makes the writer of each Delta type, for the schemas of {@link AvroSchemas}. Values go straight into the batch. */
@@ -46,7 +46,7 @@ record AvroWriters(EventForm form) {
     }
 
     ValueWriter record(Struct struct) {
-        return record(struct, IntStream.range(0, struct.fields().size()).toArray());
+        return record(struct, Indexes.upTo(struct.fields().size()));
     }
 
     static void number(long value, JsonBytes out) {

@@ -9,8 +9,8 @@ import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.encode.SourceFields;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.schema.ColumnType.Struct;
+import io.deltafeed.vector.Indexes;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** Events as JSON: plain, or each with the schema that Kafka Connect's {@code JsonConverter} needs. */
 public final class JsonFormat implements RowFormat {
@@ -43,7 +43,7 @@ public final class JsonFormat implements RowFormat {
 
     @Override
     public ImageWriter row(Struct row) {
-        return object(row, IntStream.range(0, row.fields().size()).toArray())::write;
+        return object(row, Indexes.upTo(row.fields().size()))::write;
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.deltafeed.schema.ColumnType.MapOf;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Field;
+import io.deltafeed.vector.Indexes;
 import io.deltafeed.vector.Vector;
 import io.deltafeed.vector.Vector.Bytes;
 import io.deltafeed.vector.Vector.Decimals;
@@ -18,7 +19,6 @@ import io.deltafeed.vector.Vector.Structs;
 import io.deltafeed.vector.Vector.Variants;
 import java.util.Arrays;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** Makes the writer of each Delta type. */
 record ValueWriters(ValueForm form) {
@@ -30,7 +30,7 @@ record ValueWriters(ValueForm form) {
 
     ValueWriter of(ColumnType type) {
         if (type instanceof Struct struct) {
-            return object(struct, IntStream.range(0, struct.fields().size()).toArray(), this::of);
+            return object(struct, Indexes.upTo(struct.fields().size()), this::of);
         } else if (type instanceof ArrayOf array) {
             return array(of(array.element()));
         } else if (type instanceof MapOf map) {
