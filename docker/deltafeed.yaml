@@ -27,5 +27,6 @@ shares:
           - name: orders
             location: s3://lake/orders
             historyShared: true
+            accessModes: [url, rows]
             publish:
               rows: {keys: [id]}

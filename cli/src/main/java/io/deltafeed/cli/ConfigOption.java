@@ -1,11 +1,14 @@
 package io.deltafeed.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.core.ErrorCode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The {@code --config} option, as a mixin. */
@@ -15,14 +18,19 @@ final class ConfigOption {
     @Option(
             names = {"-c", "--config"},
             paramLabel = "FILE",
-            description = "The configuration file. Default: ${DEFAULT-VALUE}.")
-    private Path file = DEFAULT_FILE;
+            description = "The configuration file. Default: deltafeed.yaml.")
+    private @Nullable Path given;
 
     Path file() {
-        return file;
+        return requireNonNullElse(given, DEFAULT_FILE);
+    }
+
+    boolean isGiven() {
+        return given != null;
     }
 
     Config load() {
+        Path file = file();
         if (file.equals(DEFAULT_FILE) && Files.notExists(file)) {
             throw ErrorCode.INVALID_CONFIGURATION.error("There is no " + file
                     + " in this folder. Name a file with --config, or write one with 'deltafeed init LOCATION'.");
@@ -32,6 +40,6 @@ final class ConfigOption {
 
     /** Hands on each good change of the file, until closed. */
     ConfigReloader watch(Config loaded, Consumer<Config> onChange) {
-        return ConfigReloader.watch(file, loaded, onChange);
+        return ConfigReloader.watch(file(), loaded, onChange);
     }
 }

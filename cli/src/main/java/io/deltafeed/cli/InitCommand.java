@@ -14,7 +14,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +28,8 @@ import picocli.CommandLine.Spec;
         name = "init",
         description = {
             "Write a configuration for the Delta tables at or under a location.",
-            "It gets a fresh token and signing key, and only you can read it. Nothing is overwritten."
+            "It gets a fresh token and signing key, and only you can read it. Nothing is overwritten.",
+            "--keys applies to each table that has all of those columns."
         },
         footer = {"  deltafeed init /data/lake", "  deltafeed init s3://lake/sales --kafka localhost:9092 --keys id"})
 final class InitCommand implements Runnable {
@@ -41,12 +41,8 @@ final class InitCommand implements Runnable {
     @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Also publish every table to this Kafka.")
     private @Nullable String kafka;
 
-    @Option(
-            names = "--keys",
-            paramLabel = "COLUMN",
-            split = ",",
-            description = "The columns that identify a row, in each table that has them all.")
-    private List<String> keys = new ArrayList<>();
+    @Mixin
+    private KeysOption keys = new KeysOption();
 
     @Mixin
     private ConfigOption config = new ConfigOption();
@@ -64,11 +60,7 @@ final class InitCommand implements Runnable {
             throw ErrorCode.INVALID_REQUEST.error(
                     file + " exists, and init overwrites nothing. Move it away, or name another file with --config.");
         }
-        List<String> wanted = keys.stream()
-                .map(String::strip)
-                .filter(key -> !key.isEmpty())
-                .distinct()
-                .toList();
+        List<String> wanted = keys.columns();
         Survey survey = Survey.of(location, StorageSettings.defaults());
         PrintWriter out = command.commandLine().getOut();
         for (FoundTable table : survey.tables()) {

@@ -3,6 +3,7 @@ package io.deltafeed.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.console.Logs;
+import io.deltafeed.console.StandardOutput;
 import java.io.PrintWriter;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
@@ -19,9 +20,10 @@ import picocli.CommandLine.ScopeType;
 
 @Command(
         name = "deltafeed",
-        description = "A Delta Lake table's changes, over Delta Sharing and into Kafka.",
+        description = "A Delta Lake table's changes: on the command line, over Delta Sharing and into Kafka.",
         subcommands = {
             DemoCommand.class,
+            ChangesCommand.class,
             InitCommand.class,
             CheckCommand.class,
             ServeCommand.class,
@@ -40,6 +42,7 @@ import picocli.CommandLine.ScopeType;
         footerHeading = "%nExamples:%n",
         footer = {
             "  deltafeed demo",
+            "  deltafeed changes s3://lake/orders --from 12",
             "  deltafeed init /data/lake && deltafeed check && deltafeed serve",
             "",
             "Exit status: 0 done, 1 failed, 2 bad usage or configuration."
@@ -65,7 +68,16 @@ public final class Main {
             scope = ScopeType.INHERIT)
     private boolean verbose;
 
-    private Main() {}
+    private final StandardOutput output;
+
+    private Main(StandardOutput output) {
+        this.output = output;
+    }
+
+    /** For a command that writes much, or must know that its writes have succeeded. */
+    StandardOutput output() {
+        return output;
+    }
 
     public static void main(String[] args) {
         silenceUnsafeWarning();
@@ -90,7 +102,11 @@ public final class Main {
 
     /** The commands, without what concerns the whole process: its streams, its logs and its exit. */
     static CommandLine commandLine() {
-        Main options = new Main();
+        return commandLine(StandardOutput.ofProcess());
+    }
+
+    static CommandLine commandLine(StandardOutput output) {
+        Main options = new Main(output);
         return new CommandLine(options)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

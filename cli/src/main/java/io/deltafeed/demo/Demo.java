@@ -93,8 +93,9 @@ public final class Demo implements AutoCloseable {
                 Status   http://%s:%s/
                 Config   %s
 
-                The same changes over HTTP:
+                The same changes over HTTP, as lines and as rows:
                   curl -H 'Authorization: Bearer %s' '%s/shares/shop/schemas/default/tables/orders/changes?startingVersion=0'
+                  curl -H 'Authorization: Bearer %8$s' '%9$s/shares/shop/schemas/default/tables/orders/rows?startingVersion=0'
                 """.formatted(
                         configFile.resolveSibling("orders"),
                         brokerAddress,
@@ -156,8 +157,10 @@ public final class Demo implements AutoCloseable {
                           - name: orders
                             location: orders
                             historyShared: true
+                            accessModes: [url, rows]
+                            keys: [id]
                             publish:
-                              rows: {keys: [id]}
+                              rows: {}
                 """.formatted(
                 Loopback.freePort(), SigningKey.randomSecret().value(), token, brokerAddress, Loopback.freePort());
     }

@@ -54,6 +54,7 @@ public final class ConfigDraft {
                 - name: %s
                   location: %s
                   historyShared: true   # its changes, and not only its latest snapshot
+                  accessModes: [url, rows]   # its files for Delta Sharing clients, and its rows as JSON
                 """.formatted(scalar(table.name().table()), scalar(table.location()))
                 + keys(keys, published).indent(2)
                 + (published ? publish(table, keys).indent(2) : "");

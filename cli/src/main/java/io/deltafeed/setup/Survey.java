@@ -27,12 +27,12 @@ public record Survey(List<FoundTable> tables, Map<String, String> unreadable) {
         Map<String, String> unreadable = new LinkedHashMap<>();
         try (Stores stores = new Stores(settings);
                 DeltaTables reader = new DeltaTables()) {
-            TableFiles files = stores.table(SEARCHED, location.replaceFirst("/_delta_log/*$", ""), List.of());
+            TableFiles files = stores.table(SEARCHED, withoutLogFolder(location), List.of());
             TableNames names = new TableNames();
             for (List<String> path :
                     TableSearch.under(files, (folder, e) -> unreadable.put(spell(files, folder), e.getMessage()))) {
                 TableName name = path.isEmpty()
-                        ? names.next(List.of(), files.root().name())
+                        ? nameOf(files.root())
                         : names.next(path.subList(0, path.size() - 1), path.get(path.size() - 1));
                 String place = spell(files, path);
                 try {
@@ -50,6 +50,16 @@ public record Survey(List<FoundTable> tables, Map<String, String> unreadable) {
             }
         }
         return new Survey(tables, unreadable);
+    }
+
+    /** People often name a table by its log. */
+    public static String withoutLogFolder(String location) {
+        return location.replaceFirst("/_delta_log/*$", "");
+    }
+
+    /** The name of a table that is surveyed alone. */
+    public static TableName nameOf(Location table) {
+        return new TableNames().next(List.of(), table.name());
     }
 
     /** As the configuration takes it: an absolute path, or a URI that starts as the user's did. */

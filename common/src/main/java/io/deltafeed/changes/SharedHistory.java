@@ -1,6 +1,7 @@
 package io.deltafeed.changes;
 
 import io.deltafeed.config.PolicyConfig;
+import io.deltafeed.config.StartFrom;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -9,6 +10,7 @@ import io.deltafeed.core.LineFormat;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.policy.FileFilter;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 
@@ -43,12 +45,11 @@ public final class SharedHistory {
     public ChangeRange changeFeed(ChangeFeedRequest request, Capabilities client) {
         long latest = latestVersion();
         long start = firstVersion(request.start(), latest);
-        long end = request.end().map(this::lastVersion).orElse(latest);
-        requireOrder(start, end);
+        long end = lastVersion(request.end(), start, latest);
         boolean history = request.includeHistoricalMetadata();
         LineSelection selection =
                 new LineSelection(Feed.CHANGES, LineFormat.DELTA, history, request.includeHistoricalProtocol());
-        ChangePlan plan = new ChangePlan(start, Math.min(end, latest), history ? start : latest, selection);
+        ChangePlan plan = new ChangePlan(start, end, history ? start : latest, selection);
         return ChangeRange.check(table, allowed, plan, client);
     }
 
@@ -86,6 +87,31 @@ public final class SharedHistory {
         return firstVersion(start, latestVersion());
     }
 
+    /**
+     * The first version whose changes a reader of that feed gets, or for a snapshot the version of that. It may be the
+     * one after the latest, which is still to come.
+     */
+    public long firstVersion(StartFrom from, Feed feed, long latest) {
+        long start;
+        if (from instanceof StartFrom.Version given) {
+            start = given.version();
+        } else if (from instanceof StartFrom.Timestamp given) {
+            start = firstVersion(new Bound.Time(given.time()));
+        } else if (from instanceof StartFrom.Earliest) {
+            start = earliestVersion(feed, latest);
+        } else {
+            start = from instanceof StartFrom.Latest ? latest + 1 : latest;
+        }
+        return start == latest + 1 && start >= startVersion ? start : firstVersion(new Bound.Version(start));
+    }
+
+    /** The last version of a range from {@code first}, which is not after {@code latest}. */
+    public long lastVersion(Optional<Bound> end, long first, long latest) {
+        long last = end.map(this::lastVersion).orElse(Long.MAX_VALUE);
+        requireOrder(first, last);
+        return Math.min(last, latest);
+    }
+
     /** The version of a snapshot: the one given, or the last at or before a time. */
     public long snapshotVersion(Bound moment) {
         long version = lastVersion(moment);
@@ -101,6 +127,14 @@ public final class SharedHistory {
         requireShared(version);
         requireCommitted(version, latest);
         return version;
+    }
+
+    private long earliestVersion(Feed feed, long latest) {
+        if (feed == Feed.FILES || startVersion > latest) {
+            return Math.max(startVersion, table.earliestVersion());
+        }
+        // With the feed off, the latest version is refused for that.
+        return table.feedStart(startVersion).orElse(latest);
     }
 
     /** -1 for a time before version 0. */

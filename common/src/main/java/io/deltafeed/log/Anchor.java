@@ -25,14 +25,14 @@ public record Anchor(long version, String tableId, @Nullable String commit) {
     public Sequence<Commit> commitsFrom(DeltaTable table, long firstVersion, long latestVersion) {
         if (latestVersion < version) {
             throw replaced("its log ends at version " + latestVersion + ", before version " + version
-                    + ", which was published");
+                    + ", which was published or read");
         }
         if (commit != null) {
             Sequence<Commit> commits = table.commits(version, latestVersion);
             try {
                 Commit own = commits.next();
                 if (own == null || !own.digest().equals(commit)) {
-                    throw replaced("version " + version + " is not the commit that was published");
+                    throw replaced("version " + version + " is not the commit that was published or read");
                 }
                 return firstVersion == version ? commits.after(List.of(own)) : commits;
             } catch (DeltafeedException e) {
@@ -44,7 +44,7 @@ public record Anchor(long version, String tableId, @Nullable String commit) {
         }
         String id = nearestId(table, latestVersion);
         if (!id.equals(tableId)) {
-            throw replaced("its id is " + id + ", and that of the table that was published is " + tableId);
+            throw replaced("its id is " + id + ", and that of the table that was published or read is " + tableId);
         }
         return table.commits(firstVersion, latestVersion);
     }

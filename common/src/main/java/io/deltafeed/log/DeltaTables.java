@@ -18,12 +18,17 @@ public final class DeltaTables implements AutoCloseable {
 
     /** With two fifths of the heap for the cache, up to 1 GiB. */
     public DeltaTables() {
-        this(Math.min(Runtime.getRuntime().maxMemory() / 5 * 2, MAX_DEFAULT_CACHE_BYTES));
+        this(defaultCacheBytes());
     }
 
     /** With every core, and half of the heap for the work under way. */
     public DeltaTables(long cacheBytes) {
         this(cacheBytes, Machine.real(), MemoryBudget.ofHeap());
+    }
+
+    /** With the usual cache, and every core. */
+    public DeltaTables(MemoryBudget budget) {
+        this(defaultCacheBytes(), Machine.real(), budget);
     }
 
     public DeltaTables(long cacheBytes, Machine machine, MemoryBudget budget) {
@@ -41,6 +46,10 @@ public final class DeltaTables implements AutoCloseable {
     @Override
     public void close() {
         readAhead.close();
+    }
+
+    private static long defaultCacheBytes() {
+        return Math.min(Runtime.getRuntime().maxMemory() / 5 * 2, MAX_DEFAULT_CACHE_BYTES);
     }
 
     private static String storeOf(TableFiles files) {

@@ -88,10 +88,12 @@ public final class Policy {
 
     /** A failure without the values that a file's path has in its partition folders, and so without its causes too. */
     public static DeltafeedException redact(PolicyConfig config, DeltafeedException failure) {
-        return !config.hasRules()
-                ? failure
-                : failure.code()
-                        .error(PARTITION_FOLDER.matcher(failure.getMessage()).replaceAll("=***/"));
+        return !config.hasRules() ? failure : failure.code().error(redact(config, failure.getMessage()));
+    }
+
+    /** A message without those values. */
+    public static String redact(PolicyConfig config, String message) {
+        return config.hasRules() ? PARTITION_FOLDER.matcher(message).replaceAll("=***/") : message;
     }
 
     /** A name means the column that has it last. A version from before that column was added has nulls in it. */

@@ -1,11 +1,13 @@
 package io.deltafeed.rows;
 
+import io.deltafeed.core.JsonLineWriter;
 import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.rows.encode.Frame;
 import io.deltafeed.rows.encode.Stamp;
 import io.deltafeed.rows.encode.Stamp.InSnapshot;
 import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.VersionPlan;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
@@ -61,22 +63,25 @@ public final class EventBatch implements AutoCloseable {
     }
 
     public RowEvent event(int index) {
-        if (closed) {
-            throw new IllegalStateException("The batch is closed, and its bytes may be another's.");
-        }
-        Objects.checkIndex(index, size());
+        Frame frame = frameOf(index);
         byte[] key = version.plan().shape().isKeyed()
                 ? Arrays.copyOfRange(changes.bytes(), changes.keyStart(index), changes.beforeStart(index))
                 : null;
-        ChangeType type = changes.type(index);
-        Frame frame = frames.get(type);
-        if (frame == null) {
-            frame = version.envelope().frame(type, stamp);
-            frames.put(type, frame);
-        }
+
         byte[] value = frame.around(
                 changes.bytes(), changes.beforeStart(index), changes.afterStart(index), changes.end(index));
-        return new RowEvent(key, value, key != null && !type.hasAfter(), inVersionAfter(index));
+        return new RowEvent(key, value, key != null && !changes.type(index).hasAfter(), inVersionAfter(index));
+    }
+
+    void writeLine(int index, JsonLineWriter out) throws IOException {
+        frameOf(index)
+                .writeAround(
+                        changes.bytes(),
+                        changes.beforeStart(index),
+                        changes.afterStart(index),
+                        changes.end(index),
+                        out);
+        out.endLine();
     }
 
     /** Where to resume once that event is delivered. */
@@ -95,6 +100,19 @@ public final class EventBatch implements AutoCloseable {
             closed = true;
             onClose.run();
         }
+    }
+
+    private Frame frameOf(int index) {
+        if (closed) {
+            throw new IllegalStateException("The batch is closed, and its bytes may be another's.");
+        }
+        ChangeType type = changes.type(Objects.checkIndex(index, size()));
+        Frame frame = frames.get(type);
+        if (frame == null) {
+            frame = version.envelope().frame(type, stamp);
+            frames.put(type, frame);
+        }
+        return frame;
     }
 
     private RowPosition inVersionAfter(int index) {

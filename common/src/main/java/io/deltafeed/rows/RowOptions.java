@@ -2,12 +2,17 @@ package io.deltafeed.rows;
 
 import io.deltafeed.config.EventForm;
 import io.deltafeed.config.PolicyConfig;
+import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.RowsConfig;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.core.Digests;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
+import io.deltafeed.core.Json;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.policy.Policy;
+import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.registry.SchemaIds;
 import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.encode.avro.AvroFormat;
@@ -15,6 +20,7 @@ import io.deltafeed.rows.encode.json.JsonFormat;
 import io.deltafeed.rows.pairing.Spill;
 import io.deltafeed.rows.plan.Shapes;
 import io.deltafeed.rows.plan.VersionPlanner;
+import io.deltafeed.schema.RowIds;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
@@ -65,6 +71,23 @@ public record RowOptions(
                 table, Feed.CHANGES, List.of(), List.of(), RowsConfig.Format.JSON, spill, InstantSource.system());
     }
 
+    /**
+     * For a table's rows outside Kafka: plain JSON under its policy. The keys are the table's, or else those of its
+     * topic. The feed is that of its topic, or the files if a key is the row id.
+     */
+    public static RowOptions of(TableConfig table) {
+        List<String> keys = !table.keys().isEmpty()
+                ? table.keys()
+                : table.publish()
+                        .flatMap(PublishConfig::rows)
+                        .map(RowsConfig::keys)
+                        .orElse(List.of());
+        Feed feed = table.publish()
+                .map(PublishConfig::feed)
+                .orElse(keys.stream().anyMatch(RowIds::isNamed) ? Feed.FILES : Feed.CHANGES);
+        return of(table.name()).withFeed(feed).withKeys(keys).withPolicy(table.policy());
+    }
+
     /** With the keys, columns and format of a configuration. */
     public RowOptions with(RowsConfig config) {
         return new RowOptions(
@@ -83,6 +106,10 @@ public record RowOptions(
         return new RowOptions(table, feed, keys, columns, changed, policy, schemaIds, spill, clock);
     }
 
+    public RowOptions withEnvelope(EventForm.Envelope changed) {
+        return withForm(new EventForm(form.format(), changed, form.timestamps(), form.nested()));
+    }
+
     public RowOptions withPolicy(PolicyConfig changed) {
         return new RowOptions(table, feed, keys, columns, form, changed, schemaIds, spill, clock);
     }
@@ -93,6 +120,13 @@ public record RowOptions(
 
     public RowsConfig.Format format() {
         return form.format();
+    }
+
+    /** Equal for options under which a position inside a version means the same. It reveals no secret. */
+    public String orderDigest() {
+        byte[] settings = Json.MAPPER.writeValueAsBytes(
+                List.of(feed, keys, columns, form.format(), PolicyDigests.of(policy, keys)));
+        return Digests.hex(Digests.sha256().digest(settings));
     }
 
     RowFormat rowFormat() {

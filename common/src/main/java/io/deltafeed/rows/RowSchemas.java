@@ -2,14 +2,17 @@ package io.deltafeed.rows;
 
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.registry.SchemaIds;
+import io.deltafeed.rows.plan.RowShape;
+import io.deltafeed.rows.plan.VersionPlan;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a table's events hold at one version, worked out without reading a row. Each call waits for storage. */
+/** What a table's events hold, worked out without reading a row. Each call waits for storage. */
 public final class RowSchemas {
     private RowSchemas() {}
 
@@ -18,21 +21,25 @@ public final class RowSchemas {
         avro(table, options, version);
     }
 
+    /** Fails as a stream from that position would, for any cause that the log alone shows. It reads each commit. */
+    public static void check(DeltaTable table, RowOptions options, StreamPosition from, long lastVersion) {
+        RowOptions unregistered = recording(options, new EnumMap<>(SchemaIds.Role.class));
+        RowShape bound = null;
+        try (Sequence<VersionPlan> plans =
+                options.plannerFor(table).range(from.anchor(), from.nextVersion(), from.snapshot(), lastVersion)) {
+            for (VersionPlan plan = plans.next(); plan != null; plan = plans.next()) {
+                if (!plan.shape().equals(bound) && plan.splitsFrom(0, 0).first() != null) {
+                    Binding.of(unregistered, unregistered.rowFormat(), plan.shape());
+                    bound = plan.shape();
+                }
+            }
+        }
+    }
+
     /** The Avro schemas as JSON text, the key's first. There are none for another format, or a table without a schema. */
     public static Map<SchemaIds.Role, String> avro(DeltaTable table, RowOptions options, long version) {
         Map<SchemaIds.Role, String> schemas = new EnumMap<>(SchemaIds.Role.class);
-        RowOptions recording = options.withSchemaIds(new SchemaIds() {
-            @Override
-            public int idOf(Role role, String schema) {
-                schemas.put(role, schema);
-                return 0;
-            }
-
-            @Override
-            public Optional<String> schemaOf(int id) {
-                return Optional.empty();
-            }
-        });
+        RowOptions recording = recording(options, schemas);
         TableState state = table.stateAt(version);
         if (state.metadata().hasSchema()) {
             Binding.of(
@@ -47,5 +54,21 @@ public final class RowSchemas {
     public static List<String> absentColumns(DeltaTable table, RowOptions options, long version) {
         Metadata metadata = table.stateAt(version).metadata();
         return metadata.hasSchema() ? options.shapes().absentColumns(metadata) : List.of();
+    }
+
+    /** Keeps the schemas from the registry. */
+    private static RowOptions recording(RowOptions options, Map<SchemaIds.Role, String> schemas) {
+        return options.withSchemaIds(new SchemaIds() {
+            @Override
+            public int idOf(Role role, String schema) {
+                schemas.put(role, schema);
+                return 0;
+            }
+
+            @Override
+            public Optional<String> schemaOf(int id) {
+                return Optional.empty();
+            }
+        });
     }
 }

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowStream implements AutoCloseable {
     private final StreamContext stream;
     private final Function<StreamPosition, Sequence<VersionPlan>> versionsFrom;
+    private final StreamPosition start;
     private final EventQueue events;
     private final MemoryTurn turn;
     private @Nullable FileReading reading;
@@ -42,6 +43,7 @@ public final class RowStream implements AutoCloseable {
             Function<StreamPosition, Sequence<VersionPlan>> versionsFrom) {
         this.stream = new StreamContext(table, options, this::advance);
         this.versionsFrom = versionsFrom;
+        this.start = from;
         this.events = new EventQueue(stream, from);
         this.turn = new MemoryTurn(stream, this::discardReading);
     }
@@ -116,7 +118,12 @@ public final class RowStream implements AutoCloseable {
 
     /** The events one by one, for a sink that can wait. Closing the sequence closes the stream. */
     public Sequence<RowEvent> events() {
-        return new StreamEvents(this, () -> false);
+        return new StreamEvents(cursor(), () -> false);
+    }
+
+    /** The events one by one, for a sink that keeps its place. Use it in place of {@link #poll}, from the start. */
+    public EventCursor cursor() {
+        return new EventCursor(this, start);
     }
 
     /** Batches that have been taken stay valid, and must still be closed. */
@@ -202,7 +209,7 @@ public final class RowStream implements AutoCloseable {
                 ? "Pairing the rows of this version"
                 : "One page of each column of " + split.file().path() + ", unless that file is damaged,";
         return ErrorCode.RECORD_TOO_LARGE.error(
-                "%s takes more than %d MiB, the most that one table may hold. Raise -Xmx, or read fewer columns with rows.columns."
+                "%s takes more than %d MiB, the most that one table may hold. Raise -Xmx, or read fewer columns with rows.columns or a policy."
                         .formatted(what, stream.table.budget().largestCreditBytes() >> 20));
     }
 

@@ -1,58 +1,35 @@
 package io.deltafeed.rows;
 
-import static java.util.Objects.requireNonNull;
-
 import io.deltafeed.core.Sequence;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A stream's events one by one. It waits for each, and asks now and then whether it is still wanted. */
-final class StreamEvents implements Sequence<RowEvent> {
+/** A cursor as a sequence. It waits for each event, and asks now and then whether that is still wanted. */
+record StreamEvents(EventCursor cursor, BooleanSupplier abandoned) implements Sequence<RowEvent> {
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(100);
-
-    private final RowStream stream;
-    private final BooleanSupplier abandoned;
-    private @Nullable EventBatch batch;
-    private int next;
-
-    StreamEvents(RowStream stream, BooleanSupplier abandoned) {
-        this.stream = stream;
-        this.abandoned = abandoned;
-    }
 
     @Override
     public @Nullable RowEvent next() {
-        return awaitNext() ? requireNonNull(batch).event(next++) : null;
+        return awaitNext() ? cursor.take() : null;
     }
 
     /** Returns whether there is one. */
     boolean awaitNext() {
-        while (batch == null || next == batch.size()) {
-            closeBatch();
+        while (!cursor.isReady()) {
             if (abandoned.getAsBoolean()) {
-                stream.close();
+                cursor.close();
                 throw new CancellationException();
-            } else if (stream.isFinished()) {
+            } else if (!cursor.await(LOOK_INTERVAL) && cursor.isFinished()) {
                 return false;
             }
-            batch = stream.poll(LOOK_INTERVAL);
         }
         return true;
     }
 
     @Override
     public void close() {
-        stream.close();
-        closeBatch();
-    }
-
-    private void closeBatch() {
-        if (batch != null) {
-            batch.close();
-        }
-        batch = null;
-        next = 0;
+        cursor.close();
     }
 }

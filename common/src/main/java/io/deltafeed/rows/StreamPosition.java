@@ -22,6 +22,11 @@ public record StreamPosition(
         return after(Anchor.before(version, table.stateAt(version)));
     }
 
+    /** After all changes of a version that exists. */
+    public static StreamPosition after(DeltaTable table, long version) {
+        return after(Anchor.of(table.commit(version), table.stateAt(version)));
+    }
+
     /** Before every row of a version, after which come the changes of later ones. */
     public static StreamPosition snapshotOf(DeltaTable table, long version) {
         Anchor anchor = Anchor.of(table.commit(version), table.stateAt(version));

@@ -77,7 +77,7 @@ public final class TableRows {
                     options,
                     new StreamPosition(plan.anchor(), start, null),
                     at -> at.nextVersion() > plan.version() ? Sequence.empty() : Sequence.of(List.of(plan)));
-            StreamEvents events = new StreamEvents(stream, plan.isPaired() ? abandoned : () -> false);
+            StreamEvents events = new StreamEvents(stream.cursor(), plan.isPaired() ? abandoned : () -> false);
             if (plan.isPaired()) {
                 // The long step, and its failure, belong to this call.
                 events.awaitNext();

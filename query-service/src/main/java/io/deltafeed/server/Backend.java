@@ -3,6 +3,7 @@ package io.deltafeed.server;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ServerConfig;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.Tokens;
 import io.deltafeed.server.files.FileRoute;
@@ -10,6 +11,7 @@ import io.deltafeed.server.limits.RequestMemory;
 import io.deltafeed.server.limits.Slots;
 import io.deltafeed.server.listings.ListingRoutes;
 import io.deltafeed.server.tables.QueryRoutes;
+import io.deltafeed.server.tables.RowRoute;
 import io.deltafeed.server.tables.SnapshotCursors;
 import io.deltafeed.server.tables.TableRoutes;
 import io.deltafeed.server.waiting.Waiters;
@@ -26,15 +28,20 @@ import java.util.Locale;
 /** All that stands behind the listener. Caches, connections and limits last across reloads; the catalog is replaced. */
 final class Backend implements AutoCloseable {
     private static final int DOWNLOADS_PER_SHARE = 256;
+    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+
+    /** Rows get a quarter, since the cache of commits and the other requests have their parts too. */
+    private static final int HEAP_SHARES_FOR_ROWS = 4;
 
     private final Clock clock;
     private final Stores stores;
-    private final DeltaTables logs = new DeltaTables();
+    private final DeltaTables logs = new DeltaTables(new MemoryBudget(HEAP_BYTES / HEAP_SHARES_FOR_ROWS));
     private final SnapshotCursors cursors = new SnapshotCursors();
     private final Slots downloads = new Slots(DOWNLOADS_PER_SHARE);
-    private final RequestMemory memory = new RequestMemory(Runtime.getRuntime().maxMemory());
+    private final RequestMemory memory = new RequestMemory(HEAP_BYTES);
     private final Slots responses;
     private final Waiters waiters;
+    private final RowRoute rows;
     private volatile Catalog catalog;
 
     Backend(Config config, Clock clock) {
@@ -43,6 +50,7 @@ final class Backend implements AutoCloseable {
         this.stores = new Stores(config.storageSettings());
         this.responses = new Slots(limits.responsesPerRecipient());
         this.waiters = new Waiters(limits.waitingRequests().orElseGet(Waiters::limitForHeap));
+        this.rows = new RowRoute(responses, waiters, HEAP_BYTES);
         this.catalog = catalogOf(config);
     }
 
@@ -63,6 +71,7 @@ final class Backend implements AutoCloseable {
                 new ListingRoutes(),
                 new TableRoutes(memory),
                 new QueryRoutes(responses, memory, waiters, cursors),
+                rows,
                 new FileRoute(downloads));
     }
 
@@ -91,7 +100,8 @@ final class Backend implements AutoCloseable {
     public void close() {
         try (stores;
                 logs;
-                cursors) {
+                cursors;
+                rows) {
             waiters.close();
         }
     }

@@ -2,6 +2,7 @@ package io.deltafeed.server;
 
 import io.deltafeed.config.ServerConfig;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.server.http.ConnectionValve;
 import io.deltafeed.server.http.JsonErrorValve;
 import io.deltafeed.server.tls.Certificates;
 import java.net.InetAddress;
@@ -79,6 +80,7 @@ final class Listener implements AutoCloseable {
         certificates.ifPresent(source -> source.secure(tomcat));
         tomcat.addContextCustomizers(
                 root -> ((StandardHost) root.getParent()).setErrorReportValveClass(JsonErrorValve.class.getName()));
+        tomcat.addContextValves(new ConnectionValve());
         tomcat.addConnectorCustomizers(connector -> {
             Http11NioProtocol http = (Http11NioProtocol) connector.getProtocolHandler();
             http.setMaxThreads(backend.longRequests() + THREADS_FOR_SMALL_REQUESTS);

@@ -1,9 +1,11 @@
 package io.deltafeed.rows.encode;
 
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.JsonLineWriter;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Field;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,19 @@ public record Frame(byte[] start, byte @Nullable [] between, int cutBytes, byte[
         }
         append(end, 0, end.length, value, at);
         return value;
+    }
+
+    /** The same event, without a copy of its own. */
+    public void writeAround(byte[] rows, int before, int after, int rowsEnd, JsonLineWriter out) throws IOException {
+        out.write(start);
+        if (between == null) {
+            out.write(rows, rowsEnd > after ? after : before, rowsEnd - cutBytes);
+        } else {
+            out.write(rows, before, after);
+            out.write(between);
+            out.write(rows, after, rowsEnd);
+        }
+        out.write(end);
     }
 
     private static int append(byte[] source, int from, int to, byte[] target, int at) {

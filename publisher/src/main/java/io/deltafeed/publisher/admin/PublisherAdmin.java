@@ -1,6 +1,8 @@
 package io.deltafeed.publisher.admin;
 
 import io.deltafeed.config.Config;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.config.TableLookup;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
@@ -40,27 +42,11 @@ public final class PublisherAdmin implements AutoCloseable {
 
     /** By its full name, or by the end of it where that is unique; whatever the case. */
     public PublishedTable table(String name) {
-        List<PublishedTable> found = tables.stream()
-                .filter(table -> table.name().equalsIgnoreCase(name))
-                .toList();
-        if (found.isEmpty()) {
-            String ending = "." + name;
-            found = tables.stream()
-                    .filter(table -> table.name()
-                            .regionMatches(true, table.name().length() - ending.length(), ending, 0, ending.length()))
-                    .toList();
+        if (tables.isEmpty()) {
+            throw ErrorCode.INVALID_REQUEST.error("No published table is called " + name + ": none has 'publish:'.");
         }
-        if (found.size() != 1) {
-            List<String> names = (found.isEmpty() ? tables : found)
-                    .stream().map(PublishedTable::name).limit(10).toList();
-            throw ErrorCode.INVALID_REQUEST.error(
-                    (found.isEmpty() ? "No published table is called " : "Several published tables are called ")
-                            + name
-                            + (names.isEmpty()
-                                    ? ": none has 'publish:'."
-                                    : ". Name one such as " + String.join(", ", names) + "."));
-        }
-        return found.get(0);
+        List<TableConfig> configs = tables.stream().map(PublishedTable::config).toList();
+        return tables.get(configs.indexOf(TableLookup.only(configs, name, "published")));
     }
 
     public List<FeedStatus> statuses() {

@@ -3,11 +3,9 @@ package io.deltafeed.publisher.lines;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.actions.TableState;
-import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.core.Feed;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.SnapshotPin;
@@ -31,10 +29,8 @@ public final class LineStart {
         DeltaTable deltaLog = table.deltaLog();
         long latest = deltaLog.latestVersion();
         boolean snapshot = from instanceof StartFrom.Snapshot;
-        long start = firstVersion(table, from, latest);
-        if (start != latest + 1 || start < table.config().startVersion()) {
-            history(table).firstVersion(new Bound.Version(start));
-        }
+        long start = new SharedHistory(deltaLog, table.config().startVersion())
+                .firstVersion(from, table.publish().feed(), latest);
         long known = Math.min(start, latest);
         TableState state = deltaLog.stateAt(known);
         table.requirePublishable(known, state);
@@ -90,33 +86,9 @@ public final class LineStart {
         return target;
     }
 
-    private static long firstVersion(PublishedTable table, StartFrom from, long latest) {
-        if (from instanceof StartFrom.Version given) {
-            return given.version();
-        } else if (from instanceof StartFrom.Timestamp given) {
-            return history(table).firstVersion(new Bound.Time(given.time()));
-        } else if (from instanceof StartFrom.Earliest) {
-            return earliest(table, latest);
-        }
-        return from instanceof StartFrom.Latest ? latest + 1 : latest;
-    }
-
-    private static long earliest(PublishedTable table, long latest) {
-        long floor = table.config().startVersion();
-        if (table.publish().feed() == Feed.FILES || floor > latest) {
-            return Math.max(floor, table.deltaLog().earliestVersion());
-        }
-        // With the feed off, the latest version is refused for that.
-        return table.deltaLog().feedStart(floor).orElse(latest);
-    }
-
     private static Anchor before(DeltaTable deltaLog, long start, TableState stateAtStart) {
         // Fails now if retention has left the start's state but not its commit.
         deltaLog.commit(start);
         return Anchor.before(start, stateAtStart);
-    }
-
-    private static SharedHistory history(PublishedTable table) {
-        return new SharedHistory(table.deltaLog(), table.config().startVersion());
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Remedy;

@@ -15,6 +15,7 @@ import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.log.ReaderFeatures;
 import io.deltafeed.policy.FileFilter;
+import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.storage.Stores;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.deltafeed.config.EventForm;
 import io.deltafeed.config.RowsConfig;
+import io.deltafeed.policy.PolicyDigests;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;

@@ -37,8 +37,19 @@ public record SharedTable(TableConfig config, DeltaTable log) {
             throw ErrorCode.INVALID_REQUEST.error(
                     config.accessModes().contains(AccessMode.DIR)
                             ? "Its files are not shared by URL. Ask for temporary-table-credentials and read its directory."
-                            : "Its files are not shared: it is given out only as rows.");
+                            : "Its files are not shared: it is given out only as rows. Ask for its /rows.");
         }
+    }
+
+    public void requireRows() {
+        if (!config.accessModes().contains(AccessMode.ROWS)) {
+            throw ErrorCode.INVALID_REQUEST.error(
+                    "Its rows are not shared. The provider can add 'rows' to its accessModes.");
+        }
+    }
+
+    public void requireHistory() {
+        var unused = history();
     }
 
     /** A table that is not served still has its files fetched here, if its lines have signed URLs. */

@@ -21,6 +21,7 @@ public final class AuditEntry {
     private @Nullable TableName table;
     private @Nullable String versions;
     private long files;
+    private long rows;
     private String route = "none";
     private int status;
     private String outcome = CLIENT_GONE;
@@ -52,6 +53,10 @@ public final class AuditEntry {
         files++;
     }
 
+    public void countRow() {
+        rows++;
+    }
+
     void route(String pattern) {
         route = pattern;
     }
@@ -77,6 +82,10 @@ public final class AuditEntry {
         return files;
     }
 
+    long rows() {
+        return rows;
+    }
+
     Duration elapsed() {
         return Duration.ofNanos(System.nanoTime() - startNanos);
     }
@@ -90,6 +99,7 @@ public final class AuditEntry {
         fields.put("status", status);
         fields.put("outcome", outcome);
         fields.put("files", files == 0 ? null : files);
+        fields.put("rows", rows == 0 ? null : rows);
         fields.put("millis", elapsed().toMillis());
         fields.put("client", client);
         fields.put("request", method + " " + path);

@@ -27,6 +27,7 @@ public final class AuditLog {
             meters.counter("deltafeed.table.requests", "table", table.toString(), "outcome", entry.outcome())
                     .increment();
             meters.counter("deltafeed.table.files", "table", table.toString()).increment((double) entry.files());
+            meters.counter("deltafeed.table.rows", "table", table.toString()).increment((double) entry.rows());
         }
         if (LOG.isInfoEnabled()) {
             LOG.info("{}", entry.toJson());

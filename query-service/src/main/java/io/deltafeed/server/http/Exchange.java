@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
+import org.apache.catalina.connector.ClientAbortException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StreamUtils;
 import org.springframework.web.servlet.HandlerMapping;
@@ -65,6 +66,13 @@ public final class Exchange implements Lifetime {
 
     public AuditEntry audit() {
         return audit;
+    }
+
+    /** Fails as a write would, if the client has closed the connection. */
+    public void requireClient() throws IOException {
+        if (ConnectionValve.isClosed(request)) {
+            throw new ClientAbortException();
+        }
     }
 
     public boolean isHead() {

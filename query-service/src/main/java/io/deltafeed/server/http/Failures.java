@@ -38,6 +38,7 @@ public final class Failures {
         return switch (code) {
             case TABLE_NOT_FOUND -> Refusal.fault(404, "RESOURCE_DOES_NOT_EXIST", message);
             case FEED_OFF, HISTORY_LOST -> Refusal.invalid(message);
+            case UNEXPECTED -> Refusal.of(500, message);
             case STORAGE_DENIED -> Refusal.fault(403, code.name(), message);
             default ->
                 switch (code.fault()) {

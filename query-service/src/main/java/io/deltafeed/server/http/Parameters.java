@@ -1,11 +1,15 @@
 package io.deltafeed.server.http;
 
+import static java.util.stream.Collectors.joining;
+
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Timestamps;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -88,6 +92,20 @@ public final class Parameters {
                     case "false" -> false;
                     default -> throw malformed(name, value, "true or false");
                 };
+    }
+
+    public <E extends Enum<E>> Optional<E> choice(String name, Class<E> type) {
+        List<E> choices = List.of(type.getEnumConstants());
+        return Optional.ofNullable(values.apply(name))
+                .map(value -> choices.stream()
+                        .filter(choice -> choice.name().equalsIgnoreCase(value))
+                        .findFirst()
+                        .orElseThrow(() -> malformed(
+                                name,
+                                value,
+                                choices.stream()
+                                        .map(choice -> choice.name().toLowerCase(Locale.ROOT))
+                                        .collect(joining(" or ")))));
     }
 
     public @Nullable Instant timestamp(String name) {

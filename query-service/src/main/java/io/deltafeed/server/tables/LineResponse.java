@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class LineResponse {
     static final String VERSION_HEADER = "Delta-Table-Version";
 
+    static final String CONTENT_TYPE = "application/x-ndjson; charset=utf-8";
+
     private static final int BATCH_BYTES = 60 << 10;
 
     private final Exchange exchange;
@@ -42,7 +44,7 @@ final class LineResponse {
         this.encoder = encoder;
         this.promisedEndStream = endStream;
         HttpServletResponse response = exchange.response();
-        response.setContentType("application/x-ndjson; charset=utf-8");
+        response.setContentType(CONTENT_TYPE);
         response.setHeader(VERSION_HEADER, Long.toString(version));
         response.setHeader(
                 ClientHeaders.CAPABILITIES,

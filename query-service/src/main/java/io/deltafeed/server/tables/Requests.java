@@ -3,6 +3,8 @@ package io.deltafeed.server.tables;
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.DataChangesRequest;
+import io.deltafeed.config.EventForm;
+import io.deltafeed.core.Feed;
 import io.deltafeed.server.hints.Hints;
 import io.deltafeed.server.http.Parameters;
 import io.deltafeed.server.http.Refusal;
@@ -14,11 +16,22 @@ final class Requests {
 
     static ChangeFeedRequest changeFeed(Parameters query) {
         return new ChangeFeedRequest(
-                versionElseTime(query, "startingVersion", "startingTimestamp")
-                        .orElseThrow(() -> Refusal.invalid("Give a startingVersion or a startingTimestamp.")),
-                versionElseTime(query, "endingVersion", "endingTimestamp"),
+                start(query).orElseThrow(() -> Refusal.invalid("Give a startingVersion or a startingTimestamp.")),
+                end(query),
                 query.flag("includeHistoricalMetadata"),
                 query.flag("includeHistoricalProtocol"));
+    }
+
+    static RowsRequest rows(Parameters query) {
+        Optional<Bound> start = start(query);
+        if (query.flag("snapshot") == start.isPresent()) {
+            throw Refusal.invalid("Give one of startingVersion, startingTimestamp and snapshot=true.");
+        }
+        return new RowsRequest(
+                start,
+                end(query),
+                query.choice("envelope", EventForm.Envelope.class).orElse(EventForm.Envelope.DEBEZIUM),
+                query.choice("feed", Feed.class));
     }
 
     /** Empty for a snapshot query. */
@@ -57,6 +70,14 @@ final class Requests {
 
     static Optional<Bound> time(Parameters parameters, String name) {
         return Optional.ofNullable(parameters.timestamp(name)).map(Bound.Time::new);
+    }
+
+    private static Optional<Bound> start(Parameters query) {
+        return versionElseTime(query, "startingVersion", "startingTimestamp");
+    }
+
+    private static Optional<Bound> end(Parameters query) {
+        return versionElseTime(query, "endingVersion", "endingTimestamp");
     }
 
     private static Optional<Bound> versionElseTime(Parameters parameters, String versionName, String timeName) {

@@ -1,42 +1,24 @@
 package io.deltafeed.server.tables;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.Scheduler;
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.Snapshot;
 import io.deltafeed.log.SnapshotPin;
-import java.time.Duration;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps a few snapshots open where their last page ended. A snapshot can only be read from its start, so without this
- * each page would read all those before it again. Nothing depends on it: another replica just does that reading.
- */
+/** Snapshots that stay open between pages. One can only be read from its start, so each page would read all before it. */
 public final class SnapshotCursors implements AutoCloseable {
-    private static final long MAX_PARKED = Math.max(1, Runtime.getRuntime().maxMemory() / (100 << 20));
-    private static final Duration MAX_IDLE = Duration.ofSeconds(20);
+    private static final long HEAP_BYTES_PER_CURSOR = 100 << 20;
 
     private record Place(DeltaTable table, SnapshotPin pin, long index) {}
 
-    private final Cache<Place, Cursor> parked = Caffeine.newBuilder()
-            .maximumSize(MAX_PARKED)
-            .expireAfterWrite(MAX_IDLE)
-            .scheduler(Scheduler.systemScheduler())
-            .executor(Runnable::run)
-            .<Place, Cursor>evictionListener((place, cursor, cause) -> {
-                if (cursor != null) {
-                    cursor.close();
-                }
-            })
-            .build();
+    private final Parking<Place, Cursor> parked =
+            new Parking<>(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_CURSOR, Cursor::close);
 
     /** A cursor whose next file is the one at that index. */
     Cursor open(DeltaTable table, Snapshot snapshot, long index) {
-        Cursor cursor = parked.asMap().remove(new Place(table, snapshot.pin(), index));
+        Cursor cursor = parked.take(new Place(table, snapshot.pin(), index));
         return cursor != null
                 ? cursor
                 : new Cursor(table, snapshot.pin(), snapshot.files().skip(index), index - 1);
@@ -45,18 +27,16 @@ public final class SnapshotCursors implements AutoCloseable {
     /** A page ends when it has seen the next page's first file, so the cursor will give its last file again. */
     void park(Cursor cursor) {
         cursor.repeats = true;
-        if (cursor.last == null
-                || parked.asMap().putIfAbsent(new Place(cursor.table, cursor.pin, cursor.index), cursor) != null) {
+        if (cursor.last == null) {
             cursor.close();
+        } else {
+            parked.park(new Place(cursor.table, cursor.pin, cursor.index), cursor);
         }
     }
 
     @Override
     public void close() {
-        parked.asMap().keySet().stream()
-                .map(parked.asMap()::remove)
-                .filter(Objects::nonNull)
-                .forEach(Cursor::close);
+        parked.close();
     }
 
     static final class Cursor implements Sequence<AddFile> {

@@ -1,4 +1,4 @@
-package io.deltafeed.publisher.table;
+package io.deltafeed.policy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,0 +1,175 @@
+package io.deltafeed.cli;
+
+import io.deltafeed.changes.Bound;
+import io.deltafeed.config.EventForm;
+import io.deltafeed.config.StartFrom;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.console.FileErrors;
+import io.deltafeed.console.Logs;
+import io.deltafeed.console.Printable;
+import io.deltafeed.console.StandardOutput;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Feed;
+import io.deltafeed.core.Timestamps;
+import io.deltafeed.export.Export;
+import io.deltafeed.export.Printer;
+import io.deltafeed.export.Selection;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.policy.Policy;
+import io.deltafeed.storage.Stores;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "changes",
+        description = {
+            "Print a table's changed rows, without Kafka or a server.",
+            "They are readable on a terminal, and one JSON event a line in a pipe."
+        },
+        footer = {
+            "  deltafeed changes s3://lake/orders",
+            "  deltafeed changes lake/orders --from 12 --keys id --follow",
+            "  deltafeed changes orders --from snapshot --position-file orders.position >> orders.jsonl"
+        })
+final class ChangesCommand implements Callable<Integer> {
+    @Parameters(
+            paramLabel = "TABLE_OR_LOCATION",
+            description =
+                    "A folder, or an s3:, abfss: or gs: location. Or a configured table's name, whose keys and policy then apply.")
+    private String table = "";
+
+    @Option(
+            names = "--from",
+            paramLabel = "WHERE",
+            description =
+                    "The first version; a timestamp; earliest; latest, for new commits only; or snapshot, for all rows. Default: the latest commit that changed rows.")
+    private @Nullable String from;
+
+    @Option(
+            names = "--to",
+            paramLabel = "WHERE",
+            description = "The last version, or a timestamp. Default: the latest.")
+    private @Nullable String to;
+
+    @Mixin
+    private KeysOption keys = new KeysOption();
+
+    @Option(
+            names = "--feed",
+            paramLabel = "changes|files",
+            description =
+                    "Read the change feed, or the files that commits add and remove. Default: the change feed if it is on.")
+    private @Nullable Feed feed;
+
+    @Option(names = "--flat", description = "Print rows as Delta's own change feed has them, without an envelope.")
+    private boolean flat;
+
+    @Option(names = "--json", description = "Print JSON also on a terminal.")
+    private boolean json;
+
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Wait for more commits, until Ctrl-C or the end that --to gives.")
+    private boolean follow;
+
+    @Option(
+            names = "--position-file",
+            paramLabel = "FILE",
+            description = "Keep the place in this file. If it exists, go on from there, whatever --from says.")
+    private @Nullable Path positionFile;
+
+    @Mixin
+    private ConfigOption config = new ConfigOption();
+
+    @Spec
+    private CommandSpec command = CommandSpec.create();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Logs.warningsOnly();
+        Selection selection = new Selection(
+                Optional.ofNullable(from).map(ChangesCommand::start),
+                Optional.ofNullable(to).flatMap(ChangesCommand::end),
+                keys.columns(),
+                Optional.ofNullable(feed),
+                flat ? EventForm.Envelope.FLAT : EventForm.Envelope.DEBEZIUM);
+        NamedTable named = NamedTable.find(table, config);
+        try (Stores stores = new Stores(named.storage());
+                DeltaTables logs = new DeltaTables()) {
+            DeltaTable deltaLog = logs.open(named.config().files(stores));
+            return run(new Export(
+                    named.config(), deltaLog, selection, Optional.ofNullable(positionFile), outputs(named.config())));
+        } catch (DeltafeedException failure) {
+            throw Policy.redact(named.config().policy(), failure);
+        } catch (IOException failure) {
+            if (StandardOutput.isClosedPipe(failure)) {
+                return ExitCode.OK;
+            }
+            throw ErrorCode.STORAGE_DENIED.error(
+                    "Cannot write the output: " + FileErrors.reason(failure) + ".", failure);
+        }
+    }
+
+    private int run(Export export) throws IOException, InterruptedException {
+        BooleanSupplier stopped = StopSignal.listen()::received;
+        if (follow) {
+            export.follow(stopped);
+        } else if (!export.catchUp(stopped)) {
+            command.commandLine().getErr().println("deltafeed: Interrupted before the last event.");
+            return ExitCode.SOFTWARE;
+        }
+        return ExitCode.OK;
+    }
+
+    private Export.Outputs outputs(TableConfig shown) {
+        StandardOutput out = ((Main) command.root().userObject()).output();
+        Consumer<String> notes = note -> command.commandLine()
+                .getErr()
+                .println("deltafeed: " + Printable.line(Policy.redact(shown.policy(), note)));
+        UnaryOperator<String> emphasis = Ansi.AUTO.enabled()
+                ? text -> Ansi.Style.bold.on() + text + Ansi.Style.reset.on()
+                : UnaryOperator.identity();
+        return new Export.Outputs(
+                out,
+                json || !out.isTerminal()
+                        ? Printer.json(out.bytes(), out.isTerminal())
+                        : Printer.readable(out.bytes(), shown.name(), emphasis, notes),
+                notes);
+    }
+
+    private static StartFrom start(String text) {
+        return StartFrom.parse(text.strip())
+                .orElseThrow(() -> ErrorCode.INVALID_REQUEST.error("--from must be a version, a timestamp such as "
+                        + Timestamps.EXAMPLE + ", earliest, latest or snapshot, not '" + text + "'."));
+    }
+
+    /** Empty for the latest version. */
+    private static Optional<Bound> end(String text) {
+        StartFrom parsed = StartFrom.parse(text.strip()).orElse(null);
+        if (parsed instanceof StartFrom.Version given) {
+            return Optional.of(new Bound.Version(given.version()));
+        } else if (parsed instanceof StartFrom.Timestamp given) {
+            return Optional.of(new Bound.Time(given.time()));
+        } else if (parsed instanceof StartFrom.Latest) {
+            return Optional.empty();
+        }
+        throw ErrorCode.INVALID_REQUEST.error(
+                "--to must be a version, or a timestamp such as " + Timestamps.EXAMPLE + ", not '" + text + "'.");
+    }
+}

@@ -1,0 +1,124 @@
+package io.deltafeed.server.tables;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.deltafeed.changes.Bound;
+import io.deltafeed.core.Json;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.rows.EventCursor;
+import io.deltafeed.rows.RowOptions;
+import io.deltafeed.rows.RowStream;
+import io.deltafeed.rows.StreamPosition;
+import io.deltafeed.server.access.Caller;
+import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.SharedTable;
+import io.deltafeed.server.http.Exchange;
+import io.deltafeed.server.limits.Slots;
+import io.deltafeed.server.waiting.Waiters;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+
+/** A table's changed rows, or all of them, as events. It is the one route that applies a whole policy. */
+@Controller
+@RequestMapping(TableRoutes.PATH)
+public final class RowRoute implements AutoCloseable {
+    /** A stream whose client does not read cannot give back its last few batches, so their number is limited too. */
+    private static final long HEAP_BYTES_PER_STREAM = 8 << 20;
+
+    private static final int STREAMS_PER_PARKING_PLACE = 4;
+
+    private record Place(DeltaTable table, String scope, RowRange rest) {}
+
+    private final Admission admission;
+    private final Parking<Place, EventCursor> parked;
+
+    public RowRoute(Slots responses, Waiters waiters, long heapBytes) {
+        int streams = (int) Math.max(1, heapBytes / HEAP_BYTES_PER_STREAM);
+        this.admission = new Admission(waiters, List.of(new Slots(streams), responses));
+        this.parked = new Parking<>(streams / STREAMS_PER_PARKING_PLACE, EventCursor::close);
+    }
+
+    @GetMapping("/rows")
+    void rows(Caller caller, SharedTable table, Exchange exchange) throws IOException {
+        table.requireRows();
+        RowsRequest request = Requests.rows(exchange.query());
+        long maxRows = requireNonNullElse(exchange.query().number("maxRows", 1), Long.MAX_VALUE);
+        Bound start = request.start().orElse(null);
+        Admission.Outcome outcome = Admission.Outcome.ADMITTED;
+        if (start == null) {
+            admission.admit(caller, exchange);
+        } else {
+            table.requireHistory();
+            outcome = admission.admit(caller, table, start, request.end(), exchange);
+        }
+        if (outcome == Admission.Outcome.ADMITTED) {
+            sendPage(caller.catalog(), table, request, maxRows, exchange);
+        } else if (outcome == Admission.Outcome.NOTHING_YET && start instanceof Bound.Version awaited) {
+            new RowResponse(exchange, awaited.version() - 1).endBefore(awaited.version());
+        }
+    }
+
+    private void sendPage(Catalog catalog, SharedTable table, RowsRequest request, long maxRows, Exchange exchange)
+            throws IOException {
+        RowOptions own = RowOptions.of(table.config());
+        RowOptions options =
+                own.withEnvelope(request.envelope()).withFeed(request.feed().orElse(own.feed()));
+        String scope = String.join(
+                "\n", table.tokenScope(), "rows", options.orderDigest(), Json.MAPPER.writeValueAsString(request));
+        String token = exchange.query().text(Pages.PAGE_TOKEN);
+        RowRange range = token == null
+                ? RowRange.of(table, request, options)
+                : catalog.tokens().open(Pages.PAGE_TOKEN, scope, token, RowRange.class);
+        if (token != null) {
+            range.position().anchor().requireIn(table.log(), table.log().latestVersion());
+        }
+        long version = Math.min(range.firstVersion(), range.lastVersion());
+        exchange.audit().versions(version, range.lastVersion());
+        RowResponse response = new RowResponse(exchange, version);
+        if (exchange.isHead()) {
+            return;
+        }
+        StreamPosition next = write(new Place(table.log(), scope, range), options, maxRows, response);
+        if (next == null) {
+            response.endBefore(range.lastVersion() + 1);
+        } else {
+            Duration lifetime = catalog.config().server().queries().pageTokenLifetime();
+            response.endPage(catalog.tokens().issue(Pages.PAGE_TOKEN, scope, range.from(next), lifetime));
+        }
+    }
+
+    /** Returns where the next page starts, if there is one. Its stream stays open, since it may have sorted for long. */
+    private @Nullable StreamPosition write(Place place, RowOptions options, long maxRows, RowResponse response)
+            throws IOException {
+        RowRange range = place.rest();
+        EventCursor events = requireNonNullElseGet(
+                parked.take(place),
+                () -> RowStream.open(place.table(), options, range.position(), range.lastVersion())
+                        .cursor());
+        boolean isParked = false;
+        try {
+            boolean hasMore = response.write(events, maxRows);
+            StreamPosition reached = events.position();
+            if (events.isReady()) {
+                isParked = true;
+                parked.park(new Place(place.table(), place.scope(), range.from(reached)), events);
+            }
+            return hasMore ? reached : null;
+        } finally {
+            if (!isParked) {
+                events.close();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        parked.close();
+    }
+}

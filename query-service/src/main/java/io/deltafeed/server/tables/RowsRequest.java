@@ -1,0 +1,15 @@
+package io.deltafeed.server.tables;
+
+import io.deltafeed.changes.Bound;
+import io.deltafeed.config.EventForm;
+import io.deltafeed.core.Feed;
+import java.util.Optional;
+
+/**
+ * {@code GET .../rows}. Both ends are inclusive.
+ *
+ * @param start absent for a snapshot, which is of the range's last version
+ * @param end the latest version if absent or later than that
+ * @param feed absent for the table's own
+ */
+record RowsRequest(Optional<Bound> start, Optional<Bound> end, EventForm.Envelope envelope, Optional<Feed> feed) {}
