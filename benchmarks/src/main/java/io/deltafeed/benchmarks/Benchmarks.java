@@ -24,6 +24,7 @@ public final class Benchmarks {
         MEASURES.put("rows-updates", RowsMeasures::updates);
         MEASURES.put("rows-tenfold", RowsMeasures::tenfold);
         MEASURES.put("rows-forms", FormsMeasure::run);
+        MEASURES.put("command", CommandMeasure::run);
         MEASURES.put("events", EventsMeasure::run);
         MEASURES.put("small-files", SmallFilesMeasure::run);
     }

@@ -10,11 +10,11 @@ import java.io.StringWriter;
 import java.util.Arrays;
 
 /** Runs a command in the test's own process, which is far quicker where no signal, log or folder matters. */
-final class Commands {
+public final class Commands {
     private Commands() {}
 
     /** Each argument counts as its {@code toString()}. */
-    static Result run(Object... args) {
+    public static Result run(Object... args) {
         return run(false, args);
     }
 

@@ -31,9 +31,11 @@ class DemoCommandTest {
             demo.awaitOutput("v2 +row  update +id=1 status: new -> paid");
             demo.awaitOutput("row  delete +id=");
 
-            MatchResult curl = demo.awaitOutput("curl -H 'Authorization: (.+?)' '(.+)'$");
+            MatchResult curl = demo.awaitOutput("curl -H 'Authorization: (.+?)' '(.+/changes.+)'$");
             assertThat(get(curl.group(2), curl.group(1))).contains("{\"add\":", "{\"cdf\":");
 
+            curl = demo.awaitOutput("curl -H 'Authorization: (.+?)' '(.+/rows.+)'$");
+            assertThat(get(curl.group(2), curl.group(1))).contains("\"op\":\"u\"", "{\"end\":{\"nextVersion\":");
             String metrics = get(demo.awaitOutput("^Status +(\\S+)").group(1) + "metrics", "");
             assertThat(Pattern.compile("deltafeed_\\w+")
                             .matcher(Files.readString(Path.of("../docs/prometheus-alerts.yml")))

@@ -40,6 +40,8 @@ class JarIT {
         assertThat(cleanly(deltafeed.run("--version"))).matches("deltafeed \\d\\S+\\s");
         assertThat(cleanly(deltafeed.run("demo", "--seconds", "2"))).contains("line add", "row  update");
         cleanly(deltafeed.run("sample", "lake/orders", "--commits", "5", "--rate", "100"));
+        assertThat(cleanly(deltafeed.run("changes", "lake/cleaned-log", "--from", "snapshot")))
+                .contains("\"op\":\"r\"");
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"))) {
             cleanly(deltafeed.run("init", "lake", "--kafka", broker.bootstrapServers(), "--keys", "id"));
             Path config = empty.resolve("deltafeed.yaml");

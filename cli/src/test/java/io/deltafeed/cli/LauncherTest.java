@@ -43,7 +43,12 @@ class LauncherTest {
     @Test
     void passesArgumentsUntouchedThroughALinkAndASpace() throws Exception {
         assertThat(launch("", "init", "two words", "*"))
-                .endsWith("-jar", checkout + "/cli/target/deltafeed.jar", "init", "two words", "*");
+                .endsWith(
+                        checkout + "/cli/target/deltafeed-thin.jar:/my plugins:/my plugins/*",
+                        "io.deltafeed.cli.Main",
+                        "init",
+                        "two words",
+                        "*");
     }
 
     @Test
@@ -72,7 +77,7 @@ class LauncherTest {
         Process dead = new ProcessBuilder("true").start().onExit().get();
         Files.createSymbolicLink(checkout.resolve(".mvn/build.lock"), Path.of(String.valueOf(dead.pid())));
 
-        assertThat(launch("")).contains("-jar");
+        assertThat(launch("")).contains("io.deltafeed.cli.Main");
         assertThat(builds()).isEqualTo(2);
     }
 
@@ -90,6 +95,7 @@ class LauncherTest {
         builder.command().addAll(List.of(args));
         builder.environment().keySet().retainAll(List.of("PATH"));
         builder.environment().put("JAVA_HOME", folder.resolve("a jdk").toString());
+        builder.environment().put("DELTAFEED_PLUGINS", "/my plugins");
         builder.environment().put("JAVA_OPTS", javaOptions);
         return new String(builder.start().getInputStream().readAllBytes(), UTF_8)
                 .lines()

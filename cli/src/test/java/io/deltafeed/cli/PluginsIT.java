@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.jar.JarEntry;
@@ -20,10 +21,11 @@ import javax.security.auth.Subject;
 import javax.security.auth.callback.CallbackHandler;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The packaged jar, which the launcher and the image both run, with a login plug-in and a broker that needs it. */
+/** The packaged jar, and the launcher, with a login plug-in and a broker that needs it. */
 @Tag("slow")
 class PluginsIT {
     private static final String CONFIG = """
@@ -48,8 +50,9 @@ class PluginsIT {
         }
     }
 
-    @Test
-    void everyKafkaClientLogsInThroughAPluginThatCannotReplaceALibrary() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void everyKafkaClientLogsInThroughAPluginThatCannotReplaceALibrary(boolean throughLauncher) throws IOException {
         Path plugins = Files.createDirectory(folder.resolve("my plugins"));
         writePlugin(plugins.resolve("login.jar"));
         new RandomTable(folder.resolve("t"), 0).append(3);
@@ -60,6 +63,9 @@ class PluginsIT {
         Launcher deltafeed =
                 DeltafeedProcess.in(folder).jar(Path.of("target/deltafeed.jar").toAbsolutePath());
 
+        if (throughLauncher) {
+            deltafeed.script(launcherWithoutSources());
+        }
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"), secured)) {
             Files.writeString(
                     folder.resolve("deltafeed.yaml"),
@@ -72,6 +78,13 @@ class PluginsIT {
             assertThat(without.status()).as(without.toString()).isEqualTo(2);
             assertThat(without.err()).contains(Login.class.getName(), "DELTAFEED_PLUGINS");
         }
+    }
+
+    /** So that it never rebuilds what is being tested. */
+    private Path launcherWithoutSources() throws IOException {
+        Path cli = Files.createDirectories(folder.resolve("checkout/cli"));
+        Files.createSymbolicLink(cli.resolve("target"), Path.of("target").toAbsolutePath());
+        return Files.copy(Path.of("../deltafeed"), cli.resolveSibling("deltafeed"), StandardCopyOption.COPY_ATTRIBUTES);
     }
 
     private static void writePlugin(Path file) throws IOException {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.cli.Commands;
 import io.deltafeed.config.Config;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.Publisher;
@@ -66,7 +67,8 @@ class PolicyPropertyTest {
                     .toList();
             PeopleTable misspelt = people("misspelt", deployment, List.of("snn"));
             PeopleTable renamedLater = people("renamed-later", deployment, List.of("ssn", "home.street"));
-            Config config = Config.load(deployment.save("schemaRegistry: {url: \"" + registry.url() + "\"}"));
+            Path file = deployment.save("schemaRegistry: {url: \"" + registry.url() + "\"}");
+            Config config = Config.load(file);
             StringBuilder everywhere = new StringBuilder();
 
             try (Publisher publisher = Publisher.start(config);
@@ -90,7 +92,12 @@ class PolicyPropertyTest {
                     assertThat(compacted(deployment, each))
                             .as("%s under %s", each.name(), each.policy())
                             .containsExactlyInAnyOrderElementsOf(each.policy().allowedRows());
-                    String shown = rawTopic(config, deployment.rowsTopic(each.name())) + answers(service, each.name());
+                    assertThat(snapshotOverHttp(service, each.name()))
+                            .as("%s under %s", each.name(), each.policy())
+                            .containsExactlyInAnyOrderElementsOf(each.policy().allowedRows());
+                    String shown = Commands.run("changes", each.name(), "--from", 0, "--config", file)
+                            + rawTopic(config, deployment.rowsTopic(each.name()))
+                            + answers(service, each.name());
                     assertThat(each.policy().forbidden().stream().filter(shown::contains))
                             .as("%s under %s", each.name(), each.policy())
                             .isEmpty();
@@ -104,6 +111,7 @@ class PolicyPropertyTest {
                 everywhere
                         .append(answers(service, "misspelt"))
                         .append(answers(service, "renamed-later"))
+                        .append(Commands.run("changes", "misspelt", "--config", file))
                         .append(publisher.statuses());
             }
 
@@ -184,25 +192,43 @@ class PolicyPropertyTest {
     }
 
     private static String answers(QueryService service, String table) throws IOException, InterruptedException {
-        String url = service.config().server().endpointUrl() + "/shares/s/schemas/d/tables/" + table;
+
         StringBuilder answers = new StringBuilder();
         for (String route : List.of(
                 "GET /version",
                 "GET /metadata",
                 "GET /metadata?version=1",
                 "GET /changes?startingVersion=0",
+                "GET /rows?startingVersion=0",
+                "GET /rows?startingVersion=0&feed=files&envelope=flat",
+                "GET /rows?snapshot=true&endingVersion=3&maxRows=5",
                 "POST /query",
                 "POST /temporary-table-credentials")) {
-            String[] parts = route.split(" ", -1);
-            HttpRequest request = HttpRequest.newBuilder(URI.create(url + parts[1]))
-                    .method(parts[0], HttpRequest.BodyPublishers.ofString("{}"))
-                    .header("Authorization", "Bearer " + Deployment.TOKEN)
-                    .header("delta-sharing-capabilities", "responseformat=delta;readerfeatures=columnmapping")
-                    .build();
-            answers.append(
-                    HTTP.send(request, HttpResponse.BodyHandlers.ofString()).body());
+            answers.append(answer(service, table, route));
         }
-        assertThat(answers).contains("only as rows");
+        assertThat(answers).contains("only as rows").doesNotContain("://", ".parquet");
         return answers.toString();
+    }
+
+    private static List<JsonNode> snapshotOverHttp(QueryService service, String table)
+            throws IOException, InterruptedException {
+        return answer(service, table, "GET /rows?snapshot=true")
+                .replace(RENAMED, "")
+                .lines()
+                .map(line -> Json.MAPPER.readTree(line).get("after"))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static String answer(QueryService service, String table, String route)
+            throws IOException, InterruptedException {
+        String[] parts = route.split(" ", -1);
+        String url = service.config().server().endpointUrl() + "/shares/s/schemas/d/tables/" + table;
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url + parts[1]))
+                .method(parts[0], HttpRequest.BodyPublishers.ofString("{}"))
+                .header("Authorization", "Bearer " + Deployment.TOKEN)
+                .header("delta-sharing-capabilities", "responseformat=delta;readerfeatures=columnmapping")
+                .build();
+        return HTTP.send(request, HttpResponse.BodyHandlers.ofString()).body();
     }
 }

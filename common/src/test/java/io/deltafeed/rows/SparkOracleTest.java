@@ -1,10 +1,13 @@
 package io.deltafeed.rows;
 
 import static io.deltafeed.rows.Reading.json;
+import static io.deltafeed.testkit.SparkRows.asSparkPrints;
+import static io.deltafeed.testkit.SparkRows.images;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.Feed;
 import io.deltafeed.testkit.Corpus;
+import io.deltafeed.testkit.SparkRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +21,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -44,10 +46,7 @@ class SparkOracleTest {
         }
 
         Map<Long, JsonNode> changes() {
-            Map<Long, JsonNode> byVersion = new HashMap<>();
-            for (String field : List.of("changes", "changesAtCommit")) {
-                answers.path(field).forEachEntry((version, rows) -> byVersion.put(Long.valueOf(version), rows));
-            }
+            Map<Long, JsonNode> byVersion = SparkRows.changesByVersion(answers);
             assertThat(byVersion.isEmpty()).isEqualTo(name.equals("no-cdf"));
             return byVersion;
         }
@@ -104,10 +103,10 @@ class SparkOracleTest {
             List<JsonNode> events = reading.values(version);
             assertThat(images(events, "before"))
                     .as("old rows of version %d", version)
-                    .containsExactlyInAnyOrderElementsOf(rowsOfType(expected, "delete", "update_preimage"));
+                    .containsExactlyInAnyOrderElementsOf(SparkRows.ofType(expected, "delete", "update_preimage"));
             assertThat(images(events, "after"))
                     .as("new rows of version %d", version)
-                    .containsExactlyInAnyOrderElementsOf(rowsOfType(expected, "insert", "update_postimage"));
+                    .containsExactlyInAnyOrderElementsOf(SparkRows.ofType(expected, "insert", "update_postimage"));
             assertThat(reading.events(version))
                     .extracting(event -> json(event.key()))
                     .doesNotHaveDuplicates();
@@ -146,31 +145,5 @@ class SparkOracleTest {
         assertThat(events).allMatch(event -> event.get("op").asString().equals("r"));
         assertThat(images(events, "after"))
                 .containsExactlyInAnyOrderElementsOf(table.answers().get("snapshot"));
-    }
-
-    private static List<JsonNode> images(List<JsonNode> events, String side) {
-        return events.stream()
-                .map(event -> event.get(side))
-                .filter(row -> !row.isNull())
-                .<JsonNode>map(SparkOracleTest::asSparkPrints)
-                .toList();
-    }
-
-    private static List<JsonNode> rowsOfType(JsonNode rows, String... types) {
-        return rows.valueStream()
-                .filter(row -> List.of(types).contains(row.get("_change_type").asString()))
-                .<JsonNode>map(row -> ((ObjectNode) row.deepCopy()).without("_change_type"))
-                .toList();
-    }
-
-    /** The answers give every map as a list of entries. Only {@code m}, in all-types, has string keys. */
-    private static ObjectNode asSparkPrints(JsonNode row) {
-        ObjectNode copy = (ObjectNode) row.deepCopy();
-        if (row.path("m").isObject()) {
-            ArrayNode entries = copy.putArray("m");
-            row.get("m")
-                    .forEachEntry((key, value) -> entries.addArray().add(key).add(value));
-        }
-        return copy;
     }
 }

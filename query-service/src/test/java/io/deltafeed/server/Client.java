@@ -57,6 +57,10 @@ record Client(String endpoint, String share, Map<String, String> headers) {
         return get(path(table, "/changes?" + query));
     }
 
+    Reply rows(String table, String query) {
+        return get(path(table, "/rows?" + query));
+    }
+
     Reply query(String table, Map<String, ?> body) {
         return post(path(table, "/query"), Json.MAPPER.writeValueAsString(body));
     }

@@ -8,6 +8,7 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 record Reply(HttpResponse<byte[]> response) {
     private static final Set<String> FILE_KINDS = Set.of("file", "add", "cdf", "remove");
@@ -75,6 +76,21 @@ record Reply(HttpResponse<byte[]> response) {
                 .required("endStreamAction")
                 .path(field)
                 .asString(null);
+    }
+
+    /** The lines of a whole response of rows, without the last, and without the times of reading. */
+    List<JsonNode> events() {
+        assertThat(end().size()).isOne();
+        List<JsonNode> lines = lines();
+        return lines.subList(0, lines.size() - 1).stream()
+                .<JsonNode>map(event -> ((ObjectNode) event).without("ts_ms"))
+                .toList();
+    }
+
+    /** What the last line of a response of rows says. */
+    JsonNode end() {
+        List<JsonNode> lines = lines();
+        return lines.get(lines.size() - 1).required("end");
     }
 
     static String kind(JsonNode line) {

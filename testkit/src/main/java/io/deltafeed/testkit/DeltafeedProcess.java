@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * deltafeed as a child process, for what only a process shows: signals, exit statuses, heap limits and all that it
@@ -47,6 +48,8 @@ public final class DeltafeedProcess implements AutoCloseable {
         private List<String> jvmFlags = List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
         private List<String> program = List.of("-cp", System.getProperty("java.class.path"), "io.deltafeed.cli.Main");
 
+        private @Nullable Path script;
+
         private Launcher(Path folder) {
             this.folder = folder;
         }
@@ -72,21 +75,42 @@ public final class DeltafeedProcess implements AutoCloseable {
             return this;
         }
 
+        /** Through the launcher script, which then chooses the JVM's flags. */
+        public Launcher script(Path file) {
+            script = file;
+            return this;
+        }
+
         /** Another program on the class path of the running test. */
         public Launcher mainClass(Class<?> main) {
             program = List.of("-cp", System.getProperty("java.class.path"), main.getName());
             return this;
         }
 
-        public DeltafeedProcess start(String... args) {
+        /** For a test that needs the process's pipes, or a shell around it. */
+        public List<String> command(String... args) {
             List<String> command = new ArrayList<>();
-            command.add(javaHome.resolve("bin/java").toString());
-            command.addAll(jvmFlags);
-            command.addAll(program);
+            if (script != null) {
+                command.add(script.toString());
+            } else {
+                command.add(javaHome.resolve("bin/java").toString());
+                command.addAll(jvmFlags);
+                command.addAll(program);
+            }
             command.addAll(List.of(args));
+            return command;
+        }
+
+        public DeltafeedProcess start(String... args) {
+            return startProgram(command(args));
+        }
+
+        /** Any other program, in the same folder and environment. */
+        public DeltafeedProcess startProgram(List<String> command) {
             ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
             // The JVM announces these on standard error.
             builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+            builder.environment().put("JAVA_HOME", javaHome.toString());
             builder.environment().putAll(environment);
             try {
                 return new DeltafeedProcess(builder);

@@ -67,8 +67,17 @@ public final class Rig implements AutoCloseable {
     /** The launcher, with {@code JAVA_OPTS} as they are now and then these flags. */
     public Child deltafeed(String command, Path config, String jvmFlags) throws IOException {
         String flags = System.getenv().getOrDefault("JAVA_OPTS", "") + " " + jvmFlags;
-        List<String> program = List.of(Path.of("deltafeed").toAbsolutePath().toString(), command, "--config");
+        List<String> program = List.of(launcher(), command, "--config");
         return start(command, Map.of("JAVA_OPTS", flags), program, config);
+    }
+
+    /** The launcher with those arguments, for a caller that reads its output. */
+    public ProcessBuilder deltafeedCommand(Object... args) {
+        return piped(List.of(launcher()), args);
+    }
+
+    public ProcessBuilder pythonCommand(String script, Object... args) {
+        return piped(List.of(pythonProgram(), peer(script)), args);
     }
 
     public Child java(Class<?> main, Object... args) throws IOException {
@@ -90,14 +99,12 @@ public final class Rig implements AutoCloseable {
     }
 
     public Child python(Cores cores, String script, Object... args) throws IOException {
-        String python = cache.resolve("conda/bin/python").toString();
-        String file =
-                Path.of("benchmarks/peers", script + ".py").toAbsolutePath().toString();
+        String python = pythonProgram();
         // After Spark's own jars, so that its versions of the shared libraries win.
         String connectors = cache.resolve("spark-jars/*").toString();
         Map<String, String> environment =
                 Map.of("SPARK_DIST_CLASSPATH", connectors, "SPARK_LOCAL_IP", "127.0.0.1", "PYSPARK_PYTHON", python);
-        return start(script, environment, cores.confine(List.of(python, file)), args);
+        return start(script, environment, cores.confine(List.of(python, peer(script))), args);
     }
 
     @Override
@@ -110,6 +117,25 @@ public final class Rig implements AutoCloseable {
             kafka.broker().close();
             Utils.delete(scratch("kafka").toFile());
         }
+    }
+
+    private static String launcher() {
+        return Path.of("deltafeed").toAbsolutePath().toString();
+    }
+
+    private String pythonProgram() {
+        return cache.resolve("conda/bin/python").toString();
+    }
+
+    private static String peer(String script) {
+        return Path.of("benchmarks/peers", script + ".py").toAbsolutePath().toString();
+    }
+
+    private ProcessBuilder piped(List<String> program, Object... args) {
+        return new ProcessBuilder(
+                        Stream.concat(program.stream(), Stream.of(args).map(String::valueOf))
+                                .toList())
+                .redirectError(scratch(name("command") + ".log").toFile());
     }
 
     private Child startJava(Cores cores, List<String> flags, Class<?> main, Object... args) throws IOException {
