@@ -8,6 +8,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.LogHead;
 import io.deltafeed.runtime.Backoff;
+import io.deltafeed.runtime.Machine;
 import io.deltafeed.storage.TableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,10 +51,14 @@ public final class Export {
         this.file = positionFile.map(PositionFile::new);
         StartFinder finder = new StartFinder(config, table, selection, notes);
         Optional<PositionFile.Stored> stored = file.flatMap(PositionFile::read);
+        Machine.Alarm slowStart = table.lane()
+                .after(Progress.FIRST_AFTER, () -> notes.accept("Reading the table to find where to start."));
         try {
             this.delivery = new Delivery(table, stored.map(finder::resume).orElseGet(finder::find), outputs, file);
         } catch (DeltafeedException failure) {
             throw withRemedy(failure, Optional.empty());
+        } finally {
+            slowStart.cancel();
         }
     }
 
@@ -115,12 +120,14 @@ public final class Export {
         }
     }
 
-    private static DeltafeedException withRemedy(DeltafeedException failure, Optional<PositionFile> file) {
-        String again = file.map(stored -> "remove " + stored.file() + " and ").orElse("");
+    private DeltafeedException withRemedy(DeltafeedException failure, Optional<PositionFile> inTheWay) {
+        String again =
+                inTheWay.map(stored -> "remove " + stored.file() + " and ").orElse("");
         String remedy = switch (failure.code()) {
             case FEED_OFF -> "To read the files that commits add and remove, use --feed files.";
             case TABLE_REPLACED, HISTORY_LOST, FILE_MISSING ->
                 "For the table as it is now, " + again + "use --from snapshot.";
+            case TABLE_NOT_FOUND -> "That is " + table.files().root() + ".";
             default -> "";
         };
         return remedy.isEmpty() ? failure : failure.code().error(failure.getMessage() + " " + remedy, failure);

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 
 /** Says now and then how far long work has got. It writes whole lines, which suit a terminal and a job's log alike. */
 final class Progress {
-    private static final Duration FIRST_AFTER = Duration.ofSeconds(3);
+    static final Duration FIRST_AFTER = Duration.ofSeconds(3);
     private static final Duration INTERVAL = Duration.ofSeconds(5);
 
     private final Consumer<String> notes;

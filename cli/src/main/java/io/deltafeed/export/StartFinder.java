@@ -109,7 +109,10 @@ final class StartFinder {
 
     /** Files do not tell: a rewrite may only copy rows, and a policy may drop them all. */
     private boolean hasEvents(long version) {
-        return RowStream.open(table, optionsAt(version), StreamPosition.before(table, version), version)
+        RowOptions options = optionsAt(version);
+        // Pairing takes long, and drops no row of a change feed.
+        RowOptions quickest = options.feed() == Feed.CHANGES ? options.withKeys(List.of()) : options;
+        return RowStream.open(table, quickest, StreamPosition.before(table, version), version)
                         .events()
                         .first()
                 != null;

@@ -4,12 +4,14 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.Recipient;
 import io.deltafeed.config.ServerConfig;
+import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TlsConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.rows.SharedKeyedTopic;
 import io.deltafeed.registry.SchemaRegistry;
+import io.deltafeed.rows.RowOptions;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.storage.Stores;
 import java.time.Instant;
@@ -35,9 +37,7 @@ public final class Check {
         try (QueryService service = QueryService.start(onFreePort(config, Optional.empty()))) {
             tryTables(service.config(), report);
         }
-        if (config.tables().stream()
-                .flatMap(table -> table.publish().flatMap(PublishConfig::rows).stream())
-                .anyMatch(rows -> !rows.keys().isEmpty())) {
+        if (config.tables().stream().anyMatch(Check::sortsByKey)) {
             report.accept(TempFolderCheck.run());
         }
         SharedKeyedTopic.allOf(config)
@@ -100,5 +100,11 @@ public final class Check {
         ServerConfig server = config.server();
         return config.withServer(new ServerConfig(
                 "127.0.0.1", 0, server.endpoint(), Optional.empty(), tls, server.queries(), server.limits()));
+    }
+
+    private static boolean sortsByKey(TableConfig table) {
+        boolean givesRows = table.accessModes().contains(TableConfig.AccessMode.ROWS)
+                || table.publish().flatMap(PublishConfig::rows).isPresent();
+        return givesRows && !RowOptions.of(table).keys().isEmpty();
     }
 }

@@ -69,6 +69,9 @@ final class TableCheck {
         if (config.policy().hasRules()) {
             tryPolicy(version, state.metadata());
         }
+        if (config.served() && config.accessModes().contains(TableConfig.AccessMode.ROWS)) {
+            tryRowsOverHttp(version);
+        }
         config.publish().ifPresent(publish -> tryPublishing(publish, version, features));
         if (config.served() && config.accessModes().contains(TableConfig.AccessMode.URL)) {
             AddFile file = table.snapshot(version)
@@ -123,6 +126,15 @@ final class TableCheck {
             var unused = new FileFilter(config.policy(), table).at(version, metadata);
         }
         findings.add(Finding.ok(config.name(), "the policy fits its columns"));
+    }
+
+    /** A warning, since the table's other routes work all the same. */
+    private void tryRowsOverHttp(long version) {
+        try {
+            RowSchemas.check(table, RowOptions.of(config), version);
+        } catch (DeltafeedException e) {
+            findings.add(Finding.warn(config.name(), "/rows is refused. " + e.getMessage()));
+        }
     }
 
     private void tryPublishing(PublishConfig publish, long version, SortedSet<String> features) {

@@ -79,7 +79,7 @@ class ChangesCommandTest {
         assertThat(versions(result)).isEqualTo(versions);
         assertThat(events(result))
                 .allMatch(event -> event.at("/source/table").asString().equals("lake.default." + table));
-        assertThat(result.err().lines()).allMatch(line -> line.contains("Reading version"));
+        assertThat(result.err().lines()).allMatch(line -> line.contains("Reading "));
     }
 
     @ParameterizedTest

@@ -63,7 +63,7 @@ class ChangesProcessTest {
 
         assertThat(head.status()).isZero();
         assertThat(head.out()).hasLineCount(1);
-        assertThat(head.err().lines()).allMatch(line -> line.contains("Reading version"));
+        assertThat(head.err().lines()).allMatch(line -> line.contains("Reading "));
         assertThat(full.status()).isOne();
         assertThat(full.err()).contains("Cannot write the output");
         assertThat(deltafeed

@@ -124,6 +124,17 @@ class RowRecipesTest {
                         "will not hold the whole table");
     }
 
+    @Test
+    void checkTriesTheKeysOfRowsOverHttp() throws IOException {
+        Corpus.unpack("orders", folder);
+
+        assertThat(succeed(
+                        "check",
+                        "--config",
+                        save("", "- {name: t, location: orders, accessModes: [rows], keys: number}")))
+                .contains("warn  s.d.t: /rows is refused. The key column 'number'");
+    }
+
     private Path save(String more, String tables) throws IOException {
         return Files.writeString(
                 folder.resolve("deltafeed.yaml"),

@@ -50,7 +50,7 @@ final class Backend implements AutoCloseable {
         this.stores = new Stores(config.storageSettings());
         this.responses = new Slots(limits.responsesPerRecipient());
         this.waiters = new Waiters(limits.waitingRequests().orElseGet(Waiters::limitForHeap));
-        this.rows = new RowRoute(responses, waiters, HEAP_BYTES);
+        this.rows = new RowRoute(this::catalog, responses, waiters, HEAP_BYTES);
         this.catalog = catalogOf(config);
     }
 

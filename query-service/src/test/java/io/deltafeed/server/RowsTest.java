@@ -243,8 +243,30 @@ class RowsTest {
                 .path("nextPageToken")
                 .asString();
         Reply refused = client.with("Accept-Encoding", encoding).rows("t", "startingVersion=0&pageToken=" + token);
-        assertThat(refused.refusal(400, "FILE_MISSING")).contains("gone.parquet");
+        assertThat(refused.refusal(400, "FILE_MISSING")).contains("'gone.parquet'");
         assertThat(refused.header("Content-Encoding")).isNull();
+    }
+
+    @Test
+    void aResponseOutlastsAReloadUnlessThatSharesLess() throws IOException {
+        new PeopleTable(folder, 1).append(5000);
+        Path commit = new TestLog(folder).file(1);
+        for (int version = 2; version < 20; version++) {
+            Files.copy(commit, new TestLog(folder).file(version));
+        }
+        String path = server.client().path("t", "/rows?startingVersion=0");
+
+        try (Stalled unaffected = Stalled.get(serve(folder, ROWS), path)) {
+            serve(folder, ROWS + ", id: new");
+            assertThat(unaffected.response().body()).asString(UTF_8).endsWith("{\"nextVersion\":20}}\n");
+        }
+        for (String less :
+                List.of(ROWS + ", policy: {exclude: [ssn]}", "historyShared: true", ROWS + ", served: false")) {
+            try (Stalled cut = Stalled.get(serve(folder, ROWS), path)) {
+                serve(folder, less);
+                assertThatIOException().isThrownBy(cut.response().body()::readAllBytes);
+            }
+        }
     }
 
     @Test

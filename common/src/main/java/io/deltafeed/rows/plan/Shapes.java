@@ -116,6 +116,7 @@ public final class Shapes {
         }
         List<String> names = schema.fields().stream().map(Field::name).toList();
         throw ErrorCode.KEY_COLUMN_MISSING.error(
-                "The key column '%s' is not among the table's columns, %s. Correct the keys.".formatted(name, names));
+                "The key column '%s' is not among the table's columns, %s. Correct keys, rows.keys or --keys."
+                        .formatted(name, names));
     }
 }

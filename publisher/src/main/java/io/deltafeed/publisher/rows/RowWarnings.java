@@ -2,6 +2,7 @@ package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNull;
 
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.lines.LineStart;
 import io.deltafeed.publisher.status.Remedy;
@@ -95,8 +96,13 @@ public final class RowWarnings {
     void logNew(Cursor cursor, TopicInfo topic, long latestVersion) {
         List<String> warnings = new ArrayList<>(ofTopic(table, cursor.coverage(), Optional.of(topic), true));
         if (!hasSeenColumns) {
-            warnings.addAll(ofColumns(table, Math.min(cursor.nextVersion(), latestVersion), latestVersion));
-            hasSeenColumns = true;
+            try {
+                warnings.addAll(ofColumns(table, Math.min(cursor.nextVersion(), latestVersion), latestVersion));
+                hasSeenColumns = true;
+            } catch (DeltafeedException e) {
+                // A later version that cannot be read stops the rows when they reach it, and not before.
+                LOG.debug("{}: its columns are not known yet", table.name(), e);
+            }
         }
         logged.retainAll(warnings);
         warnings.stream().filter(logged::add).forEach(warning -> LOG.warn("{}: {}", table.name(), warning));

@@ -10,6 +10,7 @@ import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.testkit.RandomTable;
+import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,6 +83,18 @@ class RowStopsTest {
         assertStops("files", "FILE_CORRUPT", "cannot be read", "part-1.parquet");
         Files.write(file, contents);
         rows.awaitAll(running, table, 0);
+    }
+
+    @Test
+    void aDamagedLaterSchemaStopsChosenColumnsOnlyAtItsVersion() throws IOException {
+        RandomTable table = rows.create("columns", "columns", List.of("id"));
+        Files.writeString(
+                new TestLog(table.root()).file(2),
+                TestLog.action("metaData", Map.of("id", "t", "schemaString", "{", "configuration", TestLog.FEED_ON)));
+        running.reload(rig.config());
+
+        assertStops("columns", "LOG_CORRUPT", "schema");
+        await().untilAsserted(() -> assertThat(rows.records("columns")).hasSize(10));
     }
 
     @Test

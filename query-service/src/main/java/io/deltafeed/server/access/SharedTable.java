@@ -48,10 +48,6 @@ public record SharedTable(TableConfig config, DeltaTable log) {
         }
     }
 
-    public void requireHistory() {
-        var unused = history();
-    }
-
     /** A table that is not served still has its files fetched here, if its lines have signed URLs. */
     public void requireSignedFiles() {
         if (config.publish().filter(PublishConfig::lines).isEmpty()) {

@@ -33,7 +33,8 @@ public final class ConnectionValve extends ValveBase {
                 (org.apache.coyote.Request) requireNonNull(request.getAttribute(ATTRIBUTE));
         // Tomcat reports a failed read as a byte that is available, each time. A pipelined request it reports only
         // once.
-        return seemsReadable(connection) && seemsReadable(connection);
+        boolean closedOrPipelined = seemsReadable(connection);
+        return closedOrPipelined && seemsReadable(connection);
     }
 
     private static boolean seemsReadable(org.apache.coyote.Request connection) {

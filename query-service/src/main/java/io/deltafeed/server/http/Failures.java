@@ -4,6 +4,7 @@ import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.policy.Policy;
+import java.util.regex.Pattern;
 import org.apache.catalina.connector.ClientAbortException;
 import org.apache.tomcat.util.http.InvalidParameterException;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,8 @@ import org.springframework.web.ErrorResponse;
 
 /** The one place that says what a failure means over HTTP. Clients retry every 5xx, so few failures are one. */
 public final class Failures {
+    private static final Pattern QUOTED_FOLDER = Pattern.compile("'\\w+://[^']*/");
+
     private Failures() {}
 
     /** Names the table, if the request got as far as one. */
@@ -19,12 +22,7 @@ public final class Failures {
             if (cause instanceof Refusal refusal) {
                 return refusal;
             } else if (cause instanceof DeltafeedException known) {
-                return explain(
-                        known.code(),
-                        table == null
-                                ? known.getMessage()
-                                : table.name() + ": "
-                                        + Policy.redact(table.policy(), known).getMessage());
+                return explain(known.code(), table == null ? known.getMessage() : messageAbout(table, known));
             } else if (cause instanceof ErrorResponse routing) {
                 return unrouted(routing.getStatusCode().value());
             } else if (cause instanceof InvalidParameterException) {
@@ -32,6 +30,13 @@ public final class Failures {
             }
         }
         return Refusal.of(500, "The server failed unexpectedly. Its log has the cause.");
+    }
+
+    /** Whoever gets only rows is not told where the files lie. */
+    private static String messageAbout(TableConfig table, DeltafeedException failure) {
+        String message = Policy.redact(table.policy(), failure.getMessage());
+        boolean onlyRows = table.protocolAccessModes().isEmpty();
+        return table.name() + ": " + (onlyRows ? QUOTED_FOLDER.matcher(message).replaceAll("'") : message);
     }
 
     private static Refusal explain(ErrorCode code, String message) {

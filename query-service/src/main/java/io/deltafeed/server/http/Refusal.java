@@ -32,6 +32,7 @@ public final class Refusal extends RuntimeException {
             case 413 -> "REQUEST_TOO_LARGE";
             case 416 -> "RANGE_NOT_SATISFIABLE";
             case 429 -> "REQUEST_LIMIT_EXCEEDED";
+            case 503 -> "TEMPORARILY_UNAVAILABLE";
             default -> status < 500 ? "INVALID_PARAMETER_VALUE" : "INTERNAL_ERROR";
         };
         return new Refusal(status, errorCode, message, false);

@@ -4,6 +4,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.JsonLineWriter;
 import io.deltafeed.rows.EventCursor;
+import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Gzip;
 import java.io.IOException;
@@ -16,13 +17,15 @@ final class RowResponse {
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(200);
 
     private final Exchange exchange;
+    private final Permission permission;
     private final OutputStream body;
     private final JsonLineWriter lines;
 
-    RowResponse(Exchange exchange, long version) throws IOException {
+    RowResponse(Exchange exchange, long version, Permission permission) throws IOException {
         exchange.response().setContentType(LineResponse.CONTENT_TYPE);
         exchange.response().setHeader(LineResponse.VERSION_HEADER, Long.toString(version));
         this.exchange = exchange;
+        this.permission = permission;
         this.body = Gzip.bodyOf(exchange);
         this.lines = JsonLineWriter.ascii(body);
     }
@@ -82,6 +85,7 @@ final class RowResponse {
                 lookedNanos = System.nanoTime();
             }
         }
+        permission.require();
         return true;
     }
 }

@@ -12,6 +12,7 @@ import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.limits.Slots;
@@ -19,6 +20,7 @@ import io.deltafeed.server.waiting.Waiters;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -35,11 +37,13 @@ public final class RowRoute implements AutoCloseable {
 
     private record Place(DeltaTable table, String scope, RowRange rest) {}
 
+    private final Supplier<Catalog> current;
     private final Admission admission;
     private final Parking<Place, EventCursor> parked;
 
-    public RowRoute(Slots responses, Waiters waiters, long heapBytes) {
+    public RowRoute(Supplier<Catalog> current, Slots responses, Waiters waiters, long heapBytes) {
         int streams = (int) Math.max(1, heapBytes / HEAP_BYTES_PER_STREAM);
+        this.current = current;
         this.admission = new Admission(waiters, List.of(new Slots(streams), responses));
         this.parked = new Parking<>(streams / STREAMS_PER_PARKING_PLACE, EventCursor::close);
     }
@@ -54,18 +58,20 @@ public final class RowRoute implements AutoCloseable {
         if (start == null) {
             admission.admit(caller, exchange);
         } else {
-            table.requireHistory();
+            // Without shared history, a wait must be refused too.
+            var unused = table.history();
             outcome = admission.admit(caller, table, start, request.end(), exchange);
         }
         if (outcome == Admission.Outcome.ADMITTED) {
-            sendPage(caller.catalog(), table, request, maxRows, exchange);
+            sendPage(caller, table, request, maxRows, exchange);
         } else if (outcome == Admission.Outcome.NOTHING_YET && start instanceof Bound.Version awaited) {
-            new RowResponse(exchange, awaited.version() - 1).endBefore(awaited.version());
+            respond(caller, table, awaited.version() - 1, exchange).endBefore(awaited.version());
         }
     }
 
-    private void sendPage(Catalog catalog, SharedTable table, RowsRequest request, long maxRows, Exchange exchange)
+    private void sendPage(Caller caller, SharedTable table, RowsRequest request, long maxRows, Exchange exchange)
             throws IOException {
+        Catalog catalog = caller.catalog();
         RowOptions own = RowOptions.of(table.config());
         RowOptions options =
                 own.withEnvelope(request.envelope()).withFeed(request.feed().orElse(own.feed()));
@@ -80,7 +86,7 @@ public final class RowRoute implements AutoCloseable {
         }
         long version = Math.min(range.firstVersion(), range.lastVersion());
         exchange.audit().versions(version, range.lastVersion());
-        RowResponse response = new RowResponse(exchange, version);
+        RowResponse response = respond(caller, table, version, exchange);
         if (exchange.isHead()) {
             return;
         }
@@ -91,6 +97,10 @@ public final class RowRoute implements AutoCloseable {
             Duration lifetime = catalog.config().server().queries().pageTokenLifetime();
             response.endPage(catalog.tokens().issue(Pages.PAGE_TOKEN, scope, range.from(next), lifetime));
         }
+    }
+
+    private RowResponse respond(Caller caller, SharedTable table, long version, Exchange exchange) throws IOException {
+        return new RowResponse(exchange, version, new Permission(current, caller, table, exchange));
     }
 
     /** Returns where the next page starts, if there is one. Its stream stays open, since it may have sorted for long. */

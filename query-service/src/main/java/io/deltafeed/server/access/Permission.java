@@ -1,0 +1,35 @@
+package io.deltafeed.server.access;
+
+import io.deltafeed.server.http.Exchange;
+import io.deltafeed.server.http.Refusal;
+import java.util.function.Supplier;
+
+/** Whether a response of rows may go on. It can last for hours, and a reload may share less than was shared at its start. */
+public final class Permission {
+    private final Supplier<Catalog> current;
+    private final SharedTable table;
+    private final Exchange exchange;
+    private Catalog checked;
+
+    public Permission(Supplier<Catalog> current, Caller caller, SharedTable table, Exchange exchange) {
+        this.current = current;
+        this.table = table;
+        this.exchange = exchange;
+        this.checked = caller.catalog();
+    }
+
+    /** It costs nothing unless the configuration has been reloaded. */
+    public void require() {
+        Catalog catalog = current.get();
+        if (catalog.equals(checked)) {
+            return;
+        }
+        SharedTable now = catalog.authenticate(exchange.header("Authorization")).table(table.name());
+        now.requireRows();
+        if (!now.tokenScope().equals(table.tokenScope())
+                || !now.config().policy().equals(table.config().policy())) {
+            throw Refusal.of(503, table.name() + ": What is shared of it has just changed. Ask again.");
+        }
+        checked = catalog;
+    }
+}
