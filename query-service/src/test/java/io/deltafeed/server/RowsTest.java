@@ -243,7 +243,7 @@ class RowsTest {
                 .path("nextPageToken")
                 .asString();
         Reply refused = client.with("Accept-Encoding", encoding).rows("t", "startingVersion=0&pageToken=" + token);
-        assertThat(refused.refusal(400, "FILE_MISSING")).contains("'gone.parquet'");
+        assertThat(refused.refusal(400, "FILE_MISSING")).contains("\"gone.parquet\"");
         assertThat(refused.header("Content-Encoding")).isNull();
     }
 

@@ -12,7 +12,7 @@ import org.springframework.web.ErrorResponse;
 
 /** The one place that says what a failure means over HTTP. Clients retry every 5xx, so few failures are one. */
 public final class Failures {
-    private static final Pattern QUOTED_FOLDER = Pattern.compile("'\\w+://[^']*/");
+    private static final Pattern QUOTED_FOLDER = Pattern.compile("\"\\w+://[^\"]*/");
 
     private Failures() {}
 
@@ -36,7 +36,7 @@ public final class Failures {
     private static String messageAbout(TableConfig table, DeltafeedException failure) {
         String message = Policy.redact(table.policy(), failure.getMessage());
         boolean onlyRows = table.protocolAccessModes().isEmpty();
-        return table.name() + ": " + (onlyRows ? QUOTED_FOLDER.matcher(message).replaceAll("'") : message);
+        return table.name() + ": " + (onlyRows ? QUOTED_FOLDER.matcher(message).replaceAll("\"") : message);
     }
 
     private static Refusal explain(ErrorCode code, String message) {
