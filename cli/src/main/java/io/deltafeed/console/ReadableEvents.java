@@ -3,11 +3,14 @@ package io.deltafeed.console;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.deltafeed.rows.encode.Frame;
+import io.deltafeed.schema.Field;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -16,7 +19,8 @@ public final class ReadableEvents {
     private static final Map<String, String> OPERATIONS =
             Map.of("c", "insert", "u", "update", "d", "delete", "r", "snapshot");
     private static final Pattern PLAIN_STRING = Pattern.compile("(?!null$)[^\\s\"]+");
-    private static final Set<String> FLAT_COLUMNS = Set.of("_change_type", "_commit_version", "_commit_timestamp");
+    private static final Set<String> FLAT_COLUMNS =
+            Frame.FLAT_COLUMNS.stream().map(Field::name).collect(Collectors.toSet());
 
     private ReadableEvents() {}
 

@@ -53,7 +53,6 @@ final class Delivery {
                     save();
                 }
             }
-            position = events.position();
         } catch (DeltafeedException failure) {
             save();
             throw failure;

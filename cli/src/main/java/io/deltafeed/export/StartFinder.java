@@ -86,10 +86,14 @@ final class StartFinder {
     }
 
     private long firstVersion(StartFrom from, long latest) {
+        if (!(from instanceof StartFrom.Earliest)) {
+            return history.firstVersion(from, asked.feed(), latest);
+        }
         long first = history.firstVersion(from, optionsAt(latest).feed(), latest);
-        if (from instanceof StartFrom.Earliest && first > floor()) {
+        long floor = floor();
+        if (first > floor) {
             notes.accept("The change feed has been on since version %d. For the versions from %d on, add --feed files."
-                    .formatted(first, floor()));
+                    .formatted(first, floor));
         }
         return first;
     }
