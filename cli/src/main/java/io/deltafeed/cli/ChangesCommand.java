@@ -15,9 +15,9 @@ import io.deltafeed.core.Timestamps;
 import io.deltafeed.export.Export;
 import io.deltafeed.export.Printer;
 import io.deltafeed.export.Selection;
-import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.policy.Policy;
+import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.Stores;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,7 +51,7 @@ final class ChangesCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "TABLE_OR_LOCATION",
             description =
-                    "A folder, or an s3:, abfss: or gs: location. Or a configured table's name, whose keys and policy then apply.")
+                    "A folder, or an s3:, abfss:, gs: or uc: location. Or a configured table's name, whose keys and policy then apply.")
     private String table = "";
 
     @Option(
@@ -97,6 +97,9 @@ final class ChangesCommand implements Callable<Integer> {
     @Mixin
     private ConfigOption config = new ConfigOption();
 
+    @Mixin
+    private CatalogOption catalog = new CatalogOption();
+
     @Spec
     private CommandSpec command = CommandSpec.create();
 
@@ -109,12 +112,20 @@ final class ChangesCommand implements Callable<Integer> {
                 keys.columns(),
                 Optional.ofNullable(feed),
                 flat ? EventForm.Envelope.FLAT : EventForm.Envelope.DEBEZIUM);
-        NamedTable named = NamedTable.find(table, config);
-        try (Stores stores = new Stores(named.storage());
+        try (Stores stores = new Stores(StorageSettings.defaults());
                 DeltaTables logs = new DeltaTables()) {
-            DeltaTable deltaLog = logs.open(named.config().files(stores));
+            return export(NamedTable.open(table, config, catalog, stores, logs), selection);
+        }
+    }
+
+    private int export(NamedTable named, Selection selection) throws InterruptedException {
+        try {
             return run(new Export(
-                    named.config(), deltaLog, selection, Optional.ofNullable(positionFile), outputs(named.config())));
+                    named.config(),
+                    named.deltaLog(),
+                    selection,
+                    Optional.ofNullable(positionFile),
+                    outputs(named.config())));
         } catch (DeltafeedException failure) {
             throw Policy.redact(named.config().policy(), failure);
         } catch (IOException failure) {

@@ -1,7 +1,5 @@
 package io.deltafeed.cli;
 
-import io.deltafeed.config.Config;
-import io.deltafeed.config.TableConfig;
 import io.deltafeed.console.Logs;
 import io.deltafeed.console.Printable;
 import io.deltafeed.setup.Check;
@@ -33,17 +31,7 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Logs.warningsOnly();
-        Config loaded = config.load();
-        long published = loaded.tables().stream()
-                .filter(table -> table.publish().isPresent())
-                .count();
-        print(new Finding(
-                Verdict.OK,
-                config.file().toString(),
-                "tables: "
-                        + loaded.tables().stream().filter(TableConfig::served).count() + " shared, " + published
-                        + " published"));
-        Check.run(loaded, this::print);
+        Check.run(config.load(), config.file().toString(), this::print);
         return failed ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 

@@ -59,6 +59,9 @@ final class CheckpointCommand {
                                         + checkpoint
                                                 .map(found -> new String(found.toJson(), UTF_8))
                                                 .orElse("has no checkpoint")));
+                if (table == null) {
+                    admin.requireAllFound();
+                }
             }
         }
     }

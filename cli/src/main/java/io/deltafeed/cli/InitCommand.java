@@ -1,12 +1,13 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.console.FileErrors;
 import io.deltafeed.console.Printable;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.setup.ConfigDraft;
 import io.deltafeed.setup.FoundTable;
 import io.deltafeed.setup.Survey;
-import io.deltafeed.storage.StorageSettings;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -31,15 +32,27 @@ import picocli.CommandLine.Spec;
             "It gets a fresh token and signing key, and only you can read it. Nothing is overwritten.",
             "--keys applies to each table that has all of those columns."
         },
-        footer = {"  deltafeed init /data/lake", "  deltafeed init s3://lake/sales --kafka localhost:9092 --keys id"})
+        footer = {
+            "  deltafeed init /data/lake",
+            "  deltafeed init s3://lake/sales --kafka localhost:9092 --keys id",
+            "  deltafeed init uc://main.sales --catalog https://uc.example.com --discover"
+        })
 final class InitCommand implements Runnable {
     private static final String SERVER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}";
 
-    @Parameters(paramLabel = "LOCATION", description = "A folder, or an s3:, abfss: or gs: location.")
+    @Parameters(paramLabel = "LOCATION", description = "A folder, or an s3:, abfss:, gs: or uc: location.")
     private String location = "";
 
     @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Also publish every table to this Kafka.")
     private @Nullable String kafka;
+
+    @Option(
+            names = "--discover",
+            description = "Also share the tables that are created there later, and forget those that are dropped.")
+    private boolean discover;
+
+    @Mixin
+    private CatalogOption catalog = new CatalogOption();
 
     @Mixin
     private KeysOption keys = new KeysOption();
@@ -61,27 +74,43 @@ final class InitCommand implements Runnable {
                     file + " exists, and init overwrites nothing. Move it away, or name another file with --config.");
         }
         List<String> wanted = keys.columns();
-        Survey survey = Survey.of(location, StorageSettings.defaults());
+        Optional<UnityCatalogConfig> unityCatalog = catalog.forLocation(location, Optional.empty());
+        Survey survey = Survey.of(location, unityCatalog);
         PrintWriter out = command.commandLine().getOut();
         for (FoundTable table : survey.tables()) {
             out.println(Printable.line(table.name() + ": version " + table.version() + ", "
                     + table.feed().description() + ", at " + table.location() + keyedBy(table.keys(wanted), wanted)));
         }
         survey.unreadable()
-                .forEach((place, cause) ->
-                        command.commandLine().getErr().println(Printable.line("Left out " + place + ": " + cause)));
-        if (survey.tables().isEmpty()) {
-            throw ErrorCode.TABLE_NOT_FOUND.error("No table there can be read, so " + file + " was not written.");
-        }
-        if (!wanted.isEmpty()
-                && survey.tables().stream()
-                        .noneMatch(table -> table.keys(wanted).equals(wanted))) {
-            throw ErrorCode.INVALID_REQUEST.error(
-                    "No table there has all the columns of --keys, so " + file + " was not written.");
-        }
-        writePrivately(file, ConfigDraft.yaml(survey.tables(), Optional.ofNullable(kafka), wanted));
+                .forEach((place, cause) -> command.commandLine()
+                        .getErr()
+                        .println(Printable.line((discover ? "Cannot read " : "Left out ") + place + ": " + cause)));
+        requireUsable(survey, wanted);
+        ConfigDraft draft = new ConfigDraft(Optional.ofNullable(kafka), unityCatalog, wanted);
+        writePrivately(file, discover ? draft.discovering(survey) : draft.listing(survey));
         out.println(Printable.line("Wrote " + file + ". Next: 'deltafeed check', then 'deltafeed serve'"
                 + (kafka == null ? "." : " and 'deltafeed publish'.")));
+    }
+
+    /** Discovery may begin with no table, but not with a mistyped folder. */
+    private void requireUsable(Survey survey, List<String> wanted) {
+        String unwritten = ", so " + config.file() + " was not written.";
+        if (survey.tables().isEmpty() && !survey.unreadable().isEmpty()) {
+            throw ErrorCode.TABLE_NOT_FOUND.error("No table there can be read" + unwritten);
+        } else if (survey.tables().isEmpty()
+                && (!discover || (survey.root().startsWith("/") && !new File(survey.root()).isDirectory()))) {
+            throw ErrorCode.TABLE_NOT_FOUND.error("There is no Delta table at or under " + survey.root()
+                    + ". A table is a folder with a _delta_log in it. To try one: deltafeed sample lake/orders");
+        } else if (discover
+                && survey.tables().stream().anyMatch(table -> table.location().equals(survey.root()))) {
+            throw ErrorCode.INVALID_REQUEST.error(
+                    survey.root() + " is one table. Give --discover the folder or schema that it is in.");
+        } else if (!wanted.isEmpty()
+                && !survey.tables().isEmpty()
+                && survey.tables().stream()
+                        .noneMatch(table -> table.keys(wanted).equals(wanted))) {
+            throw ErrorCode.INVALID_REQUEST.error("No table there has all the columns of --keys" + unwritten);
+        }
     }
 
     private static String keyedBy(List<String> chosen, List<String> wanted) {

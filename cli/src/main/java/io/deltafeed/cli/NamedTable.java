@@ -1,11 +1,20 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.Lake;
+import io.deltafeed.catalog.Sources;
+import io.deltafeed.catalog.TableEntry;
+import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.Config;
+import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableLookup;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
 import io.deltafeed.setup.Survey;
 import io.deltafeed.storage.Location;
-import io.deltafeed.storage.StorageSettings;
+import io.deltafeed.storage.Stores;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,37 +23,61 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The table that an argument means: one of the configuration, or the one at a location. */
-record NamedTable(TableConfig config, StorageSettings storage) {
+record NamedTable(TableConfig config, DeltaTable deltaLog) {
+
     /** A configured name wins over a folder of that name, or its policy would be passed over by accident. */
-    static NamedTable find(String nameOrLocation, ConfigOption option) {
+    static NamedTable open(
+            String nameOrLocation, ConfigOption option, CatalogOption catalog, Stores stores, DeltaTables logs) {
         // No table's name has a slash.
         boolean mayBeName = !nameOrLocation.contains("/");
-        if (!option.isGiven() && !(mayBeName && Files.exists(option.file()))) {
-            return at(nameOrLocation, StorageSettings.defaults());
+        boolean needsFile = mayBeName
+                || (CatalogName.isMeantBy(nameOrLocation) && catalog.given().isEmpty());
+        if (!option.isGiven() && !(needsFile && Files.exists(option.file()))) {
+            return at(nameOrLocation, new Sources(catalog.forLocation(nameOrLocation, Optional.empty()), stores, logs));
         }
         Config config = option.load();
-        if (!mayBeName
-                || (TableLookup.matching(config.tables(), nameOrLocation).isEmpty()
-                        && new File(nameOrLocation).isDirectory())) {
-            return at(nameOrLocation, config.storageSettings());
+        if (mayBeName) {
+            Inventory inventory = Lake.read(config, stores, logs, nameOrLocation);
+            List<TableConfig> tables = inventory.config().tables();
+            boolean isUnknown = TableLookup.matching(tables, nameOrLocation).isEmpty();
+            if (!isUnknown
+                    || !new File(nameOrLocation).isDirectory()
+                    || inventory.whyMissing().isPresent()) {
+                TableConfig table = inventory.only(tables, nameOrLocation, "configured");
+                return new NamedTable(table, inventory.logOf(table));
+            }
         }
-        return new NamedTable(
-                TableLookup.only(config.tables(), nameOrLocation, "configured"), config.storageSettings());
+        return at(
+                nameOrLocation,
+                new Sources(
+                        catalog.forLocation(nameOrLocation, config.unityCatalog()),
+                        stores.with(config.storageSettings()),
+                        logs));
     }
 
     /** It has the name that {@code init} would give it. */
-    private static NamedTable at(String location, StorageSettings storage) {
-        String root = Survey.withoutLogFolder(location);
-        Location parsed = Location.parse(root, Path.of(""));
+    private static NamedTable at(String location, Sources sources) {
+        TableEntry entry =
+                CatalogName.isMeantBy(location) ? sources.find(CatalogName.ofTable(location)) : inStorage(location);
+        TableName name = Survey.nameOf(entry);
         TableConfig config = new TableConfig(
-                Survey.nameOf(parsed),
+                name,
                 Optional.empty(),
-                parsed.isLocal() ? "/" + parsed.path() : root,
+                entry.location(),
                 List.of(),
                 true,
                 0,
                 Set.of(),
-                Optional.empty());
-        return new NamedTable(config, storage);
+                Optional.empty(),
+                true,
+                entry.primaryKey(),
+                PolicyConfig.NONE);
+        return new NamedTable(config, sources.open(name, entry, List.of()));
+    }
+
+    private static TableEntry inStorage(String location) {
+        String root = Survey.withoutLogFolder(location);
+        Location parsed = Location.parse(root, Path.of(""));
+        return TableEntry.at(parsed.name(), parsed.isLocal() ? "/" + parsed.path() : root);
     }
 }

@@ -28,7 +28,7 @@ final class ServeCommand implements Runnable {
         try (QueryService service = QueryService.start(loaded);
                 ConfigReloader reloader = config.watch(loaded, service::reload)) {
             ServerConfig server = service.config().server();
-            int tables = loaded.tables().size();
+            int tables = service.tables().size();
             log.info(
                     "Serving {} at {}{}",
                     tables == 1 ? "1 table" : tables + " tables",

@@ -1,5 +1,6 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.catalog.Notice;
 import io.deltafeed.console.Printable;
 import io.deltafeed.console.TextTable;
 import io.deltafeed.core.Json;
@@ -8,7 +9,9 @@ import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Problem;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -21,7 +24,7 @@ import picocli.CommandLine.Spec;
             "It reads Kafka and storage, so it covers all publishers, and works while none is running."
         },
         footer = {"  deltafeed status", "  deltafeed status --json | jq '.tables[] | select(.state == \"stopped\")'"})
-final class StatusCommand implements Runnable {
+final class StatusCommand implements Callable<Integer> {
     @Mixin
     private ConfigOption config = new ConfigOption();
 
@@ -31,13 +34,13 @@ final class StatusCommand implements Runnable {
     @Spec
     private CommandSpec command = CommandSpec.create();
 
-    private record Report(int publishers, List<FeedStatus> tables) {}
+    private record Report(int publishers, List<FeedStatus> tables, List<Notice> notices) {}
 
     @Override
-    public void run() {
+    public Integer call() {
         Report report;
         try (PublisherAdmin admin = new PublisherAdmin(config.load())) {
-            report = new Report(admin.publishers(), admin.statuses());
+            report = new Report(admin.publishers(), admin.statuses(), admin.notices());
         }
         PrintWriter out = command.commandLine().getOut();
         if (json) {
@@ -45,6 +48,10 @@ final class StatusCommand implements Runnable {
         } else {
             print(report, out);
         }
+        // A table that could not be listed is not in the report, and must not pass for a healthy one.
+        return report.notices().stream().anyMatch(notice -> notice.kind() == Notice.Kind.FAILED)
+                ? ExitCode.SOFTWARE
+                : ExitCode.OK;
     }
 
     private static void print(Report report, PrintWriter out) {
@@ -61,6 +68,10 @@ final class StatusCommand implements Runnable {
                 out.println();
                 out.println(Printable.line(status.id() + ": " + problem.message()));
             }
+        }
+        for (Notice notice : report.notices()) {
+            out.println();
+            out.println(Printable.line(notice.toString()));
         }
         out.println();
         out.println(

@@ -127,7 +127,8 @@ public final class Export {
             case FEED_OFF -> "To read the files that commits add and remove, use --feed files.";
             case TABLE_REPLACED, HISTORY_LOST, FILE_MISSING ->
                 "For the table as it is now, " + again + "use --from snapshot.";
-            case TABLE_NOT_FOUND -> "That is " + table.files().root() + ".";
+            case TABLE_NOT_FOUND ->
+                table.wasAbsent() ? "That is " + table.files().root() + "." : "";
             default -> "";
         };
         return remedy.isEmpty() ? failure : failure.code().error(failure.getMessage() + " " + remedy, failure);

@@ -1,8 +1,9 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
-import io.deltafeed.config.Recipient;
 import io.deltafeed.config.ServerConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TlsConfig;
@@ -14,7 +15,6 @@ import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.storage.Stores;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -28,15 +28,35 @@ public final class Check {
     private Check() {}
 
     /** Reports in the configuration's order, each finding as soon as it can. */
-    public static void run(Config config, Consumer<Finding> report) {
-        tryAccess(config, report);
-        if (config.server().tls().isPresent()) {
-            report.accept(tryCertificate(config));
-        }
+    public static void run(Config declared, String fileName, Consumer<Finding> report) {
         // Local files' URLs need a query service, and the real one may not be running, or not with this configuration.
-        try (QueryService service = QueryService.start(onFreePort(config, Optional.empty()))) {
-            tryTables(service.config(), report);
+        try (QueryService service = QueryService.start(onFreePort(declared, Optional.empty()));
+                Stores stores = new Stores(declared.storageSettings());
+                DeltaTables logs = new DeltaTables()) {
+            Inventory inventory = Lake.read(service.config().withShares(declared.shares()), stores, logs);
+            Config config = inventory.config();
+            service.reload(config);
+            report.accept(Finding.ok(
+                    fileName,
+                    "tables: "
+                            + config.tables().stream()
+                                    .filter(TableConfig::served)
+                                    .count() + " shared, "
+                            + config.tables().stream()
+                                    .filter(table -> table.publish().isPresent())
+                                    .count() + " published"));
+            DiscoveryCheck.run(inventory, report);
+            AccessCheck.run(declared.access(), report);
+            if (declared.server().tls().isPresent()) {
+                report.accept(tryCertificate(declared));
+            }
+            tryTables(inventory, report);
+            tryPublishing(inventory, report);
         }
+    }
+
+    private static void tryPublishing(Inventory inventory, Consumer<Finding> report) {
+        Config config = inventory.config();
         if (config.tables().stream().anyMatch(Check::sortsByKey)) {
             report.accept(TempFolderCheck.run());
         }
@@ -44,24 +64,7 @@ public final class Check {
                 .forEach(shared -> report.accept(Finding.warn("topic " + shared.topic(), shared.warning())));
         if (!config.kafka().values().isEmpty()
                 || config.tables().stream().anyMatch(table -> table.publish().isPresent())) {
-            KafkaCheck.run(config, report);
-        }
-    }
-
-    private static void tryAccess(Config config, Consumer<Finding> report) {
-        if (config.tables().isEmpty()) {
-            report.accept(Finding.warn("shares", "There is no table. List some under 'shares'."));
-        }
-        if (config.access().open()) {
-            report.accept(Finding.warn(
-                    "access", "Anyone on this machine can read every share. Add 'authorization' or 'recipients'."));
-        }
-        for (Recipient recipient : config.access().recipients()) {
-            if (recipient.tokens().stream().noneMatch(token -> token.isValidAt(Instant.now()))) {
-                report.accept(Finding.warn(
-                        "access",
-                        "Every token of " + recipient.name() + " has expired. Add one, or remove the recipient."));
-            }
+            KafkaCheck.run(inventory, report);
         }
     }
 
@@ -74,21 +77,15 @@ public final class Check {
         }
     }
 
-    private static void tryTables(Config config, Consumer<Finding> report) {
+    private static void tryTables(Inventory inventory, Consumer<Finding> report) {
+        Config config = inventory.config();
         UrlCheck urls = new UrlCheck();
         Optional<SchemaRegistry> registry = config.schemaRegistry().map(SchemaRegistry::new);
         ExecutorService pool = Threads.pool("check", TABLES_AT_ONCE);
-        try (Stores stores = new Stores(config.storageSettings());
-                DeltaTables tables = new DeltaTables()) {
+        try {
             List<CompletableFuture<List<Finding>>> results = config.tables().stream()
                     .map(table -> CompletableFuture.supplyAsync(
-                            () -> TableCheck.run(
-                                    table,
-                                    tables.open(
-                                            stores.table(table.name(), table.location(), table.auxiliaryLocations())),
-                                    urls,
-                                    registry),
-                            pool))
+                            () -> TableCheck.run(table, inventory.logOf(table), urls, registry), pool))
                     .toList();
             results.forEach(result -> result.join().forEach(report));
         } finally {
@@ -96,10 +93,12 @@ public final class Check {
         }
     }
 
+    /** Without tables, which are listed only once. */
     private static Config onFreePort(Config config, Optional<TlsConfig> tls) {
         ServerConfig server = config.server();
-        return config.withServer(new ServerConfig(
-                "127.0.0.1", 0, server.endpoint(), Optional.empty(), tls, server.queries(), server.limits()));
+        return config.withShares(List.of())
+                .withServer(new ServerConfig(
+                        "127.0.0.1", 0, server.endpoint(), Optional.empty(), tls, server.queries(), server.limits()));
     }
 
     private static boolean sortsByKey(TableConfig table) {

@@ -1,5 +1,6 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.catalog.TableEntry;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ReaderFeatures;
@@ -13,7 +14,7 @@ import java.util.function.Function;
 
 /** A readable table, as {@code init} will configure it. It has row ids if it tracks its rows. */
 public record FoundTable(
-        TableName name, String location, long version, FeedReach feed, List<String> columns, boolean hasRowIds) {
+        TableName name, TableEntry entry, long version, FeedReach feed, List<String> columns, boolean hasRowIds) {
     /** Which versions have the change data feed. */
     public enum FeedReach {
         ALL("change feed on"),
@@ -32,7 +33,7 @@ public record FoundTable(
         }
     }
 
-    /** The wanted keys if it has them all, or else its row ids where it has no change feed, or else none. */
+    /** The wanted keys if it has them all, or else its primary key, or else its row ids where it has no change feed, or else none. */
     public List<String> keys(List<String> wanted) {
         if (!wanted.isEmpty()
                 && wanted.stream()
@@ -41,18 +42,34 @@ public record FoundTable(
                                         == 1
                                 || (hasRowIds && RowIds.isNamed(key)))) {
             return wanted;
+        } else if (!entry.primaryKey().isEmpty()) {
+            return entry.primaryKey();
         }
         return hasRowIds && feed == FeedReach.OFF ? List.of(RowIds.COLUMN) : List.of();
     }
 
-    static FoundTable read(TableName name, String location, DeltaTable table) {
+    public String location() {
+        return entry.location();
+    }
+
+    /** The folder or the catalog's schema that it is in. */
+    String parent() {
+        return location()
+                .substring(0, Math.max(1, location().length() - entry.name().length() - 1));
+    }
+
+    FoundTable withName(TableName other) {
+        return new FoundTable(other, entry, version, feed, columns, hasRowIds);
+    }
+
+    static FoundTable read(TableName name, TableEntry entry, DeltaTable table) {
         long version = table.latestVersion();
         var state = table.stateAt(version);
         ReaderFeatures.neededAt(version, state);
         FeedReach feed = state.metadata().recordsChanges() ? reachOf(table.feedStart(0)) : FeedReach.OFF;
         List<String> columns =
                 Schemas.of(state.metadata()).fields().stream().map(Field::name).toList();
-        return new FoundTable(name, location, version, feed, columns, RowIds.areTracked(state.metadata()));
+        return new FoundTable(name, entry, version, feed, columns, RowIds.areTracked(state.metadata()));
     }
 
     private static FeedReach reachOf(OptionalLong feedStart) {

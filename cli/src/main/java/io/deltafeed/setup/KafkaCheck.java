@@ -1,5 +1,6 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.catalog.Inventory;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.PublisherConfig;
@@ -62,7 +63,8 @@ final class KafkaCheck {
         this.checkpointPartitions = publisher.checkpointPartitions();
     }
 
-    static void run(Config config, Consumer<Finding> report) {
+    static void run(Inventory inventory, Consumer<Finding> report) {
+        Config config = inventory.config();
         try (Cluster cluster = new Cluster(config);
                 Admin admin = cluster.clients().admin()) {
             KafkaCheck check = new KafkaCheck(config.publisher(), cluster, admin, report);
@@ -70,7 +72,7 @@ final class KafkaCheck {
             check.tryTopics(config.tables().stream()
                     .flatMap(table -> table.publish().stream())
                     .toList());
-            check.tryPositions(config);
+            check.tryPositions(inventory.declared());
         } catch (DeltafeedException e) {
             report.accept(Finding.fail(KAFKA, e));
         }

@@ -1,5 +1,10 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.catalog.Listing;
+import io.deltafeed.catalog.Sources;
+import io.deltafeed.catalog.TableEntry;
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
@@ -13,43 +18,24 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
- * The Delta tables at or under a location.
+ * The Delta tables at or under a location, or at a name in a catalog.
  *
+ * @param root what was surveyed, as the configuration would name it
  * @param unreadable the cause, by the location of each table or folder that had to be left out
  */
-public record Survey(List<FoundTable> tables, Map<String, String> unreadable) {
+public record Survey(String root, List<FoundTable> tables, Map<String, String> unreadable) {
     private static final TableName SEARCHED = new TableName(TableNames.SHARE, "init", "search");
 
-    public static Survey of(String location, StorageSettings settings) {
-        List<FoundTable> tables = new ArrayList<>();
-        Map<String, String> unreadable = new LinkedHashMap<>();
-        try (Stores stores = new Stores(settings);
-                DeltaTables reader = new DeltaTables()) {
-            TableFiles files = stores.table(SEARCHED, withoutLogFolder(location), List.of());
-            TableNames names = new TableNames();
-            for (List<String> path :
-                    TableSearch.under(files, (folder, e) -> unreadable.put(spell(files, folder), e.getMessage()))) {
-                TableName name = path.isEmpty()
-                        ? nameOf(files.root())
-                        : names.next(path.subList(0, path.size() - 1), path.get(path.size() - 1));
-                String place = spell(files, path);
-                try {
-                    tables.add(FoundTable.read(name, place, reader.open(stores.table(name, place, List.of()))));
-                } catch (DeltafeedException e) {
-                    if (e.isPassing()) {
-                        throw e;
-                    }
-                    unreadable.put(place, e.getMessage());
-                }
-            }
-            if (tables.isEmpty() && unreadable.isEmpty()) {
-                throw ErrorCode.TABLE_NOT_FOUND.error("There is no Delta table at or under " + spell(files, List.of())
-                        + ". A table is a folder with a _delta_log in it. To try one: deltafeed sample lake/orders");
-            }
+    public static Survey of(String location, Optional<UnityCatalogConfig> catalog) {
+        try (Stores stores = new Stores(StorageSettings.defaults());
+                DeltaTables logs = new DeltaTables()) {
+            Surveyor surveyor = new Surveyor(new Sources(catalog, stores, logs));
+            String root = CatalogName.isMeantBy(location) ? surveyor.inCatalog(location) : surveyor.inStorage(location);
+            return new Survey(root, surveyor.tables, surveyor.unreadable);
         }
-        return new Survey(tables, unreadable);
     }
 
     /** People often name a table by its log. */
@@ -58,8 +44,61 @@ public record Survey(List<FoundTable> tables, Map<String, String> unreadable) {
     }
 
     /** The name of a table that is surveyed alone. */
-    public static TableName nameOf(Location table) {
-        return new TableNames().next(List.of(), table.name());
+    public static TableName nameOf(TableEntry table) {
+        return new TableNames()
+                .next(
+                        table.registration().map(registered -> registered.name().schema()).stream()
+                                .toList(),
+                        table.name());
+    }
+
+    private static final class Surveyor {
+        private final Sources sources;
+        private final TableNames names = new TableNames();
+        private final List<FoundTable> tables = new ArrayList<>();
+        private final Map<String, String> unreadable = new LinkedHashMap<>();
+
+        Surveyor(Sources sources) {
+            this.sources = sources;
+        }
+
+        String inCatalog(String location) {
+            CatalogName name = CatalogName.parse(location)
+                    .orElseThrow(() -> ErrorCode.INVALID_REQUEST.error(
+                            "Name a schema as uc://catalog.schema, or a table as uc://catalog.schema.table."));
+            if (name.table().isPresent()) {
+                read(List.of(name.schema()), sources.find(name));
+            } else {
+                Listing listing = sources.list(name, any -> true);
+                listing.refused()
+                        .forEach((table, reason) ->
+                                unreadable.put(name.child(table).toString(), reason));
+                listing.tables().forEach(table -> read(List.of(name.schema()), table));
+            }
+            return name.toString();
+        }
+
+        String inStorage(String location) {
+            TableFiles files = sources.stores().table(SEARCHED, withoutLogFolder(location), List.of());
+            for (List<String> path :
+                    TableSearch.under(files, (folder, e) -> unreadable.put(spell(files, folder), e.getMessage()))) {
+                String folder = path.isEmpty() ? files.root().name() : path.get(path.size() - 1);
+                read(path.subList(0, Math.max(0, path.size() - 1)), TableEntry.at(folder, spell(files, path)));
+            }
+            return spell(files, List.of());
+        }
+
+        private void read(List<String> parents, TableEntry entry) {
+            TableName name = names.next(parents, entry.name());
+            try {
+                tables.add(FoundTable.read(name, entry, sources.open(name, entry, List.of())));
+            } catch (DeltafeedException e) {
+                if (e.isPassing()) {
+                    throw e;
+                }
+                unreadable.put(entry.location(), e.getMessage());
+            }
+        }
     }
 
     /** As the configuration takes it: an absolute path, or a URI that starts as the user's did. */

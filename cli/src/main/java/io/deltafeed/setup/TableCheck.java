@@ -3,6 +3,7 @@ package io.deltafeed.setup;
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
+import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
@@ -108,10 +109,14 @@ final class TableCheck {
     }
 
     private String turnFeedOn() {
-        Location root = table.files().root();
-        String place = root.isLocal() ? "/" + root.path() : config.location();
-        return "ALTER TABLE delta.`" + place.replace("`", "``")
-                + "` SET TBLPROPERTIES (delta.enableChangeDataFeed = true)";
+        String name = CatalogName.parse(config.location())
+                .map(inCatalog -> "`" + inCatalog.dotted().replace(".", "`.`") + "`")
+                .orElseGet(() -> {
+                    Location root = table.files().root();
+                    return "delta.`" + (root.isLocal() ? "/" + root.path() : config.location()).replace("`", "``")
+                            + "`";
+                });
+        return "ALTER TABLE " + name + " SET TBLPROPERTIES (delta.enableChangeDataFeed = true)";
     }
 
     private void tryPolicy(long version, Metadata metadata) {

@@ -2,10 +2,12 @@ package io.deltafeed.setup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltafeed.catalog.TableEntry;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.setup.FoundTable.FeedReach;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -50,7 +52,7 @@ class ConfigDraftTest {
         List<String> keys = List.of("id", "a, b", "${x}", "c: d");
         List<FoundTable> found = Stream.generate(() -> new FoundTable(
                         names.next(List.of(text()), text()),
-                        "s3://lake/" + text() + "t",
+                        TableEntry.at("t", "s3://lake/" + text() + "t"),
                         0,
                         List.of(FeedReach.values()).get(random.nextInt(3)),
                         keys,
@@ -58,7 +60,8 @@ class ConfigDraftTest {
                 .limit(2000)
                 .toList();
 
-        List<TableConfig> loaded = Config.parse(ConfigDraft.yaml(found, Optional.of("kafka:9092"), keys))
+        List<TableConfig> loaded = Config.parse(new ConfigDraft(Optional.of("kafka:9092"), Optional.empty(), keys)
+                        .listing(new Survey("s3://lake", found, Map.of())))
                 .tables();
 
         assertThat(loaded).allMatch(table -> table.keys().equals(keys));

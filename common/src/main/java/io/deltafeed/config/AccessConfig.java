@@ -16,4 +16,13 @@ public record AccessConfig(boolean open, List<Recipient> recipients, List<Bearer
         recipients = List.copyOf(recipients);
         metricsTokens = List.copyOf(metricsTokens);
     }
+
+    /** Each once. */
+    public List<OidcConfig.Issuer> issuers() {
+        return recipients.stream()
+                .flatMap(recipient -> recipient.oidc().stream())
+                .map(OidcConfig::issuer)
+                .distinct()
+                .toList();
+    }
 }

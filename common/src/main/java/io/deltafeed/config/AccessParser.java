@@ -24,6 +24,7 @@ final class AccessParser {
     private final Map<String, String> shareSpellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<Secret, Integer> tokenLines = new HashMap<>();
     private final UniqueNames recipientNames = new UniqueNames();
+    private final OidcParser logins = new OidcParser();
 
     AccessParser(List<ShareConfig> shares) {
         shares.forEach(share -> shareSpellings.put(share.name(), share.name()));
@@ -54,12 +55,21 @@ final class AccessParser {
     }
 
     private Recipient recipient(Setting entry) {
-        Section recipient = holder(entry, "name", "shares");
+        Section recipient = holder(entry, "name", "shares", "oidc");
         String name = recipientNames.add(recipient.get("name"));
         if (name.equalsIgnoreCase(ALL_SHARES_RECIPIENT)) {
             throw recipient.get("name").error("is taken: the audit log calls the holder of 'authorization' so");
         }
-        return new Recipient(name, tokens(recipient), grants(recipient.get("shares")));
+        Optional<OidcConfig> oidc = recipient.get("oidc").optional(logins::parse);
+        boolean hasTokens = oidc.isEmpty()
+                || Stream.of("bearerToken", "bearerTokenSha256", "tokens")
+                        .anyMatch(key -> recipient.get(key).isWritten());
+        if (oidc.isPresent() && recipient.get("expirationTime").hasValue()) {
+            throw recipient
+                    .get("expirationTime")
+                    .error("would not end logins by 'oidc'. Put it on a token under 'tokens', or remove it");
+        }
+        return new Recipient(name, hasTokens ? tokens(recipient) : List.of(), grants(recipient.get("shares")), oidc);
     }
 
     private Set<String> grants(Setting shares) {
@@ -104,10 +114,10 @@ final class AccessParser {
         String text = given.text();
         if (hashed.isWritten() && !text.matches("\\p{XDigit}{64}")) {
             throw hashed.error("must be 64 hex digits, as from: printf %s \"$TOKEN\" | sha256sum");
-        } else if (!text.matches("\\p{Print}+")) {
-            throw plain.error("must be printable ASCII, since it travels in an HTTP header");
         }
-        Secret hash = hashed.isWritten() ? new Secret(text.toLowerCase(Locale.ROOT)) : BearerToken.hash(text);
+        Secret hash = hashed.isWritten()
+                ? new Secret(text.toLowerCase(Locale.ROOT))
+                : BearerToken.hash(plain.headerSecret().value());
         Integer earlier = tokenLines.put(hash, given.line());
         if (earlier != null) {
             throw given.error("is the same token as on line " + earlier + ". Each holder needs its own");

@@ -37,13 +37,40 @@ public record Config(
         KafkaProperties kafka,
         PublisherConfig publisher,
         List<ShareConfig> shares,
-        Optional<RegistryConfig> schemaRegistry) {
+        Optional<RegistryConfig> schemaRegistry,
+        Optional<UnityCatalogConfig> unityCatalog) {
     public Config {
         storage = List.copyOf(storage);
         shares = List.copyOf(shares);
     }
 
-    /** Without a schema registry. */
+    /** Without a catalog. */
+    public Config(
+            ServerConfig server,
+            AccessConfig access,
+            Optional<Secret> signingKey,
+            Duration urlLifetime,
+            List<StorageEntry> storage,
+            Path directory,
+            KafkaProperties kafka,
+            PublisherConfig publisher,
+            List<ShareConfig> shares,
+            Optional<RegistryConfig> schemaRegistry) {
+        this(
+                server,
+                access,
+                signingKey,
+                urlLifetime,
+                storage,
+                directory,
+                kafka,
+                publisher,
+                shares,
+                schemaRegistry,
+                Optional.empty());
+    }
+
+    /** Without a schema registry or a catalog. */
     public Config(
             ServerConfig server,
             AccessConfig access,
@@ -72,7 +99,15 @@ public record Config(
         return ConfigParser.parse(source.parse(yaml), source.resolve("."));
     }
 
-    /** Every share's tables, in the file's order. */
+    /** Of the schemas that find tables by themselves. */
+    public List<DiscoveryConfig> discoveries() {
+        return shares.stream()
+                .flatMap(share -> share.schemas().stream())
+                .flatMap(schema -> schema.discover().stream())
+                .toList();
+    }
+
+    /** Every share's tables, in the file's order. As loaded, it has none of those that are to be discovered. */
     public List<TableConfig> tables() {
         return shares.stream().flatMap(share -> share.tables().stream()).toList();
     }
@@ -98,7 +133,32 @@ public record Config(
 
     public Config withServer(ServerConfig changed) {
         return new Config(
-                changed, access, signingKey, urlLifetime, storage, directory, kafka, publisher, shares, schemaRegistry);
+                changed,
+                access,
+                signingKey,
+                urlLifetime,
+                storage,
+                directory,
+                kafka,
+                publisher,
+                shares,
+                schemaRegistry,
+                unityCatalog);
+    }
+
+    public Config withShares(List<ShareConfig> changed) {
+        return new Config(
+                server,
+                access,
+                signingKey,
+                urlLifetime,
+                storage,
+                directory,
+                kafka,
+                publisher,
+                changed,
+                schemaRegistry,
+                unityCatalog);
     }
 
     static String read(Path file) {

@@ -34,6 +34,7 @@ final class ConfigParser {
                 "kafka",
                 "publisher",
                 "schemaRegistry",
+                "unityCatalog",
                 "shares",
                 "preSignedUrlTimeoutSeconds",
                 "temporaryCredentialValiditySeconds",
@@ -55,9 +56,10 @@ final class ConfigParser {
         Optional<Secret> signingKey = root.get("signingKey").optional(Setting::secret);
         PublisherConfig publisher = PublishParser.publisher(root.get("publisher"), server.host());
         Optional<RegistryConfig> registry = root.get("schemaRegistry").optional(RegistryParser::parse);
-        List<ShareConfig> shares = new SharesParser(
-                        new PublishParser(publisher, signingKey.isPresent(), registry.isPresent()))
-                .shares(root.get("shares"));
+        Optional<UnityCatalogConfig> catalog = root.get("unityCatalog").optional(UnityCatalogParser::parse);
+        TableParser tables =
+                new TableParser(new PublishParser(publisher, signingKey.isPresent(), registry.isPresent()));
+        List<ShareConfig> shares = new SharesParser(tables, catalog.isPresent()).shares(root.get("shares"));
         return new Config(
                 server,
                 new AccessParser(shares).parse(root, server.host()),
@@ -68,7 +70,8 @@ final class ConfigParser {
                 kafka(root.get("kafka")),
                 publisher,
                 shares,
-                registry);
+                registry,
+                catalog);
     }
 
     /** The reference server's files have these. */

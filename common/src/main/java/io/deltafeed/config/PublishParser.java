@@ -27,7 +27,24 @@ final class PublishParser {
     private final Map<String, String> topicContents = new HashMap<>();
 
     /** What the table's own settings say to those under {@code publish}. */
-    record Table(TableName name, boolean isLocal, long startVersion, List<String> keys, PolicyConfig policy) {}
+    record Table(
+            TableName name, Stage stage, boolean isLocal, long startVersion, List<String> keys, PolicyConfig policy) {}
+
+    /** How much is known of a table when its settings are read. */
+    enum Stage {
+        /** The file says all. */
+        DECLARED,
+        /** Its catalog may yet give it keys. */
+        AWAITING_KEYS,
+        /** It has been found, after the file was read. */
+        FOUND,
+        /** The same, and it was not there at the first look. */
+        FOUND_NEW;
+
+        boolean isOfTheFile() {
+            return this == DECLARED || this == AWAITING_KEYS;
+        }
+    }
 
     PublishParser(PublisherConfig publisher, boolean hasSigningKey, boolean hasRegistry) {
         this.hasRegistry = hasRegistry;
@@ -64,7 +81,7 @@ final class PublishParser {
         String defaultTopic = publisher.name() + "." + table.name();
         // Without lines the topic is never created, so its name need not suit Kafka.
         String topic = lines
-                ? topic(publish.get("topic"), defaultTopic, "lines")
+                ? topic(publish.get("topic"), defaultTopic, "lines", table)
                 : publish.get("topic").text(defaultTopic);
         Optional<RowsConfig> rows = publish.get("rows").isOn()
                 ? Optional.of(rows(publish.get("rows"), defaultTopic + ".rows", table))
@@ -74,11 +91,11 @@ final class PublishParser {
                 publish.get("partitions").integer(1, MAX_PARTITIONS, 1),
                 publish.get("format").choice(LineFormat.DELTA),
                 publish.get("feed").choice(Feed.CHANGES),
-                from(publish.get("from"), table.startVersion()),
+                from(publish.get("from"), table),
                 urls,
                 rows,
                 lines,
-                recover(publish.get("recover"), rows));
+                recover(publish.get("recover"), rows, table));
     }
 
     private static boolean lines(Section publish, PolicyConfig policy) {
@@ -94,23 +111,25 @@ final class PublishParser {
         return lines;
     }
 
-    private static Recover recover(Setting setting, Optional<RowsConfig> rows) {
+    private static Recover recover(Setting setting, Optional<RowsConfig> rows, Table table) {
         Recover recover = setting.choice(Recover.STOP);
-        if (recover == Recover.SNAPSHOT
-                && rows.map(RowsConfig::keys).orElse(List.of()).isEmpty()) {
+        boolean mayHaveKeys = rows.filter(given -> !given.keys().isEmpty() || table.stage() == Stage.AWAITING_KEYS)
+                .isPresent();
+        if (recover == Recover.SNAPSHOT && !mayHaveKeys) {
             throw setting.error("needs 'rows' with 'keys': without keys, a snapshot cannot make up for lost changes");
         }
         return recover;
     }
 
-    private static StartFrom from(Setting setting, long startVersion) {
+    private static StartFrom from(Setting setting, Table table) {
         StartFrom from = StartFrom.parse(setting.text("earliest"))
                 .orElseThrow(() -> setting.error(
                         "must be earliest, latest, snapshot, a version, or a time such as " + Timestamps.EXAMPLE));
-        if (from instanceof StartFrom.Version given && given.version() < startVersion) {
-            throw setting.error("is below the table's 'startVersion', " + startVersion);
+        if (from instanceof StartFrom.Version given && given.version() < table.startVersion()) {
+            throw setting.error("is below the table's 'startVersion', " + table.startVersion());
         }
-        return from;
+        // All of a new table is news, also what was committed before it was found.
+        return from instanceof StartFrom.Latest && table.stage() == Stage.FOUND_NEW ? new StartFrom.Earliest() : from;
     }
 
     private RowsConfig rows(Setting setting, String defaultTopic, Table table) {
@@ -125,7 +144,7 @@ final class PublishParser {
             }
         }
         return new RowsConfig(
-                topic(rows.get("topic"), defaultTopic, "row events"),
+                topic(rows.get("topic"), defaultTopic, "row events", table),
                 rows.get("partitions").integer(1, MAX_PARTITIONS, 1),
                 keys,
                 columns,
@@ -149,7 +168,7 @@ final class PublishParser {
                 rows.get("nested").choice(usual.nested()));
     }
 
-    private String topic(Setting setting, String fallback, String contents) {
+    private String topic(Setting setting, String fallback, String contents, Table table) {
         String topic = setting.text(fallback);
         if (!TOPIC.matcher(topic).matches()) {
             throw setting.error((setting.hasValue()
@@ -157,7 +176,9 @@ final class PublishParser {
                             : "must be set, since " + topic + " is no Kafka topic name")
                     + ". Use at most 249 " + TOPIC_RULE);
         }
-        String other = topicContents.putIfAbsent(topic, contents);
+        // Found tables come and go, and on other threads, so they leave no trace here.
+        String other =
+                table.stage().isOfTheFile() ? topicContents.putIfAbsent(topic, contents) : topicContents.get(topic);
         if (other != null && !other.equals(contents)) {
             throw setting.error("would put " + contents + " into " + topic + ", which holds " + other);
         }

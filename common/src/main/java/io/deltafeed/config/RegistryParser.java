@@ -3,7 +3,6 @@ package io.deltafeed.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.core.Secret;
-import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.Base64;
 import java.util.Map;
@@ -36,23 +35,10 @@ final class RegistryParser {
             headers.put(AUTHORIZATION, header(token, AUTHORIZATION, "Bearer " + token.text()));
         }
         return new RegistryConfig(
-                url(registry.get("url")),
+                registry.get("url").baseUrl(),
                 headers,
                 registry.get("caFile").optional(Setting::path),
                 registry.get("autoRegister").flag(true));
-    }
-
-    private static URI url(Setting setting) {
-        try {
-            URI url = URI.create(setting.text().replaceFirst("/+$", ""));
-            HttpRequest.newBuilder(url);
-            if (url.getRawUserInfo() != null || url.getRawQuery() != null || url.getRawFragment() != null) {
-                throw setting.error("may have no login, ? or # in it. Give a login as 'username' and 'password'");
-            }
-            return url;
-        } catch (IllegalArgumentException quotesTheValue) {
-            throw setting.error("must be one URL that starts with http:// or https://");
-        }
     }
 
     private static Secret header(Setting setting, String name, String value) {

@@ -48,6 +48,14 @@ final class Section {
         return setting != null ? setting : new Setting(source, quoted(key), line, null);
     }
 
+    /** These settings, with those of the other where these say nothing. */
+    Section over(Section defaults) {
+        Section joined = new Section(source, line, null, allowedKey);
+        joined.settings.putAll(settings);
+        defaults.settings.forEach((key, fallback) -> joined.settings.put(key, get(key).over(fallback)));
+        return joined;
+    }
+
     Set<String> keys() {
         return Collections.unmodifiableSet(settings.keySet());
     }

@@ -8,8 +8,11 @@ import io.deltafeed.core.Timestamps;
 import io.deltafeed.schema.ColumnNames;
 import io.deltafeed.storage.Location;
 import java.io.File;
+import java.net.URI;
+import java.net.http.HttpRequest;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,11 +44,30 @@ final class Setting {
     private final int line;
     private final @Nullable Node node;
 
+    /** A mapping that gives the keys which this mapping lacks. */
+    private final @Nullable Setting defaults;
+
     Setting(Source source, String name, int line, @Nullable Node node) {
+        this(source, name, line, node, null);
+    }
+
+    private Setting(Source source, String name, int line, @Nullable Node node, @Nullable Setting defaults) {
+        this.defaults = defaults;
         this.source = source;
         this.name = name;
         this.line = line;
         this.node = node;
+    }
+
+    /** Mappings are joined key by key, and any other value replaces the default. */
+    Setting over(Setting fallback) {
+        if (!fallback.isMapping()) {
+            return isWritten() ? this : fallback;
+        } else if (isMapping()) {
+            return new Setting(source, name, line, node, fallback);
+        }
+        // A section that is only switched on keeps its defaults.
+        return !hasValue() || (!isList() && isYes(textOrEmpty())) ? fallback : this;
     }
 
     /** The key is there, even if nothing follows it. */
@@ -86,7 +108,8 @@ final class Setting {
 
     Section anyKeys() {
         if (node instanceof MappingNode mapping) {
-            return new Section(source, line, mapping);
+            Section own = new Section(source, line, mapping);
+            return defaults == null ? own : own.over(defaults.anyKeys());
         } else if (hasValue()) {
             throw error("must be a mapping: keys, each with a colon and a space before its value");
         }
@@ -95,7 +118,11 @@ final class Setting {
 
     /** A mapping whose keys are the names of columns. */
     Section columnKeys() {
-        return node instanceof MappingNode mapping ? new Section(source, line, mapping, COLUMN_NAME) : anyKeys();
+        if (!(node instanceof MappingNode mapping)) {
+            return anyKeys();
+        }
+        Section own = new Section(source, line, mapping, COLUMN_NAME);
+        return defaults == null ? own : own.over(defaults.columnKeys());
     }
 
     List<String> columnNames() {
@@ -177,6 +204,35 @@ final class Setting {
         return new Secret(text());
     }
 
+    /** A secret that travels in an HTTP header. */
+    Secret headerSecret() {
+        if (!text().matches("\\p{Print}+")) {
+            throw error("must be printable ASCII, since it travels in an HTTP header");
+        }
+        return secret();
+    }
+
+    URI url() {
+        try {
+            URI url = URI.create(text());
+            HttpRequest.newBuilder(url);
+            if (url.getRawUserInfo() != null || url.getRawFragment() != null) {
+                throw error("may have no login or # in it. A login has keys of its own");
+            }
+            return url;
+        } catch (IllegalArgumentException quotesTheValue) {
+            throw error("must be one URL that starts with http:// or https://");
+        }
+    }
+
+    /** A URL to which paths are added, without a slash at its end. */
+    URI baseUrl() {
+        if (url().getRawQuery() != null) {
+            throw error("may have no ? in it. Remove that, and what follows it");
+        }
+        return URI.create(text().replaceFirst("/+$", ""));
+    }
+
     /** An absolute path. A relative one starts at the file's folder. */
     Path path() {
         try {
@@ -213,11 +269,19 @@ final class Setting {
     }
 
     boolean flag(boolean fallback) {
-        return switch (text(String.valueOf(fallback)).toLowerCase(Locale.ROOT)) {
-            case "true", "yes", "on" -> true;
-            case "false", "no", "off" -> false;
-            default -> throw error("must be true or false");
-        };
+        String text = text(String.valueOf(fallback));
+        if (!isYes(text) && !text.matches("(?i)false|no|off")) {
+            throw error("must be true or false");
+        }
+        return isYes(text);
+    }
+
+    private static boolean isYes(String text) {
+        return text.matches("(?i)true|yes|on");
+    }
+
+    Duration seconds() {
+        return Duration.ofSeconds(number(1, Duration.ofDays(1).toSeconds()));
     }
 
     Instant timestamp() {

@@ -1,65 +1,141 @@
 package io.deltafeed.config;
 
-import static java.util.stream.Collectors.toSet;
-
-import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.core.TableName;
-import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** Reads {@code shares}, down to the tables. */
+/** Reads {@code shares}, and where each schema's tables come from. */
 final class SharesParser {
     private static final Pattern NAME = Pattern.compile("[^ /\\p{Cntrl}]{1,255}");
-    /** A scheme has two characters or more, unlike a Windows drive. */
-    private static final Pattern URI = Pattern.compile("(?s)\\p{Alpha}[\\p{Alnum}+.-]+:.*");
+    private static final List<String> TABLE_KEYS = Stream.concat(
+                    Stream.of("name", "location", "id"), TableParser.SHARED_KEYS.stream())
+            .toList();
+    private static final Duration USUAL_INTERVAL = Duration.ofMinutes(1);
 
-    private final PublishParser publishing;
+    /** It stands for any table's name, in the messages about {@code defaults}. */
+    private static final String ANY_TABLE = "TABLE";
 
-    SharesParser(PublishParser publishing) {
-        this.publishing = publishing;
+    private final TableParser tables;
+    private final boolean hasCatalog;
+
+    private record Entry(TableName name, Section settings) {
+        Setting location() {
+            return settings.get("location");
+        }
+    }
+
+    SharesParser(TableParser tables, boolean hasCatalog) {
+        this.tables = tables;
+        this.hasCatalog = hasCatalog;
+    }
+
+    static boolean isAllowed(String name) {
+        return NAME.matcher(name).matches();
     }
 
     List<ShareConfig> shares(Setting shares) {
-        return named(shares, (name, share) -> new ShareConfig(name, schemas(name, share)), "name", "schemas");
+        return named(
+                shares,
+                List.of("name", "schemas"),
+                (name, share) -> new ShareConfig(
+                        name,
+                        named(
+                                share.get("schemas"),
+                                List.of("name", "tables", "discover"),
+                                (unused, schema) -> schema(name, schema))));
     }
 
-    private List<SchemaConfig> schemas(String shareName, Section share) {
-        return named(
-                share.get("schemas"),
-                (name, schema) -> new SchemaConfig(withoutDot(schema), tables(shareName, name, schema)),
-                "name",
-                "tables");
-    }
-
-    private List<TableConfig> tables(String shareName, String schemaName, Section schema) {
-        return named(
+    private SchemaConfig schema(String share, Section schema) {
+        String name = withoutDot(schema);
+        Setting discover = schema.get("discover");
+        List<TableConfig> listed = new ArrayList<>();
+        Map<String, TableTemplate> templates = new HashMap<>();
+        List<Entry> overrides = new ArrayList<>();
+        for (Entry entry : named(
                 schema.get("tables"),
-                (name, table) -> table(new TableName(shareName, schemaName, withoutDot(table)), table),
-                "name",
-                "location",
-                "id",
-                "auxiliaryLocations",
-                "historyShared",
-                "startVersion",
-                "accessModes",
-                "served",
-                "keys",
-                "policy",
-                "publish",
-                "cdfEnabled");
+                TABLE_KEYS,
+                (unused, table) -> new Entry(new TableName(share, name, withoutDot(table)), table))) {
+            if (discover.isWritten() && !entry.location().isWritten()) {
+                overrides.add(entry);
+            } else if (CatalogName.isMeantBy(entry.location().text())) {
+                TableTemplate template =
+                        new TableTemplate(tables, entry.settings(), entry.name(), catalogName(entry.location(), true));
+                templates.put(template.name(), template);
+                listed.add(template.sample());
+            } else {
+                listed.add(
+                        tables.declared(entry.name(), TableParser.storageLocation(entry.location()), entry.settings()));
+            }
+        }
+        return new SchemaConfig(
+                name,
+                listed,
+                templates,
+                discover.isWritten()
+                        ? Optional.of(discovery(discover, new TableName(share, name, ANY_TABLE), overrides))
+                        : Optional.empty());
     }
 
-    private static <T> List<T> named(Setting list, BiFunction<String, Section, T> reader, String... keys) {
+    private DiscoveryConfig discovery(Setting setting, TableName anyTable, List<Entry> overrides) {
+        Section discover = setting.section("location", "include", "exclude", "intervalSeconds", "defaults");
+        Setting place = discover.get("location");
+        String location =
+                CatalogName.isMeantBy(place.text()) ? catalogName(place, false) : TableParser.storageLocation(place);
+        Section defaults = discover.get("defaults").anyKeys().allowing(TableParser.SHARED_KEYS);
+        Setting include = discover.get("include");
+        if (include.isWritten() && include.list().isEmpty()) {
+            throw include.error("is empty, so no table would be found. Remove it to include every table");
+        }
+        return new DiscoveryConfig(
+                location,
+                include.isWritten() ? patterns(include) : List.of("*"),
+                patterns(discover.get("exclude")),
+                discover.get("intervalSeconds").optional(Setting::seconds).orElse(USUAL_INTERVAL),
+                new TableTemplate(tables, defaults, anyTable, location),
+                overrides.stream()
+                        .map(entry ->
+                                new TableTemplate(tables, entry.settings().over(defaults), entry.name(), location))
+                        .toList());
+    }
+
+    /** A pattern that is misread would share a table that was meant to be left out. */
+    private static List<String> patterns(Setting setting) {
+        for (Setting pattern : setting.list()) {
+            if (pattern.text().matches("(?s)\\^.*|.*[,/|\\[{].*|.*\\.\\*.*")) {
+                throw pattern.error(
+                        "must be one table's name, in which * stands for any text and ? for one character. List several as [\"tmp_*\", \"*_old\"]");
+            }
+        }
+        return setting.list().stream().map(Setting::text).toList();
+    }
+
+    private String catalogName(Setting setting, boolean ofTable) {
+        if (!hasCatalog) {
+            throw setting.error("is a name in Unity Catalog. Add 'unityCatalog' with its 'url' at the top");
+        }
+        return CatalogName.parse(setting.text())
+                .filter(name -> name.table().isPresent() == ofTable)
+                .orElseThrow(() -> setting.error(
+                        ofTable
+                                ? "must name a table, as uc://catalog.schema.table. For a whole schema, use 'discover'"
+                                : "must name a schema, as uc://catalog.schema"))
+                .toString();
+    }
+
+    private static <T> List<T> named(Setting list, List<String> keys, BiFunction<String, Section, T> reader) {
         UniqueNames names = new UniqueNames();
         return list.list().stream()
                 .map(entry -> {
-                    Section section = entry.section(keys);
+                    Section section = entry.anyKeys().allowing(keys);
                     String name = names.add(section.get("name"));
-                    if (!NAME.matcher(name).matches()) {
+                    if (!isAllowed(name)) {
                         throw section.get("name")
                                 .error("must have at most 255 characters, and no space, slash or control character");
                     }
@@ -74,69 +150,5 @@ final class SharesParser {
             throw section.get("name").error("has a dot, which clients take for the end of a schema's or table's name");
         }
         return name;
-    }
-
-    private TableConfig table(TableName name, Section table) {
-        String location = location(table.get("location"));
-        // Early releases of the reference server called it cdfEnabled.
-        boolean historyShared =
-                table.get("historyShared").flag(table.get("cdfEnabled").flag(false));
-        long startVersion = table.get("startVersion")
-                .optional(version -> version.number(0, Long.MAX_VALUE))
-                .orElse(0L);
-        PolicyConfig policy = PolicyParser.parse(table.get("policy"));
-        List<String> keys = table.get("keys").columnNames();
-        PolicyParser.requireKeysKept(table.get("keys"), keys, policy);
-        Set<AccessMode> accessModes = accessModes(table.get("accessModes"), policy);
-        if (accessModes.contains(AccessMode.DIR) && (!historyShared || startVersion > 0)) {
-            throw table.get("accessModes")
-                    .error("has dir, whose credentials open the whole history."
-                            + " It needs 'historyShared: true' and no 'startVersion'");
-        }
-        return new TableConfig(
-                name,
-                table.get("id").optional(Setting::textOrEmpty).filter(id -> !id.isEmpty()),
-                location,
-                table.get("auxiliaryLocations").list().stream()
-                        .map(SharesParser::location)
-                        .toList(),
-                historyShared,
-                startVersion,
-                accessModes,
-                table.get("publish").isOn()
-                        ? Optional.of(publishing.publish(
-                                table.get("publish"),
-                                new PublishParser.Table(name, isLocal(location), startVersion, keys, policy)))
-                        : Optional.empty(),
-                table.get("served").flag(true),
-                keys,
-                policy);
-    }
-
-    private static Set<AccessMode> accessModes(Setting setting, PolicyConfig policy) {
-        if (!setting.hasValue()) {
-            return Set.of(policy.hasRules() ? AccessMode.ROWS : AccessMode.URL);
-        }
-        Set<AccessMode> modes = setting.list().stream()
-                .map(mode -> mode.choice(AccessMode.class))
-                .collect(toSet());
-        if (modes.isEmpty()) {
-            throw setting.error("must have url, dir or rows");
-        } else if (modes.contains(AccessMode.DIR) && policy.hasRules()) {
-            throw setting.error("has dir, whose credentials open every file, whatever the policy says. Remove it");
-        } else if (modes.contains(AccessMode.URL) && policy.hidesColumns()) {
-            throw setting.error(
-                    "has url, which gives out whole files, with the columns that the policy hides. Remove it");
-        }
-        return modes;
-    }
-
-    private static String location(Setting setting) {
-        String text = setting.text();
-        return URI.matcher(text).matches() ? text.replaceFirst("(?<=[^/:])/+$", "") : setting.pathAsText();
-    }
-
-    private static boolean isLocal(String location) {
-        return !URI.matcher(location).matches() || location.regionMatches(true, 0, "file:", 0, 5);
     }
 }

@@ -11,7 +11,7 @@ import java.util.Set;
 /**
  * One table as one share offers it.
  *
- * @param location a URI or an absolute path, not yet checked: a bad one fails this table alone
+ * @param location a URI, an absolute path or a {@link CatalogName}, not yet checked: a bad one fails this table alone
  * @param startVersion nothing earlier is served or published
  * @param served false if it is only published, and unknown over HTTP
  * @param keys the columns that identify a row, for every output of rows
@@ -67,7 +67,7 @@ public record TableConfig(
                 .toList();
     }
 
-    /** Cheap, and never fails: a bad location fails each use of the result. */
+    /** Cheap, and never fails: a bad location fails each use of the result, and so does a name in a catalog. */
     public TableFiles files(Stores stores) {
         return stores.table(name, location, auxiliaryLocations);
     }

@@ -45,7 +45,12 @@ public enum ErrorCode {
     SCHEMA_REFUSED(Fault.OPERATOR),
     /** The schema registry refuses the login, or its address or certificate is not that of a registry. */
     REGISTRY_DENIED(Fault.OPERATOR),
-    REGISTRY_UNAVAILABLE(Fault.PASSING);
+    REGISTRY_UNAVAILABLE(Fault.PASSING),
+    /** The catalog refuses the login or the table, or its address or certificate is not that of a catalog. */
+    CATALOG_DENIED(Fault.OPERATOR),
+    CATALOG_UNAVAILABLE(Fault.PASSING),
+    /** The keys with which a recipient's token is verified cannot be had from its issuer. */
+    ISSUER_UNAVAILABLE(Fault.PASSING);
 
     /** Who has to act before the same attempt can succeed. */
     public enum Fault {

@@ -13,12 +13,11 @@ import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.TableFiles;
 import java.io.InputStream;
-import java.security.DigestInputStream;
-import java.security.MessageDigest;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
@@ -34,11 +33,19 @@ public final class LogReader {
         this.files = files;
     }
 
-    /** A commit's actions in log order. Its bytes pass through {@code digest}, if there is one. */
-    public Sequence<Action> commit(long version, StoredFile file, @Nullable MessageDigest digest) {
-        UnaryOperator<InputStream> observe = bytes -> digest == null ? bytes : new DigestInputStream(bytes, digest);
+    /** As the log spells it. */
+    public static String commitName(long version) {
+        return String.format(Locale.ROOT, "%020d.json", version);
+    }
+
+    /** A commit's actions in log order. */
+    public Sequence<Action> commit(long version, Supplier<InputStream> open) {
         return read(
-                List.of(file), LogSchema.COMMIT, observe, ActionDecoder::decode, "The commit of version " + version);
+                List.of(FileStatus.of(LOG + commitName(version), 0, 0)),
+                open,
+                LogSchema.COMMIT,
+                ActionDecoder::decode,
+                "The commit of version " + version);
     }
 
     /** A checkpoint's protocol and metadata. */
@@ -58,21 +65,21 @@ public final class LogReader {
 
     private Sequence<Action> checkpoint(
             long version, List<StoredFile> parts, StructType schema, Function<ColumnarBatch, List<Action>> decode) {
-        return read(parts, schema, UnaryOperator.identity(), decode, "The log checkpoint of version " + version);
+        List<FileStatus> labelled = parts.stream()
+                .map(file -> FileStatus.of(LOG + file.location().name(), file.size(), file.modifiedMillis()))
+                .toList();
+        // Only a checkpoint in Parquet has several parts.
+        return read(
+                labelled, () -> files.open(parts.get(0)), schema, decode, "The log checkpoint of version " + version);
     }
 
     private Sequence<Action> read(
-            List<StoredFile> logFiles,
+            List<FileStatus> labelled,
+            Supplier<InputStream> openJson,
             StructType schema,
-            UnaryOperator<InputStream> observe,
             Function<ColumnarBatch, List<Action>> decode,
             String subject) {
-        // Only a checkpoint in Parquet has several parts.
-        Function<String, InputStream> openJson = label -> observe.apply(files.open(logFiles.get(0)));
-        List<FileStatus> labelled = logFiles.stream()
-                .map(file -> FileStatus.of(LOG + file.location().name(), file.size(), file.modifiedMillis()))
-                .toList();
-        LogEngine engine = new LogEngine(new ReadOnlyFileIO(files, this::locate), openJson);
+        LogEngine engine = new LogEngine(new ReadOnlyFileIO(files, this::locate), label -> openJson.get());
         ActionsIterator batches = new ActionsIterator(engine, labelled, schema, Optional.empty());
         return Sequence.<List<Action>>from(
                         () -> nextBatch(batches, decode, subject), () -> Utils.closeCloseablesSilently(batches))

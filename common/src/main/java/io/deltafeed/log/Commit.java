@@ -47,7 +47,8 @@ public final class Commit {
 
     /** The protocol that this commit sets, if it sets one. */
     public @Nullable Protocol protocol() {
-        return summary.protocol();
+        Protocol logged = summary.protocol();
+        return logged == null ? null : table.reader().shown(logged);
     }
 
     /** The metadata that this commit sets, if it sets any. */

@@ -1,6 +1,7 @@
 package io.deltafeed.log;
 
 import io.deltafeed.actions.Action;
+import io.deltafeed.actions.Protocol;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.kernel.LogReader;
 import io.deltafeed.log.LogSegment.CommitFile;
@@ -11,12 +12,12 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Reads one table's commit files, through the cache and ahead of their consumer. */
-record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead, Lane lane) {
+record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead, Lane lane, boolean isCatalogManaged) {
     /** A large commit is streamed, so reading it holds only a batch of its actions, or one large action. */
     private static final int LARGE_COMMIT_WEIGHT_BYTES = 2 * CommitSummary.SMALL_COMMIT_BYTES;
 
     <V> LogCache.Key<V> key(Class<V> kind, Object source) {
-        return new LogCache.Key<>(kind, files.roots(), source);
+        return new LogCache.Key<>(kind, files.roots(), isCatalogManaged, source);
     }
 
     /** Each source with the summary of its commit. */
@@ -33,7 +34,12 @@ record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead, Lane 
     Sequence<Action> actions(CommitFile commit, CommitSummary summary) {
         return summary.fileActions() != null
                 ? Sequence.of(summary.fileActions())
-                : new LogReader(files).commit(commit.version(), commit.file(), null);
+                : new LogReader(files).commit(commit.version(), () -> CatalogManaged.open(files, commit));
+    }
+
+    /** The protocol as the table's readers see it. */
+    Protocol shown(Protocol logged) {
+        return isCatalogManaged ? CatalogManaged.withoutFeature(logged) : logged;
     }
 
     void forget(StoredFile commit) {
@@ -43,7 +49,7 @@ record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead, Lane 
     private CommitSummary summary(CommitFile commit) {
         return cache.get(
                 key(CommitSummary.class, commit.file()),
-                () -> CommitSummary.read(commit.version(), commit.file(), files),
+                () -> CommitSummary.read(commit, files),
                 CommitSummary::heapBytes);
     }
 

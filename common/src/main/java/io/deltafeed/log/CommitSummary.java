@@ -17,8 +17,9 @@ import io.deltafeed.core.Digests;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.kernel.LogReader;
 import io.deltafeed.kernel.VectorFiles;
-import io.deltafeed.storage.StoredFile;
+import io.deltafeed.log.LogSegment.CommitFile;
 import io.deltafeed.storage.TableFiles;
+import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -50,10 +51,12 @@ record CommitSummary(
         static final Tally NONE = new Tally(0, 0, null);
     }
 
-    static CommitSummary read(long version, StoredFile file, TableFiles files) {
+    static CommitSummary read(CommitFile commit, TableFiles files) {
         MessageDigest digest = Digests.sha256();
-        Builder summary = new Builder(version, files, file.size());
-        new LogReader(files).commit(version, file, digest).forEach(summary::add);
+        Builder summary = new Builder(commit.version(), files, commit.file().size());
+        new LogReader(files)
+                .commit(commit.version(), () -> new DigestInputStream(CatalogManaged.open(files, commit), digest))
+                .forEach(summary::add);
         return summary.build(HexFormat.of().formatHex(digest.digest()));
     }
 

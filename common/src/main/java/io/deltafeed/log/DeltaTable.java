@@ -12,6 +12,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One table's log. Every answer rests on a fresh listing, so none is stale, even when the table has been replaced.
@@ -23,10 +25,10 @@ public final class DeltaTable {
     private final LogFolder folder;
     private final LogHistory history;
 
-    DeltaTable(CommitReader reader, MemoryBudget budget) {
+    DeltaTable(CommitReader reader, MemoryBudget budget, @Nullable Supplier<RatifiedCommits> catalog) {
         this.budget = budget;
         this.reader = reader;
-        this.folder = new LogFolder(reader.files());
+        this.folder = new LogFolder(reader.files(), catalog);
         this.history = new LogHistory(folder, new Checkpoints(reader));
     }
 
@@ -53,6 +55,11 @@ public final class DeltaTable {
         return head().version();
     }
 
+    /** Whether the last look for the head found no log. This makes no call. */
+    public boolean wasAbsent() {
+        return history.wasAbsent();
+    }
+
     /** The first version that log retention has left readable. */
     public long earliestVersion() {
         return history.firstReadableFrom(0).orElseThrow(() -> history.missing(0, 0));
@@ -68,7 +75,8 @@ public final class DeltaTable {
 
     /** Calls back when a commit may have arrived. Empty where storage cannot tell, so that the log must be polled. */
     public Optional<TableFiles.Watch> watch(Runnable onChange) {
-        return files().watch(folder.location(), onChange);
+        // A catalog ratifies a commit without a change to any file.
+        return reader.isCatalogManaged() ? Optional.empty() : files().watch(folder.location(), onChange);
     }
 
     public TableState stateAt(long version) {

@@ -1,11 +1,13 @@
 package io.deltafeed.log;
 
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.runtime.Lane;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Scheduler;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.TableFiles;
+import java.util.function.Supplier;
 
 /** Opens tables, which then share one cache of parsed commits, one scheduler and one memory budget. */
 public final class DeltaTables implements AutoCloseable {
@@ -40,7 +42,19 @@ public final class DeltaTables implements AutoCloseable {
 
     /** Touches no storage, so it cannot fail. */
     public DeltaTable open(TableFiles files) {
-        return new DeltaTable(new CommitReader(files, cache, readAhead, scheduler.newLane(storeOf(files))), budget);
+        Lane lane = scheduler.newLane(storeOf(files));
+        return new DeltaTable(new CommitReader(files, cache, readAhead, lane, false), budget, null);
+    }
+
+    /**
+     * The same for a catalog-managed table.
+     *
+     * @param catalog is asked before each listing of the log
+     */
+    public DeltaTable open(TableFiles files, Supplier<RatifiedCommits> catalog) {
+        // These tables have slots of their own, so that a catalog that hangs does not hold up the rest of the store.
+        Lane lane = scheduler.newLane("catalog of " + storeOf(files));
+        return new DeltaTable(new CommitReader(files, cache, readAhead, lane, true), budget, catalog);
     }
 
     @Override

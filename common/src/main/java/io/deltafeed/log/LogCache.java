@@ -17,9 +17,10 @@ final class LogCache {
 
     /**
      * @param roots where the table's files may lie, on which the verdict on its paths depends
+     * @param viaCatalog whether the table's catalog is asked, on which its protocol depends
      * @param source the log files as they were listed, so that a rewritten one misses
      */
-    record Key<V>(Class<V> kind, List<Location> roots, Object source) {}
+    record Key<V>(Class<V> kind, List<Location> roots, boolean viaCatalog, Object source) {}
 
     private record Weighed(Object value, long bytes) {}
 

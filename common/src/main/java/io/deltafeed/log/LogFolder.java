@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +22,15 @@ import tools.jackson.core.JacksonException;
 
 /** The files of {@code _delta_log}, version by version. */
 final class LogFolder {
+    static final String NAME = "_delta_log";
+
     private static final int VERSION_DIGITS = 20;
     private static final int MAX_HINT_BYTES = 1 << 20;
     private static final Pattern LOG_FILE = Pattern.compile(
             "00\\d{18}\\.(?:(?<commit>json)|checkpoint\\.(?:\\d{10}\\.0(?!0{9})(?<parts>\\d{9})\\.parquet|parquet|[^.]+\\.(?:json|parquet)))");
 
     private final TableFiles files;
+    private final @Nullable SharedCall<RatifiedCommits> catalog;
 
     /**
      * What the folder holds for one version.
@@ -35,16 +39,26 @@ final class LogFolder {
      */
     record Entry(long version, @Nullable StoredFile commit, List<LogCheckpoint> checkpoints) {}
 
-    LogFolder(TableFiles files) {
+    /** @param catalog null unless the table is catalog-managed */
+    LogFolder(TableFiles files, @Nullable Supplier<RatifiedCommits> catalog) {
         this.files = files;
+        this.catalog = catalog == null ? null : new SharedCall<>(catalog);
     }
 
     Location location() {
-        return files.root().child("_delta_log");
+        return files.root().child(NAME);
     }
 
     /** The versions from this one on that have a commit or a part of a checkpoint. Listed as they are pulled. */
     Sequence<Entry> from(long version) {
+        if (catalog == null) {
+            return listFrom(version);
+        }
+        RatifiedCommits ratified = catalog.get();
+        return new RatifiedEntries(location(), version, ratified, listFrom(version));
+    }
+
+    private Sequence<Entry> listFrom(long version) {
         String before = String.format(Locale.ROOT, "%020d", Math.max(version, 0));
         // Every commit and checkpoint starts with 0, which keeps subfolders such as _sidecars out of the listing.
         return new Entries(files.list(location(), "0", before).map(NamedFile::of));

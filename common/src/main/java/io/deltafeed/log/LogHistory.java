@@ -26,6 +26,7 @@ final class LogHistory {
     private final Checkpoints checkpoints;
     private final SharedCall<LogHead> head = new SharedCall<>(this::listHead);
     private volatile long knownVersion = -1;
+    private volatile boolean wasAbsent;
 
     LogHistory(LogFolder folder, Checkpoints checkpoints) {
         this.folder = folder;
@@ -35,6 +36,10 @@ final class LogHistory {
     /** One listing, however long the log, once a head is known. A crowd of callers shares it. */
     LogHead head() {
         return head.get();
+    }
+
+    boolean wasAbsent() {
+        return wasAbsent;
     }
 
     private LogHead listHead() {
@@ -47,6 +52,7 @@ final class LogHistory {
                 last = lastFrom(0);
             }
         }
+        wasAbsent = last == null;
         if (last == null) {
             throw noTable();
         }

@@ -41,6 +41,10 @@ public final class ReaderFeatures {
         for (String feature : Objects.requireNonNullElse(protocol.readerFeatures(), List.<String>of())) {
             if (CHANGING_DATA_FILES.contains(feature)) {
                 needed.add(feature);
+            } else if (CatalogManaged.FEATURES.contains(feature)) {
+                throw ErrorCode.UNKNOWN_READER_FEATURE.error(
+                        "Version " + version + " needs the reader feature '" + feature
+                                + "', so only its catalog knows its commits. Give its name there as its location: uc://catalog.schema.table.");
             } else if (!NEEDING_NO_DECLARATION.contains(feature)) {
                 throw unknown(version, "the reader feature '" + feature + "'");
             }

@@ -27,8 +27,10 @@ public final class Snapshot {
         this.table = table;
         this.segment = segment;
         LogCheckpoint checkpoint = segment.checkpoint();
-        this.pin =
-                new SnapshotPin(segment.version(), checkpoint == null ? "" : checkpoint.name(), fingerprint(segment));
+        this.pin = new SnapshotPin(
+                segment.version(),
+                checkpoint == null ? "" : checkpoint.name(),
+                fingerprint(segment, table.reader().isCatalogManaged()));
     }
 
     public long version() {
@@ -97,13 +99,17 @@ public final class Snapshot {
                 segment.commits().stream().map(CommitFile::file));
     }
 
-    /** Without the files' tags, which differ between machines that mount one disk. */
-    private static String fingerprint(LogSegment segment) {
+    /**
+     * Without the files' tags, which differ between machines that mount one disk. Of a catalog-managed table only the
+     * sizes count, because a commit gets another name and time when it is published.
+     */
+    private static String fingerprint(LogSegment segment, boolean isCatalogManaged) {
         MessageDigest digest = Digests.sha256();
         logFiles(segment)
-                .forEach((StoredFile file) ->
-                        digest.update((file.location().name() + " " + file.size() + " " + file.modifiedMillis() + "\n")
-                                .getBytes(UTF_8)));
+                .map(file -> isCatalogManaged
+                        ? file.size() + "\n"
+                        : file.location().name() + " " + file.size() + " " + file.modifiedMillis() + "\n")
+                .forEach(line -> digest.update(line.getBytes(UTF_8)));
         return HexFormat.of().formatHex(digest.digest(), 0, 12);
     }
 }

@@ -78,7 +78,7 @@ final class StateReplay {
             throw ErrorCode.LOG_CORRUPT.error("The log has no " + (protocol == null ? "protocol" : "metaData")
                     + " action at or before version " + version + ". Restore its files from a backup.");
         }
-        return new TableState(protocol, metadata);
+        return new TableState(reader.shown(protocol), metadata);
     }
 
     static long bytes(TableState state) {

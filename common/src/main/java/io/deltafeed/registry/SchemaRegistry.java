@@ -6,6 +6,7 @@ import io.deltafeed.config.RegistryConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
+import io.deltafeed.remote.Answer;
 import java.util.Locale;
 import java.util.Optional;
 import org.apache.avro.Schema;
@@ -71,8 +72,7 @@ public final class SchemaRegistry {
         Registered wanted = new Registered(subject, schema);
         Optional<Integer> id = lookUp(wanted);
         if (id.isEmpty() && requireRegistrable(wanted)) {
-            RegistryHttp.Answer answer =
-                    http.send("/compatibility/subjects/" + subject + "/versions/latest", bodyOf(wanted));
+            Answer answer = http.send("/compatibility/subjects/" + subject + "/versions/latest", bodyOf(wanted));
             if (!answer.body().path("is_compatible").asBoolean(false)) {
                 throw refused(wanted, "it is not compatible with the subject's latest schema");
             }
@@ -81,7 +81,7 @@ public final class SchemaRegistry {
     }
 
     private Optional<Integer> lookUp(Registered wanted) {
-        RegistryHttp.Answer answer = http.send("/subjects/" + wanted.subject(), bodyOf(wanted));
+        Answer answer = http.send("/subjects/" + wanted.subject(), bodyOf(wanted));
         return answer.status() == 404 ? Optional.empty() : Optional.of(idIn(answer, wanted));
     }
 
@@ -109,7 +109,7 @@ public final class SchemaRegistry {
         return latest.isPresent();
     }
 
-    private int idIn(RegistryHttp.Answer answer, Registered wanted) {
+    private int idIn(Answer answer, Registered wanted) {
         if (answer.status() == 409 || answer.status() == 422) {
             String reason = answer.body().path("message").asString("").replaceAll("\\s+", " ");
             throw refused(wanted, reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARACTERS)));
@@ -125,7 +125,7 @@ public final class SchemaRegistry {
                         + NEW_TOPIC + " To go on in this one, set the subject's compatibility to NONE.");
     }
 
-    private static Optional<String> avroIn(RegistryHttp.Answer answer) {
+    private static Optional<String> avroIn(Answer answer) {
         return answer.status() == 200
                         && answer.body().path("schemaType").asString("AVRO").equals("AVRO")
                 ? answer.body().path("schema").stringValueOpt()

@@ -38,7 +38,7 @@ final class Buckets implements AutoCloseable {
     private StorageSettings newest;
     private boolean closed;
 
-    private record Key(Location bucket, Optional<StorageEntry> entry, Path baseDirectory) {
+    private record Key(Location bucket, Optional<StorageEntry> entry, Path baseDirectory, boolean isAnonymous) {
         boolean belongsTo(StorageSettings settings) {
             return baseDirectory.equals(settings.baseDirectory())
                     && entry.map(settings.entries()::contains).orElse(true);
@@ -68,12 +68,29 @@ final class Buckets implements AutoCloseable {
         open.forEach((key, client) -> client.retired = !key.belongsTo(changed));
     }
 
+    /** With deltafeed's own credentials. */
     Lease lease(Location root, StorageSettings settings) {
-        removeIdleRetired().forEach(Bucket::close);
-        Optional<StorageEntry> entry = settings.entries().stream()
+        return lease(root, settings, false);
+    }
+
+    /** For tables that bring their own credentials. */
+    Lease leaseAnonymously(Location root, StorageSettings settings) {
+        return lease(root, settings, true);
+    }
+
+    static Optional<StorageEntry> entryFor(Location root, StorageSettings settings) {
+        return settings.entries().stream()
                 .filter(candidate -> candidate.prefix().covers(root))
                 .max(Comparator.comparingInt(candidate -> candidate.prefix().length()));
-        Key key = new Key(new Location(root.scheme(), root.authority(), ""), entry, settings.baseDirectory());
+    }
+
+    private Lease lease(Location root, StorageSettings settings, boolean isAnonymous) {
+        removeIdleRetired().forEach(Bucket::close);
+        Key key = new Key(
+                new Location(root.scheme(), root.authority(), ""),
+                entryFor(root, settings),
+                settings.baseDirectory(),
+                isAnonymous);
         Lease lease = leaseIfOpen(key);
         while (lease == null) {
             // Outside the lock, so that an outage makes callers fail side by side, not one after another.
@@ -125,17 +142,22 @@ final class Buckets implements AutoCloseable {
         Location bucket = key.bucket();
         CoreSite site = CoreSite.find(key.baseDirectory(), environment);
         return switch (bucket.scheme()) {
-            case Location.S3 ->
-                S3Bucket.connect(
-                        bucket,
-                        S3Access.of(
-                                bucket.authority(), key.entry().map(StorageEntry.S3.class::cast), site, environment),
-                        environment);
-            case Location.GCS -> connectToGoogle(bucket, key.entry().map(StorageEntry.Gcs.class::cast), site);
-            default ->
-                AzureBucket.connect(
-                        bucket,
-                        AzureAccess.of(bucket, key.entry().map(StorageEntry.Azure.class::cast), site, environment));
+            case Location.S3 -> {
+                S3Access access = S3Access.of(
+                        bucket.authority(), key.entry().map(StorageEntry.S3.class::cast), site, environment);
+                yield S3Bucket.connect(bucket, key.isAnonymous() ? access.withoutCredentials() : access, environment);
+            }
+            case Location.GCS -> {
+                Optional<StorageEntry.Gcs> entry = key.entry().map(StorageEntry.Gcs.class::cast);
+                yield key.isAnonymous()
+                        ? GcsBucket.withoutCredentials(bucket, entry)
+                        : connectToGoogle(bucket, entry, site);
+            }
+            default -> {
+                AzureAccess access =
+                        AzureAccess.of(bucket, key.entry().map(StorageEntry.Azure.class::cast), site, environment);
+                yield key.isAnonymous() ? AzureBucket.withoutCredentials(access) : AzureBucket.connect(bucket, access);
+            }
         };
     }
 

@@ -63,7 +63,7 @@ public record Location(String scheme, String authority, String path) {
                 && authority.equals(other.authority);
     }
 
-    boolean isOrContains(Location other) {
+    public boolean isOrContains(Location other) {
         return contains(other) || equals(other);
     }
 

@@ -26,10 +26,12 @@ record Root(Location location, String origin) {
             return new Root(local(text, baseDirectory), "file://");
         }
         String scheme = uri.canonicalScheme();
-        if (scheme == null) {
+        if (uri.scheme().equals("uc")) {
+            throw invalid(text, "is a name in a catalog, and a folder is needed here");
+        } else if (scheme == null) {
             throw invalid(
                     uri.scheme() + ":",
-                    "has an unknown scheme. Use a path, file:, s3:, s3a:, abfs(s):, wasb(s): or gs:");
+                    "has an unknown scheme. Use a path, file:, s3:, s3a:, abfs(s):, wasb(s):, gs: or uc:");
         }
         String authority = uri.canonicalAuthority();
         if (authority.contains(":")) {

@@ -1,9 +1,12 @@
 package io.deltafeed.storage;
 
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.storage.cloud.Lease;
 import io.deltafeed.storage.cloud.ObjectStore;
+import io.deltafeed.storage.cloud.VendedLeases;
+import io.deltafeed.storage.cloud.Vending;
 import io.deltafeed.storage.local.FolderWatcher;
 import io.deltafeed.storage.local.LocalStore;
 import io.deltafeed.storage.local.LocalUrls;
@@ -18,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A process's access to storage: its connections, its one watcher of local folders and its counters. Thread-safe. */
@@ -64,14 +68,44 @@ public final class Stores implements AutoCloseable {
      * @param location as {@link Location#parse} takes it
      */
     public TableFiles table(TableName name, String location, List<String> auxiliaryLocations) {
-        List<String> texts =
-                Stream.concat(Stream.of(location), auxiliaryLocations.stream()).toList();
         return new ConfinedFiles(
-                () -> texts.stream()
-                        .map(text -> Root.parse(text, settings.baseDirectory()))
-                        .toList(),
+                () -> parse(location, auxiliaryLocations), (roots, root) -> storeOf(name, roots, root), this::urlTerms);
+    }
+
+    /**
+     * The same for a table whose own location is read with credentials from its catalog, and with no others. They are
+     * used for nothing else, not even for its auxiliary locations.
+     *
+     * @param vendor gives new credentials at each call; it is not asked for a local table
+     */
+    public TableFiles table(
+            TableName name, String location, List<String> auxiliaryLocations, Supplier<VendedCredentials> vendor) {
+        Vending vending = new Vending(vendor, settings.clock());
+        VendedLeases vended = new VendedLeases(
+                () -> buckets.leaseAnonymously(Location.parse(location, settings.baseDirectory()), settings), vending);
+        return new ConfinedFiles(
+                () -> parse(location, auxiliaryLocations),
+                (roots, root) -> root.isLocal() || !root.equals(roots.get(0))
+                        ? storeOf(name, roots, root)
+                        : new ObjectStore(
+                                vended, signsWithOwnKey(root) ? () -> buckets.lease(root, settings) : vended, calls),
+                this::urlTerms);
+    }
+
+    /** A table whose place is not known. Each use of the result fails for that reason. */
+    public TableFiles unlocated(TableName name, DeltafeedException reason) {
+        return new ConfinedFiles(
+                () -> {
+                    throw reason;
+                },
                 (roots, root) -> storeOf(name, roots, root),
                 this::urlTerms);
+    }
+
+    private List<Root> parse(String location, List<String> auxiliaryLocations) {
+        return Stream.concat(Stream.of(location), auxiliaryLocations.stream())
+                .map(text -> Root.parse(text, settings.baseDirectory()))
+                .toList();
     }
 
     private Store storeOf(TableName table, List<Location> roots, Location root) {
@@ -79,7 +113,19 @@ public final class Stores implements AutoCloseable {
             return new LocalStore(
                     roots, terms -> localUrls.signer(table, roots.indexOf(root), root, terms), watcher, calls);
         }
-        return new ObjectStore(() -> buckets.lease(root, settings), calls);
+        Supplier<Lease> leases = () -> buckets.lease(root, settings);
+        return new ObjectStore(leases, leases, calls);
+    }
+
+    /** Only on S3 can vended credentials sign. Elsewhere a {@code storage} entry may have a key that does. */
+    private boolean signsWithOwnKey(Location root) {
+        StorageEntry entry = Buckets.entryFor(root, settings).orElse(null);
+        return entry instanceof StorageEntry.Gcs google
+                ? google.credentialsFile().isPresent()
+                        || google.keys().isPresent()
+                        || google.signingAccount().isPresent()
+                : entry instanceof StorageEntry.Azure azure
+                        && azure.accountKey().isPresent();
     }
 
     private UrlTerms urlTerms() {

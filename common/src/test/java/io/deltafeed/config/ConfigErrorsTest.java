@@ -16,6 +16,17 @@ class ConfigErrorsTest {
                 + String.join("\n      ", lines);
     }
 
+    /** A schema whose further keys start on line 6. */
+    private static String schema(String... lines) {
+        return "unityCatalog: {url: 'http://uc'}\nshares:\n- name: s\n  schemas:\n  - name: d\n    "
+                + String.join("\n    ", lines);
+    }
+
+    /** A recipient whose further keys start on line 4. */
+    private static String recipient(String... lines) {
+        return "recipients:\n- name: a\n  shares: []\n  " + String.join("\n  ", lines);
+    }
+
     static Stream<Arguments> mistakes() {
         return Stream.of(
                 arguments("", 1, "empty"),
@@ -109,6 +120,56 @@ class ConfigErrorsTest {
                 arguments(
                         "schemaRegistry: {url: 'http://a', username: a, password: b, token: hunter2}", 1, "one login"),
                 arguments("schemaRegistry: {url: 'http://a', token: \"hunter2\\nHost: b\"}", 1, "HTTP header"),
+                arguments(table().replace("s3://b/t", "uc://a.b.c"), 7, "Add 'unityCatalog'"),
+                arguments(schema("tables: [{name: t, location: 'uc://a.b'}]"), 6, "must name a table"),
+                arguments(schema("tables: [{name: t, location: 'uc:a.b.c'}]"), 6, "must name a table"),
+                arguments(
+                        schema("tables: [{name: t, location: t, auxiliaryLocations: 'uc://a.b.c'}]"),
+                        6,
+                        "a folder in storage"),
+                arguments(schema("tables: [{name: t}]"), 6, "'location' is missing"),
+                arguments(schema("discover:"), 6, "'location' is missing"),
+                arguments(schema("discover: {location: 'uc://a.b.c'}"), 6, "must name a schema"),
+                arguments(schema("discover: {location: a, include: []}"), 6, "no table would be found"),
+                arguments(schema("discover: {location: a, exclude: 'a*, b*'}"), 6, "one table's name"),
+                arguments(schema("discover: {location: a, exclude: ['tmp_.*']}"), 6, "one table's name"),
+                arguments(schema("discover:", "  location: a", "  include: [*]"), 8, "in quotes"),
+                arguments(schema("discover: {location: a, intervalSeconds: 0}"), 6, "from 1 to 86400"),
+                arguments(schema("discover: {location: a, defaults: {id: x}}"), 6, "'id' is not known here"),
+                arguments(schema("discover: {location: a, defaults: {publish: {}}}"), 6, "'signingKey'"),
+                arguments(
+                        schema(
+                                "discover: {location: a, defaults: {keys: [id]}}",
+                                "tables: [{name: t, policy: {exclude: [id]}}]"),
+                        6,
+                        "may only be hashed"),
+                arguments(
+                        schema("discover: {location: a}", "tables: [{name: t, location: }]"), 7, "'location' is empty"),
+                arguments("unityCatalog: {url: 'https://uc/?o=hunter2'}", 1, "no ?"),
+                arguments("unityCatalog: {url: 'http://a', token: \"hunter2\\nHost: b\"}", 1, "HTTP header"),
+                arguments("unityCatalog: {url: 'http://a', token: hunter2, clientId: a}", 1, "one login"),
+                arguments(
+                        "unityCatalog: {url: 'http://a', clientId: a, clientSecret: hunter2}",
+                        1,
+                        "'tokenEndpoint' is missing"),
+                arguments(recipient("oidc: {issuer: 'https://a', subject: b}"), 4, "'audience' is missing"),
+                arguments(recipient("oidc: {issuer: 'https://a', audience: b}"), 4, "'subject' is missing"),
+                arguments(
+                        recipient(
+                                "oidc: {issuer: 'https://a/.well-known/openid-configuration', audience: b, subject: c}"),
+                        4,
+                        "without /.well-known/"),
+                arguments(
+                        recipient(
+                                "oidc: {issuer: 'https://a', audience: b, subject: c}",
+                                "expirationTime: 2030-01-01T00:00:00Z"),
+                        5,
+                        "would not end logins"),
+                arguments(
+                        recipient("oidc: &same {issuer: 'https://a', audience: b, subject: c}")
+                                + "\n- {name: b, shares: [], oidc: *same}",
+                        4,
+                        "needs its own"),
                 arguments(table("publish:").replace("s3://b/t", "t"), 8, "'signingKey'"));
     }
 

@@ -38,6 +38,7 @@ public final class CatchUp {
         }
     }
 
+    private final Runnable requireAllFound;
     private final StatusBoard board;
     private final LinePublisher lines;
     private final RowPublisher rows;
@@ -49,11 +50,13 @@ public final class CatchUp {
 
     CatchUp(
             List<PublishedTable> tables,
+            Runnable requireAllFound,
             StatusBoard board,
             LinePublisher lines,
             RowPublisher rows,
             StatusReader remote,
             CompletableFuture<?> fatal) {
+        this.requireAllFound = requireAllFound;
         this.board = board;
         this.lines = lines;
         this.rows = rows;
@@ -68,7 +71,7 @@ public final class CatchUp {
         }
     }
 
-    /** Looks once more. Fails if Kafka cannot be used. */
+    /** Looks once more. Fails if Kafka cannot be used; and, once the tables that were found are done, if others may be missing. */
     public Progress poll() {
         if (fatal.isDone()) {
             fatal.join();
@@ -88,6 +91,9 @@ public final class CatchUp {
             if (goal.failure != null) {
                 failed.add(goal.failure);
             }
+        }
+        if (left == 0) {
+            requireAllFound.run();
         }
         failed.sort(Comparator.comparing(FeedStatus::table));
         return new Progress(done, inAll, left, failed);

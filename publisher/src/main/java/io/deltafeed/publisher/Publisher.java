@@ -1,6 +1,9 @@
 package io.deltafeed.publisher;
 
+import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.Config;
+import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
@@ -15,11 +18,13 @@ import io.deltafeed.publisher.status.PublisherMetrics;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.status.StatusServer;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.storage.Stores;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,10 +43,16 @@ public final class Publisher implements AutoCloseable {
     private final RowPublisher rows;
     private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
     private final CompletableFuture<Void> fatal = new CompletableFuture<>();
+    private final Stores stores;
+    private final Lake lake;
     private @Nullable StatusServer statusServer;
     private volatile Map<String, PublishedTable> tables = Map.of();
     private Config config;
-    private Stores stores;
+
+    // Used only by runTables, which the lake calls on one thread at a time.
+    private List<Object> commonToTables = List.of();
+    private Optional<SchemaRegistry> registry = Optional.empty();
+    private List<SharedKeyedTopic> sharedTopics = List.of();
 
     private Publisher(Config config) {
         this.config = config;
@@ -49,7 +60,8 @@ public final class Publisher implements AutoCloseable {
         this.stores = new Stores(config.storageSettings());
         this.stops = new StopTopic(cluster);
         PublisherMetrics metrics = new PublisherMetrics();
-        metrics.watchProcess(stores);
+        this.lake = new Lake(stores, logs, Clock.systemUTC(), this::runTables);
+        metrics.watchProcess(stores, kind -> lake.inventory().count(kind));
         this.board = new StatusBoard(Clock.systemUTC(), stops, metrics);
         this.rows = new RowPublisher(cluster, board);
         this.lines = new LinePublisher(cluster, board, fatal::completeExceptionally);
@@ -62,7 +74,8 @@ public final class Publisher implements AutoCloseable {
 
     /** The same with another port than {@code publisher.port}, or with 0 none. */
     public static Publisher start(Config config, int statusPort) {
-        if (config.tables().stream().noneMatch(table -> table.publish().isPresent())) {
+        if (config.tables().stream().noneMatch(table -> table.publish().isPresent())
+                && config.discoveries().stream().noneMatch(DiscoveryConfig::publishes)) {
             throw ErrorCode.INVALID_CONFIGURATION.error(
                     "No table has 'publish:', so there is nothing to publish. Add 'publish: {}' to a table.");
         }
@@ -81,12 +94,10 @@ public final class Publisher implements AutoCloseable {
         if (!needingRestart(changed).equals(needingRestart(config))) {
             LOG.warn("Changes under 'kafka' and 'publisher', pollIntervalMs aside, take effect at the next start");
         }
-        boolean renewAll = !commonToTables(changed).equals(commonToTables(config));
         config = changed;
-        if (renewAll) {
-            stores = stores.with(changed.storageSettings());
-        }
-        runTables(renewAll);
+        lake.follow(PublishedTable.relevantPartOf(changed));
+        // The change may have mended what stopped a table.
+        lines.wakeAll();
     }
 
     /** Of the tables that this process owns. */
@@ -94,9 +105,17 @@ public final class Publisher implements AutoCloseable {
         return board.statuses();
     }
 
-    /** Follows every table, whoever owns it, to the version that it has now. */
+    /** Follows every table, whoever owns it, to the version that it has now. It first waits for the listings of tables. */
     public CatchUp catchUp() {
-        return new CatchUp(List.copyOf(tables.values()), board, lines, rows, new StatusReader(cluster), fatal);
+        Inventory inventory = lake.afterFirstLook();
+        return new CatchUp(
+                List.copyOf(tables.values()),
+                inventory::requireComplete,
+                board,
+                lines,
+                rows,
+                new StatusReader(cluster),
+                fatal);
     }
 
     /** Fails if the process is no longer fit to go on, as when it runs out of memory. It never succeeds. */
@@ -107,6 +126,7 @@ public final class Publisher implements AutoCloseable {
     /** Ends or aborts open transactions, and hands the tables over. */
     @Override
     public synchronized void close() {
+        lake.close();
         lines.close();
         rows.close();
         stops.close();
@@ -119,6 +139,7 @@ public final class Publisher implements AutoCloseable {
     }
 
     private synchronized void begin(int statusPort) {
+        lake.follow(PublishedTable.relevantPartOf(config));
         if (statusPort != 0) {
             statusServer = new StatusServer(
                     config.publisher().host(), statusPort, board, new ProcessHealth(lines.health(), rows));
@@ -127,31 +148,46 @@ public final class Publisher implements AutoCloseable {
                     config.publisher().host(),
                     statusPort);
         }
-        runTables(true);
-        LOG.info("Publishing {} {} as {}", tables.size(), tables.size() == 1 ? "table" : "tables", cluster.name());
+        int listed = (int) config.tables().stream()
+                .filter(table -> table.publish().isPresent())
+                .count();
+        LOG.info(
+                "Publishing {} {}{} as {}",
+                listed,
+                listed == 1 ? "table" : "tables",
+                lake.inventory().declared().discoveries().isEmpty() ? "" : ", and those that are found,",
+                cluster.name());
         lines.start();
     }
 
-    private void runTables(boolean renewAll) {
-        SharedKeyedTopic.allOf(config).forEach(shared -> LOG.warn("{}", shared.warning()));
+    private void runTables(Inventory inventory) {
+        Config now = inventory.config();
+        boolean renewAll = !commonToTables(now).equals(commonToTables);
+        if (renewAll) {
+            commonToTables = commonToTables(now);
+            registry = now.schemaRegistry().map(SchemaRegistry::new);
+        }
+        warnOfSharedTopics(now);
         Map<String, PublishedTable> wanted = new HashMap<>();
-        for (PublishedTable table : PublishedTable.allOf(config, stores, logs)) {
-            PublishedTable running = renewAll ? null : tables.get(table.name());
-            wanted.put(table.name(), running != null && running.config().equals(table.config()) ? running : table);
+        for (PublishedTable table : PublishedTable.allOf(inventory, registry)) {
+            PublishedTable running = tables.get(table.name());
+            wanted.put(table.name(), !renewAll && table.equals(running) ? running : table);
         }
         tables = Map.copyOf(wanted);
-        lines.publish(tables, config.publisher().pollInterval());
+        lines.publish(tables, now.publisher().pollInterval());
         rows.publish(tables.values());
     }
 
+    private void warnOfSharedTopics(Config now) {
+        List<SharedKeyedTopic> before = sharedTopics;
+        sharedTopics = SharedKeyedTopic.allOf(now);
+        sharedTopics.stream()
+                .filter(shared -> !before.contains(shared))
+                .forEach(shared -> LOG.warn("{}", shared.warning()));
+    }
+
     private static List<Object> commonToTables(Config config) {
-        return List.of(
-                config.storage(),
-                config.signingKey(),
-                config.schemaRegistry(),
-                config.urlLifetime(),
-                config.server().endpointUrl(),
-                config.publisher().pollInterval());
+        return List.of(config.schemaRegistry(), config.publisher().pollInterval());
     }
 
     private static List<Object> needingRestart(Config config) {

@@ -69,6 +69,7 @@ public final class Rig implements AutoCloseable {
     public final List<Map<String, Object>> storage = new ArrayList<>();
 
     public final Map<String, Object> top = new HashMap<>();
+    public final Map<String, Object> schema = new HashMap<>(Map.of("name", "d"));
 
     private final Path folder;
     private final Map<String, Map<String, Object>> tables = new LinkedHashMap<>();
@@ -116,8 +117,8 @@ public final class Rig implements AutoCloseable {
     }
 
     public Config config() {
-        Map<String, Object> share =
-                Map.of("name", "s", "schemas", List.of(Map.of("name", "d", "tables", tables.values())));
+        schema.put("tables", tables.values());
+        Map<String, Object> share = Map.of("name", "s", "schemas", List.of(schema));
         Map<String, Object> root = Map.of(
                 "version",
                 1,

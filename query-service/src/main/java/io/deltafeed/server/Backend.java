@@ -1,7 +1,13 @@
 package io.deltafeed.server;
 
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.Lake;
+import io.deltafeed.catalog.Notice;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ServerConfig;
+import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.server.access.Catalog;
@@ -10,20 +16,23 @@ import io.deltafeed.server.files.FileRoute;
 import io.deltafeed.server.limits.RequestMemory;
 import io.deltafeed.server.limits.Slots;
 import io.deltafeed.server.listings.ListingRoutes;
+import io.deltafeed.server.login.Issuers;
+import io.deltafeed.server.login.Logins;
 import io.deltafeed.server.tables.QueryRoutes;
 import io.deltafeed.server.tables.RowRoute;
 import io.deltafeed.server.tables.SnapshotCursors;
 import io.deltafeed.server.tables.TableRoutes;
 import io.deltafeed.server.waiting.Waiters;
 import io.deltafeed.storage.StorageCall;
-import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.Stores;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** All that stands behind the listener. Caches, connections and limits last across reloads; the catalog is replaced. */
 final class Backend implements AutoCloseable {
@@ -32,6 +41,8 @@ final class Backend implements AutoCloseable {
 
     /** Rows get a quarter, since the cache of commits and the other requests have their parts too. */
     private static final int HEAP_SHARES_FOR_ROWS = 4;
+
+    private static final Duration PATIENCE_FOR_LISTINGS = Duration.ofSeconds(3);
 
     private final Clock clock;
     private final Stores stores;
@@ -42,7 +53,9 @@ final class Backend implements AutoCloseable {
     private final Slots responses;
     private final Waiters waiters;
     private final RowRoute rows;
-    private volatile Catalog catalog;
+    private final Issuers issuers;
+    private final Lake lake;
+    private volatile @Nullable Catalog catalog;
 
     Backend(Config config, Clock clock) {
         ServerConfig.Limits limits = config.server().limits();
@@ -51,19 +64,23 @@ final class Backend implements AutoCloseable {
         this.responses = new Slots(limits.responsesPerRecipient());
         this.waiters = new Waiters(limits.waitingRequests().orElseGet(Waiters::limitForHeap));
         this.rows = new RowRoute(this::catalog, responses, waiters, HEAP_BYTES);
-        this.catalog = catalogOf(config);
+        this.issuers = new Issuers(clock);
+        this.lake = new Lake(stores, logs, clock, this::offer);
+        lake.follow(config);
     }
 
     Catalog catalog() {
-        return catalog;
+        return requireNonNull(catalog);
     }
 
     Waiters waiters() {
         return waiters;
     }
 
+    /** A listing that takes longer than a moment goes on behind, and its schema answers 503 until then. */
     void serve(Config config) {
-        catalog = catalogOf(config);
+        lake.follow(config);
+        lake.afterFirstLook(PATIENCE_FOR_LISTINGS);
     }
 
     List<Object> routes() {
@@ -72,7 +89,7 @@ final class Backend implements AutoCloseable {
                 new TableRoutes(memory),
                 new QueryRoutes(responses, memory, waiters, cursors),
                 rows,
-                new FileRoute(downloads));
+                new FileRoute(downloads, this::lookFor));
     }
 
     /** How many threads the routes can hold for long. */
@@ -84,6 +101,11 @@ final class Backend implements AutoCloseable {
         Gauge.builder("deltafeed.responses.active", responses::used).register(meters);
         Gauge.builder("deltafeed.downloads.active", downloads::used).register(meters);
         Gauge.builder("deltafeed.requests.waiting", waiters::count).register(meters);
+        for (Notice.Kind kind : Notice.Kind.values()) {
+            Gauge.builder(Notice.METRIC, () -> lake.inventory().count(kind))
+                    .tag("kind", kind.name().toLowerCase(Locale.ROOT))
+                    .register(meters);
+        }
         for (StorageCall kind : StorageCall.values()) {
             FunctionCounter.builder("deltafeed.storage.calls", stores, counted -> (double) counted.calls(kind))
                     .tag("kind", kind.name().toLowerCase(Locale.ROOT))
@@ -91,9 +113,18 @@ final class Backend implements AutoCloseable {
         }
     }
 
-    private Catalog catalogOf(Config config) {
-        StorageSettings settings = config.storageSettings().withClock(clock);
-        return new Catalog(config, stores.with(settings), logs, new Tokens(settings.signingKey(), clock), clock);
+    private void offer(Inventory inventory) {
+        Config config = inventory.config();
+        issuers.keepOnly(config.access().issuers());
+        catalog = new Catalog(
+                inventory,
+                new Logins(config, issuers, clock),
+                new Tokens(config.storageSettings().signingKey(), clock));
+    }
+
+    private Catalog lookFor(TableName table) {
+        lake.afterLookingFor(table, PATIENCE_FOR_LISTINGS);
+        return catalog();
     }
 
     @Override
@@ -101,7 +132,8 @@ final class Backend implements AutoCloseable {
         try (stores;
                 logs;
                 cursors;
-                rows) {
+                rows;
+                lake) {
             waiters.close();
         }
     }

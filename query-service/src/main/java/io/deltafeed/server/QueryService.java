@@ -2,8 +2,10 @@ package io.deltafeed.server;
 
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ServerConfig;
+import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.ErrorCode;
 import java.time.Clock;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,9 +43,14 @@ public final class QueryService implements AutoCloseable {
         return listener.port();
     }
 
+    /** The tables that it serves now, with those that it has found. */
+    public List<TableConfig> tables() {
+        return backend.catalog().config().tables();
+    }
+
     /** The configuration in use, with the real port where it said 0. */
     public Config config() {
-        return backend.catalog().config();
+        return backend.catalog().inventory().declared();
     }
 
     /**

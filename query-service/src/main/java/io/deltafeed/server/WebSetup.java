@@ -73,7 +73,7 @@ class WebSetup implements WebMvcConfigurer {
     @Bean
     FilterRegistrationBean<Filter> metricsGuard() {
         FilterRegistrationBean<Filter> filter = new FilterRegistrationBean<>((request, response, chain) -> {
-            backend.catalog().authenticateForMetrics(((HttpServletRequest) request).getHeader("Authorization"));
+            backend.catalog().logins().requireForMetrics(((HttpServletRequest) request).getHeader("Authorization"));
             chain.doFilter(request, response);
         });
         filter.addUrlPatterns("/actuator/prometheus/*");

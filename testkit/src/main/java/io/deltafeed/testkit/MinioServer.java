@@ -1,9 +1,14 @@
 package io.deltafeed.testkit;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -29,20 +34,26 @@ public final class MinioServer implements AutoCloseable {
     private final S3Client client = client(AwsBasicCredentials.create(S3Server.ACCESS_KEY, S3Server.SECRET_KEY));
 
     public MinioServer(Path folder) {
+        this(folder, Map.of());
+    }
+
+    MinioServer(Path folder, Map<String, String> settings) {
         String program = ServerProcess.find("minio").orElseThrow().toString();
+        Map<String, String> environment = new HashMap<>(settings);
+        environment.putAll(Map.of(
+                "MINIO_ROOT_USER",
+                S3Server.ACCESS_KEY,
+                "MINIO_ROOT_PASSWORD",
+                S3Server.SECRET_KEY,
+                "MINIO_SITE_REGION",
+                REGION,
+                "MINIO_UPDATE",
+                "off",
+                "MINIO_BROWSER",
+                "off"));
         process = new ServerProcess(
                 List.of(program, "server", "--quiet", "--certs-dir", "certs", "--address", "127.0.0.1:" + port, "data"),
-                Map.of(
-                        "MINIO_ROOT_USER",
-                        S3Server.ACCESS_KEY,
-                        "MINIO_ROOT_PASSWORD",
-                        S3Server.SECRET_KEY,
-                        "MINIO_SITE_REGION",
-                        REGION,
-                        "MINIO_UPDATE",
-                        "off",
-                        "MINIO_BROWSER",
-                        "off"),
+                environment,
                 folder);
         process.await(() -> ServerProcess.accepts(port) && createsBucket());
     }
@@ -78,6 +89,29 @@ public final class MinioServer implements AutoCloseable {
 
     public void put(String key, byte[] content) {
         client.putObject(request -> request.bucket(S3Server.BUCKET).key(key), RequestBody.fromBytes(content));
+    }
+
+    /** Copies a folder's files in the order of their names, and returns the copy's location. */
+    public String upload(Path folder, String prefix) {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
+                put(prefix + "/" + folder.toUri().relativize(file.toUri()).getPath(), Files.readAllBytes(file));
+            }
+            return "s3://" + S3Server.BUCKET + "/" + prefix;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public void delete(String prefix) {
+        client
+                .listObjectsV2Paginator(
+                        request -> request.bucket(S3Server.BUCKET).prefix(prefix + "/"))
+                .contents()
+                .stream()
+                .toList()
+                .forEach(object -> client.deleteObject(
+                        request -> request.bucket(S3Server.BUCKET).key(object.key())));
     }
 
     @Override

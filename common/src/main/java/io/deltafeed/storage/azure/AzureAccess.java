@@ -77,7 +77,16 @@ public record AzureAccess(
 
     /** A client that signs in with the account's key if there is one, and else as this identity. */
     BlobServiceClient client(HttpClient http, Supplier<TokenCredential> identity) {
-        BlobServiceClientBuilder client = new BlobServiceClientBuilder()
+        BlobServiceClientBuilder client = anonymous(http);
+        return (key.isPresent()
+                        ? client.credential(new StorageSharedKeyCredential(
+                                account, key.get().value()))
+                        : client.credential(identity.get()))
+                .buildClient();
+    }
+
+    BlobServiceClientBuilder anonymous(HttpClient http) {
+        return new BlobServiceClientBuilder()
                 .httpClient(http)
                 .endpoint(endpoint.toString())
                 .retryOptions(new RequestRetryOptions(
@@ -87,11 +96,6 @@ public record AzureAccess(
                         Duration.ofMillis(100),
                         Duration.ofSeconds(1),
                         null));
-        return (key.isPresent()
-                        ? client.credential(new StorageSharedKeyCredential(
-                                account, key.get().value()))
-                        : client.credential(identity.get()))
-                .buildClient();
     }
 
     static TokenCredential entraIdentity(Location bucket, HttpClient http) {

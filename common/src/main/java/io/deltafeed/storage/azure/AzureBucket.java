@@ -11,6 +11,7 @@ import com.azure.core.http.rest.PagedResponse;
 import com.azure.core.util.Context;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobServiceClient;
+import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.blob.models.BlobItem;
 import com.azure.storage.blob.models.BlobItemProperties;
 import com.azure.storage.blob.models.BlobListDetails;
@@ -18,9 +19,11 @@ import com.azure.storage.blob.models.BlobProperties;
 import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.models.ListBlobsOptions;
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Secret;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.UrlSigner;
+import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.storage.cloud.Bucket;
 import io.deltafeed.storage.spi.StorageErrors;
 import io.deltafeed.storage.spi.UriPaths;
@@ -37,17 +40,28 @@ public final class AzureBucket implements Bucket {
     private static final HttpHeaderName VERSION = HttpHeaderName.fromString("x-ms-version");
     private static final HttpHeaderName ERROR_CODE = HttpHeaderName.fromString("x-ms-error-code");
 
+    private final AzureAccess access;
     private final BlobContainerClient container;
-    private final AzureUrls urls;
-    private final boolean listsWholeFolders;
+
+    /** Null where each table brings its own signature. That opens its whole folder, so it must never be in a URL. */
+    private final @Nullable AzureUrls urls;
 
     /** @param newIdentity gives the Entra identity anew, with no token cached */
     AzureBucket(Location bucket, AzureAccess access, HttpClient http, Supplier<TokenCredential> newIdentity) {
         BlobServiceClient service = access.client(http, newIdentity);
+        this.access = access;
         this.container = service.getBlobContainerClient(access.container());
         this.urls = new AzureUrls(access, container, new DelegationKeys(bucket, access, service, newIdentity));
-        // OneLake has answered a listing from a name with nothing, which would look like a table without new commits.
-        this.listsWholeFolders = access.oneLake();
+    }
+
+    private AzureBucket(AzureAccess access, BlobServiceClientBuilder service) {
+        this.access = access;
+        this.container = service.buildClient().getBlobContainerClient(access.container());
+        this.urls = null;
+    }
+
+    public static Bucket withoutCredentials(AzureAccess access) {
+        return new AzureBucket(access, access.anonymous(AzureAccess.http().build()));
     }
 
     public static Bucket connect(Location bucket, AzureAccess access) {
@@ -61,6 +75,8 @@ public final class AzureBucket implements Bucket {
 
     @Override
     public Page list(Location folder, String namePrefix, String afterName, @Nullable String pageToken) {
+        // OneLake has answered a listing from a name with nothing, which would look like a table without new commits.
+        boolean listsWholeFolders = access.oneLake();
         ListBlobsOptions options = new ListBlobsOptions()
                 .setPrefix(UriPaths.prefixOf(folder.path()) + (listsWholeFolders ? "" : namePrefix))
                 .setDetails(new BlobListDetails().setRetrieveMetadata(true));
@@ -168,7 +184,18 @@ public final class AzureBucket implements Bucket {
 
     @Override
     public UrlSigner signer(UrlTerms terms) {
+        if (urls == null) {
+            throw StorageErrors.cannotSignAsVended("Azure", "accountKey");
+        }
         return urls.signer(terms);
+    }
+
+    @Override
+    public Bucket as(VendedCredentials credentials) {
+        Secret signature = credentials.grantAs(VendedCredentials.AzureSas.class).token();
+        return new AzureBucket(
+                access,
+                access.anonymous(container.getHttpPipeline().getHttpClient()).sasToken(signature.value()));
     }
 
     /** The JDK's HTTP client ends when nothing refers to it. */

@@ -3,6 +3,7 @@ package io.deltafeed.storage.cloud;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.UrlSigner;
+import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.storage.spi.UrlTerms;
 import java.io.InputStream;
 import java.util.List;
@@ -29,6 +30,9 @@ public interface Bucket extends AutoCloseable {
 
     /** The signer goes on working when the bucket has been closed. */
     UrlSigner signer(UrlTerms terms);
+
+    /** This bucket, which has no credentials itself, with those on each request. Only this one is to be closed. */
+    Bucket as(VendedCredentials credentials);
 
     @Override
     void close();

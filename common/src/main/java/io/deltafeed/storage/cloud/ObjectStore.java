@@ -18,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** What all clouds share: lazy paging, folders made of key prefixes, and streams that outlive a connection. */
 public final class ObjectStore implements Store {
     private final Supplier<Lease> leases;
+    private final Supplier<Lease> signingLeases;
     private final CallCounts calls;
 
-    public ObjectStore(Supplier<Lease> leases, CallCounts calls) {
+    /** @param signingLeases of the bucket that signs URLs, which may have other credentials than the one that reads */
+    public ObjectStore(Supplier<Lease> leases, Supplier<Lease> signingLeases, CallCounts calls) {
         this.leases = leases;
+        this.signingLeases = signingLeases;
         this.calls = calls;
     }
 
@@ -93,7 +96,9 @@ public final class ObjectStore implements Store {
      * listed alike before and after its download began has not been rewritten in between.
      */
     private boolean isAsListed(StoredFile file, String sentTag, long sentSize) {
-        if (file.tag().isEmpty() || file.tag().equals(sentTag)) {
+        if (file.tag().isEmpty()) {
+            return sentSize == file.size();
+        } else if (file.tag().equals(sentTag)) {
             return true;
         }
         Location location = file.location();
@@ -115,7 +120,9 @@ public final class ObjectStore implements Store {
 
     @Override
     public UrlSigner signer(UrlTerms terms) {
-        return call(bucket -> bucket.signer(terms));
+        try (Lease lease = signingLeases.get()) {
+            return lease.bucket().signer(terms);
+        }
     }
 
     private <T> T call(Function<Bucket, T> request) {

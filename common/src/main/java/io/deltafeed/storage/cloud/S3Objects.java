@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.ResponseInputStream;
@@ -33,9 +34,19 @@ public abstract class S3Objects implements Bucket {
     private static final int MAX_CONNECTIONS = 1024;
 
     private final S3Client client;
+    private final @Nullable AwsRequestOverrideConfiguration login;
 
     protected S3Objects(S3Client client) {
         this.client = client;
+        this.login = null;
+    }
+
+    /** On the client of another, with a login of its own for each request that reads. */
+    protected S3Objects(S3Objects shared, Consumer<AwsRequestOverrideConfiguration.Builder> login) {
+        AwsRequestOverrideConfiguration.Builder request = AwsRequestOverrideConfiguration.builder();
+        login.accept(request);
+        this.client = shared.client;
+        this.login = request.build();
     }
 
     /** A builder with the shared settings, to which {@code requests} adds what every request must carry. */
@@ -76,7 +87,8 @@ public abstract class S3Objects implements Bucket {
                                         ? null
                                         : UriPaths.prefixOf(folder.path()) + afterName)
                         .continuationToken(pageToken)
-                        .encodingType(EncodingType.URL)));
+                        .encodingType(EncodingType.URL)
+                        .overrideConfiguration(login)));
         return new Page(
                 page.contents().stream()
                         .map(item -> new Item(
@@ -90,7 +102,7 @@ public abstract class S3Objects implements Bucket {
     public final Optional<StoredFile> stat(Location file) {
         try {
             HeadObjectResponse head = client.headObject(
-                    request -> request.bucket(file.authority()).key(file.path()));
+                    request -> request.bucket(file.authority()).key(file.path()).overrideConfiguration(login));
             return Optional.of(new StoredFile(
                     file, head.contentLength(), head.lastModified().toEpochMilli(), Bucket.tagOf(head.eTag())));
         } catch (SdkException e) {
@@ -104,8 +116,10 @@ public abstract class S3Objects implements Bucket {
     @Override
     public final @Nullable Body read(Location file, long start, long end) {
         try {
-            ResponseInputStream<GetObjectResponse> stream = client.getObject(
-                    request -> request.bucket(file.authority()).key(file.path()).range(Bucket.rangeHeader(start, end)));
+            ResponseInputStream<GetObjectResponse> stream = client.getObject(request -> request.bucket(file.authority())
+                    .key(file.path())
+                    .range(Bucket.rangeHeader(start, end))
+                    .overrideConfiguration(login));
             GetObjectResponse response = stream.response();
             if (response.contentLength() == null || (start > 0 && response.contentRange() == null)) {
                 stream.abort();

@@ -1,16 +1,21 @@
 package io.deltafeed.storage.gcs;
 
 import com.google.api.client.http.javanet.NetHttpTransport;
+import io.deltafeed.core.Secret;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageEntry;
 import io.deltafeed.storage.StorageEntry.Endpoints;
 import io.deltafeed.storage.UrlSigner;
+import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.storage.cloud.Bucket;
 import io.deltafeed.storage.cloud.CoreSite;
 import io.deltafeed.storage.cloud.S3Objects;
+import io.deltafeed.storage.spi.StorageErrors;
 import io.deltafeed.storage.spi.UrlTerms;
 import java.net.URI;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
@@ -26,11 +31,14 @@ public final class GcsBucket extends S3Objects {
     private static final URI GOOGLE = URI.create("https://storage.googleapis.com");
     public static final String REGION = "auto";
 
-    private final GoogleIdentity identity;
+    /** Null where each table brings its own token. */
+    private final @Nullable GoogleIdentity identity;
+
     private final URI publicUrl;
 
-    GcsBucket(Location bucket, Endpoints endpoints, GoogleIdentity identity) {
-        super(clientBuilder(requests -> requests.addExecutionInterceptor(new BearerToken(identity)))
+    GcsBucket(Location bucket, Endpoints endpoints, @Nullable GoogleIdentity identity) {
+        super(clientBuilder(requests -> requests.executionInterceptors(
+                        identity == null ? List.of() : List.of(new BearerToken(identity))))
                 .region(Region.of(REGION))
                 .endpointOverride(endpoints.own().orElse(GOOGLE))
                 .forcePathStyle(true)
@@ -39,6 +47,16 @@ public final class GcsBucket extends S3Objects {
         this.identity = identity;
         this.publicUrl =
                 URI.create(endpoints.forClients().or(endpoints::own).orElse(GOOGLE) + "/" + bucket.authority());
+    }
+
+    private GcsBucket(GcsBucket shared, Secret token) {
+        super(shared, request -> request.putHeader("Authorization", "Bearer " + token.value()));
+        this.identity = null;
+        this.publicUrl = shared.publicUrl;
+    }
+
+    public static Bucket withoutCredentials(Location bucket, Optional<StorageEntry.Gcs> entry) {
+        return new GcsBucket(bucket, endpointsOf(entry), null);
     }
 
     public static Bucket connect(Location bucket, Optional<StorageEntry.Gcs> entry, CoreSite site) {
@@ -54,7 +72,16 @@ public final class GcsBucket extends S3Objects {
 
     @Override
     public UrlSigner signer(UrlTerms terms) {
+        if (identity == null) {
+            throw StorageErrors.cannotSignAsVended("Google Cloud", "credentialsFile, signingAccount or accessKey");
+        }
         return identity.urlSigner(publicUrl, terms);
+    }
+
+    @Override
+    public Bucket as(VendedCredentials credentials) {
+        return new GcsBucket(
+                this, credentials.grantAs(VendedCredentials.GoogleToken.class).token());
     }
 
     private record BearerToken(GoogleIdentity identity) implements ExecutionInterceptor {

@@ -33,6 +33,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One table's files on a local disk. A symbolic link may lead anywhere inside the table's roots, but not out. */
@@ -104,15 +105,21 @@ public final class LocalStore implements Store {
 
     @Override
     public InputStream open(StoredFile file) {
-        return open(file.location(), 0, file.size(), file.tag());
+        return open(
+                file.location(),
+                0,
+                file.size(),
+                found -> file.tag().isEmpty()
+                        ? file.size() == found.size()
+                        : file.tag().equals(found.tag()));
     }
 
     @Override
     public InputStream open(Location file, long offset, long length) {
-        return open(file, offset, length, null);
+        return open(file, offset, length, found -> true);
     }
 
-    private InputStream open(Location file, long offset, long length, @Nullable String tag) {
+    private InputStream open(Location file, long offset, long length, Predicate<StoredFile> isAsListed) {
         calls.add(StorageCall.READ);
         try {
             Path path = realPath(file);
@@ -120,7 +127,7 @@ public final class LocalStore implements Store {
             if (found == null) {
                 throw StorageErrors.missing(file);
             }
-            if (tag != null && !tag.equals(found.tag())) {
+            if (!isAsListed.test(found)) {
                 throw StorageErrors.changed(file);
             }
             FileChannel channel = FileChannel.open(path, READ, NOFOLLOW_LINKS);

@@ -9,12 +9,14 @@ import io.deltafeed.storage.cloud.CoreSite;
 import io.deltafeed.storage.spi.StorageErrors;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.s3a.S3AUtils;
 import org.apache.hadoop.fs.s3a.auth.CredentialProviderListFactory;
+import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
@@ -69,6 +71,18 @@ public record S3Access(
                 endpoints, Optional.of(region), true, () -> provider(keys), Optional.empty(), Optional.empty(), false);
     }
 
+    /** S3 tells a bucket's region to anyone. */
+    public S3Access withoutCredentials() {
+        return new S3Access(
+                endpoints,
+                region,
+                pathStyle,
+                AnonymousCredentialsProvider::create,
+                roleArn,
+                stsEndpoint,
+                requesterPays);
+    }
+
     Optional<URI> otherThanAmazon() {
         return endpoints.own().filter(url -> !url.getHost().contains(".amazonaws.com"));
     }
@@ -114,11 +128,20 @@ public record S3Access(
     }
 
     private static AwsCredentialsProvider provider(AccessKeys keys) {
+        return provider(keys, Optional.empty());
+    }
+
+    static AwsCredentialsProvider provider(AccessKeys keys, Optional<Instant> expiration) {
         String secret = keys.secretKey().value();
         Optional<String> token = keys.sessionToken().map(Secret::value);
         return StaticCredentialsProvider.create(
                 token.isPresent()
-                        ? AwsSessionCredentials.create(keys.accessKey(), secret, token.get())
+                        ? AwsSessionCredentials.builder()
+                                .accessKeyId(keys.accessKey())
+                                .secretAccessKey(secret)
+                                .sessionToken(token.get())
+                                .expirationTime(expiration.orElse(null))
+                                .build()
                         : AwsBasicCredentials.create(keys.accessKey(), secret));
     }
 }

@@ -4,6 +4,8 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.DirectoryCredentials;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.UrlSigner;
+import io.deltafeed.storage.VendedCredentials;
+import io.deltafeed.storage.cloud.Bucket;
 import io.deltafeed.storage.cloud.S3Objects;
 import io.deltafeed.storage.cloud.V4Urls;
 import io.deltafeed.storage.spi.UriPaths;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -38,6 +41,14 @@ public final class S3Bucket extends S3Objects {
                 .forClients()
                 .or(() -> client.serviceClientConfiguration().endpointOverride());
         this.publicUrl = urlOf(name, region, endpoint, access.pathStyle());
+    }
+
+    private S3Bucket(S3Bucket shared, S3Credentials credentials) {
+        super(shared, request -> request.credentialsProvider(credentials));
+        this.access = shared.access;
+        this.region = shared.region;
+        this.credentials = credentials;
+        this.publicUrl = shared.publicUrl;
     }
 
     public static S3Bucket connect(Location bucket, S3Access access, Map<String, String> environment) {
@@ -79,6 +90,13 @@ public final class S3Bucket extends S3Objects {
                         .forcePathStyle(pathStyle))
                 .join()
                 .url();
+    }
+
+    @Override
+    public Bucket as(VendedCredentials vended) {
+        AwsCredentialsProvider keys = S3Access.provider(
+                vended.grantAs(VendedCredentials.AwsKeys.class).keys(), vended.expiration());
+        return new S3Bucket(this, credentials.replacedBy(keys));
     }
 
     @Override

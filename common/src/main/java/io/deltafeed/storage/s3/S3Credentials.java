@@ -28,6 +28,10 @@ final class S3Credentials implements AwsCredentialsProvider {
         this.provider = newProvider.get();
     }
 
+    S3Credentials replacedBy(AwsCredentialsProvider other) {
+        return new S3Credentials(bucket, () -> other);
+    }
+
     /** Tells credentials that were never there, which the operator must give, from ones that could not be renewed. */
     @Override
     public AwsCredentials resolveCredentials() {

@@ -28,6 +28,15 @@ public final class StorageErrors {
                 "No usable credentials were found for " + UriPaths.quote(bucket) + ". Give " + sources + ".", cause);
     }
 
+    /** @param settings those of the cloud's entry that give deltafeed credentials of its own */
+    public static DeltafeedException cannotSignAsVended(String cloud, String settings) {
+        return ErrorCode.STORAGE_DENIED.error(
+                "The credentials that a catalog gives for " + cloud + " cannot sign the URL of a single file. Set "
+                        + settings
+                        + " in a `storage` entry for the table's location, or 'credentials: own' under unityCatalog. Or do without signed URLs:"
+                        + " set 'accessModes: [rows]', and 'urls: location' under 'publish'.");
+    }
+
     public static DeltafeedException noBucket(Location location) {
         return ErrorCode.TABLE_NOT_FOUND.error(
                 "The bucket or container of " + UriPaths.quote(location) + " does not exist. Check the location.");

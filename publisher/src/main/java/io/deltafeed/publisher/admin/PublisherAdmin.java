@@ -1,8 +1,10 @@
 package io.deltafeed.publisher.admin;
 
+import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.Lake;
+import io.deltafeed.catalog.Notice;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
-import io.deltafeed.config.TableLookup;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
@@ -16,12 +18,14 @@ import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.storage.Stores;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator can ask of, and do to, the published tables of a configuration. */
 public final class PublisherAdmin implements AutoCloseable {
@@ -31,26 +35,34 @@ public final class PublisherAdmin implements AutoCloseable {
     private final Optional<SchemaRegistry> registry;
     private final Stores stores;
     private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
-    private final List<PublishedTable> tables;
+    private final Config config;
+    private final Map<String, PublishedTable> named = new HashMap<>();
+    private @Nullable Inventory whole;
 
     public PublisherAdmin(Config config) {
         this.cluster = new Cluster(config);
         this.registry = config.schemaRegistry().map(SchemaRegistry::new);
         this.stores = new Stores(config.storageSettings());
-        this.tables = PublishedTable.allOf(config, stores, logs);
+        this.config = PublishedTable.relevantPartOf(config);
     }
 
     /** By its full name, or by the end of it where that is unique; whatever the case. */
-    public PublishedTable table(String name) {
-        if (tables.isEmpty()) {
-            throw ErrorCode.INVALID_REQUEST.error("No published table is called " + name + ": none has 'publish:'.");
-        }
-        List<TableConfig> configs = tables.stream().map(PublishedTable::config).toList();
-        return tables.get(configs.indexOf(TableLookup.only(configs, name, "published")));
+    public synchronized PublishedTable table(String name) {
+        return named.computeIfAbsent(name, this::lookUp);
+    }
+
+    /** What listing the tables has found amiss. With a failure among these, the answers about all tables lack some. */
+    public List<Notice> notices() {
+        return whole().notices();
+    }
+
+    /** Fails if one of the notices is a failure. */
+    public void requireAllFound() {
+        whole().requireComplete();
     }
 
     public List<FeedStatus> statuses() {
-        return new StatusReader(cluster).read(tables);
+        return new StatusReader(cluster).read(tables());
     }
 
     /** What the positions in Kafka, and the topics, say against each table's settings. Tables with nothing are left out. */
@@ -58,7 +70,7 @@ public final class PublisherAdmin implements AutoCloseable {
         StoredCursors cursors = new StoredCursors(cluster);
         StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
         Map<String, List<String>> warnings = new LinkedHashMap<>();
-        for (PublishedTable table : tables) {
+        for (PublishedTable table : tables()) {
             try {
                 Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
                 Stream<String> ofRows = table.publish().rows().isEmpty()
@@ -89,7 +101,7 @@ public final class PublisherAdmin implements AutoCloseable {
 
     /** Of the named table, or of all. */
     public Map<String, Optional<Checkpoint>> checkpoints(Optional<String> table) {
-        List<PublishedTable> wanted = table.map(name -> List.of(table(name))).orElse(tables);
+        List<PublishedTable> wanted = table.map(name -> List.of(table(name))).orElseGet(this::tables);
         StoredCheckpoints stored = new StoredCheckpoints(cluster);
         Map<String, Optional<Checkpoint>> checkpoints = new LinkedHashMap<>();
         wanted.forEach(each -> checkpoints.put(each.name(), stored.of(each.name())));
@@ -110,6 +122,29 @@ public final class PublisherAdmin implements AutoCloseable {
     /** Reads a topic's committed records. Close it. */
     public TopicTail tail(String topic, boolean follow) {
         return new TopicTail(cluster, registry, topic, follow);
+    }
+
+    private PublishedTable lookUp(String name) {
+        Inventory inventory = Lake.read(config, stores, logs, name);
+        List<TableConfig> published = inventory.config().tables().stream()
+                .filter(table -> table.publish().isPresent())
+                .toList();
+        if (published.isEmpty() && config.discoveries().isEmpty()) {
+            throw ErrorCode.INVALID_REQUEST.error("No published table is called " + name + ": none has 'publish:'.");
+        }
+        TableConfig table = inventory.only(published, name, "published");
+        return new PublishedTable(table, inventory.logOf(table), registry);
+    }
+
+    private List<PublishedTable> tables() {
+        return PublishedTable.allOf(whole(), registry);
+    }
+
+    private synchronized Inventory whole() {
+        if (whole == null) {
+            whole = Lake.read(config, stores, logs);
+        }
+        return whole;
     }
 
     @Override

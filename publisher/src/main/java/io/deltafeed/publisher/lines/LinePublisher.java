@@ -22,7 +22,7 @@ public final class LinePublisher implements AutoCloseable {
 
     /** @param onFatal is told if the process is no longer fit to go on, as when it runs out of memory */
     public LinePublisher(Cluster cluster, StatusBoard board, Consumer<Error> onFatal) {
-        this.ownership = new Ownership(cluster, () -> runners.values().forEach(LineRunner::wake));
+        this.ownership = new Ownership(cluster, this::wakeAll);
         this.context = new LineRunner.Context(
                 ownership, board, location -> byLocation.getOrDefault(location, List.of()), onFatal);
     }
@@ -42,10 +42,20 @@ public final class LinePublisher implements AutoCloseable {
             }
         });
         Pace pace = new Pace(pollInterval);
-        tables.forEach((name, table) -> runners.computeIfAbsent(name, absent -> new LineRunner(table, context, pace))
-                .wake());
+        tables.forEach((name, table) -> {
+            if (!runners.containsKey(name)) {
+                LineRunner runner = new LineRunner(table, context, pace);
+                runners.put(name, runner);
+                runner.wake();
+            }
+        });
         byLocation = runners.values().stream()
                 .collect(Collectors.groupingBy(runner -> runner.table().config().location()));
+    }
+
+    /** Makes every table look at its log now. */
+    public void wakeAll() {
+        runners.values().forEach(LineRunner::wake);
     }
 
     /** Whether the table's lines are not this process's. */

@@ -1,9 +1,11 @@
 package io.deltafeed.publisher.status;
 
+import io.deltafeed.catalog.Notice;
 import io.deltafeed.storage.StorageCall;
 import io.deltafeed.storage.Stores;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -17,7 +19,7 @@ import java.util.function.ToLongFunction;
 /** The publisher's Prometheus metrics. Their names are part of its public interface. */
 public final class PublisherMetrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final List<Gauge> gauges = List.of(
+    private final List<TableGauge> gauges = List.of(
             gauge("lag.versions", "Versions not yet published", FeedStatus::lagVersions),
             gauge("lag.seconds", "Age of the oldest commit not yet published", FeedStatus::lagSeconds),
             gauge("stopped", "1 while somebody has to act", status -> status.state() == State.STOPPED ? 1 : 0),
@@ -26,10 +28,15 @@ public final class PublisherMetrics {
                     "1 while a passing fault is in the way",
                     status -> status.state() == State.RETRYING ? 1 : 0));
 
-    private record Gauge(MultiGauge rows, ToLongFunction<FeedStatus> value) {}
+    private record TableGauge(MultiGauge rows, ToLongFunction<FeedStatus> value) {}
 
-    /** Adds the calls to storage, and the JVM's memory and threads. */
-    public void watchProcess(Stores stores) {
+    /** Adds the notices of discovery, the calls to storage, and the JVM's memory and threads. */
+    public void watchProcess(Stores stores, ToLongFunction<Notice.Kind> notices) {
+        for (Notice.Kind kind : Notice.Kind.values()) {
+            Gauge.builder(Notice.METRIC, () -> notices.applyAsLong(kind))
+                    .tag("kind", kind.name().toLowerCase(Locale.ROOT))
+                    .register(registry);
+        }
         for (StorageCall kind : StorageCall.values()) {
             FunctionCounter.builder("deltafeed.storage.calls", stores, counted -> (double) counted.calls(kind))
                     .tag("kind", kind.name().toLowerCase(Locale.ROOT))
@@ -41,7 +48,7 @@ public final class PublisherMetrics {
 
     /** In Prometheus's text format, with gauges for these statuses alone. */
     synchronized String scrape(List<FeedStatus> statuses) {
-        for (Gauge gauge : gauges) {
+        for (TableGauge gauge : gauges) {
             List<MultiGauge.Row<Number>> rows = statuses.stream()
                     .map(status ->
                             MultiGauge.Row.of(tags(status.id()), gauge.value().applyAsLong(status)))
@@ -71,8 +78,8 @@ public final class PublisherMetrics {
         return registry.counter("deltafeed.publisher.recoveries", tags(id));
     }
 
-    private Gauge gauge(String name, String description, ToLongFunction<FeedStatus> value) {
-        return new Gauge(
+    private TableGauge gauge(String name, String description, ToLongFunction<FeedStatus> value) {
+        return new TableGauge(
                 MultiGauge.builder("deltafeed.publisher." + name)
                         .description(description)
                         .register(registry),

@@ -74,6 +74,7 @@ public final class Remedy {
             case POLICY_MISMATCH,
                     SCHEMA_REFUSED,
                     REGISTRY_DENIED,
+                    CATALOG_DENIED,
                     TABLE_NOT_FOUND,
                     STORAGE_DENIED,
                     INVALID_CONFIGURATION ->

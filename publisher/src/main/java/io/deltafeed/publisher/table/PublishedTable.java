@@ -1,10 +1,14 @@
 package io.deltafeed.publisher.table;
 
 import io.deltafeed.actions.TableState;
+import io.deltafeed.catalog.Inventory;
 import io.deltafeed.changes.LineSelection;
 import io.deltafeed.config.Config;
+import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.RowsConfig;
+import io.deltafeed.config.SchemaConfig;
+import io.deltafeed.config.ShareConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -12,13 +16,11 @@ import io.deltafeed.core.LineFormat;
 import io.deltafeed.lines.FileIdScheme;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.DeltaTables;
 import io.deltafeed.log.ReaderFeatures;
 import io.deltafeed.policy.FileFilter;
 import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.rows.RowOptions;
-import io.deltafeed.storage.Stores;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,13 +33,27 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
         this(config, deltaLog, Optional.empty());
     }
 
-    /** Those of a configuration, in its order. */
-    public static List<PublishedTable> allOf(Config config, Stores stores, DeltaTables logs) {
-        Optional<SchemaRegistry> registry = config.schemaRegistry().map(SchemaRegistry::new);
-        return config.tables().stream()
+    /** Those of an inventory, in its order. */
+    public static List<PublishedTable> allOf(Inventory inventory, Optional<SchemaRegistry> registry) {
+        return inventory.config().tables().stream()
                 .filter(table -> table.publish().isPresent())
-                .map(table -> new PublishedTable(table, logs.open(table.files(stores)), registry))
+                .map(table -> new PublishedTable(table, inventory.logOf(table), registry))
                 .toList();
+    }
+
+    /** Without each {@code discover} that publishes nothing, whose listings a publisher need not make or wait for. */
+    public static Config relevantPartOf(Config config) {
+        return config.withShares(config.shares().stream()
+                .map(share -> new ShareConfig(
+                        share.name(),
+                        share.schemas().stream()
+                                .map(schema -> new SchemaConfig(
+                                        schema.name(),
+                                        schema.tables(),
+                                        schema.templates(),
+                                        schema.discover().filter(DiscoveryConfig::publishes)))
+                                .toList()))
+                .toList());
     }
 
     /** The key of its lines and its checkpoint. */

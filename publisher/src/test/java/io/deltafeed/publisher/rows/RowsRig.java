@@ -66,14 +66,11 @@ final class RowsRig implements AutoCloseable {
     }
 
     String topic(String name) {
+        // A discovered table is not in the file, and has the default topic.
         return rig.config()
                 .table("s.d." + name)
-                .orElseThrow()
-                .publish()
-                .orElseThrow()
-                .rows()
-                .orElseThrow()
-                .topic();
+                .map(table -> table.publish().orElseThrow().rows().orElseThrow().topic())
+                .orElse(rig.topic(name) + ".rows");
     }
 
     List<ConsumerRecord<String, String>> records(String name) {

@@ -5,20 +5,27 @@ import io.deltafeed.config.SchemaConfig;
 import io.deltafeed.config.ShareConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.server.http.Refusal;
+import io.deltafeed.server.login.Login;
 import java.util.List;
 
 /** A recipient's view of the catalog. What it was not granted is, word for word, what does not exist. */
 public final class Caller {
+    private final Login login;
     private final Recipient recipient;
     private final Catalog catalog;
 
-    Caller(Recipient recipient, Catalog catalog) {
-        this.recipient = recipient;
+    Caller(Login login, Catalog catalog) {
+        this.login = login;
+        this.recipient = login.recipient();
         this.catalog = catalog;
     }
 
     public String name() {
         return recipient.name();
+    }
+
+    Login login() {
+        return login;
     }
 
     public Catalog catalog() {
@@ -49,7 +56,17 @@ public final class Caller {
         return catalog.table(name)
                 .filter(table -> table.config().served()
                         && recipient.shares().contains(table.name().share()))
-                .orElseThrow(() -> absent("table", name.toString()));
+                .orElseThrow(() -> absentOrUnlisted(name));
+    }
+
+    private Refusal absentOrUnlisted(TableName name) {
+        for (ShareConfig share : shares()) {
+            share.schemas().stream()
+                    .filter(schema -> share.name().equalsIgnoreCase(name.share())
+                            && schema.name().equalsIgnoreCase(name.schema()))
+                    .forEach(schema -> catalog.requireListed(share.name(), schema.name()));
+        }
+        return absent("table", name.toString());
     }
 
     private static Refusal absent(String kind, String name) {

@@ -2,6 +2,7 @@ package io.deltafeed.server.access;
 
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Refusal;
+import io.deltafeed.server.login.Login;
 import java.util.function.Supplier;
 
 /** Whether a response of rows may go on. It can last for hours, and a reload may share less than was shared at its start. */
@@ -9,22 +10,25 @@ public final class Permission {
     private final Supplier<Catalog> current;
     private final SharedTable table;
     private final Exchange exchange;
+    private final Login login;
     private Catalog checked;
 
     public Permission(Supplier<Catalog> current, Caller caller, SharedTable table, Exchange exchange) {
         this.current = current;
         this.table = table;
         this.exchange = exchange;
+        this.login = caller.login();
         this.checked = caller.catalog();
     }
 
-    /** It costs nothing unless the configuration has been reloaded. */
+    /** It costs nothing unless the configuration or its tables have changed. */
     public void require() {
         Catalog catalog = current.get();
         if (catalog.equals(checked)) {
             return;
         }
-        SharedTable now = catalog.authenticate(exchange.header("Authorization")).table(table.name());
+        SharedTable now = new Caller(catalog.logins().again(login, exchange.header("Authorization")), catalog)
+                .table(table.name());
         now.requireRows();
         if (!now.tokenScope().equals(table.tokenScope())
                 || !now.config().policy().equals(table.config().policy())) {

@@ -2,6 +2,7 @@ package io.deltafeed.server.access;
 
 import io.deltafeed.core.TableName;
 import io.deltafeed.server.http.Exchange;
+import io.deltafeed.server.login.Login;
 import jakarta.servlet.ServletRequest;
 import java.util.Objects;
 import java.util.Set;
@@ -52,9 +53,11 @@ public final class RouteArguments implements HandlerMethodArgumentResolver {
     }
 
     private Caller authenticate(Exchange exchange) {
-        Caller caller = catalog.get().authenticate(exchange.header("Authorization"));
-        exchange.audit().recipient(caller.name());
-        return caller;
+        Catalog now = catalog.get();
+        Login login = now.logins().of(exchange.header("Authorization"));
+        exchange.audit().recipient(login.recipient().name());
+        login.subject().ifPresent(subject -> exchange.audit().subject(subject.value(), subject.sub()));
+        return new Caller(login, now);
     }
 
     private static SharedTable table(Caller caller, Exchange exchange) {

@@ -3,9 +3,11 @@ package io.deltafeed.server.access;
 import io.deltafeed.actions.TableState;
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.SharedHistory;
+import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableConfig.AccessMode;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
@@ -30,6 +32,18 @@ public record SharedTable(TableConfig config, DeltaTable log) {
     /** The latest version if no moment is given, which needs no shared history. */
     public long versionAt(Optional<Bound> moment) {
         return moment.isPresent() ? history().snapshotVersion(moment.get()) : latestVersion();
+    }
+
+    /** Where its files lie. Empty while its catalog has not said so. */
+    public Optional<String> directory() {
+        try {
+            return Optional.of(
+                    CatalogName.isMeantBy(config.location())
+                            ? log.files().uri(log.files().root())
+                            : config.location());
+        } catch (DeltafeedException unlocated) {
+            return Optional.empty();
+        }
     }
 
     public void requireUrls() {

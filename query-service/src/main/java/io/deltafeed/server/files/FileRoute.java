@@ -3,6 +3,7 @@ package io.deltafeed.server.files;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.TableName;
 import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
@@ -17,6 +18,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpRange;
 import org.springframework.stereotype.Controller;
@@ -27,7 +29,11 @@ import org.springframework.web.bind.annotation.GetMapping;
 public final class FileRoute {
     private final Slots downloads;
 
-    public FileRoute(Slots downloads) {
+    private final Function<TableName, Catalog> lookFor;
+
+    /** @param lookFor lists again, since a publisher signs URLs for a table as soon as it has found it */
+    public FileRoute(Slots downloads, Function<TableName, Catalog> lookFor) {
+        this.lookFor = lookFor;
         this.downloads = downloads;
     }
 
@@ -36,8 +42,7 @@ public final class FileRoute {
     @GetMapping("/files/{file}")
     void file(Catalog catalog, Exchange exchange) throws IOException {
         SignedFile signed = verify(catalog, exchange);
-        SharedTable table = catalog.table(signed.table())
-                .orElseThrow(() -> Refusal.of(404, "The file's table is no longer shared."));
+        SharedTable table = catalog.table(signed.table()).orElseGet(() -> foundLate(signed.table()));
         exchange.concern(table.config());
         table.requireSignedFiles();
         TableFiles files = table.log().files();
@@ -51,6 +56,14 @@ public final class FileRoute {
                 bytes.transferTo(exchange.response().getOutputStream());
             }
         }
+    }
+
+    private SharedTable foundLate(TableName name) {
+        Catalog catalog = lookFor.apply(name);
+        return catalog.table(name).orElseThrow(() -> {
+            catalog.requireListed(name.share(), name.schema());
+            return Refusal.of(404, "The file's table is no longer shared.");
+        });
     }
 
     /** Clients take a 403 as the sign to ask for new URLs. */

@@ -18,6 +18,8 @@ public final class AuditEntry {
     private final String method;
     private final String path;
     private @Nullable String recipient;
+    private @Nullable String subject;
+    private @Nullable String sub;
     private @Nullable TableName table;
     private @Nullable String versions;
     private long files;
@@ -34,6 +36,12 @@ public final class AuditEntry {
 
     public void recipient(String name) {
         recipient = name;
+    }
+
+    /** Of a login by OIDC. The claim {@code sub} is kept where it says more, as it does for a member of a group. */
+    public void subject(String matched, @Nullable String subClaim) {
+        subject = matched;
+        sub = matched.equals(subClaim) ? null : subClaim;
     }
 
     void table(TableName name) {
@@ -94,6 +102,8 @@ public final class AuditEntry {
     String toJson() {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("recipient", recipient);
+        fields.put("subject", subject);
+        fields.put("sub", sub);
         fields.put("table", table == null ? null : table.toString());
         fields.put("versions", versions);
         fields.put("status", status);

@@ -6,6 +6,7 @@ import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Refusal;
 import java.io.IOException;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 
-/** Answers from the configuration alone, in its order, so a broken table does not break a listing. */
+/** Answers without a call to storage, so a broken table does not break a listing. */
 @Controller
 public final class ListingRoutes {
     private static final String PAGE_TOKEN = "pageToken";
@@ -36,14 +37,15 @@ public final class ListingRoutes {
             List<String> accessModes) {
 
         /** Where a table lies is told only to those who may read it there. */
-        static Table of(TableConfig table) {
+        static Table of(SharedTable shared) {
+            TableConfig table = shared.config();
             boolean dir = table.accessModes().contains(AccessMode.DIR);
             return new Table(
                     table.name().table(),
                     table.name().schema(),
                     table.name().share(),
                     table.id().orElse(null),
-                    dir ? table.location() : null,
+                    dir ? shared.directory().orElse(null) : null,
                     dir ? table.auxiliaryLocations() : List.of(),
                     table.protocolAccessModes());
         }
@@ -78,19 +80,23 @@ public final class ListingRoutes {
     void tables(Caller caller, Exchange exchange) throws IOException {
         String share = caller.share(exchange.pathVariable("share")).name();
         var schema = caller.schema(share, exchange.pathVariable("schema"));
+        caller.catalog().requireListed(share, schema.name());
         sendTables(caller, exchange, share + "/" + schema.name(), schema.tables());
     }
 
     @GetMapping("/shares/{share}/all-tables")
     void allTables(Caller caller, Exchange exchange) throws IOException {
         ShareConfig share = caller.share(exchange.pathVariable("share"));
+        share.schemas().forEach(schema -> caller.catalog().requireListed(share.name(), schema.name()));
         sendTables(caller, exchange, share.name(), share.tables());
     }
 
     private static void sendTables(Caller caller, Exchange exchange, String parent, List<TableConfig> tables)
             throws IOException {
-        List<Table> items =
-                tables.stream().filter(TableConfig::served).map(Table::of).toList();
+        List<Table> items = tables.stream()
+                .filter(TableConfig::served)
+                .map(table -> Table.of(caller.table(table.name())))
+                .toList();
         sendPage(caller, exchange, "tables of " + parent, items, table -> table.schema() + "." + table.name());
     }
 

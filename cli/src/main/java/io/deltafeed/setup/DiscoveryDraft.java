@@ -1,0 +1,84 @@
+package io.deltafeed.setup;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.core.TableName;
+import io.deltafeed.schema.RowIds;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/** Writes schemas that find their tables, one for each folder or schema in which a survey has found some. */
+record DiscoveryDraft(boolean published, List<String> wantedKeys) {
+
+    String schemas(Survey survey) {
+        Map<String, List<FoundTable>> byParent =
+                survey.tables().stream().collect(groupingBy(FoundTable::parent, LinkedHashMap::new, toList()));
+        if (byParent.isEmpty()) {
+            List<String> parents = CatalogName.parse(survey.root()).map(CatalogName::schema).stream()
+                    .toList();
+            return schema(new TableNames().next(parents, "").schema(), survey.root(), List.of());
+        }
+        Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        StringBuilder yaml = new StringBuilder();
+        byParent.forEach((parent, tables) ->
+                yaml.append(schema(unique(tables.get(0).name().schema(), taken), parent, tables)));
+        return yaml.toString();
+    }
+
+    private String schema(String name, String location, List<FoundTable> tables) {
+        TableDraft draft = new TableDraft(published, wantedKeys);
+        boolean allHaveKeys = wantedKeys.stream().noneMatch(RowIds::isNamed)
+                && tables.stream().allMatch(table -> table.keys(wantedKeys).equals(wantedKeys));
+        List<String> defaultKeys = allHaveKeys ? wantedKeys : List.of();
+        String entries = entries(name, tables, draft, defaultKeys);
+        return """
+                - name: %s
+                  discover:   # whoever can create a table there shares it
+                    location: %s
+                    # exclude: ["tmp_*"]
+                    intervalSeconds: 60
+                    defaults:
+                """.formatted(YamlText.scalar(name), YamlText.scalar(location))
+                + draft.defaults(defaultKeys).indent(6)
+                + (entries.isEmpty()
+                        ? ""
+                        : "  tables:   # only those that need more than the defaults\n" + entries.indent(4));
+    }
+
+    /** A table that discovery would leave out for its name is listed, under a name that none of the others has. */
+    private String entries(String schema, List<FoundTable> tables, TableDraft draft, List<String> defaultKeys) {
+        Map<String, Long> spellings = tables.stream()
+                .collect(groupingBy(
+                        table -> table.entry().name(), () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER), counting()));
+        String allowed = published ? "[\\w-]{1,100}" : "[^ ./\\p{Cntrl}]{1,255}";
+        Predicate<String> isDiscovered = name -> name.matches(allowed) && spellings.getOrDefault(name, 0L) == 1;
+        Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        spellings.keySet().stream().filter(isDiscovered).forEach(taken::add);
+        return tables.stream()
+                .map(table -> isDiscovered.test(table.entry().name())
+                        ? draft.override(
+                                table.withName(new TableName(
+                                        TableNames.SHARE, schema, table.entry().name())),
+                                defaultKeys)
+                        : draft.whole(table.withName(new TableName(
+                                TableNames.SHARE, schema, unique(table.name().table(), taken)))))
+                .collect(joining());
+    }
+
+    private static String unique(String wanted, Set<String> taken) {
+        String name = wanted;
+        for (int number = 2; !taken.add(name); number++) {
+            name = wanted + "_" + number;
+        }
+        return name;
+    }
+}

@@ -1,0 +1,143 @@
+package io.deltafeed.catalog;
+
+import io.deltafeed.config.DiscoveryConfig;
+import io.deltafeed.config.SchemaConfig;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.config.TableTemplate;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Json;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/**
+ * Decides which of a listing's tables join a schema, and with which settings. It depends on the listing and the file
+ * alone, so that processes which found the tables in another order still agree.
+ */
+final class Admissions {
+    private final String subject;
+    private final DiscoveryConfig discover;
+    private final Set<String> listedNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final Set<String> listedLocations = new HashSet<>();
+    private final Map<String, TableTemplate> overrides = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Consumer<Notice> notices;
+
+    Admissions(String share, SchemaConfig schema, DiscoveryConfig discover, Consumer<Notice> notices) {
+        this.subject = share + "." + schema.name();
+        this.discover = discover;
+        this.notices = notices;
+        for (TableConfig listed : schema.tables()) {
+            listedNames.add(listed.name().table());
+            listedLocations.add(listed.location());
+        }
+        discover.overrides().forEach(override -> overrides.put(override.name(), override));
+    }
+
+    /** In the order of their names. */
+    List<Member> of(Lookout.Sight<Discovery.Outcome> sight) {
+        if (sight.failure() != null) {
+            note(
+                    Notice.Kind.FAILED,
+                    "The tables of " + discover.location() + " cannot be listed. "
+                            + sight.failure().getMessage());
+        }
+        Discovery.Outcome outcome = sight.answer();
+        if (outcome == null) {
+            return List.of();
+        }
+        Listing listing = outcome.listing();
+        Map<String, List<TableEntry>> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        listing.tables().stream()
+                .filter(table -> isCandidate(table.name()))
+                .forEach(table -> spellings
+                        .computeIfAbsent(table.name(), first -> new ArrayList<>())
+                        .add(table));
+        List<Member> members = spellings.values().stream()
+                .flatMap(alike -> choose(alike).stream())
+                .flatMap(table -> admit(table, outcome.newNames().contains(table.name())).stream())
+                .toList();
+        noteRest(listing, spellings.keySet());
+        return members;
+    }
+
+    /** The patterns are applied again, so that a table that a reload excludes leaves even while listings fail. */
+    private boolean isCandidate(String name) {
+        return discover.wants(name) && !listedNames.contains(name);
+    }
+
+    private Optional<TableEntry> choose(List<TableEntry> alike) {
+        if (alike.size() == 1) {
+            return Optional.of(alike.get(0));
+        }
+        TableTemplate override = overrides.get(alike.get(0).name());
+        Optional<TableEntry> chosen = alike.stream()
+                .filter(table -> override != null && override.name().equals(table.name()))
+                .findFirst();
+        alike.stream()
+                .filter(table -> !chosen.equals(Optional.of(table)))
+                .forEach(table -> leaveOut(
+                        table,
+                        "Another table's name differs from it only in case, and clients cannot tell the two apart."
+                                + " Rename one, or list each under 'tables' with its location."));
+        return chosen;
+    }
+
+    private Optional<Member> admit(TableEntry table, boolean isNew) {
+        try {
+            TableTemplate template = overrides.getOrDefault(table.name(), discover.defaults());
+            return Optional.of(new Member(template.fill(table.asFound(table.name(), isNew)), new Member.Known(table)));
+        } catch (DeltafeedException unsuitable) {
+            leaveOut(table, table.explain(unsuitable));
+            return Optional.empty();
+        }
+    }
+
+    private void noteRest(Listing listing, Set<String> candidates) {
+        listing.refused().forEach((name, reason) -> {
+            if (isCandidate(name)) {
+                leaveOut(name, reason);
+            }
+        });
+        listing.unknown().forEach((name, fault) -> {
+            if (isCandidate(name)) {
+                note(
+                        Notice.Kind.FAILED,
+                        "The folder " + quote(name) + " cannot be looked into. " + fault
+                                + " If it is no table, add it to 'exclude'.");
+            }
+        });
+        overrides.keySet().stream()
+                .filter(name -> !candidates.contains(name))
+                .forEach(
+                        name -> note(
+                                Notice.Kind.UNMATCHED,
+                                "The entry " + quote(name)
+                                        + " has no location, and 'discover' finds no such table. Check its name, 'include' and 'exclude'."));
+    }
+
+    /** Nothing is missing if the file shares the table under another name. */
+    private void leaveOut(TableEntry table, String reason) {
+        if (!listedLocations.contains(table.location())) {
+            leaveOut(table.name(), reason);
+        }
+    }
+
+    private void leaveOut(String name, String reason) {
+        note(Notice.Kind.LEFT_OUT, "The table " + quote(name) + " is left out. " + reason);
+    }
+
+    private void note(Notice.Kind kind, String text) {
+        notices.accept(new Notice(subject, kind, text));
+    }
+
+    /** A name comes from whoever writes the lake, and must not start a log line of its own. */
+    private static String quote(String name) {
+        return Json.MAPPER.writeValueAsString(name);
+    }
+}

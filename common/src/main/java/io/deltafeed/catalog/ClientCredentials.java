@@ -1,0 +1,84 @@
+package io.deltafeed.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.config.UnityCatalogConfig;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Secret;
+import io.deltafeed.remote.Answer;
+import io.deltafeed.remote.Peer;
+import io.deltafeed.remote.Remote;
+import java.net.URLEncoder;
+import java.net.http.HttpRequest;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Gets an OAuth token with a client's id and secret, and keeps it until shortly before its end. Thread-safe. */
+final class ClientCredentials {
+    private static final Duration MARGIN = Duration.ofMinutes(1);
+    private static final long ASSUMED_SECONDS = 300;
+
+    private record Token(Secret value, Instant renewal) {}
+
+    private final UnityCatalogConfig.Client client;
+    private final Remote endpoint;
+    private final InstantSource clock;
+    private volatile @Nullable Token token;
+
+    ClientCredentials(UnityCatalogConfig.Client client, Optional<Path> caFile, InstantSource clock) {
+        this.client = client;
+        this.clock = clock;
+        this.endpoint = new Remote(new Peer(
+                "token endpoint",
+                client.tokenEndpoint(),
+                "unityCatalog",
+                caFile,
+                ErrorCode.CATALOG_UNAVAILABLE,
+                ErrorCode.CATALOG_DENIED));
+    }
+
+    /** Callers do not wait for each other, or a silent endpoint would cost each of them its timeout in turn. */
+    Secret token() {
+        Token known = token;
+        if (known == null || !clock.instant().isBefore(known.renewal())) {
+            known = request();
+            token = known;
+        }
+        return known.value();
+    }
+
+    /** For a token that has been refused before its time. */
+    void forget() {
+        token = null;
+    }
+
+    private Token request() {
+        String login = encode(client.id()) + ":" + encode(client.secret().value());
+        Instant asked = clock.instant();
+        Answer answer = endpoint.send(HttpRequest.newBuilder(client.tokenEndpoint())
+                .header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)))
+                .header("Content-Type", "application/x-www-form-urlencoded")
+                .POST(HttpRequest.BodyPublishers.ofString("grant_type=client_credentials"
+                        + (client.scope().isEmpty() ? "" : "&scope=" + encode(client.scope())))));
+        String value = answer.body().path("access_token").stringValue("");
+        if (!answer.isOk() || !value.matches("\\p{Print}+")) {
+            throw ErrorCode.CATALOG_DENIED.error("The token endpoint at " + client.tokenEndpoint()
+                    + " gives no token: it answers " + answer.summary("/error")
+                    + ". Correct tokenEndpoint, clientId, clientSecret or scope under unityCatalog.");
+        }
+        Duration lifetime = Duration.ofSeconds(answer.body().path("expires_in").asLong(ASSUMED_SECONDS));
+        return new Token(
+                new Secret(value), asked.plus(lifetime).minus(Collections.min(List.of(MARGIN, lifetime.dividedBy(2)))));
+    }
+
+    private static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8);
+    }
+}

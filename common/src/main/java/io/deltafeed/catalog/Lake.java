@@ -1,0 +1,183 @@
+package io.deltafeed.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.core.TableName;
+import io.deltafeed.core.Threads;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.storage.Stores;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Knows a configuration's tables, wherever they come from: the file, a folder or a catalog. It watches for tables that
+ * come, go or move, and hands on an {@link Inventory} for each change. Thread-safe.
+ */
+public final class Lake implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Lake.class);
+
+    /** Answers that come within this time make one inventory. */
+    private static final Duration GATHERING = Duration.ofMillis(100);
+
+    /** Each call has a timeout of its own, so this is only a last resort. */
+    private static final Duration UNTIL_DONE = Duration.ofDays(1);
+
+    private final Stores stores;
+    private final DeltaTables logs;
+    private final Clock clock;
+    private final Consumer<Inventory> onChange;
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, Threads.named("lake"), new ThreadPoolExecutor.DiscardPolicy());
+    private final Lookouts lookouts;
+    private final AtomicBoolean hasNews = new AtomicBoolean();
+    private @Nullable Stocktaking stocktaking;
+    private volatile @Nullable Inventory inventory;
+
+    /** @param onChange is called by one thread at a time, and must not wait for a thread that calls this lake */
+    public Lake(Stores stores, DeltaTables logs, Clock clock, Consumer<Inventory> onChange) {
+        this(stores, logs, clock, name -> true, new InventoryLog().andThen(onChange));
+    }
+
+    private Lake(
+            Stores stores, DeltaTables logs, Clock clock, Predicate<String> ofInterest, Consumer<Inventory> onChange) {
+        this.stores = stores;
+        this.logs = logs;
+        this.clock = clock;
+        this.onChange = onChange;
+        this.lookouts = new Lookouts(timer, ofInterest, this::seemsGone, this::noteNews);
+        timer.setRemoveOnCancelPolicy(true);
+    }
+
+    /** The tables as they are now, for a command. It waits for storage and the catalog. */
+    public static Inventory read(Config config, Stores stores, DeltaTables logs) {
+        return read(config, stores, logs, name -> true);
+    }
+
+    /** The same for a command about one table. Only the tables that its name may mean are looked for. */
+    public static Inventory read(Config config, Stores stores, DeltaTables logs, String tableName) {
+        return read(config, stores, logs, tableName.substring(tableName.lastIndexOf('.') + 1)::equalsIgnoreCase);
+    }
+
+    private static Inventory read(Config config, Stores stores, DeltaTables logs, Predicate<String> ofInterest) {
+        try (Lake lake = new Lake(stores, logs, Clock.systemUTC(), ofInterest, inventory -> {})) {
+            lake.follow(config);
+            return lake.afterFirstLook();
+        }
+    }
+
+    /** Takes the first configuration, or a changed one. It hands on what is known so far, and waits for nothing. */
+    public synchronized void follow(Config config) {
+        if (timer.isShutdown()) {
+            return;
+        }
+        Inventory before = inventory;
+        if (stocktaking == null
+                || before == null
+                || !accessOf(before.declared()).equals(accessOf(config))) {
+            stocktaking = new Stocktaking(
+                    new Sources(
+                            config.unityCatalog(),
+                            stores.with(config.storageSettings().withClock(clock)),
+                            logs),
+                    lookouts);
+        }
+        if (before == null || !before.declared().equals(config)) {
+            lookouts.follow(config, stocktaking.sources());
+        }
+        handOn(config);
+    }
+
+    /** Only after {@link #follow}. */
+    public Inventory inventory() {
+        return requireNonNull(inventory);
+    }
+
+    /** Once every listing and every name in a catalog has been tried. */
+    public Inventory afterFirstLook() {
+        return afterFirstLook(UNTIL_DONE);
+    }
+
+    /** The same, or what is known when the time is up. */
+    public Inventory afterFirstLook(Duration limit) {
+        return after(lookouts.firstLooks(), limit);
+    }
+
+    /** After a new listing of that table's schema, for a table that another process has found already. */
+    public Inventory afterLookingFor(TableName table, Duration limit) {
+        return inventory().declared().shares().stream()
+                .filter(share -> share.name().equalsIgnoreCase(table.share()))
+                .flatMap(share -> share.schemas().stream()
+                        .filter(schema -> schema.name().equalsIgnoreCase(table.schema()))
+                        .flatMap(schema -> lookouts.listingOf(share.name(), schema).stream()))
+                .findFirst()
+                .map(listing -> after(listing.lookSoon(), limit))
+                .orElseGet(this::inventory);
+    }
+
+    /** Nothing is handed on once this returns. */
+    @Override
+    public synchronized void close() {
+        timer.shutdownNow();
+        lookouts.close();
+    }
+
+    private Inventory after(CompletableFuture<?> looks, Duration limit) {
+        looks.copy()
+                .completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        handOnNews();
+        return inventory();
+    }
+
+    private boolean seemsGone(TableName table) {
+        Inventory known = inventory;
+        return known != null && known.wasAbsent(table);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // handOnNews() lets no exception escape.
+    private void noteNews() {
+        if (!hasNews.getAndSet(true)) {
+            timer.schedule(this::handOnNews, GATHERING.toMillis(), TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private synchronized void handOnNews() {
+        try {
+            if (hasNews.get() && !timer.isShutdown()) {
+                handOn(inventory().declared());
+            }
+        } catch (RuntimeException bug) {
+            LOG.error("Unexpected failure in taking on the tables that were found", bug);
+        }
+    }
+
+    private void handOn(Config config) {
+        hasNews.set(false);
+        Inventory taken = requireNonNull(stocktaking).take(config);
+        inventory = taken;
+        onChange.accept(taken);
+    }
+
+    /** What every open table depends on. */
+    private static List<Object> accessOf(Config config) {
+        return List.of(
+                config.storage(),
+                config.directory(),
+                config.signingKey(),
+                config.urlLifetime(),
+                config.server().endpointUrl(),
+                config.unityCatalog());
+    }
+}

@@ -1,0 +1,159 @@
+package io.deltafeed.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.Config;
+import io.deltafeed.config.DiscoveryConfig;
+import io.deltafeed.config.SchemaConfig;
+import io.deltafeed.config.ShareConfig;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.config.UnityCatalogConfig;
+import io.deltafeed.core.TableName;
+import io.deltafeed.core.Threads;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lookout for each {@code discover} and each catalog name of a configuration. One that a reload leaves in place
+ * keeps what it has seen. Thread-safe.
+ */
+final class Lookouts implements AutoCloseable {
+    private static final int NAMES_AT_ONCE = 8;
+    private static final Duration NEVER = Duration.ofDays(1);
+
+    private record Watched(String share, String schema, String location) {}
+
+    /** What the lookouts ask with. */
+    private record Terms(Sources sources, Duration checkInterval, Map<Watched, DiscoveryConfig> discoveries) {}
+
+    private final ScheduledExecutorService timer;
+    private final Predicate<String> ofInterest;
+    private final Predicate<TableName> seemsGone;
+    private final Runnable onChange;
+
+    /** A listing has a thread of its own while it lasts, so that one which hangs holds up no other. */
+    private final ExecutorService listingThreads = Executors.newCachedThreadPool(Threads.named("discover"));
+
+    private final ExecutorService nameThreads = Threads.pool("catalog", NAMES_AT_ONCE);
+    private final Map<Watched, Lookout<Discovery.Outcome>> listings = new ConcurrentHashMap<>();
+    private final Map<String, Lookout<TableEntry>> names = new ConcurrentHashMap<>();
+    private volatile @Nullable Terms terms;
+
+    /** @param ofInterest is given a table's own name; nothing is asked about the others */
+    Lookouts(
+            ScheduledExecutorService timer,
+            Predicate<String> ofInterest,
+            Predicate<TableName> seemsGone,
+            Runnable onChange) {
+        this.timer = timer;
+        this.ofInterest = ofInterest;
+        this.seemsGone = seemsGone;
+        this.onChange = onChange;
+    }
+
+    synchronized void follow(Config config, Sources sources) {
+        Map<Watched, DiscoveryConfig> discoveries = new HashMap<>();
+        for (ShareConfig share : config.shares()) {
+            for (SchemaConfig schema : share.schemas()) {
+                schema.discover()
+                        .ifPresent(discover -> discoveries.put(
+                                new Watched(share.name(), schema.name(), discover.location()), discover));
+            }
+        }
+        terms = new Terms(
+                sources,
+                config.unityCatalog().map(UnityCatalogConfig::checkInterval).orElse(NEVER),
+                discoveries);
+        keep(listings, discoveries.keySet(), this::newListing);
+        keep(
+                names,
+                config.tables().stream()
+                        .filter(table -> CatalogName.isMeantBy(table.location())
+                                && ofInterest.test(table.name().table()))
+                        .map(TableConfig::location)
+                        .collect(Collectors.toSet()),
+                this::newName);
+    }
+
+    /** Empty for a schema without {@code discover}. */
+    Optional<Lookout<Discovery.Outcome>> listingOf(String share, SchemaConfig schema) {
+        return schema.discover().map(discover -> listings.get(new Watched(share, schema.name(), discover.location())));
+    }
+
+    Optional<Lookout<TableEntry>> nameOf(TableConfig table) {
+        return Optional.ofNullable(names.get(table.location()));
+    }
+
+    CompletableFuture<?> firstLooks() {
+        return CompletableFuture.allOf(all().map(Lookout::firstLook).toArray(CompletableFuture<?>[]::new));
+    }
+
+    @Override
+    public synchronized void close() {
+        all().forEach(Lookout::close);
+        listingThreads.shutdownNow();
+        nameThreads.shutdownNow();
+    }
+
+    private Stream<Lookout<?>> all() {
+        return Stream.concat(listings.values().stream(), names.values().stream());
+    }
+
+    /** Those that stay look again, since the change may have mended what stopped them. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A change is told by onChange.
+    private static <K, T> void keep(Map<K, Lookout<T>> running, Set<K> wanted, Function<K, Lookout<T>> create) {
+        Map.copyOf(running).forEach((key, lookout) -> {
+            if (wanted.contains(key)) {
+                lookout.lookSoon();
+            } else {
+                running.remove(key);
+                lookout.close();
+            }
+        });
+        wanted.forEach(
+                key -> running.computeIfAbsent(key, absent -> create.apply(key).start()));
+    }
+
+    private Lookout<Discovery.Outcome> newListing(Watched watched) {
+        Discovery discovery = new Discovery(watched.location());
+        DiscoveryConfig first = requireNonNull(terms().discoveries().get(watched));
+        Supplier<DiscoveryConfig> settings = () -> terms().discoveries().getOrDefault(watched, first);
+        return new Lookout<>(
+                () -> discovery.list(
+                        terms().sources(),
+                        ofInterest.and(settings.get()::wants),
+                        name -> seemsGone.test(new TableName(watched.share(), watched.schema(), name))),
+                () -> settings.get().interval(),
+                timer,
+                listingThreads,
+                onChange);
+    }
+
+    private Lookout<TableEntry> newName(String location) {
+        return new Lookout<>(
+                () -> terms().sources().find(CatalogName.ofTable(location)),
+                () -> terms().checkInterval(),
+                timer,
+                nameThreads,
+                onChange);
+    }
+
+    private Terms terms() {
+        return requireNonNull(terms);
+    }
+}

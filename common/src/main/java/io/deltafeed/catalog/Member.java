@@ -1,0 +1,50 @@
+package io.deltafeed.catalog;
+
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.config.TableTemplate;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/** One table of an inventory, before it is opened. */
+record Member(TableConfig config, Place place) {
+
+    /** Where its files are. A table stays open for as long as this stays equal. */
+    sealed interface Place {}
+
+    record Known(TableEntry entry) implements Place {}
+
+    /** Each use of the table fails with this code and message. */
+    record Unknown(ErrorCode code, String message) implements Place {
+        Unknown(DeltafeedException reason) {
+            this(reason.code(), reason.getMessage());
+        }
+    }
+
+    /** A table whose entry in the file gives a location in storage. */
+    static Member listed(TableConfig config) {
+        return new Member(config, new Known(TableEntry.at(config.name().table(), config.location())));
+    }
+
+    /**
+     * A table whose entry gives a name in a catalog. It is not read before the catalog has answered, or its rows could
+     * leave without their keys. After that, only a lasting refusal takes it away.
+     */
+    static Member named(TableConfig declared, @Nullable TableTemplate template, Lookout.Sight<TableEntry> sight) {
+        TableEntry entry = sight.answer();
+        DeltafeedException failure = sight.failure();
+        if (entry == null) {
+            return new Member(
+                    declared,
+                    failure != null
+                            ? new Unknown(failure)
+                            : new Unknown(ErrorCode.CATALOG_UNAVAILABLE, "The catalog has not answered yet."));
+        }
+        try {
+            TableConfig config = template == null ? declared : template.fill(entry.asFound(template.name(), false));
+            return new Member(config, failure == null || failure.isPassing() ? new Known(entry) : new Unknown(failure));
+        } catch (DeltafeedException unsuitable) {
+            return new Member(declared, new Unknown(unsuitable.code(), entry.explain(unsuitable)));
+        }
+    }
+}

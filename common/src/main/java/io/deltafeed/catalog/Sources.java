@@ -1,0 +1,98 @@
+package io.deltafeed.catalog;
+
+import io.deltafeed.catalog.TableEntry.Registration;
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.UnityCatalogConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.TableFiles;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Storage and the catalog under one configuration: the one place where a location becomes a table. Thread-safe. */
+public final class Sources {
+    private static final TableName LISTER = new TableName("deltafeed", "discover", "folders");
+
+    private final Stores stores;
+    private final DeltaTables logs;
+    private final Optional<TableCatalog> catalog;
+    private final boolean isVending;
+
+    public Sources(Optional<UnityCatalogConfig> unityCatalog, Stores stores, DeltaTables logs) {
+        this.stores = stores;
+        this.logs = logs;
+        this.catalog = unityCatalog.map(config -> new UnityCatalog(config, InstantSource.system()));
+        this.isVending = unityCatalog
+                .filter(config -> config.credentials() == UnityCatalogConfig.Credentials.VENDED)
+                .isPresent();
+    }
+
+    public Stores stores() {
+        return stores;
+    }
+
+    /** Asks the catalog for a table. */
+    public TableEntry find(CatalogName table) {
+        return catalog().find(table);
+    }
+
+    /** Asks the catalog for a schema's tables. */
+    public Listing list(CatalogName schema, Predicate<String> wanted) {
+        return catalog().list(schema, wanted);
+    }
+
+    TableFiles filesUnder(String location) {
+        return stores.table(LISTER, location, List.of());
+    }
+
+    /** Touches neither storage nor the catalog, so it cannot fail. */
+    public DeltaTable open(TableName name, TableEntry table, List<String> auxiliaryLocations) {
+        return open(name, table, auxiliaryLocations, () -> {});
+    }
+
+    /** @param onDoubt is called when the catalog's answers show that the entry no longer holds */
+    DeltaTable open(TableName name, TableEntry table, List<String> auxiliaryLocations, Runnable onDoubt) {
+        Registration registered = table.registration().orElse(null);
+        if (registered == null) {
+            return logs.open(stores.table(name, table.location(), auxiliaryLocations));
+        }
+        TableFiles files = isVending
+                ? stores.table(
+                        name,
+                        registered.storageLocation(),
+                        auxiliaryLocations,
+                        () -> ask(() -> catalog().credentials(registered), onDoubt))
+                : stores.table(name, registered.storageLocation(), auxiliaryLocations);
+        return registered.isManaged()
+                ? logs.open(files, () -> ask(() -> catalog().commits(registered), onDoubt))
+                : logs.open(files);
+    }
+
+    /** A table of which each use fails for that reason. */
+    DeltaTable unlocated(TableName name, DeltafeedException reason) {
+        return logs.open(stores.unlocated(name, reason));
+    }
+
+    private static <T> T ask(Supplier<T> question, Runnable onDoubt) {
+        try {
+            return question.get();
+        } catch (DeltafeedException e) {
+            if (e.code() == ErrorCode.TABLE_REPLACED || e.code() == ErrorCode.TABLE_NOT_FOUND) {
+                onDoubt.run();
+            }
+            throw e;
+        }
+    }
+
+    private TableCatalog catalog() {
+        return catalog.orElseThrow(() -> ErrorCode.INVALID_CONFIGURATION.error(
+                "A name that starts with uc:// needs 'unityCatalog' in the configuration."));
+    }
+}

@@ -1,0 +1,100 @@
+package io.deltafeed.catalog;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.SchemaConfig;
+import io.deltafeed.config.ShareConfig;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Makes each inventory from a configuration and what its lookouts have seen. One thread at a time. */
+final class Stocktaking {
+    /** All that an open table depends on. */
+    private record Binding(TableName name, Member.Place place, List<String> auxiliaryLocations) {}
+
+    private final Sources sources;
+    private final Lookouts lookouts;
+    private Map<Binding, DeltaTable> open = Map.of();
+
+    Stocktaking(Sources sources, Lookouts lookouts) {
+        this.sources = sources;
+        this.lookouts = lookouts;
+    }
+
+    Sources sources() {
+        return sources;
+    }
+
+    Inventory take(Config config) {
+        Round round = new Round();
+        List<ShareConfig> shares = config.shares().stream()
+                .map(share -> new ShareConfig(
+                        share.name(),
+                        share.schemas().stream()
+                                .map(schema -> round.fill(share.name(), schema))
+                                .toList()))
+                .toList();
+        open = round.stillOpen;
+        return new Inventory(config, shares, sources.stores(), round.logs, round.notices, round.unlisted);
+    }
+
+    /** @param finder would notice if the table's name pointed elsewhere */
+    private DeltaTable openAnew(Binding binding, @Nullable Lookout<?> finder) {
+        if (binding.place() instanceof Member.Unknown reason) {
+            return sources.unlocated(binding.name(), reason.code().error(reason.message()));
+        }
+        TableEntry entry = ((Member.Known) binding.place()).entry();
+        return sources.open(
+                binding.name(), entry, binding.auxiliaryLocations(), finder == null ? () -> {} : finder::lookSoon);
+    }
+
+    private final class Round {
+        private final Map<Binding, DeltaTable> stillOpen = new HashMap<>();
+        private final Map<TableName, DeltaTable> logs = new HashMap<>();
+        private final List<Notice> notices = new ArrayList<>();
+        private final Set<List<String>> unlisted = new HashSet<>();
+
+        /** The listed tables in the file's order, then the found ones. */
+        SchemaConfig fill(String share, SchemaConfig schema) {
+            List<TableConfig> tables = new ArrayList<>();
+            for (TableConfig table : schema.tables()) {
+                tables.add(lookouts.nameOf(table)
+                        .map(name -> open(
+                                Member.named(
+                                        table,
+                                        schema.templates().get(table.name().table()),
+                                        name.sight()),
+                                name))
+                        .orElseGet(() -> open(Member.listed(table), null)));
+            }
+            lookouts.listingOf(share, schema).ifPresent(listing -> {
+                Lookout.Sight<Discovery.Outcome> sight = listing.sight();
+                if (sight.answer() == null) {
+                    unlisted.add(List.of(share, schema.name()));
+                }
+                new Admissions(share, schema, schema.discover().orElseThrow(), notices::add)
+                        .of(sight)
+                        .forEach(member -> tables.add(open(member, listing)));
+            });
+            return new SchemaConfig(schema.name(), tables);
+        }
+
+        private TableConfig open(Member member, @Nullable Lookout<?> finder) {
+            TableConfig table = member.config();
+            Binding binding = new Binding(table.name(), member.place(), table.auxiliaryLocations());
+            DeltaTable log = requireNonNullElseGet(open.get(binding), () -> openAnew(binding, finder));
+            stillOpen.put(binding, log);
+            logs.put(table.name(), log);
+            return table;
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package io.deltafeed.catalog;
+
+import io.deltafeed.catalog.TableEntry.Registration;
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.log.RatifiedCommits;
+import io.deltafeed.storage.VendedCredentials;
+import java.util.function.Predicate;
+
+/**
+ * A catalog of tables. Thread-safe. Its failures are {@code CATALOG_UNAVAILABLE}, {@code CATALOG_DENIED} and
+ * {@code TABLE_NOT_FOUND}; or {@code TABLE_REPLACED} if a registration no longer holds.
+ */
+interface TableCatalog {
+
+    /** All of the wanted tables or a failure, never some of them. Views and other formats are not among them. */
+    Listing list(CatalogName schema, Predicate<String> wanted);
+
+    /** It refuses a view or another format. */
+    TableEntry find(CatalogName table);
+
+    /** Only asked for a table that it manages. */
+    RatifiedCommits commits(Registration table);
+
+    /** New ones at each call. */
+    VendedCredentials credentials(Registration table);
+}

@@ -1,0 +1,212 @@
+package io.deltafeed.catalog;
+
+import static io.deltafeed.catalog.UnityHttp.encode;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.deltafeed.catalog.TableEntry.Registration;
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.UnityCatalogConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.RatifiedCommits;
+import io.deltafeed.remote.Answer;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.VendedCredentials;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+
+/** Unity Catalog, whether the open-source server or that of Databricks. Making one reaches no server. */
+final class UnityCatalog implements TableCatalog {
+    /** The most that either server gives. */
+    private static final int TABLES_PER_PAGE = 50;
+
+    private static final String LOAD_TABLE = "GET /v1/catalogs/{catalog}/schemas/{schema}/tables/{table}";
+    private static final String FILTERED =
+            "has a row filter or a column mask in its catalog, which reading its files would pass over.";
+
+    private final UnityHttp http;
+
+    /** By catalog. It is asked again now and then, since a server may be upgraded. */
+    private final Cache<String, UnityCalls> calls =
+            Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(10)).build();
+
+    UnityCatalog(UnityCatalogConfig config, InstantSource clock) {
+        this.http = new UnityHttp(config, clock);
+    }
+
+    @Override
+    public Listing list(CatalogName schema, Predicate<String> wanted) {
+        String path = "/tables?catalog_name=%s&schema_name=%s&max_results=%s"
+                .formatted(encode(schema.catalog()), encode(schema.schema()), TABLES_PER_PAGE);
+        Map<String, TableEntry> tables = new HashMap<>();
+        Map<String, String> refused = new HashMap<>();
+        Set<String> tokens = new HashSet<>();
+        for (String token = ""; tokens.add(token); ) {
+            JsonNode page =
+                    http.require(http.get(token.isEmpty() ? path : path + "&page_token=" + encode(token)), schema);
+            // Databricks leaves out an empty list, but any other object must not look like an empty schema.
+            if (!page.path("tables").isArray() && page.size() > (page.has("next_page_token") ? 1 : 0)) {
+                break;
+            }
+            page.path("tables")
+                    .valueStream()
+                    .map(UnityTable::new)
+                    .filter(table ->
+                            wanted.test(table.name()) && table.otherKind().isEmpty())
+                    .forEach(table -> {
+                        if (table.hasRowFilterOrMask()) {
+                            refused.put(table.name(), "It " + FILTERED);
+                        } else {
+                            tables.put(table.name(), table.entry(schema.child(table.name())));
+                        }
+                    });
+            Listing.requireWithinLimit(tables.size());
+            token = page.path("next_page_token").stringValue("");
+            if (token.isEmpty()) {
+                return new Listing(List.copyOf(tables.values()), refused, Map.of());
+            }
+        }
+        throw notUnderstood(schema);
+    }
+
+    @Override
+    public TableEntry find(CatalogName name) {
+        UnityTable table = new UnityTable(http.require(http.get("/tables/" + encode(name.dotted())), name));
+        if (table.name().isEmpty()) {
+            throw notUnderstood(name);
+        } else if (table.otherKind().isPresent()) {
+            throw ErrorCode.TABLE_NOT_FOUND.error(
+                    name + " is " + table.otherKind().get() + ", and only Delta tables can be read.");
+        } else if (table.hasRowFilterOrMask()) {
+            throw ErrorCode.CATALOG_DENIED.error(name + " " + FILTERED);
+        }
+        return table.entry(name);
+    }
+
+    @Override
+    public RatifiedCommits commits(Registration table) {
+        Optional<JsonNode> loaded = askNewer(table, "");
+        if (loaded.isEmpty()) {
+            return olderCommits(table);
+        } else if (!loaded.get().at("/metadata/table-uuid").stringValue("").equals(table.id())) {
+            throw table.replaced();
+        }
+        return UnityCalls.NEWER.commitsIn(loaded.get()).orElseThrow(() -> notUnderstood(table.name()));
+    }
+
+    /** This call knows the table by its id, and may give the commits in several parts. */
+    private RatifiedCommits olderCommits(Registration table) {
+        List<RatifiedCommits.Staged> staged = new ArrayList<>();
+        for (long start = 0; ; ) {
+            Answer answer = http.send(
+                    "GET",
+                    "/delta/preview/commits",
+                    Map.of("table_id", table.id(), "table_uri", table.storageLocation(), "start_version", start));
+            RatifiedCommits part = UnityCalls.OLDER
+                    .commitsIn(requireOfId(answer, table))
+                    .orElseThrow(() -> notUnderstood(table.name()));
+            staged.addAll(part.staged());
+            long newest = part.staged().stream()
+                    .mapToLong(RatifiedCommits.Staged::version)
+                    .max()
+                    .orElse(-1);
+            if (newest < start || newest >= part.latestVersion()) {
+                return new RatifiedCommits(part.latestVersion(), staged);
+            }
+            start = newest + 1;
+        }
+    }
+
+    @Override
+    public VendedCredentials credentials(Registration table) {
+        Optional<JsonNode> newer = askNewer(table, "/credentials?operation=READ");
+        Optional<VendedCredentials> vended = newer.isPresent()
+                ? narrowestFor(table, newer.get().path("storage-credentials")).flatMap(UnityCalls.NEWER::credentialsIn)
+                : UnityCalls.OLDER.credentialsIn(requireOfId(
+                        http.send(
+                                "POST",
+                                "/temporary-table-credentials",
+                                Map.of("table_id", table.id(), "operation", "READ")),
+                        table));
+        return vended.orElseThrow(
+                () -> unlessReplaced(
+                        table,
+                        http.denied(
+                                "gives no credentials for " + table.name()
+                                        + ". Give it a storage credential for that location, or set 'credentials: own' under unityCatalog.")));
+    }
+
+    /** The call goes by name, so its answer may already be for another table. */
+    private static Optional<JsonNode> narrowestFor(Registration table, JsonNode offers) {
+        Location root = Location.parse(table.storageLocation(), Path.of(""));
+        Function<JsonNode, Location> prefix =
+                offer -> Location.parse(offer.path("prefix").stringValue(""), Path.of(""));
+        return offers.valueStream()
+                .filter(offer -> prefix.apply(offer).isOrContains(root))
+                .max(Comparator.comparingInt(offer -> prefix.apply(offer).path().length()));
+    }
+
+    /** Empty if the older calls are to be used: the server lacks the newer, or does not offer them for this table. */
+    private Optional<JsonNode> askNewer(Registration table, String suffix) {
+        CatalogName name = table.name();
+        if (callsOf(name) == UnityCalls.OLDER) {
+            return Optional.empty();
+        }
+        Answer answer = http.get("/delta/v1/catalogs/%s/schemas/%s/tables/%s%s"
+                .formatted(
+                        encode(name.catalog()),
+                        encode(name.schema()),
+                        encode(name.table().orElseThrow()),
+                        suffix));
+        return answer.body().at("/error/type").stringValue("").equals("UnsupportedTableFormatException")
+                ? Optional.empty()
+                : Optional.of(http.require(answer, name));
+    }
+
+    private UnityCalls callsOf(CatalogName name) {
+        // Not computed inside the cache, where callers would wait in turn for a silent server.
+        UnityCalls known = calls.getIfPresent(name.catalog());
+        if (known == null) {
+            Answer answer = http.get("/delta/v1/config?catalog=" + encode(name.catalog()) + "&protocol-versions=1.0");
+            boolean hasNewer = answer.status() != 404
+                    && answer.status() != 400
+                    && http.require(answer, name)
+                            .path("endpoints")
+                            .valueStream()
+                            .anyMatch(endpoint -> endpoint.stringValue("").equals(LOAD_TABLE));
+            known = hasNewer ? UnityCalls.NEWER : UnityCalls.OLDER;
+            calls.put(name.catalog(), known);
+        }
+        return known;
+    }
+
+    private JsonNode requireOfId(Answer answer, Registration table) {
+        try {
+            return http.require(answer, table.name());
+        } catch (DeltafeedException e) {
+            throw e.code() == ErrorCode.TABLE_NOT_FOUND ? unlessReplaced(table, e) : e;
+        }
+    }
+
+    private DeltafeedException unlessReplaced(Registration table, DeltafeedException failure) {
+        return find(table.name()).registration().equals(Optional.of(table)) ? failure : table.replaced();
+    }
+
+    private DeltafeedException notUnderstood(CatalogName subject) {
+        return http.denied(
+                "gives an answer about " + subject + " that is not one of Unity Catalog. Correct unityCatalog.url.");
+    }
+}

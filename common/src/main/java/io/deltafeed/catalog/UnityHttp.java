@@ -1,0 +1,107 @@
+package io.deltafeed.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.UnityCatalogConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
+import io.deltafeed.core.Secret;
+import io.deltafeed.remote.Answer;
+import io.deltafeed.remote.Peer;
+import io.deltafeed.remote.Remote;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpRequest;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Sends Unity Catalog's requests with its login, and names their failures. Thread-safe. */
+final class UnityHttp {
+    private static final String[] ERROR_CODES = {"/error_code", "/error/type"};
+
+    private final UnityCatalogConfig config;
+    private final Remote remote;
+    private final Optional<ClientCredentials> client;
+
+    UnityHttp(UnityCatalogConfig config, InstantSource clock) {
+        this.config = config;
+        this.remote = new Remote(new Peer(
+                "catalog",
+                config.url(),
+                "unityCatalog",
+                config.caFile(),
+                ErrorCode.CATALOG_UNAVAILABLE,
+                ErrorCode.CATALOG_DENIED));
+        this.client = config.login().orElse(null) instanceof UnityCatalogConfig.Client given
+                ? Optional.of(new ClientCredentials(given, config.caFile(), clock))
+                : Optional.empty();
+    }
+
+    /** For a segment of a path, or a value of a query. */
+    static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+    }
+
+    Answer get(String path) {
+        return send(request(path));
+    }
+
+    Answer send(String method, String path, Map<String, Object> body) {
+        return send(request(path)
+                .header("Content-Type", "application/json")
+                .method(method, HttpRequest.BodyPublishers.ofString(Json.MAPPER.writeValueAsString(body))));
+    }
+
+    /** The body of a success, or the failure that any other answer means. */
+    JsonNode require(Answer answer, CatalogName subject) {
+        String summary = answer.summary(ERROR_CODES);
+        if (answer.isOk()) {
+            return answer.body();
+        } else if (answer.status() == 401) {
+            throw denied("refuses the login, with " + summary + ". Correct the login under unityCatalog.");
+        } else if (answer.status() == 403) {
+            throw denied("refuses access to " + subject + ", with " + summary
+                    + ". Grant USE CATALOG, USE SCHEMA and SELECT; on Databricks also EXTERNAL USE SCHEMA.");
+        } else if (Stream.of(ERROR_CODES)
+                .allMatch(code -> answer.body().at(code).isMissingNode())) {
+            throw denied("answers with " + summary + ", and not as Unity Catalog does. Correct unityCatalog.url.");
+        } else if (answer.status() == 404) {
+            throw ErrorCode.TABLE_NOT_FOUND.error(
+                    "The catalog does not have " + subject + ". Check the name, and that the login may see it.");
+        }
+        throw denied(
+                "refuses a request about " + subject + ", with " + summary + ". The catalog's own log has the reason.");
+    }
+
+    /** @param complaint goes on from the catalog's address */
+    DeltafeedException denied(String complaint) {
+        return ErrorCode.CATALOG_DENIED.error("The catalog at " + config.url() + " " + complaint);
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(URI.create(config.url() + UnityCatalogConfig.API_PATH + path))
+                .header("Accept", "application/json");
+    }
+
+    private Answer send(HttpRequest.Builder request) {
+        Answer answer = sendWithLogin(request);
+        if (answer.status() == 401 && client.isPresent()) {
+            client.get().forget();
+            return sendWithLogin(request);
+        }
+        return answer;
+    }
+
+    private Answer sendWithLogin(HttpRequest.Builder request) {
+        Optional<Secret> token = config.login().orElse(null) instanceof UnityCatalogConfig.Token fixed
+                ? Optional.of(fixed.token())
+                : client.map(ClientCredentials::token);
+        token.ifPresent(secret -> request.setHeader("Authorization", "Bearer " + secret.value()));
+        return remote.send(request);
+    }
+}

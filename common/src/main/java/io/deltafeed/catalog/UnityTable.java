@@ -1,0 +1,60 @@
+package io.deltafeed.catalog;
+
+import io.deltafeed.catalog.TableEntry.Registration;
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.core.Json;
+import io.deltafeed.log.CatalogManaged;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** A table as Unity Catalog describes it, in a listing or alone. */
+record UnityTable(JsonNode json) {
+
+    String name() {
+        return text("name");
+    }
+
+    /** What it is instead, if it is no Delta table. */
+    Optional<String> otherKind() {
+        if (text("table_type").contains("VIEW")) {
+            return Optional.of("a view");
+        } else if (!text("data_source_format").equals("DELTA")) {
+            return Optional.of("a table in the format " + Json.MAPPER.writeValueAsString(text("data_source_format")));
+        }
+        return text("storage_location").isEmpty() ? Optional.of("a table without a location") : Optional.empty();
+    }
+
+    /** The catalog's own engines apply these, and reading the files would pass them over. */
+    boolean hasRowFilterOrMask() {
+        return json.hasNonNull("row_filter")
+                || json.path("columns").valueStream().anyMatch(column -> column.hasNonNull("mask"));
+    }
+
+    TableEntry entry(CatalogName name) {
+        List<String> primaryKey = json.path("table_constraints")
+                .valueStream()
+                .flatMap(constraint ->
+                        constraint.at("/primary_key_constraint/child_columns").valueStream())
+                .map(column -> column.stringValue(""))
+                .toList();
+        return new TableEntry(
+                name.table().orElseThrow(),
+                name.toString(),
+                primaryKey,
+                Optional.of(new Registration(
+                        name, text("table_id"), text("storage_location"), isManaged(json.path("properties")))));
+    }
+
+    static boolean isManaged(JsonNode properties) {
+        return CatalogManaged.FEATURES.stream()
+                .anyMatch(feature -> properties
+                        .path("delta.feature." + feature)
+                        .stringValue("")
+                        .equalsIgnoreCase("supported"));
+    }
+
+    private String text(String field) {
+        return json.path(field).stringValue("");
+    }
+}

@@ -1,0 +1,69 @@
+package io.deltafeed.remote;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/**
+ * A service that deltafeed calls, as its failures name it.
+ *
+ * @param kind such as "schema registry"
+ * @param section the key of the configuration under which its {@code caFile} stands
+ * @param caFile PEM certificates to trust in place of the JDK's
+ * @param unavailable the code of a failure that may pass
+ * @param denied the code of one that the operator must mend
+ */
+public record Peer(
+        String kind, URI url, String section, Optional<Path> caFile, ErrorCode unavailable, ErrorCode denied) {
+
+    public DeltafeedException away(String reason) {
+        return unavailable.error("The " + kind + " at " + url + " cannot be reached: " + reason + ".");
+    }
+
+    DeltafeedException untrusted() {
+        return denied.error("The certificate of the " + kind + " at " + url
+                + " is not trusted, or is for another host. Name its authority's PEM file in " + section + ".caFile.");
+    }
+
+    /** The client follows no redirect, which would take the login along. */
+    HttpClient newClient() {
+        HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+        caFile.map(this::trusting).ifPresent(client::sslContext);
+        return client.build();
+    }
+
+    private SSLContext trusting(Path file) {
+        try (InputStream pem = Files.newInputStream(file)) {
+            KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
+            authorities.load(null, null);
+            for (Certificate certificate :
+                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+                authorities.setCertificateEntry("ca-" + authorities.size(), certificate);
+            }
+            if (authorities.size() == 0) {
+                throw new CertificateException();
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(authorities);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context;
+        } catch (IOException | GeneralSecurityException e) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(
+                    section + ".caFile, " + file + ", cannot be read, or holds no PEM certificate.", e);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.deltafeed.remote;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.deltafeed.core.DeltafeedException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** Sends requests to one service, and names each transient fault. Making one reaches no server. Thread-safe. */
+public final class Remote {
+    private static final String USER_AGENT =
+            "deltafeed/" + requireNonNullElse(Remote.class.getPackage().getImplementationVersion(), "unpackaged");
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+    /** A longer pause is left to the caller's back-off, which holds no thread. */
+    private static final Duration LONGEST_SLEEP = Duration.ofSeconds(3);
+
+    private static final int ATTEMPTS = 3;
+
+    private final Peer peer;
+    private final RetryAfter pause = new RetryAfter();
+    private final Semaphore probe = new Semaphore(1);
+    private @Nullable HttpClient client;
+    private volatile @Nullable DeltafeedException outage;
+
+    public Remote(Peer peer) {
+        this.peer = peer;
+    }
+
+    /** It repeats a request that is answered with a short {@code Retry-After}. */
+    public Answer send(HttpRequest.Builder builder) {
+        HttpRequest request = builder.copy().setHeader("User-Agent", USER_AGENT).build();
+        try {
+            for (int attempt = 1; ; attempt++) {
+                sitOutPause();
+                HttpResponse<byte[]> response = sendUnlessAway(request);
+                int status = response.statusCode();
+                if (status < 500 && status != 408 && status != 429) {
+                    return Answer.of(response);
+                } else if (!pause.take(response.headers()) || attempt == ATTEMPTS) {
+                    throw peer.away("it answers with HTTP " + status);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw peer.away("waiting for it was interrupted");
+        }
+    }
+
+    private void sitOutPause() throws InterruptedException {
+        Duration remaining = pause.remaining();
+        if (remaining.compareTo(LONGEST_SLEEP) > 0) {
+            throw peer.away("it has asked for a pause, with Retry-After");
+        }
+        TimeUnit.NANOSECONDS.sleep(remaining.toNanos());
+    }
+
+    /** While the service is silent only one caller waits for it, so that its tables do not take every thread. */
+    private HttpResponse<byte[]> sendUnlessAway(HttpRequest request) throws InterruptedException {
+        DeltafeedException known = outage;
+        if (known != null && !probe.tryAcquire()) {
+            throw known;
+        }
+        try {
+            HttpResponse<byte[]> response = await(client().sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()));
+            outage = null;
+            return response;
+        } catch (DeltafeedException e) {
+            outage = e.isPassing() ? e : null;
+            throw e;
+        } finally {
+            probe.release(known == null ? 0 : 1);
+        }
+    }
+
+    /** A request's own timeout would end with the response's headers. */
+    private HttpResponse<byte[]> await(CompletableFuture<HttpResponse<byte[]>> response) throws InterruptedException {
+        try {
+            return response.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            if (Stream.iterate(e.getCause(), Objects::nonNull, Throwable::getCause)
+                    .anyMatch(CertificateException.class::isInstance)) {
+                throw peer.untrusted();
+            }
+            throw peer.away(
+                    e.getCause() instanceof SSLException
+                            ? "it does not speak TLS"
+                            : "no connection can be made, or it was broken off");
+        } catch (TimeoutException e) {
+            throw peer.away("it has not answered within " + TIMEOUT.toSeconds() + " s");
+        } finally {
+            response.cancel(true);
+        }
+    }
+
+    private synchronized HttpClient client() {
+        if (client == null) {
+            client = peer.newClient();
+        }
+        return client;
+    }
+}

@@ -1,0 +1,43 @@
+package io.deltafeed.remote;
+
+import java.net.http.HttpHeaders;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** The pause that a service has asked for. It holds for every caller, since a rate limit does. Thread-safe. */
+final class RetryAfter {
+    /** A mistaken header must not silence deltafeed for a day. */
+    private static final Duration LONGEST = Duration.ofMinutes(5);
+
+    private volatile long endNanos = System.nanoTime();
+
+    /** Returns whether the header asks for a pause, in seconds or until a date. */
+    boolean take(HttpHeaders headers) {
+        Optional<Duration> asked = headers.firstValue("Retry-After").flatMap(RetryAfter::parse);
+        asked.ifPresent(pause -> endNanos =
+                System.nanoTime() + Collections.min(List.of(pause, LONGEST)).toNanos());
+        return asked.isPresent();
+    }
+
+    /** Zero or less once the pause is over. */
+    Duration remaining() {
+        return Duration.ofNanos(endNanos - System.nanoTime());
+    }
+
+    private static Optional<Duration> parse(String value) {
+        if (value.matches("\\d{1,9}")) {
+            return Optional.of(Duration.ofSeconds(Long.parseLong(value)));
+        }
+        try {
+            Instant end = DateTimeFormatter.RFC_1123_DATE_TIME.parse(value, Instant::from);
+            return Optional.of(Duration.between(Instant.now(), end)).filter(pause -> !pause.isNegative());
+        } catch (DateTimeParseException e) {
+            return Optional.empty();
+        }
+    }
+}
