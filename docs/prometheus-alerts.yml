@@ -32,8 +32,16 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.table }} ({{ $labels.part }}) cannot reach storage or Kafka"
-          description: "'deltafeed check' tries both."
+          summary: "{{ $labels.table }} ({{ $labels.part }}) cannot reach storage, its catalog or Kafka"
+          description: "'deltafeed check' tries each."
+
+      - alert: DeltafeedTablesMissed
+        expr: max by (kind) (deltafeed_discovery_notices) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Discovery needs attention: {{ $labels.kind }}"
+          description: "A listing fails, a table is left out, or an override matches no table. 'deltafeed check' says which."
 
       # A publisher that has lost Kafka owns no table, so it reports neither lag nor stops.
       - alert: DeltafeedNothingPublished

@@ -41,6 +41,13 @@
       <groupId>org.gaul</groupId>
       <artifactId>s3proxy</artifactId>
       <version>4.1.1</version>
+      <!-- Its OpenStack backend brings an OkHttp that is too old for the OAuth server of the tests. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.github.openstack4j.core.connectors</groupId>
+          <artifactId>openstack4j-okhttp</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -1,5 +1,6 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.console.FileErrors;
 import io.deltafeed.console.Printable;
@@ -99,8 +100,11 @@ final class InitCommand implements Runnable {
             throw ErrorCode.TABLE_NOT_FOUND.error("No table there can be read" + unwritten);
         } else if (survey.tables().isEmpty()
                 && (!discover || (survey.root().startsWith("/") && !new File(survey.root()).isDirectory()))) {
-            throw ErrorCode.TABLE_NOT_FOUND.error("There is no Delta table at or under " + survey.root()
-                    + ". A table is a folder with a _delta_log in it. To try one: deltafeed sample lake/orders");
+            throw ErrorCode.TABLE_NOT_FOUND.error(
+                    "There is no Delta table at or under " + survey.root()
+                            + (CatalogName.isMeantBy(survey.root())
+                                    ? " that the login may see."
+                                    : ". A table is a folder with a _delta_log in it. To try one: deltafeed sample lake/orders"));
         } else if (discover
                 && survey.tables().stream().anyMatch(table -> table.location().equals(survey.root()))) {
             throw ErrorCode.INVALID_REQUEST.error(

@@ -35,7 +35,7 @@ public final class Check {
                 DeltaTables logs = new DeltaTables()) {
             Inventory inventory = Lake.read(service.config().withShares(declared.shares()), stores, logs);
             Config config = inventory.config();
-            service.reload(config);
+            service.reload(onFreePort(declared, Optional.empty()).withShares(config.shares()));
             report.accept(Finding.ok(
                     fileName,
                     "tables: "

@@ -27,7 +27,7 @@ final class DiscoveryCheck {
                             "shares",
                             inventory.declared().discoveries().isEmpty()
                                     ? "There is no table. List some under 'shares'."
-                                    : "No table has been found. 'discover' looks only at the folders directly in its location."));
+                                    : "No table has been found. 'discover' looks only directly in its folder or schema, and only at what it may see."));
         }
         warnOfBypassedPolicies(inventory, report);
     }

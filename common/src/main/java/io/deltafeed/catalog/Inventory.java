@@ -53,7 +53,7 @@ public final class Inventory {
         return stores;
     }
 
-    /** Of one of {@link #config}'s tables. It is the same object as in the inventory before, unless the table has moved. */
+    /** Of one of {@link #config}'s tables. It is the same object as in the inventory before, unless the table has changed. */
     public DeltaTable logOf(TableConfig table) {
         return requireNonNull(logs.get(table.name()));
     }

@@ -3,6 +3,7 @@ package io.deltafeed.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.config.Config;
+import io.deltafeed.config.TableLookup;
 import io.deltafeed.core.TableName;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTables;
@@ -67,7 +68,12 @@ public final class Lake implements AutoCloseable {
 
     /** The same for a command about one table. Only the tables that its name may mean are looked for. */
     public static Inventory read(Config config, Stores stores, DeltaTables logs, String tableName) {
-        return read(config, stores, logs, tableName.substring(tableName.lastIndexOf('.') + 1)::equalsIgnoreCase);
+        String own = tableName.substring(tableName.lastIndexOf('.') + 1);
+        Config narrowed = config.discoveringOnly(
+                (share, schema) -> TableLookup.mayMean(tableName, new TableName(share.name(), schema.name(), own))
+                        && schema.tables().stream()
+                                .noneMatch(listed -> listed.name().table().equalsIgnoreCase(own)));
+        return read(narrowed, stores, logs, own::equalsIgnoreCase);
     }
 
     private static Inventory read(Config config, Stores stores, DeltaTables logs, Predicate<String> ofInterest) {

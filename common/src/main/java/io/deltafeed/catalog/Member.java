@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One table of an inventory, before it is opened. */
 record Member(TableConfig config, Place place) {
 
-    /** Where its files are. A table stays open for as long as this stays equal. */
+    /** Where its files are. */
     sealed interface Place {}
 
     record Known(TableEntry entry) implements Place {}

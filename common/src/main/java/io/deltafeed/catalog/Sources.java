@@ -57,8 +57,14 @@ public final class Sources {
         return open(name, table, auxiliaryLocations, () -> {});
     }
 
-    /** @param onDoubt is called when the catalog's answers show that the entry no longer holds */
+    /** @param onDoubt is called when reading the table shows that the entry may no longer hold */
     DeltaTable open(TableName name, TableEntry table, List<String> auxiliaryLocations, Runnable onDoubt) {
+        DeltaTable log = openLog(name, table, auxiliaryLocations, onDoubt);
+        log.whenAbsent(onDoubt);
+        return log;
+    }
+
+    private DeltaTable openLog(TableName name, TableEntry table, List<String> auxiliaryLocations, Runnable onDoubt) {
         Registration registered = table.registration().orElse(null);
         if (registered == null) {
             return logs.open(stores.table(name, table.location(), auxiliaryLocations));

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes each inventory from a configuration and what its lookouts have seen. One thread at a time. */
 final class Stocktaking {
-    /** All that an open table depends on. */
-    private record Binding(TableName name, Member.Place place, List<String> auxiliaryLocations) {}
 
     private final Sources sources;
     private final Lookouts lookouts;
-    private Map<Binding, DeltaTable> open = Map.of();
+
+    /** A table is opened anew at any change, so that no stream that waits on it outlasts its policy. */
+    private Map<Member, DeltaTable> open = Map.of();
 
     Stocktaking(Sources sources, Lookouts lookouts) {
         this.sources = sources;
@@ -47,18 +47,19 @@ final class Stocktaking {
         return new Inventory(config, shares, sources.stores(), round.logs, round.notices, round.unlisted);
     }
 
-    /** @param finder would notice if the table's name pointed elsewhere */
-    private DeltaTable openAnew(Binding binding, @Nullable Lookout<?> finder) {
-        if (binding.place() instanceof Member.Unknown reason) {
-            return sources.unlocated(binding.name(), reason.code().error(reason.message()));
+    /** @param finder would notice if the table had gone, or its name pointed elsewhere */
+    private DeltaTable openAnew(Member member, @Nullable Lookout<?> finder) {
+        TableConfig table = member.config();
+        if (member.place() instanceof Member.Unknown reason) {
+            return sources.unlocated(table.name(), reason.code().error(reason.message()));
         }
-        TableEntry entry = ((Member.Known) binding.place()).entry();
+        TableEntry entry = ((Member.Known) member.place()).entry();
         return sources.open(
-                binding.name(), entry, binding.auxiliaryLocations(), finder == null ? () -> {} : finder::lookSoon);
+                table.name(), entry, table.auxiliaryLocations(), finder == null ? () -> {} : finder::lookSoon);
     }
 
     private final class Round {
-        private final Map<Binding, DeltaTable> stillOpen = new HashMap<>();
+        private final Map<Member, DeltaTable> stillOpen = new HashMap<>();
         private final Map<TableName, DeltaTable> logs = new HashMap<>();
         private final List<Notice> notices = new ArrayList<>();
         private final Set<List<String>> unlisted = new HashSet<>();
@@ -89,12 +90,10 @@ final class Stocktaking {
         }
 
         private TableConfig open(Member member, @Nullable Lookout<?> finder) {
-            TableConfig table = member.config();
-            Binding binding = new Binding(table.name(), member.place(), table.auxiliaryLocations());
-            DeltaTable log = requireNonNullElseGet(open.get(binding), () -> openAnew(binding, finder));
-            stillOpen.put(binding, log);
-            logs.put(table.name(), log);
-            return table;
+            DeltaTable log = requireNonNullElseGet(open.get(member), () -> openAnew(member, finder));
+            stillOpen.put(member, log);
+            logs.put(member.config().name(), log);
+            return member.config();
         }
     }
 }

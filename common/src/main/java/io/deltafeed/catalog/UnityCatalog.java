@@ -171,7 +171,8 @@ final class UnityCatalog implements TableCatalog {
                         encode(name.schema()),
                         encode(name.table().orElseThrow()),
                         suffix));
-        return answer.body().at("/error/type").stringValue("").equals("UnsupportedTableFormatException")
+        return answer.status() == 501
+                        || answer.body().at("/error/type").stringValue("").equals("UnsupportedTableFormatException")
                 ? Optional.empty()
                 : Optional.of(http.require(answer, name));
     }
@@ -181,12 +182,11 @@ final class UnityCatalog implements TableCatalog {
         UnityCalls known = calls.getIfPresent(name.catalog());
         if (known == null) {
             Answer answer = http.get("/delta/v1/config?catalog=" + encode(name.catalog()) + "&protocol-versions=1.0");
-            boolean hasNewer = answer.status() != 404
-                    && answer.status() != 400
-                    && http.require(answer, name)
-                            .path("endpoints")
-                            .valueStream()
-                            .anyMatch(endpoint -> endpoint.stringValue("").equals(LOAD_TABLE));
+            // Servers refuse an unknown call in many ways. Any other cause shows again in the older calls.
+            boolean hasNewer = answer.body()
+                    .path("endpoints")
+                    .valueStream()
+                    .anyMatch(endpoint -> endpoint.stringValue("").equals(LOAD_TABLE));
             known = hasNewer ? UnityCalls.NEWER : UnityCalls.OLDER;
             calls.put(name.catalog(), known);
         }

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /**
  * A configuration that passed every check that needs neither storage nor Kafka. Loading fails with {@code
@@ -159,6 +160,20 @@ public record Config(
                 changed,
                 schemaRegistry,
                 unityCatalog);
+    }
+
+    /** Without the {@code discover} of the other schemas. */
+    public Config discoveringOnly(BiPredicate<ShareConfig, SchemaConfig> wanted) {
+        return withShares(shares.stream()
+                .map(share -> new ShareConfig(
+                        share.name(),
+                        share.schemas().stream()
+                                .map(schema -> wanted.test(share, schema)
+                                        ? schema
+                                        : new SchemaConfig(
+                                                schema.name(), schema.tables(), schema.templates(), Optional.empty()))
+                                .toList()))
+                .toList());
     }
 
     static String read(Path file) {

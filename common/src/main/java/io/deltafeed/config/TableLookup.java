@@ -1,6 +1,7 @@
 package io.deltafeed.config;
 
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.TableName;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -17,9 +18,7 @@ public final class TableLookup {
                 .toList();
         return !exact.isEmpty()
                 ? exact
-                : tables.stream()
-                        .filter(table -> endsWith(table.name().toString(), "." + name))
-                        .toList();
+                : tables.stream().filter(table -> mayMean(name, table.name())).toList();
     }
 
     /**
@@ -40,6 +39,11 @@ public final class TableLookup {
         throw ErrorCode.INVALID_REQUEST.error(
                 (found.isEmpty() ? "No %s table is called %s" : "Several %s tables are called %s").formatted(kind, name)
                         + (tables.isEmpty() ? "." : ". Name one such as " + examples + "."));
+    }
+
+    /** Whether the name is that table's full name, or the end of that. */
+    public static boolean mayMean(String name, TableName table) {
+        return endsWith("." + table, "." + name);
     }
 
     private static boolean endsWith(String text, String ending) {

@@ -60,6 +60,11 @@ public final class DeltaTable {
         return history.wasAbsent();
     }
 
+    /** Sets the one action that runs whenever {@link #wasAbsent} becomes true. It must not block. */
+    public void whenAbsent(Runnable action) {
+        history.whenAbsent(action);
+    }
+
     /** The first version that log retention has left readable. */
     public long earliestVersion() {
         return history.firstReadableFrom(0).orElseThrow(() -> history.missing(0, 0));

@@ -27,6 +27,7 @@ final class LogHistory {
     private final SharedCall<LogHead> head = new SharedCall<>(this::listHead);
     private volatile long knownVersion = -1;
     private volatile boolean wasAbsent;
+    private volatile Runnable onAbsent = () -> {};
 
     LogHistory(LogFolder folder, Checkpoints checkpoints) {
         this.folder = folder;
@@ -42,6 +43,10 @@ final class LogHistory {
         return wasAbsent;
     }
 
+    void whenAbsent(Runnable action) {
+        onAbsent = action;
+    }
+
     private LogHead listHead() {
         long known = knownVersion;
         Entry last = known < 0 ? null : lastFrom(known);
@@ -52,7 +57,11 @@ final class LogHistory {
                 last = lastFrom(0);
             }
         }
+        boolean hasVanished = last == null && !wasAbsent;
         wasAbsent = last == null;
+        if (hasVanished) {
+            onAbsent.run();
+        }
         if (last == null) {
             throw noTable();
         }

@@ -47,7 +47,7 @@ public final class Remote {
                 sitOutPause();
                 HttpResponse<byte[]> response = sendUnlessAway(request);
                 int status = response.statusCode();
-                if (status < 500 && status != 408 && status != 429) {
+                if (!isTransient(status)) {
                     return Answer.of(response);
                 } else if (!pause.take(response.headers()) || attempt == ATTEMPTS) {
                     throw peer.away("it answers with HTTP " + status);
@@ -57,6 +57,11 @@ public final class Remote {
             Thread.currentThread().interrupt();
             throw peer.away("waiting for it was interrupted");
         }
+    }
+
+    /** 501 says that the service lacks the call. */
+    private static boolean isTransient(int status) {
+        return (status >= 500 && status != 501) || status == 408 || status == 429;
     }
 
     private void sitOutPause() throws InterruptedException {

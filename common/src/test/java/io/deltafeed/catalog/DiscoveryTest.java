@@ -1,6 +1,7 @@
 package io.deltafeed.catalog;
 
 import static io.deltafeed.catalog.Lakes.assertFails;
+import static io.deltafeed.catalog.Lakes.await;
 import static io.deltafeed.catalog.Lakes.log;
 import static io.deltafeed.catalog.Lakes.names;
 import static io.deltafeed.catalog.Lakes.rescan;
@@ -141,7 +142,9 @@ class DiscoveryTest {
         delete(folder.resolve("loses_its_log/_delta_log"));
         assertFails(ErrorCode.TABLE_NOT_FOUND, log(lake.inventory(), "loses_its_log")::head);
 
-        Inventory found = rescan(lake);
+        // The reader that found no log has asked for a scan, long before the interval is over.
+        Inventory found =
+                await().until(lake::inventory, now -> now.config().tables().size() == 2);
 
         assertThat(names(found)).containsExactly("new", "stays");
         assertThat(log(found, "stays")).isSameAs(open);
@@ -162,6 +165,18 @@ class DiscoveryTest {
         assertThat(lakes.read(settings.formatted("")).isListed("s", "d")).isFalse();
         lake.follow(lakes.config(settings.formatted("exclude: [a]")));
         assertThat(names(lake.inventory())).containsExactly("b");
+    }
+
+    @Test
+    void aReloadOpensATableAnewOnlyIfItsSettingsHaveChanged() {
+        create("same", "changed");
+        Lake lake = lakes.watch(discover(""));
+        Inventory before = lake.inventory();
+
+        lake.follow(lakes.config(discover("") + ", tables: [{name: changed, policy: {exclude: [day]}}]"));
+
+        assertThat(log(lake.inventory(), "same")).isSameAs(log(before, "same"));
+        assertThat(log(lake.inventory(), "changed")).isNotSameAs(log(before, "changed"));
     }
 
     @Test

@@ -269,11 +269,23 @@ class UnityCatalogTest {
         assertFails(ErrorCode.TABLE_REPLACED, () -> position.requireIn(log(lake.inventory(), "orders"), 3));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {400, 501})
+    void aTableThatTheNewerCallsDoNotServeIsAskedForWithTheOlder(int status) {
+        new ManagedTable(ManagedTable.unpack(folder), catalog, "orders").ratifyUpTo(2);
+        catalog.fault = call -> call.path().contains("/delta/v1/catalogs/")
+                ? new FakeCatalog.Reply(
+                        status, status == 400 ? Map.of("error", Map.of("type", "UnsupportedTableFormatException")) : "")
+                : null;
+
+        assertThat(lakes.open("orders").latestVersion()).isEqualTo(2);
+    }
+
     @Test
     void aCommandAboutOneTableAsksAboutNoOther() {
         List.of("a", "b").forEach(this::register);
         Config config = lakes.config(
-                "tables: [{name: a, location: 'uc://main.sales.a'}, {name: b, location: 'uc://main.sales.b'}]");
+                "discover: {location: 'uc://main.sales'}, tables: [{name: a, location: 'uc://main.sales.a'}, {name: b, location: 'uc://main.sales.b'}]");
 
         assertThat(log(Lake.read(config, lakes.stores, lakes.logs, "d.B"), "b").latestVersion())
                 .isZero();

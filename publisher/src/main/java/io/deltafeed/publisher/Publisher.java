@@ -148,15 +148,11 @@ public final class Publisher implements AutoCloseable {
                     config.publisher().host(),
                     statusPort);
         }
-        int listed = (int) config.tables().stream()
-                .filter(table -> table.publish().isPresent())
-                .count();
-        LOG.info(
-                "Publishing {} {}{} as {}",
-                listed,
-                listed == 1 ? "table" : "tables",
-                lake.inventory().declared().discoveries().isEmpty() ? "" : ", and those that are found,",
-                cluster.name());
+        if (lake.inventory().declared().discoveries().isEmpty()) {
+            LOG.info("Publishing {} {} as {}", tables.size(), tables.size() == 1 ? "table" : "tables", cluster.name());
+        } else {
+            LOG.info("Publishing tables as they are found, as {}", cluster.name());
+        }
         lines.start();
     }
 

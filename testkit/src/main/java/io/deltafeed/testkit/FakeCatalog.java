@@ -73,7 +73,7 @@ public final class FakeCatalog implements AutoCloseable {
 
     public record Staged(long version, String fileName, long size, long modifiedMillis) {}
 
-    /** @param config by the keys of the newer call, such as {@code s3.access-key-id} */
+    /** The config has the keys of the newer call, such as {@code s3.access-key-id}. */
     public record Credentials(
             Map<String, String> config, @Nullable Instant expiration) {}
 

@@ -32,6 +32,7 @@ public final class Vending {
     private final EarlyRenewal<VendedCredentials> forUrls = new EarlyRenewal<>(Vending::endOf);
     private final Lock renewing = new ReentrantLock();
     private volatile @Nullable Held held;
+    private volatile @Nullable DeltafeedException lastFailure;
 
     public Vending(Supplier<VendedCredentials> vendor, InstantSource clock) {
         this.vendor = vendor;
@@ -72,24 +73,36 @@ public final class Vending {
         return Optional.of((isDue ? replace(known) : known).credentials()).filter(other -> !other.equals(refused));
     }
 
-    @SuppressWarnings("ReferenceEquality") // Another object means that another caller has renewed them meanwhile.
+    /** Callers that have waited for another's attempt share its outcome, or each would wait out a timeout in turn. */
+    @SuppressWarnings("ReferenceEquality") // Another object means that another caller has made an attempt meanwhile.
     private Held replace(@Nullable Held outdated) {
+        DeltafeedException failureBefore = lastFailure;
         renewing.lock();
         try {
             Held known = held;
-            if (known == null || known == outdated) {
-                VendedCredentials credentials = vendor.get();
-                Instant now = clock.instant();
-                Instant end = credentials.expiration().orElse(now.plus(ASSUMED_LIFETIME));
-                Duration margin = Collections.min(
-                        List.of(RENEWAL_MARGIN, Duration.between(now, end).dividedBy(2)));
-                known = new Held(credentials, now, end.minus(margin));
-                held = known;
+            if (known != null && known != outdated) {
+                return known;
+            } else if (lastFailure != failureBefore) {
+                throw requireNonNull(lastFailure);
             }
-            return known;
+            Held renewed = vend();
+            held = renewed;
+            return renewed;
+        } catch (DeltafeedException e) {
+            lastFailure = e;
+            throw e;
         } finally {
             renewing.unlock();
         }
+    }
+
+    private Held vend() {
+        VendedCredentials credentials = vendor.get();
+        Instant now = clock.instant();
+        Instant end = credentials.expiration().orElse(now.plus(ASSUMED_LIFETIME));
+        Duration margin = Collections.min(
+                List.of(RENEWAL_MARGIN, Duration.between(now, end).dividedBy(2)));
+        return new Held(credentials, now, end.minus(margin));
     }
 
     private static Instant endOf(VendedCredentials credentials) {

@@ -7,8 +7,6 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.RowsConfig;
-import io.deltafeed.config.SchemaConfig;
-import io.deltafeed.config.ShareConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -43,17 +41,8 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
 
     /** Without each {@code discover} that publishes nothing, whose listings a publisher need not make or wait for. */
     public static Config relevantPartOf(Config config) {
-        return config.withShares(config.shares().stream()
-                .map(share -> new ShareConfig(
-                        share.name(),
-                        share.schemas().stream()
-                                .map(schema -> new SchemaConfig(
-                                        schema.name(),
-                                        schema.tables(),
-                                        schema.templates(),
-                                        schema.discover().filter(DiscoveryConfig::publishes)))
-                                .toList()))
-                .toList());
+        return config.discoveringOnly((share, schema) ->
+                schema.discover().filter(DiscoveryConfig::publishes).isPresent());
     }
 
     /** The key of its lines and its checkpoint. */

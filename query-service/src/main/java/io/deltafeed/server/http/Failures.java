@@ -44,7 +44,7 @@ public final class Failures {
             case TABLE_NOT_FOUND -> Refusal.fault(404, "RESOURCE_DOES_NOT_EXIST", message);
             case FEED_OFF, HISTORY_LOST -> Refusal.invalid(message);
             case UNEXPECTED -> Refusal.of(500, message);
-            case STORAGE_DENIED -> Refusal.fault(403, code.name(), message);
+            case STORAGE_DENIED, CATALOG_DENIED -> Refusal.fault(403, code.name(), message);
             default ->
                 switch (code.fault()) {
                     case CALLER -> Refusal.invalid(message);

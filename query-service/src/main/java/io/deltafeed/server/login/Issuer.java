@@ -43,7 +43,7 @@ public final class Issuer {
         URI url = config.jwksUrl().orElseGet(() -> announced("jwks_uri", "jwksUrl"));
         try {
             return JWKSet.parse(get(url).toString()).toPublicJWKSet();
-        } catch (ParseException e) {
+        } catch (ParseException | ClassCastException | IllegalArgumentException e) {
             throw unusable("has no set of keys at " + url);
         }
     }
