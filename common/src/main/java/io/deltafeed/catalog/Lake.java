@@ -128,7 +128,7 @@ public final class Lake implements AutoCloseable {
                         .filter(schema -> schema.name().equalsIgnoreCase(table.schema()))
                         .flatMap(schema -> lookouts.listingOf(share.name(), schema).stream()))
                 .findFirst()
-                .map(listing -> after(listing.lookSoon(), limit))
+                .map(listing -> after(listing.freshLook(), limit))
                 .orElseGet(this::inventory);
     }
 

@@ -74,12 +74,16 @@ final class Lookout<T> implements AutoCloseable {
         return firstLook;
     }
 
-    /** Completes when a look has ended that begins after this call. */
-    synchronized CompletableFuture<Void> lookSoon() {
+    synchronized void lookSoon() {
         if (!isWantedSoon && alarm != null && alarm.cancel(false)) {
             lookAfter(SHORTEST_PAUSE.minusNanos(System.nanoTime() - endedNanos));
         }
         isWantedSoon = true;
+    }
+
+    /** Completes when a look has ended that begins after this call. */
+    synchronized CompletableFuture<Void> freshLook() {
+        lookSoon();
         return nextLook;
     }
 

@@ -115,7 +115,6 @@ final class Lookouts implements AutoCloseable {
     }
 
     /** Those that stay look again, since the change may have mended what stopped them. */
-    @SuppressWarnings("FutureReturnValueIgnored") // A change is told by onChange.
     private static <K, T> void keep(Map<K, Lookout<T>> running, Set<K> wanted, Function<K, Lookout<T>> create) {
         Map.copyOf(running).forEach((key, lookout) -> {
             if (wanted.contains(key)) {

@@ -14,9 +14,10 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** The two generations of Unity Catalog's calls for commits and credentials, which differ mostly in spelling. */
-enum UnityCalls {
+record UnityCalls(
+        String latestVersion, String fileName, String fileSize, String fileTime, String expiration, Grants grants) {
     /** The Delta API, from release 0.5 on. */
-    NEWER(
+    static final UnityCalls NEWER = new UnityCalls(
             "latest-table-version",
             "file-name",
             "file-size",
@@ -27,8 +28,9 @@ enum UnityCalls {
                     "/config/s3.secret-access-key",
                     "/config/s3.session-token",
                     "/config/azure.sas-token",
-                    "/config/gcs.oauth-token")),
-    OLDER(
+                    "/config/gcs.oauth-token"));
+
+    static final UnityCalls OLDER = new UnityCalls(
             "latest_table_version",
             "file_name",
             "file_size",
@@ -42,27 +44,9 @@ enum UnityCalls {
                     "/gcp_oauth_token/oauth_token"));
 
     /** JSON pointers. */
-    private record Grants(
-            String accessKey, String secretKey, String sessionToken, String azureSas, String googleToken) {}
+    record Grants(String accessKey, String secretKey, String sessionToken, String azureSas, String googleToken) {}
 
     private static final Pattern STAGED_NAME = Pattern.compile("(\\d{20})\\.[\\w-]+\\.json");
-
-    private final String latestVersion;
-    private final String fileName;
-    private final String fileSize;
-    private final String fileTime;
-    private final String expiration;
-    private final Grants grants;
-
-    UnityCalls(
-            String latestVersion, String fileName, String fileSize, String fileTime, String expiration, Grants grants) {
-        this.latestVersion = latestVersion;
-        this.fileName = fileName;
-        this.fileSize = fileSize;
-        this.fileTime = fileTime;
-        this.expiration = expiration;
-        this.grants = grants;
-    }
 
     /** Empty if the answer has no latest version, or a commit that is not a staged file of its version. */
     Optional<RatifiedCommits> commitsIn(JsonNode answer) {

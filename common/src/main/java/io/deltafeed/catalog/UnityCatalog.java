@@ -40,7 +40,7 @@ final class UnityCatalog implements TableCatalog {
     private final UnityHttp http;
 
     /** By catalog. It is asked again now and then, since a server may be upgraded. */
-    private final Cache<String, UnityCalls> calls =
+    private final Cache<String, Boolean> hasNewerCalls =
             Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(10)).build();
 
     UnityCatalog(UnityCatalogConfig config, InstantSource clock) {
@@ -162,7 +162,7 @@ final class UnityCatalog implements TableCatalog {
     /** Empty if the older calls are to be used: the server lacks the newer, or does not offer them for this table. */
     private Optional<JsonNode> askNewer(Registration table, String suffix) {
         CatalogName name = table.name();
-        if (callsOf(name) == UnityCalls.OLDER) {
+        if (!hasNewerCalls(name)) {
             return Optional.empty();
         }
         Answer answer = http.get("/delta/v1/catalogs/%s/schemas/%s/tables/%s%s"
@@ -177,18 +177,17 @@ final class UnityCatalog implements TableCatalog {
                 : Optional.of(http.require(answer, name));
     }
 
-    private UnityCalls callsOf(CatalogName name) {
+    private boolean hasNewerCalls(CatalogName name) {
         // Not computed inside the cache, where callers would wait in turn for a silent server.
-        UnityCalls known = calls.getIfPresent(name.catalog());
+        Boolean known = hasNewerCalls.getIfPresent(name.catalog());
         if (known == null) {
-            Answer answer = http.get("/delta/v1/config?catalog=" + encode(name.catalog()) + "&protocol-versions=1.0");
             // Servers refuse an unknown call in many ways. Any other cause shows again in the older calls.
-            boolean hasNewer = answer.body()
+            known = http.get("/delta/v1/config?catalog=" + encode(name.catalog()) + "&protocol-versions=1.0")
+                    .body()
                     .path("endpoints")
                     .valueStream()
                     .anyMatch(endpoint -> endpoint.stringValue("").equals(LOAD_TABLE));
-            known = hasNewer ? UnityCalls.NEWER : UnityCalls.OLDER;
-            calls.put(name.catalog(), known);
+            hasNewerCalls.put(name.catalog(), known);
         }
         return known;
     }

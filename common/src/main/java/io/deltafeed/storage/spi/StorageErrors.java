@@ -28,7 +28,7 @@ public final class StorageErrors {
                 "No usable credentials were found for " + UriPaths.quote(bucket) + ". Give " + sources + ".", cause);
     }
 
-    /** @param settings those of the cloud's entry that give deltafeed credentials of its own */
+    /** The settings are those of the cloud's entry that give deltafeed credentials of its own. */
     public static DeltafeedException cannotSignAsVended(String cloud, String settings) {
         return ErrorCode.STORAGE_DENIED.error(
                 "The credentials that a catalog gives for " + cloud + " cannot sign the URL of a single file. Set "
