@@ -31,7 +31,8 @@ final class ServeCommand implements Runnable {
             int tables = service.tables().size();
             log.info(
                     "Serving {} at {}{}",
-                    tables == 1 ? "1 table" : tables + " tables",
+                    (tables == 1 ? "1 table" : tables + " tables")
+                            + (loaded.discoveries().isEmpty() ? "" : " so far"),
                     server.listenerUrl(),
                     server.endpoint());
             stop.await();

@@ -25,13 +25,18 @@ record DiscoveryDraft(boolean published, List<String> wantedKeys) {
         if (byParent.isEmpty()) {
             List<String> parents = CatalogName.parse(survey.root()).map(CatalogName::schema).stream()
                     .toList();
-            return schema(new TableNames().next(parents, "").schema(), survey.root(), List.of());
+            return schema(schemaName(new TableNames().next(parents, "")), survey.root(), List.of());
         }
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         StringBuilder yaml = new StringBuilder();
         byParent.forEach((parent, tables) ->
-                yaml.append(schema(unique(tables.get(0).name().schema(), taken), parent, tables)));
+                yaml.append(schema(unique(schemaName(tables.get(0).name()), taken), parent, tables)));
         return yaml.toString();
+    }
+
+    /** It is part of each topic's name, and Kafka takes only ASCII. */
+    private String schemaName(TableName ofTable) {
+        return published ? TableNames.ascii(ofTable.schema()).replaceFirst("^[_-]*$", "tables") : ofTable.schema();
     }
 
     private String schema(String name, String location, List<FoundTable> tables) {

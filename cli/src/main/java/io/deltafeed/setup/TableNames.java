@@ -40,12 +40,16 @@ final class TableNames {
 
     /** A topic for a table whose name Kafka refuses, because it goes beyond ASCII. */
     static Optional<String> ownTopic(TableName name) {
-        String ascii =
-                Normalizer.normalize(name.toString(), Normalizer.Form.NFD).replaceAll("\\P{ASCII}", "");
+        String ascii = ascii(name.toString());
         byte[] digest = Digests.sha256().digest(name.toString().getBytes(UTF_8));
         return ascii.equals(name.toString())
                 ? Optional.empty()
                 : Optional.of("deltafeed." + ascii + "-" + HexFormat.of().formatHex(digest, 0, 4));
+    }
+
+    /** Letters lose their accents, and other scripts are dropped. */
+    static String ascii(String text) {
+        return Normalizer.normalize(text, Normalizer.Form.NFD).replaceAll("\\P{ASCII}", "");
     }
 
     private static String plain(String text, String fallback) {

@@ -73,6 +73,33 @@ class ConfigDraftTest {
     }
 
     @Test
+    void anyFoldersGiveADiscoveringFileThatLoads() {
+        TableNames names = new TableNames();
+        List<FoundTable> found = Stream.generate(() -> List.of(text(), text() + "t"))
+                .distinct()
+                .limit(500)
+                .map(path -> new FoundTable(
+                        names.next(path.subList(0, 1), path.get(1)),
+                        TableEntry.at(path.get(1), "s3://lake/" + path.get(0) + "s/" + path.get(1)),
+                        0,
+                        FeedReach.OFF,
+                        List.of(),
+                        false))
+                .toList();
+
+        Config loaded = Config.parse(new ConfigDraft(Optional.of("kafka:9092"), Optional.empty(), List.of())
+                .discovering(new Survey("s3://lake", found, Map.of())));
+
+        // Each needs settings of its own, so each has an entry.
+        Stream<String> overridden = loaded.discoveries().stream()
+                .flatMap(discover ->
+                        discover.overrides().stream().map(override -> discover.location() + "/" + override.name()));
+        assertThat(Stream.concat(loaded.tables().stream().map(TableConfig::location), overridden))
+                .containsExactlyInAnyOrderElementsOf(
+                        found.stream().map(FoundTable::location).toList());
+    }
+
+    @Test
     void aNameKeepsItsLetters() {
         assertThat(new TableNames().next(List.of("données.db"), "注文 2024")).hasToString("lake.données.注文_2024");
     }

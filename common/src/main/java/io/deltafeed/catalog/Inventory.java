@@ -62,7 +62,7 @@ public final class Inventory {
         return notices;
     }
 
-    public long count(Notice.Kind kind) {
+    long count(Notice.Kind kind) {
         return notices.stream().filter(notice -> notice.kind() == kind).count();
     }
 

@@ -92,12 +92,8 @@ public final class Lake implements AutoCloseable {
         if (stocktaking == null
                 || before == null
                 || !accessOf(before.declared()).equals(accessOf(config))) {
-            stocktaking = new Stocktaking(
-                    new Sources(
-                            config.unityCatalog(),
-                            stores.with(config.storageSettings().withClock(clock)),
-                            logs),
-                    lookouts);
+            Stores configured = stores.with(config.storageSettings().withClock(clock));
+            stocktaking = new Stocktaking(new Sources(config.unityCatalog(), configured, logs), lookouts);
         }
         if (before == null || !before.declared().equals(config)) {
             lookouts.follow(config, stocktaking.sources());
@@ -108,6 +104,12 @@ public final class Lake implements AutoCloseable {
     /** Only after {@link #follow}. */
     public Inventory inventory() {
         return requireNonNull(inventory);
+    }
+
+    /** How many notices of that kind there are now, for a metric. */
+    public long count(Notice.Kind kind) {
+        Inventory known = inventory;
+        return known == null ? 0 : known.count(kind);
     }
 
     /** Once every listing and every name in a catalog has been tried. */

@@ -61,18 +61,17 @@ final class UnityCatalog implements TableCatalog {
             if (!page.path("tables").isArray() && page.size() > (page.has("next_page_token") ? 1 : 0)) {
                 break;
             }
-            page.path("tables")
-                    .valueStream()
-                    .map(UnityTable::new)
-                    .filter(table ->
-                            wanted.test(table.name()) && table.otherKind().isEmpty())
-                    .forEach(table -> {
-                        if (table.hasRowFilterOrMask()) {
-                            refused.put(table.name(), "It " + FILTERED);
-                        } else {
-                            tables.put(table.name(), table.entry(schema.child(table.name())));
-                        }
-                    });
+            for (UnityTable table :
+                    page.path("tables").valueStream().map(UnityTable::new).toList()) {
+                if (!wanted.test(table.name()) || table.otherKind().isPresent()) {
+                    continue;
+                }
+                if (table.hasRowFilterOrMask()) {
+                    refused.put(table.name(), "It " + FILTERED);
+                } else {
+                    tables.put(table.name(), table.entry(schema.child(table.name())));
+                }
+            }
             Listing.requireWithinLimit(tables.size());
             token = page.path("next_page_token").stringValue("");
             if (token.isEmpty()) {
@@ -132,21 +131,19 @@ final class UnityCatalog implements TableCatalog {
 
     @Override
     public VendedCredentials credentials(Registration table) {
-        Optional<JsonNode> newer = askNewer(table, "/credentials?operation=READ");
-        Optional<VendedCredentials> vended = newer.isPresent()
-                ? narrowestFor(table, newer.get().path("storage-credentials")).flatMap(UnityCalls.NEWER::credentialsIn)
-                : UnityCalls.OLDER.credentialsIn(requireOfId(
-                        http.send(
-                                "POST",
-                                "/temporary-table-credentials",
-                                Map.of("table_id", table.id(), "operation", "READ")),
-                        table));
-        return vended.orElseThrow(
-                () -> unlessReplaced(
-                        table,
-                        http.denied(
-                                "gives no credentials for " + table.name()
-                                        + ". Give it a storage credential for that location, or set 'credentials: own' under unityCatalog.")));
+        String complaint = "gives no credentials for " + table.name()
+                + ". Give it a storage credential for that location, or set 'credentials: own' under unityCatalog.";
+        return askNewer(table, "/credentials?operation=READ")
+                .map(answer -> narrowestFor(table, answer.path("storage-credentials"))
+                        .flatMap(UnityCalls.NEWER::credentialsIn))
+                .orElseGet(() -> olderCredentials(table))
+                .orElseThrow(() -> unlessReplaced(table, http.denied(complaint)));
+    }
+
+    private Optional<VendedCredentials> olderCredentials(Registration table) {
+        Answer answer =
+                http.send("POST", "/temporary-table-credentials", Map.of("table_id", table.id(), "operation", "READ"));
+        return UnityCalls.OLDER.credentialsIn(requireOfId(answer, table));
     }
 
     /** The call goes by name, so its answer may already be for another table. */

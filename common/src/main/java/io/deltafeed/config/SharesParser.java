@@ -17,6 +17,9 @@ final class SharesParser {
     private static final List<String> TABLE_KEYS = Stream.concat(
                     Stream.of("name", "location", "id"), TableParser.SHARED_KEYS.stream())
             .toList();
+    /** The marks of a regular expression, of SQL's LIKE, of a path and of a list. */
+    private static final Pattern OTHER_SYNTAX = Pattern.compile("^\\^|\\$$|[,/|%\\[{]|(?<!\\*)\\.\\*");
+
     private static final Duration USUAL_INTERVAL = Duration.ofMinutes(1);
 
     /** It stands for any table's name, in the messages about {@code defaults}. */
@@ -95,8 +98,8 @@ final class SharesParser {
         }
         return new DiscoveryConfig(
                 location,
-                include.isWritten() ? patterns(include) : List.of("*"),
-                patterns(discover.get("exclude")),
+                include.isWritten() ? patterns(include, location) : List.of("*"),
+                patterns(discover.get("exclude"), location),
                 discover.get("intervalSeconds").optional(Setting::seconds).orElse(USUAL_INTERVAL),
                 new TableTemplate(tables, defaults, anyTable, location),
                 overrides.stream()
@@ -106,11 +109,12 @@ final class SharesParser {
     }
 
     /** A pattern that is misread would share a table that was meant to be left out. */
-    private static List<String> patterns(Setting setting) {
+    private static List<String> patterns(Setting setting, String location) {
         for (Setting pattern : setting.list()) {
-            if (pattern.text().matches("(?s)\\^.*|.*[,/|\\[{].*|.*\\.\\*.*")) {
+            if (OTHER_SYNTAX.matcher(pattern.text()).find()
+                    || (CatalogName.isMeantBy(location) && pattern.text().contains("."))) {
                 throw pattern.error(
-                        "must be one table's name, in which * stands for any text and ? for one character. List several as [\"tmp_*\", \"*_old\"]");
+                        "must be one table's own name, in which * stands for any text and ? for one character. List several as [\"tmp_*\", \"*_old\"]");
             }
         }
         return setting.list().stream().map(Setting::text).toList();

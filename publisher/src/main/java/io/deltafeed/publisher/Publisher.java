@@ -61,7 +61,7 @@ public final class Publisher implements AutoCloseable {
         this.stops = new StopTopic(cluster);
         PublisherMetrics metrics = new PublisherMetrics();
         this.lake = new Lake(stores, logs, Clock.systemUTC(), this::runTables);
-        metrics.watchProcess(stores, kind -> lake.inventory().count(kind));
+        metrics.watchProcess(stores, lake::count);
         this.board = new StatusBoard(Clock.systemUTC(), stops, metrics);
         this.rows = new RowPublisher(cluster, board);
         this.lines = new LinePublisher(cluster, board, fatal::completeExceptionally);
@@ -139,7 +139,7 @@ public final class Publisher implements AutoCloseable {
     }
 
     private synchronized void begin(int statusPort) {
-        lake.follow(PublishedTable.relevantPartOf(config));
+
         if (statusPort != 0) {
             statusServer = new StatusServer(
                     config.publisher().host(), statusPort, board, new ProcessHealth(lines.health(), rows));
@@ -148,6 +148,7 @@ public final class Publisher implements AutoCloseable {
                     config.publisher().host(),
                     statusPort);
         }
+        lake.follow(PublishedTable.relevantPartOf(config));
         if (lake.inventory().declared().discoveries().isEmpty()) {
             LOG.info("Publishing {} {} as {}", tables.size(), tables.size() == 1 ? "table" : "tables", cluster.name());
         } else {

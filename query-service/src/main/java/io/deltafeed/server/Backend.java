@@ -102,7 +102,7 @@ final class Backend implements AutoCloseable {
         Gauge.builder("deltafeed.downloads.active", downloads::used).register(meters);
         Gauge.builder("deltafeed.requests.waiting", waiters::count).register(meters);
         for (Notice.Kind kind : Notice.Kind.values()) {
-            Gauge.builder(Notice.METRIC, () -> lake.inventory().count(kind))
+            Gauge.builder(Notice.METRIC, () -> lake.count(kind))
                     .tag("kind", kind.name().toLowerCase(Locale.ROOT))
                     .register(meters);
         }
