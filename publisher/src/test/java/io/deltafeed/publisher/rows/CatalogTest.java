@@ -20,7 +20,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -182,6 +184,41 @@ class CatalogTest {
         await().untilAsserted(() -> assertThat(rows.compacted("t").values())
                 .map(event -> RandomRow.parse(event.get("after").toString()))
                 .containsExactlyInAnyOrderElementsOf(second.rows().values()));
+    }
+
+    @Test
+    void aSilentCatalogTakesNoThreadFromTheOtherTablesOfItsStore() {
+        for (int i = 0; i < 20; i++) {
+            new ManagedTable(TestLog.create(folder.resolve("managed" + i)).root(), catalog, "managed" + i);
+        }
+        rig.schema.put(
+                "discover",
+                Map.of(
+                        "location",
+                        "uc://main.sales",
+                        "defaults",
+                        Map.of("publish", Map.of("topic", rig.topic("all"), "urls", "location"))));
+        TestLog plain = rig.create("plain");
+        Publisher running = rig.start();
+        await().until(() -> running.statuses().stream()
+                        .filter(status -> status.state() == State.CURRENT)
+                        .count()
+                == 21);
+        CompletableFuture<FakeCatalog.Reply> answer = new CompletableFuture<>();
+        AtomicInteger held = new AtomicInteger();
+        catalog.fault = call -> {
+            held.incrementAndGet();
+            return answer.join();
+        };
+        await().until(() -> held.get() >= 12);
+
+        long version = plain.append(1);
+
+        await().until(() ->
+                Objects.equals(rig.awaitState(running, "plain", State.CURRENT).version(), version));
+        // No call has timed out, so none has had to give up its thread.
+        assertThat(running.statuses()).noneMatch(status -> status.state() == State.RETRYING);
+        answer.complete(null);
     }
 
     @Test

@@ -101,7 +101,7 @@ abstract class DiscoveryContract {
             }
             await().until(() ->
                     publishers.stream().allMatch(running -> !running.statuses().isEmpty()));
-            assertThat(log.containing("\"not allowed\" is left out")).hasSize(2);
+            await().until(() -> log.containing("\"not allowed\" is left out").size() == 2);
 
             breakListing();
             await().until(() -> log.containing("cannot be listed").size() >= 2);
@@ -116,7 +116,7 @@ abstract class DiscoveryContract {
                             .filter(line -> line.contains("s.d.b"))
                             .count()
                     == 2);
-            assertThat(tablesOf(publishers)).containsExactlyInAnyOrder("s.d.early", "s.d.c", "s.d.d", "s.d.e");
+            await().until(() -> tablesOf(publishers).equals(Set.of("s.d.early", "s.d.c", "s.d.d", "s.d.e")));
 
             // One comes back as it was, and goes on from its checkpoint. The other is a new table.
             copied.removeIf(file -> file.startsWith(added.get(0).root()));
