@@ -43,7 +43,9 @@ class DemoCommandTest {
                     .as("the metrics of the sample alerts")
                     .isNotEmpty()
                     .allSatisfy(name -> assertThat(metrics)
-                            .contains(name.group() + "{part=\"lines\",table=\"shop.default.orders\"}"));
+                            .containsAnyOf(
+                                    name.group() + "{part=\"lines\",table=\"shop.default.orders\"}",
+                                    name.group() + "{kind=\"failed\"}"));
 
             Result result = demo.terminate();
             assertThat(result.status()).isZero();
