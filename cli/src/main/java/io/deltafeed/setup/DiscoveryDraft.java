@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.TableTemplate;
 import io.deltafeed.core.TableName;
 import io.deltafeed.schema.RowIds;
 import java.util.LinkedHashMap;
@@ -64,8 +65,8 @@ record DiscoveryDraft(boolean published, List<String> wantedKeys) {
         Map<String, Long> spellings = tables.stream()
                 .collect(groupingBy(
                         table -> table.entry().name(), () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER), counting()));
-        String allowed = published ? "[\\w-]{1,100}" : "[^ ./\\p{Cntrl}]{1,255}";
-        Predicate<String> isDiscovered = name -> name.matches(allowed) && spellings.getOrDefault(name, 0L) == 1;
+        Predicate<String> isAllowed = published ? name -> name.matches("[\\w-]{1,100}") : TableTemplate::allowsName;
+        Predicate<String> isDiscovered = isAllowed.and(name -> spellings.getOrDefault(name, 0L) == 1);
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         spellings.keySet().stream().filter(isDiscovered).forEach(taken::add);
         return tables.stream()

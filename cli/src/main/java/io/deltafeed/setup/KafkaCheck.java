@@ -72,14 +72,14 @@ final class KafkaCheck {
             check.tryTopics(config.tables().stream()
                     .flatMap(table -> table.publish().stream())
                     .toList());
-            check.tryPositions(inventory.declared());
+            check.tryPositions(inventory);
         } catch (DeltafeedException e) {
             report.accept(Finding.fail(KAFKA, e));
         }
     }
 
-    private void tryPositions(Config config) {
-        try (PublisherAdmin positions = new PublisherAdmin(config)) {
+    private void tryPositions(Inventory inventory) {
+        try (PublisherAdmin positions = new PublisherAdmin(inventory)) {
             positions
                     .warnings()
                     .forEach((table, warnings) ->

@@ -67,15 +67,14 @@ final class ClientCredentials {
                 .header("Content-Type", "application/x-www-form-urlencoded")
                 .POST(HttpRequest.BodyPublishers.ofString("grant_type=client_credentials"
                         + (client.scope().isEmpty() ? "" : "&scope=" + encode(client.scope())))));
-        String value = answer.body().path("access_token").stringValue("");
-        if (!answer.isOk() || !value.matches("\\p{Print}+")) {
+        Secret value = new Secret(answer.body().path("access_token").stringValue(""));
+        if (!answer.isOk() || !value.fitsHeader()) {
             throw ErrorCode.CATALOG_DENIED.error("The token endpoint at " + client.tokenEndpoint()
                     + " gives no token: it answers " + answer.summary("/error")
                     + ". Correct tokenEndpoint, clientId, clientSecret or scope under unityCatalog.");
         }
         Duration lifetime = Duration.ofSeconds(answer.body().path("expires_in").asLong(ASSUMED_SECONDS));
-        return new Token(
-                new Secret(value), asked.plus(lifetime).minus(Collections.min(List.of(MARGIN, lifetime.dividedBy(2)))));
+        return new Token(value, asked.plus(lifetime).minus(Collections.min(List.of(MARGIN, lifetime.dividedBy(2)))));
     }
 
     private static String encode(String text) {

@@ -42,7 +42,7 @@ public record TableEntry(String name, String location, List<String> primaryKey, 
 
     TableTemplate.Found asFound(String sharedName, boolean isNew) {
         String stored = registration.map(Registration::storageLocation).orElse(location);
-        return new TableTemplate.Found(sharedName, location, stored.matches("(?is)file:.*|/.*"), primaryKey, isNew);
+        return new TableTemplate.Found(sharedName, location, stored, primaryKey, isNew);
     }
 
     /** Settings that do not suit it may be about keys that the file does not show. */

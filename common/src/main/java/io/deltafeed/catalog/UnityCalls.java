@@ -86,11 +86,7 @@ record UnityCalls(
                 .map(JsonNode::asLong);
     }
 
-    /** An HTTP client would quote one that does not fit into a header. */
     private static Optional<Secret> secretAt(JsonNode answer, String pointer) {
-        return answer.at(pointer)
-                .stringValueOpt()
-                .filter(text -> text.matches("\\p{Print}+"))
-                .map(Secret::new);
+        return answer.at(pointer).stringValueOpt().map(Secret::new).filter(Secret::fitsHeader);
     }
 }

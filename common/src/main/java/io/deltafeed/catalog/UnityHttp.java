@@ -59,10 +59,11 @@ final class UnityHttp {
 
     /** The body of a success, or the failure that any other answer means. */
     JsonNode require(Answer answer, CatalogName subject) {
-        String summary = answer.summary(ERROR_CODES);
         if (answer.isOk()) {
             return answer.body();
-        } else if (answer.status() == 401) {
+        }
+        String summary = answer.summary(ERROR_CODES);
+        if (answer.status() == 401) {
             throw denied("refuses the login, with " + summary + ". Correct the login under unityCatalog.");
         } else if (answer.status() == 403) {
             throw denied("refuses access to " + subject + ", with " + summary

@@ -46,7 +46,7 @@ record UnityTable(JsonNode json) {
                         name, text("table_id"), text("storage_location"), isManaged(json.path("properties")))));
     }
 
-    static boolean isManaged(JsonNode properties) {
+    private static boolean isManaged(JsonNode properties) {
         return CatalogManaged.FEATURES.stream()
                 .anyMatch(feature -> properties
                         .path("delta.feature." + feature)

@@ -45,32 +45,6 @@ public record Config(
         shares = List.copyOf(shares);
     }
 
-    /** Without a catalog. */
-    public Config(
-            ServerConfig server,
-            AccessConfig access,
-            Optional<Secret> signingKey,
-            Duration urlLifetime,
-            List<StorageEntry> storage,
-            Path directory,
-            KafkaProperties kafka,
-            PublisherConfig publisher,
-            List<ShareConfig> shares,
-            Optional<RegistryConfig> schemaRegistry) {
-        this(
-                server,
-                access,
-                signingKey,
-                urlLifetime,
-                storage,
-                directory,
-                kafka,
-                publisher,
-                shares,
-                schemaRegistry,
-                Optional.empty());
-    }
-
     /** Without a schema registry or a catalog. */
     public Config(
             ServerConfig server,
@@ -82,7 +56,18 @@ public record Config(
             KafkaProperties kafka,
             PublisherConfig publisher,
             List<ShareConfig> shares) {
-        this(server, access, signingKey, urlLifetime, storage, directory, kafka, publisher, shares, Optional.empty());
+        this(
+                server,
+                access,
+                signingKey,
+                urlLifetime,
+                storage,
+                directory,
+                kafka,
+                publisher,
+                shares,
+                Optional.empty(),
+                Optional.empty());
     }
 
     public static Config load(Path file) {

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -38,6 +39,9 @@ final class Setting {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:(\\w+)(?::-([^}]*))?})?");
 
     private static final Pattern COLUMN_NAME = Pattern.compile("\\P{Cntrl}+");
+
+    private static final Set<String> YES = Set.of("true", "yes", "on");
+    private static final Set<String> NO = Set.of("false", "no", "off");
 
     private final Source source;
     private final String name;
@@ -206,7 +210,7 @@ final class Setting {
 
     /** A secret that travels in an HTTP header. */
     Secret headerSecret() {
-        if (!text().matches("\\p{Print}+")) {
+        if (!secret().fitsHeader()) {
             throw error("must be printable ASCII, since it travels in an HTTP header");
         }
         return secret();
@@ -270,14 +274,14 @@ final class Setting {
 
     boolean flag(boolean fallback) {
         String text = text(String.valueOf(fallback));
-        if (!isYes(text) && !text.matches("(?i)false|no|off")) {
+        if (!isYes(text) && !NO.contains(text.toLowerCase(Locale.ROOT))) {
             throw error("must be true or false");
         }
         return isYes(text);
     }
 
     private static boolean isYes(String text) {
-        return text.matches("(?i)true|yes|on");
+        return YES.contains(text.toLowerCase(Locale.ROOT));
     }
 
     Duration seconds() {

@@ -36,9 +36,9 @@ final class TableParser {
 
     /** From the file alone. */
     TableConfig declared(TableName name, String location, Section table) {
-        boolean isLocal = !URI.matcher(location).matches() || location.regionMatches(true, 0, "file:", 0, 5);
+
         Stage stage = CatalogName.isMeantBy(location) ? Stage.AWAITING_KEYS : Stage.DECLARED;
-        return parse(name, new TableTemplate.Found(name.table(), location, isLocal, List.of(), false), stage, table);
+        return parse(name, new TableTemplate.Found(name.table(), location, location, List.of(), false), stage, table);
     }
 
     TableConfig found(TableName name, TableTemplate.Found found, Section table) {
@@ -74,7 +74,8 @@ final class TableParser {
                 table.get("publish").isOn()
                         ? Optional.of(publishing.publish(
                                 table.get("publish"),
-                                new PublishParser.Table(name, stage, found.isLocal(), startVersion, keys, policy)))
+                                new PublishParser.Table(
+                                        name, stage, isLocal(found.storageLocation()), startVersion, keys, policy)))
                         : Optional.empty(),
                 table.get("served").flag(true),
                 keys,
@@ -103,6 +104,10 @@ final class TableParser {
     static String storageLocation(Setting setting) {
         String text = setting.text();
         return URI.matcher(text).matches() ? text.replaceFirst("(?<=[^/:])/+$", "") : setting.pathAsText();
+    }
+
+    private static boolean isLocal(String location) {
+        return !URI.matcher(location).matches() || location.regionMatches(true, 0, "file:", 0, 5);
     }
 
     private static String auxiliaryLocation(Setting setting) {

@@ -15,11 +15,11 @@ public final class TableTemplate {
      * What finding a table tells of it.
      *
      * @param location as the configuration would name it
-     * @param isLocal whether its files lie on a local disk
+     * @param storageLocation where its files lie
      * @param primaryKey empty if it has none
      * @param isNew whether it was created while its schema was being watched
      */
-    public record Found(String name, String location, boolean isLocal, List<String> primaryKey, boolean isNew) {
+    public record Found(String name, String location, String storageLocation, List<String> primaryKey, boolean isNew) {
         public Found {
             primaryKey = List.copyOf(primaryKey);
         }
@@ -32,9 +32,14 @@ public final class TableTemplate {
         this.sample = parser.declared(sampleName, location, settings);
     }
 
+    /** Whether the protocol allows a table of that name. */
+    public static boolean allowsName(String name) {
+        return SharesParser.isAllowed(name) && !name.contains(".");
+    }
+
     /** Fails with {@code INVALID_CONFIGURATION} if the settings do not suit that table, or its name is not allowed. */
     public TableConfig fill(Found table) {
-        if (!SharesParser.isAllowed(table.name()) || table.name().contains(".")) {
+        if (!allowsName(table.name())) {
             throw ErrorCode.INVALID_CONFIGURATION.error(
                     "The name of a shared table has at most 255 characters, and no space, dot, slash or control"
                             + " character. List it under 'tables', with another name and its location.");

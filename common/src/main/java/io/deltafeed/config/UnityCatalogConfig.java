@@ -27,7 +27,7 @@ public record UnityCatalogConfig(
         URI parsed = StorageEntry.Endpoints.parse(url.strip())
                 .orElseThrow(() -> ErrorCode.INVALID_REQUEST.error(
                         "The catalog's address must be a URL such as https://uc.example.com."));
-        if (token.filter(given -> !given.value().matches("\\p{Print}+")).isPresent()) {
+        if (token.filter(given -> !given.fitsHeader()).isPresent()) {
             throw ErrorCode.INVALID_REQUEST.error(
                     "The catalog's token must be printable ASCII, since it travels in an HTTP header.");
         }

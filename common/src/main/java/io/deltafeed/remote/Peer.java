@@ -29,7 +29,7 @@ import javax.net.ssl.TrustManagerFactory;
 public record Peer(
         String kind, URI url, String section, Optional<Path> caFile, ErrorCode unavailable, ErrorCode denied) {
 
-    public DeltafeedException away(String reason) {
+    DeltafeedException away(String reason) {
         return unavailable.error("The " + kind + " at " + url + " cannot be reached: " + reason + ".");
     }
 

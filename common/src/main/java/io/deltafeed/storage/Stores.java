@@ -80,15 +80,12 @@ public final class Stores implements AutoCloseable {
      */
     public TableFiles table(
             TableName name, String location, List<String> auxiliaryLocations, Supplier<VendedCredentials> vendor) {
-        Vending vending = new Vending(vendor, settings.clock());
-        VendedLeases vended = new VendedLeases(
-                () -> buckets.leaseAnonymously(Location.parse(location, settings.baseDirectory()), settings), vending);
+        VendedLeases vended = new VendedLeases(new Vending(vendor, settings.clock()));
         return new ConfinedFiles(
                 () -> parse(location, auxiliaryLocations),
                 (roots, root) -> root.isLocal() || !root.equals(roots.get(0))
                         ? storeOf(name, roots, root)
-                        : new ObjectStore(
-                                vended, signsWithOwnKey(root) ? () -> buckets.lease(root, settings) : vended, calls),
+                        : vendedStoreOf(root, vended),
                 this::urlTerms);
     }
 
@@ -115,6 +112,12 @@ public final class Stores implements AutoCloseable {
         }
         Supplier<Lease> leases = () -> buckets.lease(root, settings);
         return new ObjectStore(leases, leases, calls);
+    }
+
+    private Store vendedStoreOf(Location root, VendedLeases vended) {
+        Supplier<Lease> reading = () -> vended.over(buckets.leaseAnonymously(root, settings));
+        return new ObjectStore(
+                reading, () -> signsWithOwnKey(root) ? buckets.lease(root, settings) : reading.get(), calls);
     }
 
     /** Only on S3 can vended credentials sign. Elsewhere a {@code storage} entry may have a key that does. */

@@ -9,28 +9,24 @@ import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.storage.spi.UrlTerms;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One table's way to its bucket: over the connections that all such tables share, which have no credentials, and
  * with the table's own vended ones on each request. Thread-safe.
  */
-public final class VendedLeases implements Supplier<Lease> {
+public final class VendedLeases {
     private record View(Bucket shared, VendedCredentials credentials, Bucket bucket) {}
 
-    private final Supplier<Lease> anonymous;
     private final Vending vending;
     private volatile @Nullable View latest;
 
-    public VendedLeases(Supplier<Lease> anonymous, Vending vending) {
-        this.anonymous = anonymous;
+    public VendedLeases(Vending vending) {
         this.vending = vending;
     }
 
-    @Override
-    public Lease get() {
-        Lease shared = anonymous.get();
+    /** Closing the result closes the shared lease. */
+    public Lease over(Lease shared) {
         return new Lease(new Renewing(shared.bucket()), shared::close);
     }
 

@@ -46,6 +46,12 @@ public final class PublisherAdmin implements AutoCloseable {
         this.config = PublishedTable.relevantPartOf(config);
     }
 
+    /** For a caller that has listed the tables already, and keeps them open while this is used. */
+    public PublisherAdmin(Inventory inventory) {
+        this(inventory.declared());
+        this.whole = inventory;
+    }
+
     /** By its full name, or by the end of it where that is unique; whatever the case. */
     public synchronized PublishedTable table(String name) {
         return named.computeIfAbsent(name, this::lookUp);

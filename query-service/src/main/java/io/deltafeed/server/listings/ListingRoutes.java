@@ -6,7 +6,6 @@ import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.Catalog;
-import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Refusal;
 import java.io.IOException;
@@ -37,15 +36,14 @@ public final class ListingRoutes {
             List<String> accessModes) {
 
         /** Where a table lies is told only to those who may read it there. */
-        static Table of(SharedTable shared) {
-            TableConfig table = shared.config();
+        static Table of(TableConfig table, Caller caller) {
             boolean dir = table.accessModes().contains(AccessMode.DIR);
             return new Table(
                     table.name().table(),
                     table.name().schema(),
                     table.name().share(),
                     table.id().orElse(null),
-                    dir ? shared.directory().orElse(null) : null,
+                    dir ? caller.table(table.name()).directory().orElse(null) : null,
                     dir ? table.auxiliaryLocations() : List.of(),
                     table.protocolAccessModes());
         }
@@ -95,7 +93,7 @@ public final class ListingRoutes {
             throws IOException {
         List<Table> items = tables.stream()
                 .filter(TableConfig::served)
-                .map(table -> Table.of(caller.table(table.name())))
+                .map(table -> Table.of(table, caller))
                 .toList();
         sendPage(caller, exchange, "tables of " + parent, items, table -> table.schema() + "." + table.name());
     }
