@@ -35,7 +35,7 @@ public final class ServerProcess implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
     /** The program that the system property of its name gives, or else the one on the PATH. */
@@ -83,8 +83,10 @@ public final class ServerProcess implements AutoCloseable {
         }
     }
 
+    /** A start script may run the server as its child, which would outlive it. */
     @Override
     public void close() {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly().onExit().join();
     }
 }
