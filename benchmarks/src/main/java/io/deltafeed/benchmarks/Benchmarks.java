@@ -14,11 +14,16 @@ public final class Benchmarks {
     private static final Map<String, Measure> MEASURES = new LinkedHashMap<>();
 
     static {
+        MEASURES.put("first-answer", LaunchMeasures::firstAnswer);
+        MEASURES.put("first-record", LaunchMeasures::firstRecord);
+        MEASURES.put("small-command", LaunchMeasures::smallCommand);
+        MEASURES.put("first-changes", LaunchMeasures::firstChanges);
+        MEASURES.put("from-earliest", LaunchMeasures::fromEarliest);
         MEASURES.put("changes-cached", ChangesMeasures::cached);
         MEASURES.put("changes-cold", ChangesMeasures::cold);
         MEASURES.put("changes-tenfold", ChangesMeasures::tenfold);
         MEASURES.put("polling", PollingMeasures::latestVersion);
-        MEASURES.put("quiet-tables", PollingMeasures::quietTables);
+        MEASURES.put("quiet-tables", QuietTablesMeasure::run);
         MEASURES.put("lines", LinesMeasure::run);
         MEASURES.put("rows", RowsMeasures::inserts);
         MEASURES.put("rows-updates", RowsMeasures::updates);

@@ -1,5 +1,6 @@
 package io.deltafeed.benchmarks;
 
+import io.deltafeed.benchmarks.rig.Build;
 import io.deltafeed.benchmarks.rig.Fingerprint;
 import io.deltafeed.benchmarks.rig.Rig;
 import io.deltafeed.benchmarks.workloads.RowsTable;
@@ -13,7 +14,7 @@ final class CommandMeasure {
     static void run(Rig rig, Options options) throws Exception {
         RowsTable table = RowsTable.usual(rig);
         int last = table.backlogCommits() - 1;
-        ProcessBuilder ours = rig.deltafeedCommand("changes", table.folder(), "--from", 0, "--to", last);
+        ProcessBuilder ours = rig.deltafeedCommand(Build.CURRENT, "changes", table.folder(), "--from", 0, "--to", last);
         ProcessBuilder theirs = rig.pythonCommand("delta_rs_lines", table.folder(), last);
         linesOf(theirs).require(linesOf(ours).requireCount(table.backlogRecords(), "deltafeed"), "delta-rs");
         Samples ourSeconds = new Samples("deltafeed changes, %,d lines".formatted(table.backlogRecords()), "s");
@@ -27,14 +28,14 @@ final class CommandMeasure {
         Target.atMost(1, 1).print("time, against delta-rs", ourSeconds, theirSeconds);
     }
 
-    private static Fingerprint linesOf(ProcessBuilder command) throws Exception {
+    static Fingerprint linesOf(ProcessBuilder command) throws Exception {
         Process process = command.start();
         Fingerprint lines = Fingerprint.ofLines(process.getInputStream());
         awaitSuccess(process, command);
         return lines;
     }
 
-    private static double secondsOf(ProcessBuilder command) throws Exception {
+    static double secondsOf(ProcessBuilder command) throws Exception {
         long start = System.nanoTime();
         awaitSuccess(command.redirectOutput(ProcessBuilder.Redirect.DISCARD).start(), command);
         return (System.nanoTime() - start) / 1e9;

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** A process and those that it starts. Its output goes to a log, in whose folder it works. */
 public final class Child implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(10);
-    private static final long POLL_MILLIS = 20;
+    private static final long POLL_MILLIS = 10;
 
     private final long launchedMillis = System.currentTimeMillis();
     private final Process process;

@@ -13,13 +13,19 @@ import java.util.List;
 /** A configuration of deltafeed, with nothing in it but addresses and tables. */
 public final class Product {
     private final Rig rig;
+    private final Build build;
     private final String name;
     private final int port = Loopback.freePort();
     private final List<String> settings = new ArrayList<>();
     private final List<String> tables = new ArrayList<>();
 
     public Product(Rig rig) {
+        this(rig, Build.CURRENT);
+    }
+
+    public Product(Rig rig, Build build) {
         this.rig = rig;
+        this.build = build;
         this.name = rig.name("deltafeed");
     }
 
@@ -57,7 +63,7 @@ public final class Product {
 
     /** Returns once it listens. */
     public Child serve(String jvmFlags) throws Exception {
-        Child server = rig.deltafeed("serve", save(), jvmFlags);
+        Child server = rig.deltafeed(build, "serve", save(), jvmFlags);
         server.await(() -> Http.listens(port));
         return server;
     }
@@ -65,7 +71,7 @@ public final class Product {
     public Child publish() throws IOException {
         settings.add("kafka: {bootstrap.servers: '%s'}".formatted(rig.kafkaServers()));
         settings.add("publisher: {name: %s, port: %d}".formatted(name, Loopback.freePort()));
-        return rig.deltafeed("publish", save(), "");
+        return rig.deltafeed(build, "publish", save(), "");
     }
 
     /** A running process takes up the change. */

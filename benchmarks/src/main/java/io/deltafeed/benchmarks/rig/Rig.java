@@ -2,6 +2,7 @@ package io.deltafeed.benchmarks.rig;
 
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.testkit.MinioServer;
+import io.deltafeed.testkit.ReleasedJar;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
             "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
+    private static final String RELEASE = "2d26edb";
     private static final Path HUGE_PAGES = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
 
     private final Path cache;
@@ -64,16 +66,21 @@ public final class Rig implements AutoCloseable {
         return new Topic(kafka().admin(), kafkaServers(), name(stem));
     }
 
+    /** The first call builds it from the project's history. */
+    public Build release() throws IOException, InterruptedException {
+        return new Build("release " + RELEASE, ReleasedJar.launcher(RELEASE, Path.of("."), cache));
+    }
+
     /** The launcher, with {@code JAVA_OPTS} as they are now and then these flags. */
-    public Child deltafeed(String command, Path config, String jvmFlags) throws IOException {
+    public Child deltafeed(Build build, String command, Path config, String jvmFlags) throws IOException {
         String flags = System.getenv().getOrDefault("JAVA_OPTS", "") + " " + jvmFlags;
-        List<String> program = List.of(launcher(), command, "--config");
-        return start(command, Map.of("JAVA_OPTS", flags), program, config);
+
+        return start(command, Map.of("JAVA_OPTS", flags), build.command(command, "--config"), config);
     }
 
     /** The launcher with those arguments, for a caller that reads its output. */
-    public ProcessBuilder deltafeedCommand(Object... args) {
-        return piped(List.of(launcher()), args);
+    public ProcessBuilder deltafeedCommand(Build build, Object... args) {
+        return piped(build.command(), args);
     }
 
     public ProcessBuilder pythonCommand(String script, Object... args) {
@@ -117,10 +124,6 @@ public final class Rig implements AutoCloseable {
             kafka.broker().close();
             Utils.delete(scratch("kafka").toFile());
         }
-    }
-
-    private static String launcher() {
-        return Path.of("deltafeed").toAbsolutePath().toString();
     }
 
     private String pythonProgram() {

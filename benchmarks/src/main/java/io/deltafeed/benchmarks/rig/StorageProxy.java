@@ -18,6 +18,7 @@ public final class StorageProxy implements AutoCloseable {
 
     private final ServerSocket listener = new ServerSocket(0, 1024, InetAddress.getLoopbackAddress());
     private final LongAdder requests = new LongAdder();
+    private final LongAdder listings = new LongAdder();
     private final URI target;
     private final Duration delay;
 
@@ -33,6 +34,11 @@ public final class StorageProxy implements AutoCloseable {
 
     public long requests() {
         return requests.sum();
+    }
+
+    /** Those of the requests that list a folder. */
+    public long listings() {
+        return listings.sum();
     }
 
     @Override
@@ -55,7 +61,11 @@ public final class StorageProxy implements AutoCloseable {
                 to) {
             byte[] buffer = new byte[BUFFER_BYTES];
             for (int read; (read = from.getInputStream().read(buffer)) >= 0; ) {
-                if (carriesRequests && new String(buffer, 0, read, US_ASCII).endsWith(END_OF_REQUEST)) {
+                String request = carriesRequests ? new String(buffer, 0, read, US_ASCII) : "";
+                if (request.contains("list-type=2")) {
+                    listings.increment();
+                }
+                if (request.endsWith(END_OF_REQUEST)) {
                     requests.increment();
                     Thread.sleep(delay.toMillis());
                 }
