@@ -1,6 +1,6 @@
 package io.deltafeed.storage;
 
-/** Makes URLs that read files without credentials, all with one expiry. Cheap for each URL; not thread-safe. */
+/** Makes URLs that read files without credentials, all with one expiry. Cheap for each URL, and thread-safe. */
 public interface UrlSigner {
     String sign(Location file);
 

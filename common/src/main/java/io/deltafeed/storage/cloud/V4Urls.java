@@ -8,6 +8,7 @@ import io.deltafeed.storage.UrlSigner;
 import io.deltafeed.storage.spi.UriPaths;
 import io.deltafeed.storage.spi.UrlTerms;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -27,14 +28,19 @@ public final class V4Urls implements UrlSigner {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    private final MessageDigest sha256 = Digests.sha256();
+    private static final MessageDigest SHA_256 = Digests.sha256();
+
     private final UnaryOperator<byte[]> signature;
     private final long expiresAtMillis;
     private final String urlHead;
     private final String urlTail;
     private final byte[] requestHead;
     private final byte[] requestTail;
-    private final String toSignHead;
+
+    private interface Signing {
+        /** Gives the function that signs this text followed by its argument. */
+        UnaryOperator<byte[]> after(byte[] head);
+    }
 
     private record Credential(
             String vendor,
@@ -50,18 +56,37 @@ public final class V4Urls implements UrlSigner {
         for (String part : scope) {
             key = Digests.hmacSha256(key).doFinal(part.getBytes(UTF_8));
         }
-        Mac mac = Digests.hmacSha256(key);
+        byte[] signingKey = key;
         String token = keys instanceof AwsSessionCredentials session ? session.sessionToken() : null;
         var credential =
                 new Credential("X-Amz-", "AWS4-HMAC-SHA256", keys.accessKeyId(), String.join("/", scope), token);
         // In the query, because whoever gets a URL sends no headers of ours.
         return new V4Urls(
-                bucket, credential, requesterPays ? "&x-amz-request-payer=requester" : "", terms, mac::doFinal);
+                bucket,
+                credential,
+                requesterPays ? "&x-amz-request-payer=requester" : "",
+                terms,
+                head -> hmacAfter(head, signingKey));
+    }
+
+    /** The start of the signed text is the same for every URL, so it is hashed once. */
+    private static UnaryOperator<byte[]> hmacAfter(byte[] head, byte[] key) {
+        Mac begun = Digests.hmacSha256(key);
+        begun.update(head);
+        return rest -> Digests.copy(begun).doFinal(rest);
     }
 
     public static UrlSigner google(URI bucket, String account, UnaryOperator<byte[]> rsa, UrlTerms terms) {
         String scope = day(terms) + "/auto/storage/goog4_request";
-        return new V4Urls(bucket, new Credential("X-Goog-", "GOOG4-RSA-SHA256", account, scope, null), "", terms, rsa);
+        return new V4Urls(
+                bucket,
+                new Credential("X-Goog-", "GOOG4-RSA-SHA256", account, scope, null),
+                "",
+                terms,
+                head -> rest -> rsa.apply(ByteBuffer.allocate(head.length + rest.length)
+                        .put(head)
+                        .put(rest)
+                        .array()));
     }
 
     private static String day(UrlTerms terms) {
@@ -69,8 +94,7 @@ public final class V4Urls implements UrlSigner {
     }
 
     /** @param lastParameters each after an ampersand, with names that sort after those of the signature */
-    private V4Urls(
-            URI bucket, Credential credential, String lastParameters, UrlTerms terms, UnaryOperator<byte[]> signature) {
+    private V4Urls(URI bucket, Credential credential, String lastParameters, UrlTerms terms, Signing signing) {
         String x = credential.vendor();
         String time = TIME.format(terms.start());
         String token = credential.token();
@@ -84,13 +108,14 @@ public final class V4Urls implements UrlSigner {
                 + lastParameters;
         String host = hostHeader(bucket);
         String path = bucket.getRawPath().endsWith("/") ? bucket.getRawPath() : bucket.getRawPath() + "/";
-        this.signature = signature;
+
         this.expiresAtMillis = terms.end().toEpochMilli();
         this.urlHead = bucket.getScheme() + "://" + host + path;
         this.urlTail = "?" + query + "&" + x + "Signature=";
         this.requestHead = ("GET\n" + path).getBytes(UTF_8);
         this.requestTail = ("\n" + query + "\nhost:" + host + "\n\nhost\nUNSIGNED-PAYLOAD").getBytes(UTF_8);
-        this.toSignHead = credential.algorithm() + "\n" + time + "\n" + credential.scope() + "\n";
+        this.signature = signing.after(
+                (credential.algorithm() + "\n" + time + "\n" + credential.scope() + "\n").getBytes(UTF_8));
     }
 
     /** As clients send it: without the scheme's own port. */
@@ -103,10 +128,12 @@ public final class V4Urls implements UrlSigner {
     @Override
     public String sign(Location file) {
         String key = UriPaths.encode(file.path());
+        MessageDigest sha256 = Digests.copy(SHA_256);
         sha256.update(requestHead);
         sha256.update(key.getBytes(UTF_8));
-        String toSign = toSignHead + Digests.hex(sha256.digest(requestTail));
-        return urlHead + key + urlTail + Digests.hex(signature.apply(toSign.getBytes(UTF_8)));
+        byte[] requestHash = new byte[2 * sha256.getDigestLength()];
+        Digests.hex(sha256.digest(requestTail), requestHash, 0);
+        return urlHead + key + urlTail + Digests.hex(signature.apply(requestHash));
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.deltafeed.storage.UrlSigner;
 import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.storage.cloud.Bucket;
 import io.deltafeed.storage.cloud.CoreSite;
+import io.deltafeed.storage.cloud.S3Connections;
 import io.deltafeed.storage.cloud.S3Objects;
 import io.deltafeed.storage.spi.StorageErrors;
 import io.deltafeed.storage.spi.UrlTerms;
@@ -37,20 +38,20 @@ public final class GcsBucket extends S3Objects {
     private final URI publicUrl;
 
     GcsBucket(Location bucket, Endpoints endpoints, @Nullable GoogleIdentity identity) {
-        super(clientBuilder(requests -> requests.executionInterceptors(
-                        identity == null ? List.of() : List.of(new BearerToken(identity))))
-                .region(Region.of(REGION))
-                .endpointOverride(endpoints.own().orElse(GOOGLE))
-                .forcePathStyle(true)
-                .credentialsProvider(AnonymousCredentialsProvider.create())
-                .build());
+        super(
+                bucket.authority(),
+                open(endpoints, identity),
+                request -> identity == null ? request : withToken(request, identity));
         this.identity = identity;
         this.publicUrl =
                 URI.create(endpoints.forClients().or(endpoints::own).orElse(GOOGLE) + "/" + bucket.authority());
     }
 
     private GcsBucket(GcsBucket shared, Secret token) {
-        super(shared, request -> request.putHeader("Authorization", "Bearer " + token.value()));
+        super(
+                shared,
+                request -> request.putHeader("Authorization", "Bearer " + token.value()),
+                request -> request.copy(copy -> copy.putHeader("Authorization", "Bearer " + token.value())));
         this.identity = null;
         this.publicUrl = shared.publicUrl;
     }
@@ -84,12 +85,24 @@ public final class GcsBucket extends S3Objects {
                 this, credentials.grantAs(VendedCredentials.GoogleToken.class).token());
     }
 
+    private static S3Connections open(Endpoints endpoints, @Nullable GoogleIdentity identity) {
+        return S3Connections.open(
+                requests -> requests.executionInterceptors(
+                        identity == null ? List.of() : List.of(new BearerToken(identity))),
+                client -> client.region(Region.of(REGION))
+                        .endpointOverride(endpoints.own().orElse(GOOGLE))
+                        .forcePathStyle(true)
+                        .credentialsProvider(AnonymousCredentialsProvider.create()));
+    }
+
+    private static SdkHttpRequest withToken(SdkHttpRequest request, GoogleIdentity identity) {
+        return request.copy(copy -> identity.requestHeaders().forEach(copy::putHeader));
+    }
+
     private record BearerToken(GoogleIdentity identity) implements ExecutionInterceptor {
         @Override
         public SdkHttpRequest modifyHttpRequest(Context.ModifyHttpRequest context, ExecutionAttributes attributes) {
-            SdkHttpRequest.Builder request = context.httpRequest().toBuilder();
-            identity.requestHeaders().forEach(request::putHeader);
-            return request.build();
+            return withToken(context.httpRequest(), identity);
         }
     }
 }

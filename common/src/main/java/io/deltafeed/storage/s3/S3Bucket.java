@@ -6,6 +6,7 @@ import io.deltafeed.storage.Location;
 import io.deltafeed.storage.UrlSigner;
 import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.storage.cloud.Bucket;
+import io.deltafeed.storage.cloud.S3Connections;
 import io.deltafeed.storage.cloud.S3Objects;
 import io.deltafeed.storage.cloud.V4Urls;
 import io.deltafeed.storage.spi.UriPaths;
@@ -20,7 +21,6 @@ import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.regions.Region;
-import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.endpoints.S3EndpointProvider;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
@@ -31,20 +31,24 @@ public final class S3Bucket extends S3Objects {
     private final S3Credentials credentials;
     private final URI publicUrl;
 
-    private S3Bucket(String name, S3Access access, Region region, S3Credentials credentials, S3Client client) {
-        super(client);
+    private S3Bucket(
+            String name, S3Access access, Region region, S3Credentials credentials, S3Connections connections) {
+        super(name, connections, new S3Signature(region, credentials, headers(access)));
         this.access = access;
         this.region = region;
         this.credentials = credentials;
         // The client's, since an AWS profile may name an endpoint too.
         Optional<URI> endpoint = access.endpoints()
                 .forClients()
-                .or(() -> client.serviceClientConfiguration().endpointOverride());
+                .or(() -> connections.client().serviceClientConfiguration().endpointOverride());
         this.publicUrl = urlOf(name, region, endpoint, access.pathStyle());
     }
 
     private S3Bucket(S3Bucket shared, S3Credentials credentials) {
-        super(shared, request -> request.credentialsProvider(credentials));
+        super(
+                shared,
+                request -> request.credentialsProvider(credentials),
+                new S3Signature(shared.region, credentials, headers(shared.access)));
         this.access = shared.access;
         this.region = shared.region;
         this.credentials = credentials;
@@ -58,26 +62,28 @@ public final class S3Bucket extends S3Objects {
         }
         S3Credentials credentials = new S3Credentials(bucket, access.newProvider());
         try {
-            Function<Region, S3Client> clientIn = region -> client(access, region, credentials);
+            Function<Region, S3Connections> connectIn = region -> open(access, region, credentials);
             Region region = access.region()
                     .map(Region::of)
-                    .orElseGet(() -> S3Regions.ask(bucket, access, S3Regions.usual(access, environment), clientIn));
-            return new S3Bucket(bucket.authority(), access, region, credentials, clientIn.apply(region));
+                    .orElseGet(() -> S3Regions.ask(bucket, access, S3Regions.usual(access, environment), connectIn));
+            return new S3Bucket(bucket.authority(), access, region, credentials, connectIn.apply(region));
         } catch (RuntimeException e) {
             credentials.closeProvider();
             throw e;
         }
     }
 
-    private static S3Client client(S3Access access, Region region, S3Credentials credentials) {
-        Map<String, List<String>> headers =
-                access.requesterPays() ? Map.of("x-amz-request-payer", List.of("requester")) : Map.of();
-        return clientBuilder(requests -> requests.headers(headers))
-                .region(region)
-                .endpointOverride(access.endpoints().own().orElse(null))
-                .forcePathStyle(access.pathStyle())
-                .credentialsProvider(credentials)
-                .build();
+    private static S3Connections open(S3Access access, Region region, S3Credentials credentials) {
+        return S3Connections.open(
+                requests -> requests.headers(headers(access)),
+                client -> client.region(region)
+                        .endpointOverride(access.endpoints().own().orElse(null))
+                        .forcePathStyle(access.pathStyle())
+                        .credentialsProvider(credentials));
+    }
+
+    private static Map<String, List<String>> headers(S3Access access) {
+        return access.requesterPays() ? Map.of("x-amz-request-payer", List.of("requester")) : Map.of();
     }
 
     /** The SDK's rules know each partition's host names, and which buckets cannot be part of one. */

@@ -5,6 +5,7 @@ import io.deltafeed.core.Json;
 import io.deltafeed.core.Secret;
 import io.deltafeed.storage.DirectoryCredentials;
 import io.deltafeed.storage.Location;
+import io.deltafeed.storage.cloud.S3Connections;
 import io.deltafeed.storage.cloud.S3Objects;
 import io.deltafeed.storage.spi.UriPaths;
 import java.time.Duration;
@@ -63,8 +64,8 @@ record S3Grants(S3Access access, Region region, AwsCredentialsProvider credentia
     /** A store of its own is asked itself: its keys must never be sent to Amazon. */
     private StsClient client() {
         return StsClient.builder()
-                .httpClientBuilder(S3Objects.http())
-                .overrideConfiguration(client -> client.retryStrategy(S3Objects.retries()))
+                .httpClientBuilder(S3Connections.httpBuilder())
+                .overrideConfiguration(client -> client.retryStrategy(S3Connections.retries()))
                 .region(region)
                 .endpointOverride(
                         access.stsEndpoint().or(access::otherThanAmazon).orElse(null))

@@ -1,6 +1,7 @@
 package io.deltafeed.storage.s3;
 
 import io.deltafeed.storage.Location;
+import io.deltafeed.storage.cloud.S3Connections;
 import io.deltafeed.storage.cloud.S3Objects;
 import io.deltafeed.storage.spi.StorageErrors;
 import java.util.Map;
@@ -12,7 +13,6 @@ import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.InstanceProfileRegionProvider;
 import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
-import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Finds the region of a bucket for which none is configured. */
@@ -40,10 +40,11 @@ final class S3Regions {
     }
 
     /** S3 names a bucket's region even when it refuses the request. */
-    static Region ask(Location bucket, S3Access access, Region usual, Function<Region, S3Client> clientIn) {
+    static Region ask(Location bucket, S3Access access, Region usual, Function<Region, S3Connections> connectIn) {
         SdkHttpResponse response;
-        try (S3Client probe = clientIn.apply(usual)) {
-            response = probe.headBucket(request -> request.bucket(bucket.authority()))
+        try (S3Connections probe = connectIn.apply(usual)) {
+            response = probe.client()
+                    .headBucket(request -> request.bucket(bucket.authority()))
                     .sdkHttpResponse();
         } catch (S3Exception e) {
             if (StorageErrors.isTransient(e.statusCode())) {
