@@ -17,4 +17,34 @@ public sealed interface FileAction extends Action permits AddFile, RemoveFile, C
 
     @Nullable
     DeletionVector deletionVector();
+
+    /** The characters of its texts, which are the part of its line that has no bound. */
+    default long textChars() {
+        long chars = path().length() + chars(partitionValues());
+        DeletionVector vector = deletionVector();
+        if (vector != null) {
+            chars += vector.pathOrInlineDv().length();
+        }
+        if (this instanceof AddFile add) {
+            return chars + chars(add.stats()) + chars(add.tags());
+        } else if (this instanceof RemoveFile remove) {
+            return chars + chars(remove.stats()) + chars(remove.tags());
+        }
+        return chars + chars(((CdcFile) this).tags());
+    }
+
+    private static long chars(@Nullable FileStats stats) {
+        return stats == null ? 0 : stats.size();
+    }
+
+    private static long chars(@Nullable Map<String, @Nullable String> map) {
+        long chars = 0;
+        if (map != null && !map.isEmpty()) {
+            for (Map.Entry<String, @Nullable String> entry : map.entrySet()) {
+                chars += entry.getKey().length()
+                        + (entry.getValue() == null ? 0 : entry.getValue().length());
+            }
+        }
+        return chars;
+    }
 }

@@ -1,5 +1,7 @@
 package io.deltafeed.changes;
 
+import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
@@ -49,12 +51,15 @@ public final class ChangeRange {
         LineSelection selection = wanted.selection();
         long start = wanted.startVersion();
         List<ListedCommit> commits = new ArrayList<>();
-        TableState first = table.stateAt(start);
-        TableState state = first;
+        TableState first;
+        TableState state;
         boolean needsDelta = false;
         long longestLineChars = 0;
         try (Sequence<Commit> range = table.commits(start, wanted.endVersion())) {
-            for (Commit commit = range.next(); commit != null; commit = range.next()) {
+            Commit firstCommit = requireNonNull(range.next());
+            first = table.stateAt(firstCommit);
+            state = first;
+            for (Commit commit = firstCommit; commit != null; commit = range.next()) {
                 long version = commit.version();
                 state = commit.applyTo(state);
                 if (version == start || commit.protocol() != null || commit.metadata() != null) {

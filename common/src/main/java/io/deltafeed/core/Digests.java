@@ -46,6 +46,23 @@ public final class Digests {
         }
     }
 
+    /** A copy in the same state. Several threads may copy one original, as long as none changes it. */
+    public static MessageDigest copy(MessageDigest original) {
+        try {
+            return (MessageDigest) original.clone();
+        } catch (CloneNotSupportedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public static Mac copy(Mac original) {
+        try {
+            return (Mac) original.clone();
+        } catch (CloneNotSupportedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     private static MessageDigest digest(String algorithm) {
         try {
             return MessageDigest.getInstance(algorithm);

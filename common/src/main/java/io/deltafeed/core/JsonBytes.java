@@ -170,7 +170,10 @@ public final class JsonBytes {
 
     /** A string as {@link Json#MAPPER} writes it, in ASCII only. */
     public JsonBytes asciiString(String text) {
-        return JsonEscaper.isPlainAscii(text) ? raw('"').raw(text).raw('"') : raw(JsonEscaper.quoteAscii(text));
+        byte[] latin1 = JsonEscaper.latin1(text);
+        return latin1 != null && JsonEscaper.isPlainAscii(latin1)
+                ? raw('"').raw(latin1).raw('"')
+                : raw(JsonEscaper.quoteAscii(text));
     }
 
     /** Malformed UTF-8, which Spark lets into a string, becomes U+FFFD. */

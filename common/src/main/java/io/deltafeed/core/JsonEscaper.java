@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.Arrays;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes JSON strings without a generator, which would take half of a line's time. Lines are spelled as
@@ -15,9 +16,6 @@ final class JsonEscaper {
     /** For each byte, how much longer its escape in a row event is. */
     private static final byte[] GROWTH = new byte[256];
 
-    /** Which Latin-1 characters stand for themselves in a line. */
-    private static final boolean[] PLAIN_IN_LINES = new boolean[256];
-
     private static final byte[][] CONTROL_ESCAPES = new byte[' '][];
 
     static {
@@ -27,28 +25,39 @@ final class JsonEscaper {
         }
         GROWTH['"'] = 1;
         GROWTH['\\'] = 1;
-        for (char printable = ' '; printable <= '~'; printable++) {
-            PLAIN_IN_LINES[printable] = GROWTH[printable] == 0;
-        }
     }
 
     private JsonEscaper() {}
 
-    static boolean isPlainAscii(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            char next = text.charAt(i);
-            if (next >= PLAIN_IN_LINES.length || !PLAIN_IN_LINES[next]) {
-                return false;
-            }
+    /** Whether each byte stands for itself in a line. */
+    static boolean isPlainAscii(byte[] text) {
+        int i = 0;
+        while (i + Long.BYTES <= text.length && Words.isPlain(Words.read(text, i))) {
+            i += Long.BYTES;
         }
-        return true;
+        while (i < text.length && text[i] >= ' ' && GROWTH[text[i]] == 0) {
+            i++;
+        }
+        return i == text.length;
+    }
+
+    /** One byte for each character, or null if it has one beyond Latin-1. Both steps run as plain copies. */
+    static byte @Nullable [] latin1(String text) {
+        byte[] bytes = text.getBytes(ISO_8859_1);
+        return new String(bytes, ISO_8859_1).equals(text) ? bytes : null;
     }
 
     /** Nearly all text needs no escape but for its quotes, and Jackson gets the rest. */
     static byte[] quoteAscii(String text) {
-        byte[] quoted = new byte[2 * text.length() + 2];
-        int end = quote(text, true, quoted, 0);
-        return end == NOT_PRINTABLE_ASCII ? Json.MAPPER.writeValueAsBytes(text) : Arrays.copyOf(quoted, end);
+        byte[] bytes = latin1(text);
+        if (bytes != null) {
+            byte[] quoted = new byte[2 * bytes.length + 2];
+            int end = quote(bytes, true, quoted, 0);
+            if (end != NOT_PRINTABLE_ASCII) {
+                return Arrays.copyOf(quoted, end);
+            }
+        }
+        return Json.MAPPER.writeValueAsBytes(text);
     }
 
     /** How many bytes the escapes add to UTF-8 text. */
@@ -62,18 +71,17 @@ final class JsonEscaper {
 
     /** The target needs room for the text, its {@link #growthOf growth} and two quotes. Returns where they end. */
     static int quoteUtf8(byte[] utf8, byte[] target, int at) {
-        // Latin-1 makes one character of each byte, so that the bytes beyond ASCII pass as they are.
-        return quote(new String(utf8, ISO_8859_1), false, target, at);
+        return quote(utf8, false, target, at);
     }
 
-    private static int quote(String text, boolean printableAsciiOnly, byte[] target, int at) {
+    private static int quote(byte[] text, boolean printableAsciiOnly, byte[] target, int at) {
         target[at++] = '"';
-        for (int i = 0; i < text.length(); i++) {
-            char next = text.charAt(i);
-            if (next < ' ' || next > '~') {
+        for (byte next : text) {
+            // A byte beyond ASCII is negative.
+            if (next < ' ') {
                 if (printableAsciiOnly) {
                     return NOT_PRINTABLE_ASCII;
-                } else if (next < ' ') {
+                } else if (next >= 0) {
                     byte[] escape = CONTROL_ESCAPES[next];
                     System.arraycopy(escape, 0, target, at, escape.length);
                     at += escape.length;
@@ -82,7 +90,7 @@ final class JsonEscaper {
             } else if (next == '"' || next == '\\') {
                 target[at++] = '\\';
             }
-            target[at++] = (byte) next;
+            target[at++] = next;
         }
         target[at++] = '"';
         return at;

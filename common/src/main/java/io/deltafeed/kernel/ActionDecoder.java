@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.types.StructField;
 import io.deltafeed.actions.Action;
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.BareRemove;
@@ -23,7 +24,7 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Turns Kernel's batches of {@link LogSchema} into actions, whether they came from JSON or from Parquet. */
+/** Turns the lines of a commit, or Kernel's batches of a log checkpoint, into actions. */
 final class ActionDecoder {
     private static final Set<String> VECTOR_STORAGE_TYPES = Set.of("u", "p", "i");
 
@@ -38,24 +39,36 @@ final class ActionDecoder {
         for (int row = 0; row < batch.getSize(); row++) {
             for (int column = 0; column < kinds.size(); column++) {
                 ColumnVector values = batch.getColumnVector(column);
-                if (column != parsedStats && !values.isNullAt(row)) {
-                    actions.add(action(kinds.get(column), values, row, otherStats));
+                if (column != parsedStats && VectorValues.at(values, row) instanceof Object[] fields) {
+                    int thisRow = row;
+                    actions.add(action(batch.getSchema().at(column), fields, () -> otherStats.apply(thisRow)));
                 }
             }
         }
         return actions;
     }
 
-    private static Action action(String kind, ColumnVector values, int row, IntFunction<@Nullable String> otherStats) {
-        StructReader in = new StructReader(kind, values, row);
-        return switch (kind) {
-            case "add" -> add(in, () -> otherStats.apply(row));
+    /** A line nearly always holds one action. */
+    static List<Action> decodeCommitLine(@Nullable Object[] line) {
+        List<Action> actions = new ArrayList<>(1);
+        for (int column = 0; column < line.length; column++) {
+            if (line[column] instanceof Object[] fields) {
+                actions.add(action(LogSchema.COMMIT.at(column), fields, () -> null));
+            }
+        }
+        return actions;
+    }
+
+    private static Action action(StructField column, @Nullable Object[] fields, Supplier<@Nullable String> otherStats) {
+        StructReader in = new StructReader(column, fields);
+        return switch (column.getName()) {
+            case "add" -> add(in, otherStats);
             case "remove" -> remove(in);
             case "cdc" -> cdc(in);
             case "metaData" -> metadata(in);
             case "protocol" -> protocol(in);
             case LogSchema.PROVENANCE -> new CommitInfo(in.int64(), in.text(), orEmpty(in.textMap()));
-            default -> throw new IllegalArgumentException(kind);
+            default -> throw new IllegalArgumentException(column.getName());
         };
     }
 

@@ -1,8 +1,5 @@
 package io.deltafeed.kernel;
 
-import io.delta.kernel.data.ColumnVector;
-import io.delta.kernel.data.ColumnarBatch;
-import io.delta.kernel.defaults.internal.data.DefaultColumnarBatch;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BooleanType;
 import io.delta.kernel.types.DataType;
@@ -11,11 +8,12 @@ import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
-import io.delta.kernel.utils.CloseableIterator;
+import io.deltafeed.core.Sequence;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -25,12 +23,10 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A JSON log file as batches. It stands in for Kernel's reader, which builds a tree for each line and refuses what
- * the protocol allows: blank lines, and any JSON at all in {@code commitInfo}.
+ * The lines of a JSON log file. A struct is an array of its fields, in the schema's order. Kernel's own reader builds a
+ * tree for each line, and refuses what the protocol allows: blank lines, and any JSON at all in {@code commitInfo}.
  */
-final class JsonLines implements CloseableIterator<ColumnarBatch> {
-    private static final int BATCH_ROWS = 512;
-    private static final int BATCH_CHARS = 1 << 20;
+final class JsonLines implements Sequence<@Nullable Object[]> {
 
     /** About what a string costs besides its characters, so that a million empty ones count too. */
     private static final int CHARS_PER_TEXT = 32;
@@ -45,7 +41,7 @@ final class JsonLines implements CloseableIterator<ColumnarBatch> {
 
     private final JsonParser in;
     private final StructType schema;
-    private boolean atLine;
+    private boolean hasBegun;
     private long charsInLine;
 
     JsonLines(InputStream bytes, StructType schema) {
@@ -54,32 +50,24 @@ final class JsonLines implements CloseableIterator<ColumnarBatch> {
     }
 
     @Override
-    public boolean hasNext() {
-        if (!atLine) {
-            boolean first = in.currentToken() == null && !in.isClosed();
-            atLine = in.nextToken() != null;
-            if (first && !atLine) {
-                throw new MalformedLogException("it is empty");
-            }
+    public @Nullable Object @Nullable [] next() {
+        JsonToken token = in.nextToken();
+        if (token == null && !hasBegun) {
+            throw new MalformedLogException("it is empty");
         }
-        return atLine;
+        hasBegun = true;
+        if (token == null) {
+            return null;
+        } else if (token != JsonToken.START_OBJECT) {
+            throw malformed("an action");
+        }
+        charsInLine = 0;
+        return struct(schema, false);
     }
 
-    @Override
-    public ColumnarBatch next() {
-        List<Object> lines = new ArrayList<>();
-        for (long chars = 0; lines.size() < BATCH_ROWS && chars < BATCH_CHARS && hasNext(); chars += charsInLine) {
-            if (in.currentToken() != JsonToken.START_OBJECT) {
-                throw malformed("an action");
-            }
-            charsInLine = 0;
-            lines.add(struct(schema, false));
-            atLine = false;
-        }
-        ParsedVector rows = new ParsedVector(schema, lines.size(), lines::get);
-        ColumnVector[] columns =
-                IntStream.range(0, schema.length()).mapToObj(rows::getChild).toArray(ColumnVector[]::new);
-        return new DefaultColumnarBatch(lines.size(), schema, columns);
+    /** About what the last line holds in memory. */
+    long charsInLine() {
+        return charsInLine;
     }
 
     @Override
@@ -129,7 +117,7 @@ final class JsonLines implements CloseableIterator<ColumnarBatch> {
         return text;
     }
 
-    private Object struct(StructType type, boolean freeForm) {
+    private @Nullable Object[] struct(StructType type, boolean freeForm) {
         @Nullable Object[] fields = new Object[type.length()];
         for (String name = in.nextName(); name != null; name = in.nextName()) {
             in.nextToken();
@@ -145,25 +133,23 @@ final class JsonLines implements CloseableIterator<ColumnarBatch> {
     }
 
     private Object textMap(boolean freeForm) {
-        List<String> keys = new ArrayList<>();
-        List<@Nullable String> values = new ArrayList<>();
+        Map<String, @Nullable String> map = new LinkedHashMap<>();
         for (String key = in.nextName(); key != null; key = in.nextName()) {
             in.nextToken();
-            keys.add(kept(key));
-            values.add((String) value(StringType.STRING, freeForm));
+            map.put(kept(key), (String) value(StringType.STRING, freeForm));
         }
-        return ParsedVector.map(keys, values);
+        return StructReader.compact(map);
     }
 
     private Object texts() {
-        List<@Nullable String> elements = new ArrayList<>();
+        List<String> elements = new ArrayList<>();
         while (in.nextToken() != JsonToken.END_ARRAY) {
             if (!(value(StringType.STRING, false) instanceof String element)) {
                 throw malformed("a list without nulls");
             }
             elements.add(element);
         }
-        return ParsedVector.array(elements);
+        return List.copyOf(elements);
     }
 
     private MalformedLogException malformed(String expected) {

@@ -16,7 +16,7 @@ import java.io.InputStream;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Kernel's default engine with {@link JsonLines} for JSON and {@link ParquetBatches} for Parquet. */
+/** Kernel's default engine with {@link JsonBatches} for JSON and {@link ParquetBatches} for Parquet. */
 final class LogEngine extends DefaultEngine implements JsonHandler {
     private final ReadOnlyFileIO parquetFiles;
     private final Function<String, InputStream> openJson;
@@ -51,7 +51,7 @@ final class LogEngine extends DefaultEngine implements JsonHandler {
     @Override
     public CloseableIterator<ColumnarBatch> readJsonFiles(
             CloseableIterator<FileStatus> files, StructType schema, Optional<Predicate> predicate) {
-        return files.flatMap(file -> new JsonLines(openJson.apply(file.getPath()), schema));
+        return files.flatMap(file -> new JsonBatches(openJson.apply(file.getPath()), schema));
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.deltafeed.core.Sequence;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.TableFiles;
+import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
 
-/** Streams the actions of given log files through Kernel, which knows each layout of checkpoint and its sidecars. */
+/** Streams the actions of given log files. Checkpoints go through Kernel, which knows their layouts and sidecars. */
 public final class LogReader {
     private static final String LOG = "/_delta_log/";
     private static final String SIDECARS = "_sidecars";
@@ -40,12 +41,18 @@ public final class LogReader {
 
     /** A commit's actions in log order. */
     public Sequence<Action> commit(long version, Supplier<InputStream> open) {
-        return read(
-                List.of(FileStatus.of(LOG + commitName(version), 0, 0)),
-                open,
-                LogSchema.COMMIT,
-                ActionDecoder::decode,
-                "The commit of version " + version);
+        Sequence<List<Action>> lines = Sequence.<List<Action>>empty()
+                .then(() -> new JsonLines(open.get(), LogSchema.COMMIT).map(ActionDecoder::decodeCommitLine));
+        return explained(lines, commitSubject(version));
+    }
+
+    /** A commit's bytes. */
+    public static byte[] download(long version, Supplier<InputStream> open) {
+        try (InputStream in = open.get()) {
+            return in.readAllBytes();
+        } catch (IOException | RuntimeException failure) {
+            throw explain(failure, commitSubject(version));
+        }
     }
 
     /** A checkpoint's protocol and metadata. */
@@ -69,20 +76,16 @@ public final class LogReader {
                 .map(file -> FileStatus.of(LOG + file.location().name(), file.size(), file.modifiedMillis()))
                 .toList();
         // Only a checkpoint in Parquet has several parts.
-        return read(
-                labelled, () -> files.open(parts.get(0)), schema, decode, "The log checkpoint of version " + version);
+        LogEngine engine = new LogEngine(new ReadOnlyFileIO(files, this::locate), label -> files.open(parts.get(0)));
+        ActionsIterator batches = new ActionsIterator(engine, labelled, schema, Optional.empty());
+        Sequence<List<Action>> decoded = Sequence.<List<Action>>from(
+                () -> batches.hasNext() ? decode.apply(batches.next().getColumnarBatch()) : null,
+                () -> Utils.closeCloseablesSilently(batches));
+        return explained(decoded, "The log checkpoint of version " + version);
     }
 
-    private Sequence<Action> read(
-            List<FileStatus> labelled,
-            Supplier<InputStream> openJson,
-            StructType schema,
-            Function<ColumnarBatch, List<Action>> decode,
-            String subject) {
-        LogEngine engine = new LogEngine(new ReadOnlyFileIO(files, this::locate), label -> openJson.get());
-        ActionsIterator batches = new ActionsIterator(engine, labelled, schema, Optional.empty());
-        return Sequence.<List<Action>>from(
-                        () -> nextBatch(batches, decode, subject), () -> Utils.closeCloseablesSilently(batches))
+    private static Sequence<Action> explained(Sequence<List<Action>> batches, String subject) {
+        return Sequence.<List<Action>>from(() -> nextBatch(batches, subject), batches::close)
                 .flatMap(Sequence::of);
     }
 
@@ -94,19 +97,26 @@ public final class LogReader {
                 : log.child(name);
     }
 
-    private static @Nullable List<Action> nextBatch(
-            ActionsIterator batches, Function<ColumnarBatch, List<Action>> decode, String subject) {
+    private static @Nullable List<Action> nextBatch(Sequence<List<Action>> batches, String subject) {
         try {
-            return batches.hasNext() ? decode.apply(batches.next().getColumnarBatch()) : null;
+            return batches.next();
         } catch (RuntimeException failure) {
-            DeltafeedException known = DeltafeedException.within(failure);
-            throw known != null
-                    ? known.code().error(subject + " cannot be read. " + known.getMessage(), failure)
-                    : ErrorCode.LOG_CORRUPT.error(
-                            subject + " is corrupt: " + problem(failure)
-                                    + ". Restore the file from a backup, or start from a later log checkpoint.",
-                            failure);
+            throw explain(failure, subject);
         }
+    }
+
+    private static String commitSubject(long version) {
+        return "The commit of version " + version;
+    }
+
+    private static DeltafeedException explain(Exception failure, String subject) {
+        DeltafeedException known = DeltafeedException.within(failure);
+        return known != null
+                ? known.code().error(subject + " cannot be read. " + known.getMessage(), failure)
+                : ErrorCode.LOG_CORRUPT.error(
+                        subject + " is corrupt: " + problem(failure)
+                                + ". Restore the file from a backup, or start from a later log checkpoint.",
+                        failure);
     }
 
     private static String problem(Throwable failure) {

@@ -8,7 +8,10 @@ import io.delta.kernel.data.MapValue;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -24,14 +27,6 @@ final class ParsedVector implements ColumnVector {
         this.size = size;
         this.values = values;
         this.children = new ParsedVector[type instanceof StructType struct ? struct.length() : 0];
-    }
-
-    static ArrayValue array(List<@Nullable String> elements) {
-        return new Texts(texts(elements));
-    }
-
-    static MapValue map(List<String> keys, List<@Nullable String> values) {
-        return new TextMap(texts(keys), texts(values));
     }
 
     @Override
@@ -83,12 +78,13 @@ final class ParsedVector implements ColumnVector {
 
     @Override
     public MapValue getMap(int row) {
-        return (MapValue) at(row);
+        Map<?, ?> map = (Map<?, ?>) at(row);
+        return new TextMap(texts(map.keySet()), texts(map.values()));
     }
 
     @Override
     public ArrayValue getArray(int row) {
-        return (ArrayValue) at(row);
+        return new Texts(texts((List<?>) at(row)));
     }
 
     @Override
@@ -98,8 +94,8 @@ final class ParsedVector implements ColumnVector {
         return requireNonNull(values.apply(row));
     }
 
-    private static ColumnVector texts(List<? extends @Nullable String> texts) {
-        return new ParsedVector(StringType.STRING, texts.size(), texts::get);
+    private static ColumnVector texts(Collection<?> texts) {
+        return new ParsedVector(StringType.STRING, texts.size(), new ArrayList<>(texts)::get);
     }
 
     private record Texts(ColumnVector getElements) implements ArrayValue {

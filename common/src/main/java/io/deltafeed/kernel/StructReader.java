@@ -1,115 +1,80 @@
 package io.deltafeed.kernel;
 
-import io.delta.kernel.data.ArrayValue;
-import io.delta.kernel.data.ColumnVector;
-import io.delta.kernel.data.MapValue;
+import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the fields of one struct in one row of a batch, each call taking the next field. */
+/** Reads the fields of one struct of the log, each call taking the next field. */
 final class StructReader {
     private final String name;
-    private final ColumnVector struct;
-    private final int row;
+    private final StructType type;
+    private final @Nullable Object[] fields;
     private int field = -1;
 
-    StructReader(String name, ColumnVector struct, int row) {
-        this.name = name;
-        this.struct = struct;
-        this.row = row;
+    /** Takes the fields as {@link JsonLines} and {@link VectorValues} give them. */
+    StructReader(StructField column, @Nullable Object[] fields) {
+        this.name = column.getName();
+        this.type = (StructType) column.getDataType();
+        this.fields = fields;
+    }
+
+    /** Most maps have no entry or one, and a cache holds a great many of them. */
+    static Map<String, @Nullable String> compact(Map<String, @Nullable String> map) {
+        if (map.isEmpty()) {
+            return Map.of();
+        }
+        Map.Entry<String, @Nullable String> first = map.entrySet().iterator().next();
+        return map.size() == 1
+                ? Collections.singletonMap(first.getKey(), first.getValue())
+                : Collections.unmodifiableMap(map);
     }
 
     /** The value that was just read, which must be there. */
     <T> T required(@Nullable T value) {
         if (value == null) {
-            throw new MalformedLogException(name + " has no " + fieldName());
+            throw new MalformedLogException(name + " has no " + type.at(field).getName());
         }
         return value;
     }
 
     @Nullable
     String text() {
-        ColumnVector values = nextField();
-        String text = values == null ? null : values.getString(row);
-        if (text != null && text.length() > LogLimits.MAX_ACTION_CHARS) {
-            throw LogLimits.actionTooLarge();
-        }
-        return text;
+        return (String) fields[++field];
     }
 
     @Nullable
     Long int64() {
-        ColumnVector values = nextField();
-        return values == null ? null : values.getLong(row);
+        return (Long) fields[++field];
     }
 
     @Nullable
     Integer int32() {
-        ColumnVector values = nextField();
-        return values == null ? null : values.getInt(row);
+        return (Integer) fields[++field];
     }
 
     @Nullable
     Boolean flag() {
-        ColumnVector values = nextField();
-        return values == null ? null : values.getBoolean(row);
+        return (Boolean) fields[++field];
     }
 
     @Nullable
     StructReader struct() {
-        ColumnVector values = nextField();
-        return values == null ? null : new StructReader(fieldName(), values, row);
+        return fields[++field] instanceof Object[] inner ? new StructReader(type.at(field), inner) : null;
     }
 
     @Nullable
     List<String> texts() {
-        ColumnVector values = nextField();
-        if (values == null) {
-            return null;
-        }
-        ArrayValue array = values.getArray(row);
-        List<String> texts = new ArrayList<>();
-        for (int i = 0; i < array.getSize(); i++) {
-            texts.add(required(textAt(array.getElements(), i)));
-        }
-        return List.copyOf(texts);
+        return fields[++field] instanceof List<?> texts
+                ? texts.stream().map(text -> required((String) text)).toList()
+                : null;
     }
 
+    @SuppressWarnings("unchecked") // The log's schema has no other maps.
     @Nullable
     Map<String, @Nullable String> textMap() {
-        ColumnVector values = nextField();
-        if (values == null) {
-            return null;
-        }
-        MapValue entries = values.getMap(row);
-        // Most maps have no entry or one, and a cache holds a great many of them.
-        if (entries.getSize() <= 1) {
-            return entries.getSize() == 0
-                    ? Map.of()
-                    : Collections.singletonMap(entries.getKeys().getString(0), textAt(entries.getValues(), 0));
-        }
-        Map<String, @Nullable String> map = new LinkedHashMap<>();
-        for (int i = 0; i < entries.getSize(); i++) {
-            map.put(entries.getKeys().getString(i), textAt(entries.getValues(), i));
-        }
-        return Collections.unmodifiableMap(map);
-    }
-
-    private @Nullable ColumnVector nextField() {
-        ColumnVector values = struct.getChild(++field);
-        return values.isNullAt(row) ? null : values;
-    }
-
-    private String fieldName() {
-        return ((StructType) struct.getDataType()).at(field).getName();
-    }
-
-    private static @Nullable String textAt(ColumnVector values, int index) {
-        return values.isNullAt(index) ? null : values.getString(index);
+        return (Map<String, @Nullable String>) fields[++field];
     }
 }

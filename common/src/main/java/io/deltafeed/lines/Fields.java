@@ -12,11 +12,10 @@ import org.jspecify.annotations.Nullable;
  * so they go straight to bytes.
  */
 final class Fields {
-    private final JsonBytes out = new JsonBytes();
+    private final JsonBytes out;
 
-    /** Removes and returns what has been written. */
-    byte[] take() {
-        return out.take();
+    Fields(JsonBytes out) {
+        this.out = out;
     }
 
     Fields open() {

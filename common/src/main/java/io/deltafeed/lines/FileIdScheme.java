@@ -15,7 +15,11 @@ public enum FileIdScheme {
         return format == LineFormat.PARQUET ? PARQUET : DELTA;
     }
 
+    // Copying one is quicker than asking the JDK's providers for it.
+    private static final MessageDigest MD5 = Digests.md5();
+    private static final MessageDigest SHA_256 = Digests.sha256();
+
     MessageDigest newDigest() {
-        return this == PARQUET ? Digests.md5() : Digests.sha256();
+        return Digests.copy(this == PARQUET ? MD5 : SHA_256);
     }
 }

@@ -6,6 +6,7 @@ import io.deltafeed.actions.DeletionVector;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.core.Digests;
+import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.kernel.VectorFiles;
 import io.deltafeed.lines.Line.FileLine;
@@ -15,7 +16,6 @@ import io.deltafeed.lines.SignedLine.Link;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.UrlSigner;
-import java.security.MessageDigest;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +25,10 @@ public final class LineEncoder {
     private final TableConfig table;
     private final TableFiles files;
     private final FormatWriter format;
-    private final MessageDigest idHash;
+    private final FileIdScheme ids;
     private final Function<Location, String> urls;
     private final @Nullable Long expiresAtMillis;
-    private final Fields json = new Fields();
+    private final JsonBytes single = new JsonBytes();
 
     private LineEncoder(
             TableConfig table,
@@ -40,7 +40,7 @@ public final class LineEncoder {
         this.table = table;
         this.files = files;
         this.format = format == LineFormat.DELTA ? new DeltaFormat() : new ParquetFormat(table.historyShared());
-        this.idHash = ids.newDigest();
+        this.ids = ids;
         this.urls = urls;
         this.expiresAtMillis = expiresAtMillis;
     }
@@ -62,7 +62,13 @@ public final class LineEncoder {
 
     /** One compact JSON object in ASCII, without a newline. After a failure the encoder is of no further use. */
     public byte[] encode(Line line) {
-        json.open();
+        encode(line, single);
+        return single.take();
+    }
+
+    /** Appends the line. Several threads may call this at once, each with its own buffer. */
+    void encode(Line line, JsonBytes out) {
+        Fields json = new Fields(out).open();
         if (line instanceof FileLine file) {
             format.file(sign(file), json);
         } else if (line instanceof MetadataLine metadata) {
@@ -72,7 +78,7 @@ public final class LineEncoder {
             format.protocol(protocol, json.open("protocol"));
             json.close();
         }
-        return json.close().take();
+        json.close();
     }
 
     private SignedLine sign(FileLine line) {
@@ -82,7 +88,7 @@ public final class LineEncoder {
     }
 
     private Link link(String path) {
-        return new Link(Digests.hex(idHash.digest(path.getBytes(UTF_8))), urls.apply(files.resolve(path)));
+        return new Link(Digests.hex(ids.newDigest().digest(path.getBytes(UTF_8))), urls.apply(files.resolve(path)));
     }
 
     /** Only a client that may read the table's folder is told where it is. */

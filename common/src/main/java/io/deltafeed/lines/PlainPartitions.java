@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * misreads or refuses another spelling.
  */
 final class PlainPartitions {
-    private @Nullable Metadata known;
-    private List<Field> columns = List.of();
+    private volatile @Nullable Columns known;
+
+    private record Columns(Metadata metadata, List<Field> fields) {}
 
     Map<String, @Nullable String> of(Map<String, @Nullable String> logged, Metadata metadata) {
         Map<String, @Nullable String> plain = null;
@@ -33,13 +34,17 @@ final class PlainPartitions {
     private List<Field> columnsOf(Metadata metadata) {
         if (metadata.partitionColumns().isEmpty()) {
             return List.of();
-        } else if (!metadata.equals(known)) {
-            columns = Schemas.of(metadata).fields().stream()
-                    .filter(field -> field.source() == Field.Source.PARTITION_VALUES)
-                    .toList();
-            known = metadata;
         }
-        return columns;
+        Columns columns = known;
+        if (columns == null || !metadata.equals(columns.metadata())) {
+            columns = new Columns(
+                    metadata,
+                    Schemas.of(metadata).fields().stream()
+                            .filter(field -> field.source() == Field.Source.PARTITION_VALUES)
+                            .toList());
+            known = columns;
+        }
+        return columns.fields();
     }
 
     /** What cannot be read is passed on as it is, for the client to judge. So is the protocol's other null. */

@@ -8,6 +8,7 @@ import io.deltafeed.log.LogSegment.CommitFile;
 import io.deltafeed.runtime.Lane;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.TableFiles;
+import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -23,11 +24,13 @@ record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead, Lane 
     /** Each source with the summary of its commit. */
     <T, R> Sequence<R> summarize(
             Sequence<T> sources, Function<T, CommitFile> commitOf, BiFunction<T, CommitSummary, R> combine) {
-        return readAhead.map(
+        // Many downloads may be under way. If they were all parsed at once, they would starve the JIT compiler.
+        Semaphore cores = new Semaphore(lane.cores());
+        return readAhead.download(
                 lane,
                 sources,
                 source -> bytesToRead(commitOf.apply(source).file()),
-                source -> combine.apply(source, summary(commitOf.apply(source))));
+                source -> combine.apply(source, summary(commitOf.apply(source), cores)));
     }
 
     /** A commit's adds, removes and change files in log order, perhaps among other actions. */
@@ -46,10 +49,10 @@ record CommitReader(TableFiles files, LogCache cache, ReadAhead readAhead, Lane 
         cache.remove(key(CommitSummary.class, commit));
     }
 
-    private CommitSummary summary(CommitFile commit) {
+    private CommitSummary summary(CommitFile commit, Semaphore cores) {
         return cache.get(
                 key(CommitSummary.class, commit.file()),
-                () -> CommitSummary.read(commit, files),
+                () -> CommitSummary.read(commit, files, cores),
                 CommitSummary::heapBytes);
     }
 

@@ -7,7 +7,6 @@ import io.deltafeed.actions.CdcFile;
 import io.deltafeed.actions.CommitInfo;
 import io.deltafeed.actions.DeletionVector;
 import io.deltafeed.actions.FileAction;
-import io.deltafeed.actions.FileStats;
 import io.deltafeed.actions.IncompleteFile;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.Protocol;
@@ -19,12 +18,15 @@ import io.deltafeed.kernel.LogReader;
 import io.deltafeed.kernel.VectorFiles;
 import io.deltafeed.log.LogSegment.CommitFile;
 import io.deltafeed.storage.TableFiles;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,13 +53,27 @@ record CommitSummary(
         static final Tally NONE = new Tally(0, 0, null);
     }
 
-    static CommitSummary read(CommitFile commit, TableFiles files) {
+    /** @param cores a permit is held while a small commit is parsed, and none while it is downloaded */
+    static CommitSummary read(CommitFile commit, TableFiles files, Semaphore cores) {
         MessageDigest digest = Digests.sha256();
         Builder summary = new Builder(commit.version(), files, commit.file().size());
-        new LogReader(files)
-                .commit(commit.version(), () -> new DigestInputStream(CatalogManaged.open(files, commit), digest))
-                .forEach(summary::add);
-        return summary.build(HexFormat.of().formatHex(digest.digest()));
+        LogReader reader = new LogReader(files);
+        Supplier<InputStream> open = () -> CatalogManaged.open(files, commit);
+        if (commit.file().size() > SMALL_COMMIT_BYTES) {
+            reader.commit(commit.version(), () -> new DigestInputStream(open.get(), digest))
+                    .forEach(summary::add);
+        } else {
+            byte[] bytes = LogReader.download(commit.version(), open);
+            cores.acquireUninterruptibly();
+            try {
+                digest.update(bytes);
+                reader.commit(commit.version(), () -> new ByteArrayInputStream(bytes))
+                        .forEach(summary::add);
+            } finally {
+                cores.release();
+            }
+        }
+        return summary.build(Digests.hex(digest.digest()));
     }
 
     /** The file that an action concerns, as far as the log describes it; null if it concerns none. */
@@ -68,33 +84,6 @@ record CommitSummary(
             return incomplete.known();
         }
         return action instanceof FileAction file ? file : null;
-    }
-
-    /** The characters of a file's line that have no bound of their own. */
-    static long lineChars(FileAction file) {
-        long chars = file.path().length() + chars(file.partitionValues());
-        DeletionVector vector = file.deletionVector();
-        if (vector != null) {
-            chars += vector.pathOrInlineDv().length();
-        }
-        if (file instanceof AddFile add) {
-            return chars + chars(add.stats()) + chars(add.tags());
-        } else if (file instanceof RemoveFile remove) {
-            return chars + chars(remove.stats()) + chars(remove.tags());
-        }
-        return chars + chars(((CdcFile) file).tags());
-    }
-
-    private static long chars(@Nullable FileStats stats) {
-        return stats == null ? 0 : stats.size();
-    }
-
-    private static long chars(@Nullable Map<String, @Nullable String> map) {
-        long[] chars = {0};
-        if (map != null) {
-            map.forEach((key, value) -> chars[0] += key.length() + (value == null ? 0 : value.length()));
-        }
-        return chars[0];
     }
 
     /** Refuses a file or its deletion vector that lies outside the table. */
@@ -162,7 +151,7 @@ record CommitSummary(
                     || (action instanceof IncompleteFile incomplete && incomplete.lacksDataChange())) {
                 dataChanges = count(dataChanges, action, file);
             }
-            longestLineChars = Math.max(longestLineChars, lineChars(file));
+            longestLineChars = Math.max(longestLineChars, file.textChars());
             if (fileActions != null) {
                 fileActions.add(action);
                 // Object headers roughly take the room of the JSON's field names; maps take more.

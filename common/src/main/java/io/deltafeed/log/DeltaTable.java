@@ -12,7 +12,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +90,12 @@ public final class DeltaTable {
         return StateReplay.stateAt(version, history, reader);
     }
 
+    /** The same for a commit that has been read. It needs no listing if its state is known. */
+    public TableState stateAt(Commit commit) {
+        TableState known = StateReplay.recall(reader, commit.listed().file());
+        return known != null ? known : stateAt(commit.version());
+    }
+
     /** Tells the table a state that the caller has worked out, which spares {@link #stateAt} the same reading. */
     public void remember(Commit commit, TableState stateAtCommit) {
         StateReplay.remember(reader, commit.listed().file(), stateAtCommit);
@@ -141,6 +149,15 @@ public final class DeltaTable {
     /** Empty if the time is before version 0. Fails if it may belong to a version that is gone. */
     public OptionalLong lastVersionAtOrBefore(Instant time) {
         return new TimeTravel(this, history).lastAtOrBefore(time);
+    }
+
+    /**
+     * Maps a sequence on all cores, a little ahead of its consumer and in order.
+     *
+     * @param bytes what a result will hold in memory
+     */
+    public <T, R> Sequence<R> computeAhead(Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> work) {
+        return reader.readAhead().compute(lane(), sources, bytes, work);
     }
 
     CommitReader reader() {

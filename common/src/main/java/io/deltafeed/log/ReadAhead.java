@@ -10,8 +10,10 @@ import io.deltafeed.runtime.Workload;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * a slow store costs the others their head start and no more.
  */
 final class ReadAhead implements AutoCloseable {
-    private static final int MAX_WINDOW = 32;
+    private static final int MAX_DOWNLOADS = 32;
+    private static final int STEPS_PER_CORE = 4;
     private static final long MAX_BYTES = 24 << 20;
 
     private final MemoryBudget budget;
@@ -38,8 +41,14 @@ final class ReadAhead implements AutoCloseable {
     }
 
     /** @param bytes what a result will hold in memory, or 0 if it is at hand and needs no thread */
-    <T, R> Sequence<R> map(Lane lane, Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> read) {
-        return new Window<>(lane, sources, bytes, read);
+    <T, R> Sequence<R> download(Lane lane, Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> read) {
+        return new Window<>(wanted -> lane.downloading(Workload.BACKLOG, wanted), MAX_DOWNLOADS, sources, bytes, read);
+    }
+
+    /** The same for work that needs a core, and so gains nothing from more than a few steps for each. */
+    <T, R> Sequence<R> compute(Lane lane, Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> work) {
+        return new Window<>(
+                wanted -> lane.computing(Workload.BACKLOG), STEPS_PER_CORE * lane.cores(), sources, bytes, work);
     }
 
     @Override
@@ -80,10 +89,11 @@ final class ReadAhead implements AutoCloseable {
         }
     }
 
-    private record Read<R>(FutureTask<R> task, int reservedBytes) {}
+    private record Read<R>(FutureTask<R> task, int bytes, boolean isReserved) {}
 
     private final class Window<T, R> implements Sequence<R> {
-        private final Lane lane;
+        private final IntFunction<Executor> executorFor;
+        private final int maxWidth;
         private final Sequence<T> sources;
         private final ToIntFunction<T> bytes;
         private final Function<T, R> read;
@@ -91,11 +101,17 @@ final class ReadAhead implements AutoCloseable {
         /** Starts small, so that a consumer that wants few values causes few reads. */
         private int width = 1;
 
-        private int reservedBytes;
+        private long pendingBytes;
         private boolean sourcesEnded;
 
-        Window(Lane lane, Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> read) {
-            this.lane = lane;
+        Window(
+                IntFunction<Executor> executorFor,
+                int maxWidth,
+                Sequence<T> sources,
+                ToIntFunction<T> bytes,
+                Function<T, R> read) {
+            this.executorFor = executorFor;
+            this.maxWidth = maxWidth;
             this.sources = sources;
             this.bytes = bytes;
             this.read = read;
@@ -103,10 +119,10 @@ final class ReadAhead implements AutoCloseable {
 
         @Override
         public @Nullable R next() {
-            while (!sourcesEnded && reads.size() < width && reservedBytes < maxBytes / 4) {
+            while (!sourcesEnded && reads.size() < width && pendingBytes < maxBytes / 4) {
                 extend();
             }
-            width = Math.min(width * 2, MAX_WINDOW);
+            width = Math.min(width * 2, maxWidth);
             Read<R> first = reads.poll();
             if (first == null) {
                 return null;
@@ -138,7 +154,8 @@ final class ReadAhead implements AutoCloseable {
                         new FutureTask<>(() -> {
                             throw failure;
                         }),
-                        0));
+                        0,
+                        false));
                 return;
             }
             if (source == null) {
@@ -148,16 +165,17 @@ final class ReadAhead implements AutoCloseable {
             FutureTask<R> task = new FutureTask<>(() -> read.apply(source));
             int wanted = bytes.applyAsInt(source);
             boolean inBackground = wanted > 0 && !reads.isEmpty() && tryReserve(wanted);
-            reads.add(new Read<>(task, inBackground ? wanted : 0));
+            reads.add(new Read<>(task, wanted, inBackground));
+            pendingBytes += wanted;
             if (inBackground) {
-                reservedBytes += wanted;
-                lane.downloading(Workload.BACKLOG, wanted).execute(task);
+
+                executorFor.apply(wanted).execute(task);
             }
         }
 
         private void release(Read<R> done) {
-            reservedBytes -= done.reservedBytes();
-            memory.release(done.reservedBytes());
+            pendingBytes -= done.bytes();
+            memory.release(done.isReserved() ? done.bytes() : 0);
         }
     }
 }

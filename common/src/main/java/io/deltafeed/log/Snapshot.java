@@ -79,7 +79,7 @@ public final class Snapshot {
                 requireInside(file);
                 count++;
                 bytes += file.size();
-                longestLineChars = Math.max(longestLineChars, CommitSummary.lineChars(file));
+                longestLineChars = Math.max(longestLineChars, file.textChars());
             }
         }
         return new Survey(new Totals(count, bytes), longestLineChars);

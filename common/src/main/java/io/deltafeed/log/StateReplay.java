@@ -24,7 +24,7 @@ final class StateReplay {
 
     static TableState stateAt(long version, LogHistory history, CommitReader reader) {
         StateReplay replay = new StateReplay(reader);
-        return replay.replay(history.segmentForState(version, replay::recall));
+        return replay.replay(history.segmentForState(version, replay::isKnownAt));
     }
 
     /** Saves later replays from going back past a commit whose state is known. */
@@ -32,8 +32,12 @@ final class StateReplay {
         reader.cache().put(reader.key(TableState.class, commit), state, bytes(state));
     }
 
-    private boolean recall(StoredFile commit) {
-        cached = reader.cache().find(reader.key(TableState.class, commit));
+    static @Nullable TableState recall(CommitReader reader, StoredFile commit) {
+        return reader.cache().find(reader.key(TableState.class, commit));
+    }
+
+    private boolean isKnownAt(StoredFile commit) {
+        cached = recall(reader, commit);
         return cached != null;
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.actions.FileStats;
 import io.deltafeed.core.Json;
+import io.deltafeed.core.JsonBytes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +19,9 @@ class FieldsTest {
 
     @Test
     void writesTheBytesThatJacksonDoes() {
-        Fields fields = new Fields();
         for (int round = 0; round < 2000; round++) {
+            JsonBytes out = new JsonBytes();
+            Fields fields = new Fields(out);
             Map<String, String> map = new LinkedHashMap<>();
             for (int entries = random.nextInt(3); entries > 0; entries--) {
                 map.put(text(), random.nextBoolean() ? null : text());
@@ -38,7 +40,7 @@ class FieldsTest {
             fields.number("number", number).flag("flag", number > 0).texts("texts", List.of(text, ""));
             fields.textMap("map", map).stats(new FileStats(text)).close();
 
-            assertThat(new String(fields.take(), UTF_8))
+            assertThat(new String(out.array(), 0, out.size(), UTF_8))
                     .isEqualTo(new String(Json.MAPPER.writeValueAsBytes(expected), UTF_8));
         }
     }

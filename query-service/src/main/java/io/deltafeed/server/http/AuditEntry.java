@@ -57,8 +57,8 @@ public final class AuditEntry {
         versions = first == last ? Long.toString(first) : first + "-" + last;
     }
 
-    public void countFile() {
-        files++;
+    public void countFiles(int count) {
+        files += count;
     }
 
     public void countRow() {

@@ -28,6 +28,7 @@ import org.springframework.web.servlet.HandlerMapping;
 public final class Exchange implements Lifetime {
     private static final int MAX_BODY_BYTES = 4 << 20;
     private static final int SMALL_BODY_BYTES = 128 << 10;
+    private static final int MIN_COMPRESSED_BYTES = 1 << 10;
     private static final String ATTRIBUTE = Exchange.class.getName();
 
     private final HttpServletRequest request;
@@ -130,10 +131,21 @@ public final class Exchange implements Lifetime {
     }
 
     public void sendJson(Object value) throws IOException {
-        byte[] json = Json.MAPPER.writeValueAsBytes(value);
         response.setContentType("application/json; charset=utf-8");
-        response.setContentLength(json.length);
-        response.getOutputStream().write(json);
+        sendWhole(Json.MAPPER.writeValueAsBytes(value));
+    }
+
+    /** Sends a body that is all at hand. A small one is not compressed, since it fits into one packet as it is. */
+    public void sendWhole(byte[] body) throws IOException {
+        if (body.length >= MIN_COMPRESSED_BYTES && Gzip.isAcceptedBy(this)) {
+            try (OutputStream compressed = Gzip.bodyOf(this)) {
+                compressed.write(body);
+            }
+        } else {
+            response.setHeader("Vary", "Accept-Encoding");
+            response.setContentLength(body.length);
+            response.getOutputStream().write(body);
+        }
     }
 
     /**

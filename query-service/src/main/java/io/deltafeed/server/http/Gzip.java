@@ -24,7 +24,7 @@ public final class Gzip extends GZIPOutputStream {
     public static OutputStream bodyOf(Exchange exchange) throws IOException {
         HttpServletResponse response = exchange.response();
         response.setHeader("Vary", "Accept-Encoding");
-        if (!isAccepted(requireNonNullElse(exchange.header("Accept-Encoding"), ""))) {
+        if (!isAcceptedBy(exchange)) {
             return response.getOutputStream();
         }
         response.setHeader("Content-Encoding", "gzip");
@@ -33,7 +33,8 @@ public final class Gzip extends GZIPOutputStream {
         return body;
     }
 
-    private static boolean isAccepted(String encodings) throws IOException {
+    static boolean isAcceptedBy(Exchange exchange) throws IOException {
+        String encodings = requireNonNullElse(exchange.header("Accept-Encoding"), "");
         return AcceptEncoding.parse(new StringReader(encodings)).stream()
                 .anyMatch(accepted -> accepted.getEncoding().equalsIgnoreCase("gzip"));
     }

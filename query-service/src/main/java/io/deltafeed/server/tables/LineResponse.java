@@ -5,15 +5,20 @@ import static io.deltafeed.server.tables.ClientHeaders.spelling;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.LineFormat;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.FileIdScheme;
 import io.deltafeed.lines.Line;
+import io.deltafeed.lines.LineBlock;
 import io.deltafeed.lines.LineEncoder;
+import io.deltafeed.log.DeltaTable;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
+import io.deltafeed.server.http.Gzip;
 import io.deltafeed.server.http.Refusal;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +28,14 @@ final class LineResponse {
 
     static final String CONTENT_TYPE = "application/x-ndjson; charset=utf-8";
 
-    private static final int BATCH_BYTES = 60 << 10;
+    private static final int BATCH_BYTES = 48 << 10;
 
     private final Exchange exchange;
     private final LineEncoder encoder;
     private final boolean promisedEndStream;
     private final ByteArrayOutputStream batch = new ByteArrayOutputStream(8 << 10);
+    private final DeltaTable table;
+    private @Nullable OutputStream body;
     private boolean hasUrls;
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -39,7 +46,14 @@ final class LineResponse {
             @Nullable String errorMessage,
             @Nullable Integer httpStatusErrorCode) {}
 
-    private LineResponse(Exchange exchange, LineEncoder encoder, long version, LineFormat format, boolean endStream) {
+    private LineResponse(
+            Exchange exchange,
+            DeltaTable table,
+            LineEncoder encoder,
+            long version,
+            LineFormat format,
+            boolean endStream) {
+        this.table = table;
         this.exchange = exchange;
         this.encoder = encoder;
         this.promisedEndStream = endStream;
@@ -58,23 +72,31 @@ final class LineResponse {
             exchange.response().setHeader(ClientHeaders.FILE_ID_HASH, spelling(askedFor));
         }
         LineEncoder encoder = LineEncoder.signing(table.config(), table.log().files(), format, client.idsIn(format));
-        return new LineResponse(exchange, encoder, version, format, client.wantsEndStreamAction());
+        return new LineResponse(exchange, table.log(), encoder, version, format, client.wantsEndStreamAction());
     }
 
     /** It never has an {@code endStreamAction}: Spark needs exactly two lines. */
     static LineResponse withoutFiles(Exchange exchange, SharedTable table, long version, LineFormat format) {
         return new LineResponse(
-                exchange, LineEncoder.locating(table.config(), table.log().files(), format), version, format, false);
+                exchange,
+                table.log(),
+                LineEncoder.locating(table.config(), table.log().files(), format),
+                version,
+                format,
+                false);
     }
 
-    void write(Line line) throws IOException {
-        append(encoder.encode(line));
-        if (line instanceof Line.FileLine) {
-            hasUrls = true;
-            exchange.audit().countFile();
-        }
-        if (batch.size() >= BATCH_BYTES) {
-            sendBatch();
+    /** Closes the sequence. */
+    void write(Sequence<Line> lines) throws IOException {
+        try (Sequence<LineBlock> blocks = LineBlock.allOf(lines, encoder, table)) {
+            for (LineBlock block = blocks.next(); block != null; block = blocks.next()) {
+                batch.write(block.bytes().array(), 0, block.bytes().size());
+                hasUrls |= block.files() > 0;
+                exchange.audit().countFiles(block.files());
+                if (batch.size() >= BATCH_BYTES) {
+                    sendBatch();
+                }
+            }
         }
     }
 
@@ -84,10 +106,11 @@ final class LineResponse {
     }
 
     void finish() throws IOException {
-        if (!exchange.response().isCommitted()) {
-            exchange.response().setContentLength(batch.size());
+        if (body == null) {
+            exchange.sendWhole(batch.toByteArray());
+        } else {
+            sendBatch().close();
         }
-        sendBatch();
     }
 
     /** Says why a response that has begun will not end, if the client has a way to hear it. */
@@ -96,22 +119,21 @@ final class LineResponse {
             Refusal refusal = exchange.explain(failure);
             // Spark decides by the status whether to try again.
             append(new EndStreamAction(null, null, null, refusal.getMessage(), refusal.status()));
-            sendBatch();
-            exchange.response().flushBuffer();
+            sendBatch().flush();
         }
     }
 
     private void append(EndStreamAction action) {
-        append(Json.MAPPER.writeValueAsBytes(Map.of("endStreamAction", action)));
-    }
-
-    private void append(byte[] line) {
-        batch.writeBytes(line);
+        batch.writeBytes(Json.MAPPER.writeValueAsBytes(Map.of("endStreamAction", action)));
         batch.write('\n');
     }
 
-    private void sendBatch() throws IOException {
-        batch.writeTo(exchange.response().getOutputStream());
+    private OutputStream sendBatch() throws IOException {
+        if (body == null) {
+            body = Gzip.bodyOf(exchange);
+        }
+        batch.writeTo(body);
         batch.reset();
+        return body;
     }
 }

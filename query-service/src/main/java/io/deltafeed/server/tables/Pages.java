@@ -49,18 +49,29 @@ record Pages(
 
     /** Returns the bookmark of the first file that did not fit, if there is one. Only files count. */
     private static <B> @Nullable B write(Answer<B> answer, long maxFiles, LineResponse response) throws IOException {
-        for (Line line : answer.head()) {
-            response.write(line);
+        Page<B> page = new Page<>(answer.lines().get(), maxFiles);
+        response.write(Sequence.<Line>from(page::nextLine, page.entries::close).after(answer.head()));
+        return page.next;
+    }
+
+    private static final class Page<B> {
+        private final Sequence<Answer.Entry<B>> entries;
+        private long filesLeft;
+        private @Nullable B next;
+
+        Page(Sequence<Answer.Entry<B>> entries, long maxFiles) {
+            this.entries = entries;
+            this.filesLeft = maxFiles;
         }
-        try (Sequence<Answer.Entry<B>> entries = answer.lines().get()) {
-            long files = 0;
-            for (Answer.Entry<B> entry = entries.next(); entry != null; entry = entries.next()) {
-                if (entry.line() instanceof Line.FileLine && ++files > maxFiles) {
-                    return entry.bookmark();
-                }
-                response.write(entry.line());
+
+        @Nullable
+        Line nextLine() {
+            Answer.Entry<B> entry = entries.next();
+            if (entry != null && entry.line() instanceof Line.FileLine && filesLeft-- == 0) {
+                next = entry.bookmark();
+                return null;
             }
-            return null;
+            return entry == null ? null : entry.line();
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.deltafeed.server.tables;
 
 import io.deltafeed.config.TableConfig.AccessMode;
-import io.deltafeed.lines.Line;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.SharedTable;
@@ -58,9 +58,7 @@ public final class TableRoutes {
         TableHead head = TableHead.of(version, table.shownStateAt(version), client.capabilities());
         memory.open(exchange, caller.name()).addText(TableHead.longestLineChars(head.lines()));
         LineResponse response = LineResponse.withoutFiles(exchange, table, version, head.format());
-        for (Line line : head.lines()) {
-            response.write(line);
-        }
+        response.write(Sequence.of(head.lines()));
         response.finish();
     }
 
