@@ -18,6 +18,7 @@ import io.deltafeed.server.limits.Slots;
 import io.deltafeed.server.listings.ListingRoutes;
 import io.deltafeed.server.login.Issuers;
 import io.deltafeed.server.login.Logins;
+import io.deltafeed.server.monitoring.MonitoringRoutes;
 import io.deltafeed.server.tables.QueryRoutes;
 import io.deltafeed.server.tables.RowRoute;
 import io.deltafeed.server.tables.SnapshotCursors;
@@ -28,6 +29,8 @@ import io.deltafeed.storage.Stores;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -50,6 +53,8 @@ final class Backend implements AutoCloseable {
     private final SnapshotCursors cursors = new SnapshotCursors();
     private final Slots downloads = new Slots(DOWNLOADS_PER_SHARE);
     private final RequestMemory memory = new RequestMemory(HEAP_BYTES);
+    private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final MonitoringRoutes monitoring = new MonitoringRoutes(meters);
     private final Slots responses;
     private final Waiters waiters;
     private final RowRoute rows;
@@ -67,6 +72,7 @@ final class Backend implements AutoCloseable {
         this.issuers = new Issuers(clock);
         this.lake = new Lake(stores, logs, clock, this::offer);
         lake.follow(config);
+        measure();
     }
 
     Catalog catalog() {
@@ -85,6 +91,7 @@ final class Backend implements AutoCloseable {
 
     List<Object> routes() {
         return List.of(
+                monitoring,
                 new ListingRoutes(),
                 new TableRoutes(memory),
                 new QueryRoutes(responses, memory, waiters, cursors),
@@ -97,7 +104,11 @@ final class Backend implements AutoCloseable {
         return responses.total() + downloads.total() + 2 * Slots.STANDBY_REQUESTS;
     }
 
-    void measure(MeterRegistry meters) {
+    MeterRegistry meters() {
+        return meters;
+    }
+
+    private void measure() {
         Gauge.builder("deltafeed.responses.active", responses::used).register(meters);
         Gauge.builder("deltafeed.downloads.active", downloads::used).register(meters);
         Gauge.builder("deltafeed.requests.waiting", waiters::count).register(meters);
@@ -133,7 +144,8 @@ final class Backend implements AutoCloseable {
                 logs;
                 cursors;
                 rows;
-                lake) {
+                lake;
+                monitoring) {
             waiters.close();
         }
     }

@@ -16,10 +16,9 @@ import org.apache.catalina.core.StandardHost;
 import org.apache.coyote.http11.Http11NioProtocol;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.Shutdown;
-import org.springframework.boot.web.server.servlet.context.AnnotationConfigServletWebServerApplicationContext;
+import org.springframework.boot.web.server.servlet.context.ServletWebServerApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.AbstractEnvironment;
-import org.springframework.core.env.MapPropertySource;
 
 /**
  * Tomcat and the Spring context on it. There is no {@code SpringApplication}: it would read properties from the
@@ -34,26 +33,24 @@ final class Listener implements AutoCloseable {
 
     private static final int BACKLOG = 4096;
     private static final int SMALL_BUFFER_BYTES = 2048;
+
+    /** Each full buffer is one call to the kernel, and with Tomcat's 8 KB those calls are a quarter of a response. */
+    private static final int WRITE_BUFFER_BYTES = 32 << 10;
+
     private static final int IDLE_BUFFER_SETS = 64;
 
-    private final AnnotationConfigServletWebServerApplicationContext context =
-            new AnnotationConfigServletWebServerApplicationContext();
+    private final ServletWebServerApplicationContext context = new ServletWebServerApplicationContext();
     private final Optional<Certificates> certificates;
     private final int port;
 
     Listener(ServerConfig config, Backend backend) {
         InetAddress address = resolve(config.host());
         certificates = config.tls().map(tls -> new Certificates(tls, config.host()));
-        AbstractEnvironment environment = new AbstractEnvironment() {};
-        environment.getPropertySources().addFirst(new MapPropertySource("deltafeed", WebSetup.PROPERTIES));
-        context.setEnvironment(environment);
+        context.setEnvironment(new AbstractEnvironment() {});
         context.setClassLoader(Listener.class.getClassLoader());
-        context.getBeanFactory().registerSingleton("backend", backend);
+
         context.getBeanFactory().registerSingleton("tomcat", tomcat(config, address, backend));
-        backend.routes()
-                .forEach(routes -> context.getBeanFactory()
-                        .registerSingleton(routes.getClass().getName(), routes));
-        context.register(WebSetup.class);
+        WebSetup.register(context, backend);
         try {
             context.refresh();
         } catch (RuntimeException e) {
@@ -94,6 +91,7 @@ final class Listener implements AutoCloseable {
             // Each waiting request keeps these buffers.
             http.setMaxHttpResponseHeaderSize(SMALL_BUFFER_BYTES);
             http.setProperty("socket.appReadBufSize", Integer.toString(SMALL_BUFFER_BYTES));
+            http.setProperty("socket.appWriteBufSize", Integer.toString(WRITE_BUFFER_BYTES));
             http.setProcessorCache(IDLE_BUFFER_SETS);
         });
         return tomcat;

@@ -95,12 +95,6 @@ class OpenApiTest {
     @Test
     void hasEveryRouteAndNoOther() {
         List<Operation> served = new ArrayList<>();
-        for (String endpoint : WebSetup.PROPERTIES
-                .get("management.endpoints.web.exposure.include")
-                .toString()
-                .split(",", -1)) {
-            served.add(new Operation("get", "/actuator/" + endpoint));
-        }
         try (Backend backend = new Backend(TestServer.shared().service().config(), Clock.systemUTC())) {
             for (Object routes : backend.routes()) {
                 for (Method method : routes.getClass().getDeclaredMethods()) {
