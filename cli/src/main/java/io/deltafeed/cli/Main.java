@@ -80,6 +80,19 @@ public final class Main {
     }
 
     public static void main(String[] args) {
+        int status = ExitCode.SOFTWARE;
+        try {
+            status = run(args);
+        } catch (Error fatal) {
+            LoggerFactory.getLogger(Main.class).error("Unexpected failure", fatal);
+        } finally {
+            // Also after an Error, when a library's threads would keep a process alive that does nothing.
+            System.exit(status);
+        }
+    }
+
+    /** Runs a command with the process's streams and logs, and returns its exit status. */
+    public static int run(String... args) {
         silenceUnsafeWarning();
         CommandLine deltafeed = commandLine()
                 .setOut(new PrintWriter(System.out, true, UTF_8))
@@ -89,15 +102,7 @@ public final class Main {
             Logs.start(options.logFormat, options.verbose);
             return new RunLast().execute(parsed);
         });
-        int status = ExitCode.SOFTWARE;
-        try {
-            status = deltafeed.execute(args);
-        } catch (Error fatal) {
-            LoggerFactory.getLogger(Main.class).error("Unexpected failure", fatal);
-        } finally {
-            // Also after an Error, when a library's threads would keep a process alive that does nothing.
-            System.exit(status);
-        }
+        return deltafeed.execute(args);
     }
 
     /** The commands, without what concerns the whole process: its streams, its logs and its exit. */

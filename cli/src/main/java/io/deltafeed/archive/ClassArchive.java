@@ -1,0 +1,101 @@
+package io.deltafeed.archive;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.utils.Utils;
+
+/**
+ * Makes an archive of the classes that deltafeed loads, parsed and verified, for this JDK and this class path. One
+ * process runs the {@link Rehearsal} and lists its classes, and a second one archives them.
+ */
+public final class ClassArchive {
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    /** The JVM refuses an archive whose native access differs from its own. */
+    private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+
+    private final Path archive;
+    private final Path scratch;
+    private final Path log;
+
+    private ClassArchive(Path archive) {
+        this.archive = archive;
+        this.scratch = archive.resolveSibling("archiving");
+        this.log = archive.resolveSibling("archiving.log");
+    }
+
+    /**
+     * Takes the archive's path. A failure leaves an empty file there, so that no later start tries again. If another
+     * process is making an archive in that folder, this one does nothing.
+     */
+    public static void main(String[] args) throws IOException, InterruptedException {
+        Path archive = Path.of(args[0]).toAbsolutePath();
+        Runtime.getRuntime().addShutdownHook(new Thread(ClassArchive::endChildren));
+        try (FileChannel file = FileChannel.open(archive.resolveSibling("archiving.lock"), CREATE, WRITE);
+                FileLock lock = file.tryLock()) {
+            if (lock != null && !new ClassArchive(archive).make()) {
+                System.exit(1);
+            }
+        }
+    }
+
+    private boolean make() throws IOException, InterruptedException {
+        System.err.println("deltafeed: preparing quick starts, once for this build and this JDK");
+        Utils.delete(scratch.toFile());
+        Files.deleteIfExists(log);
+        Path classes = Files.createDirectories(scratch).resolve("classes.txt");
+        Path draft = scratch.resolve("classes.jsa");
+        boolean isMade = java(
+                        "-XX:DumpLoadedClassList=" + classes,
+                        "-XX:TieredStopAtLevel=1",
+                        "-Xmx512m",
+                        "-Djava.io.tmpdir=" + scratch,
+                        Rehearsal.class.getName())
+                && java("-Xshare:dump", "-XX:SharedClassListFile=" + classes, "-XX:SharedArchiveFile=" + draft);
+        if (!isMade) {
+            System.err.println("deltafeed: that failed, so starts will be slower. The cause is in " + log);
+            Files.deleteIfExists(draft);
+            Files.createFile(draft);
+        }
+        // A running deltafeed has mapped the old file, so that is replaced and never written to.
+        Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
+        Utils.delete(scratch.toFile());
+        return isMade;
+    }
+
+    private boolean java(String... args) throws IOException, InterruptedException {
+        ProcessBuilder builder = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        NATIVE_ACCESS,
+                        "-cp",
+                        System.getProperty("java.class.path"))
+                .directory(scratch.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        builder.command().addAll(List.of(args));
+        // The user's proxies, credentials and agents are not for a rehearsal.
+        builder.environment().keySet().retainAll(Set.of("LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH"));
+        builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        Process process = builder.start();
+        try {
+            return process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS) && process.exitValue() == 0;
+        } finally {
+            process.destroyForcibly().waitFor();
+        }
+    }
+
+    private static void endChildren() {
+        ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly);
+    }
+}
