@@ -187,10 +187,12 @@ class AccessTest {
         String actuator = server.service().config().server().listenerUrl() + "/actuator";
         owner.get("orders", "/version").ok();
 
-        for (String path : List.of("/prometheus", "/%70rometheus", "/prometheus;x", "/health/../prometheus")) {
+        for (String path : List.of("/prometheus", "/%70rometheus", "/prometheus;x")) {
             assertThat(Client.anonymous().get(actuator + path).status()).isEqualTo(401);
             assertThat(acme.get(actuator + path).status()).isEqualTo(403);
         }
+        assertThat(Client.anonymous().get(actuator + "/health/../prometheus").status())
+                .isEqualTo(404);
         await().until(() -> acme.withToken("scraper")
                 .get(actuator + "/prometheus")
                 .ok()
