@@ -54,8 +54,14 @@ final class PublishParser {
     }
 
     static PublisherConfig publisher(Setting setting, String serverHost) {
-        Section publisher =
-                setting.section("name", "host", "port", "pollIntervalMs", "checkpointPartitions", "replicationFactor");
+        Section publisher = setting.section(
+                "name",
+                "host",
+                "port",
+                "pollIntervalMs",
+                "listIntervalSeconds",
+                "checkpointPartitions",
+                "replicationFactor");
         String name = publisher.get("name").text("deltafeed");
         if (!name.matches("[\\w.-]{1,100}")) {
             throw publisher.get("name").error("starts topic names, so it must be at most 100 " + TOPIC_RULE);
@@ -66,7 +72,9 @@ final class PublishParser {
                 publisher.get("port").integer(0, 65535, 8081),
                 Duration.ofMillis(publisher.get("pollIntervalMs").integer(1, 3_600_000, 250)),
                 publisher.get("checkpointPartitions").integer(1, MAX_PARTITIONS, 8),
-                publisher.get("replicationFactor").optional(factor -> (short) factor.number(1, Short.MAX_VALUE)));
+                publisher.get("replicationFactor").optional(factor -> (short) factor.number(1, Short.MAX_VALUE)),
+                Duration.ofSeconds(publisher.get("listIntervalSeconds").integer(0, 86_400, (int)
+                        PublisherConfig.DEFAULT_LIST_INTERVAL.toSeconds())));
     }
 
     PublishConfig publish(Setting setting, Table table) {

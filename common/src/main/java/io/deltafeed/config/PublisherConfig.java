@@ -9,6 +9,7 @@ import java.util.Optional;
  * @param name the prefix of topics, the group and transactional ids
  * @param port of health, metrics and the status page; 0 turns them off
  * @param replicationFactor of the topics that it creates; absent for the broker's default
+ * @param listInterval the longest time for which a quiet table is polled by name alone, without a listing
  */
 public record PublisherConfig(
         String name,
@@ -16,7 +17,19 @@ public record PublisherConfig(
         int port,
         Duration pollInterval,
         int checkpointPartitions,
-        Optional<Short> replicationFactor) {
+        Optional<Short> replicationFactor,
+        Duration listInterval) {
+    static final Duration DEFAULT_LIST_INTERVAL = Duration.ofMinutes(5);
+
+    public PublisherConfig(
+            String name,
+            String host,
+            int port,
+            Duration pollInterval,
+            int checkpointPartitions,
+            Optional<Short> replicationFactor) {
+        this(name, host, port, pollInterval, checkpointPartitions, replicationFactor, DEFAULT_LIST_INTERVAL);
+    }
 
     public String checkpointTopic() {
         return name + ".checkpoints";

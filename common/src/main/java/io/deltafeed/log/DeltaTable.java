@@ -57,6 +57,14 @@ public final class DeltaTable {
         return head().version();
     }
 
+    /**
+     * Whether the next version is absent. That takes no listing, so it is cheaper than {@link #head}, but it says the same
+     * of a log that has a gap there, or has been cleaned, replaced or deleted.
+     */
+    public boolean seemsToEndAt(long version) {
+        return folder.seemsToEndAt(version);
+    }
+
     /** Whether the last look for the head found no log. This makes no call. */
     public boolean wasAbsent() {
         return history.wasAbsent();

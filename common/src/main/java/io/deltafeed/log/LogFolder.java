@@ -58,8 +58,19 @@ final class LogFolder {
         return new RatifiedEntries(location(), version, ratified, listFrom(version));
     }
 
+    /** Asks for the next commit by name, or asks the catalog, and lists nothing. */
+    boolean seemsToEndAt(long version) {
+        return catalog != null
+                ? catalog.get().latestVersion() == version
+                : files.stat(location().child(padded(version + 1) + ".json")).isEmpty();
+    }
+
+    private static String padded(long version) {
+        return String.format(Locale.ROOT, "%020d", version);
+    }
+
     private Sequence<Entry> listFrom(long version) {
-        String before = String.format(Locale.ROOT, "%020d", Math.max(version, 0));
+        String before = padded(Math.max(version, 0));
         // Every commit and checkpoint starts with 0, which keeps subfolders such as _sidecars out of the listing.
         return new Entries(files.list(location(), "0", before).map(NamedFile::of));
     }

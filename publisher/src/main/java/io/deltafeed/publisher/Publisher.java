@@ -92,7 +92,8 @@ public final class Publisher implements AutoCloseable {
     /** Adds, changes and removes tables. The others go on undisturbed, unless the settings of storage or the registry have changed. */
     public synchronized void reload(Config changed) {
         if (!needingRestart(changed).equals(needingRestart(config))) {
-            LOG.warn("Changes under 'kafka' and 'publisher', pollIntervalMs aside, take effect at the next start");
+            LOG.warn(
+                    "Changes under 'kafka' and 'publisher', pollIntervalMs and listIntervalSeconds aside, take effect at the next start");
         }
         config = changed;
         lake.follow(PublishedTable.relevantPartOf(changed));
@@ -171,7 +172,7 @@ public final class Publisher implements AutoCloseable {
             wanted.put(table.name(), !renewAll && table.equals(running) ? running : table);
         }
         tables = Map.copyOf(wanted);
-        lines.publish(tables, now.publisher().pollInterval());
+        lines.publish(tables, now.publisher());
         rows.publish(tables.values());
     }
 
@@ -184,7 +185,10 @@ public final class Publisher implements AutoCloseable {
     }
 
     private static List<Object> commonToTables(Config config) {
-        return List.of(config.schemaRegistry(), config.publisher().pollInterval());
+        return List.of(
+                config.schemaRegistry(),
+                config.publisher().pollInterval(),
+                config.publisher().listInterval());
     }
 
     private static List<Object> needingRestart(Config config) {

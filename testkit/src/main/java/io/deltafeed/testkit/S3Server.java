@@ -96,6 +96,10 @@ public final class S3Server implements AutoCloseable {
                 new ByteArrayInputStream(content));
     }
 
+    public void delete(String key) {
+        blobs.removeBlob(BUCKET, key);
+    }
+
     /** Begins an outage: open connections break and new ones are refused. The objects stay. */
     public synchronized void stop() {
         try {

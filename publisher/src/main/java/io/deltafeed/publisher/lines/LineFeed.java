@@ -49,6 +49,9 @@ final class LineFeed implements AutoCloseable {
     /** What was last found to need nothing, which makes a poll that finds the same cost one call to storage. */
     private @Nullable Settled settled;
 
+    /** Under some access policies, S3 answers "denied" for a file that is absent. Such a table is always listed. */
+    private boolean isAskingDenied;
+
     LineFeed(PublishedTable table, Tracker tracker, Clock clock) {
         this.table = table;
         this.tracker = tracker;
@@ -105,6 +108,24 @@ final class LineFeed implements AutoCloseable {
         return moved ? Step.ADVANCED : Step.IDLE;
     }
 
+    /** Whether the next step would find nothing either, as far as can be told without a listing. */
+    boolean seemsSettled(Lease lease) {
+        if (settled == null
+                || isAskingDenied
+                || !settled.checkpoint().equals(lease.kafka().checkpoint(table.name()))) {
+            return false;
+        }
+        try {
+            return table.deltaLog().seemsToEndAt(settled.head().version());
+        } catch (DeltafeedException e) {
+            if (e.code() != ErrorCode.STORAGE_DENIED) {
+                throw e;
+            }
+            isAskingDenied = true;
+            return false;
+        }
+    }
+
     /** The head at which the last step found nothing to do. */
     LogHead settledHead() {
         return requireNonNull(settled).head();
@@ -119,6 +140,8 @@ final class LineFeed implements AutoCloseable {
     @Override
     public void close() {
         reader.close();
+        // The denial may have been of everything, and may pass.
+        isAskingDenied = false;
     }
 
     private void start(Lease lease, TransactionLog kafka) {

@@ -1,11 +1,11 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.status.StatusServer;
 import io.deltafeed.publisher.table.PublishedTable;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,14 +34,14 @@ public final class LinePublisher implements AutoCloseable {
 
     /** Publishes the lines of these tables. One that is the same object as before goes on undisturbed. */
     @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
-    public synchronized void publish(Map<String, PublishedTable> tables, Duration pollInterval) {
+    public synchronized void publish(Map<String, PublishedTable> tables, PublisherConfig settings) {
         Map.copyOf(runners).forEach((name, runner) -> {
             if (runner.table() != tables.get(name)) {
                 runner.close();
                 runners.remove(name);
             }
         });
-        Pace pace = new Pace(pollInterval);
+        Pace pace = new Pace(settings.pollInterval(), settings.listInterval());
         tables.forEach((name, table) -> {
             if (!runners.containsKey(name)) {
                 LineRunner runner = new LineRunner(table, context, pace);

@@ -62,6 +62,7 @@ final class LineRunner {
     private final LineFeed feed;
     private TableFiles.@Nullable Watch watch;
     private long advancedNanos;
+    private long listedNanos;
     private int failures;
 
     // Guarded by this.
@@ -87,14 +88,22 @@ final class LineRunner {
         return table;
     }
 
-    synchronized void wake() {
+    void wake() {
+        start(() -> proceed(BatchLimit.SMALL));
+    }
+
+    private void poll() {
+        start(() -> lane.errands(Workload.SMALL).execute(() -> run(BatchLimit.SMALL, true)));
+    }
+
+    private synchronized void start(Runnable work) {
         if (running) {
             wokenWhileRunning = true;
         } else if (!closed) {
             running = true;
             idleAt = null;
             cancelAlarm();
-            proceed(BatchLimit.SMALL);
+            work.run();
         }
     }
 
@@ -108,21 +117,21 @@ final class LineRunner {
         }
     }
 
-    private void run(BatchLimit limit) {
+    /** @param isPoll whether only time has passed since the last step found nothing to do */
+    private void run(BatchLimit limit, boolean isPoll) {
         cancelAlarm();
         Lease lease = closed ? null : context.ownership().leaseFor(table.name());
         if (lease == null) {
             letGo();
             tracker.released();
-            rest(null);
+            rest(null, this::wake);
             return;
         }
         try {
             // Before the step, so that no commit falls between its listing and the watch.
             watch = watch != null ? watch : table.deltaLog().watch(this::wake).orElse(null);
-            switch (steps(lease, limit)) {
-                case IDLE ->
-                    restAt(feed.settledHead(), pace.afterQuiet(Duration.ofNanos(lane.nanoTime() - advancedNanos)));
+            switch (isPoll && seemsSettled(lease) ? Step.IDLE : steps(lease, limit)) {
+                case IDLE -> restAt(feed.settledHead(), pace.afterQuiet(since(advancedNanos)));
                 case ADVANCED -> proceed(BatchLimit.SMALL);
                 case BEHIND, NEEDS_ROOM, INSIDE_VERSION -> proceed(BatchLimit.LARGE);
             }
@@ -144,7 +153,19 @@ final class LineRunner {
         }
     }
 
+    /** Listing a watched folder costs nothing. */
+    private boolean seemsSettled(Lease lease) {
+        return watch == null
+                && !pace.needsListing(since(advancedNanos), since(listedNanos))
+                && feed.seemsSettled(lease);
+    }
+
+    private Duration since(long nanos) {
+        return Duration.ofNanos(lane.nanoTime() - nanos);
+    }
+
     private Step steps(Lease lease, BatchLimit limit) {
+        listedNanos = lane.nanoTime();
         long turnEndNanos = lane.nanoTime() + (limit.splitsVersions() ? TURN.toNanos() : 0);
         Step step;
         do {
@@ -180,7 +201,7 @@ final class LineRunner {
         if (!closed && lease.equals(context.ownership().leaseFor(table.name()))) {
             tracker.failed(failure);
         }
-        rest(Backoff.after(failure, ++failures, Duration.ZERO));
+        rest(Backoff.after(failure, ++failures, Duration.ZERO), this::wake);
     }
 
     private synchronized void proceed(BatchLimit limit) {
@@ -189,13 +210,13 @@ final class LineRunner {
             letGo();
         } else {
             lane.errands(limit.splitsVersions() ? Workload.BACKLOG : Workload.SMALL)
-                    .execute(() -> run(limit));
+                    .execute(() -> run(limit, false));
         }
     }
 
     private void restAt(LogHead head, Duration delay) {
         synchronized (this) {
-            rest(delay);
+            rest(delay, this::poll);
             idleAt = running ? null : head;
         }
         context.runnersAt().apply(table.config().location()).stream()
@@ -217,13 +238,13 @@ final class LineRunner {
     }
 
     /** @param delay null to rest until woken */
-    private synchronized void rest(@Nullable Duration delay) {
+    private synchronized void rest(@Nullable Duration delay, Runnable then) {
         if (wokenWhileRunning || closed) {
             proceed(BatchLimit.SMALL);
             return;
         }
         running = false;
-        alarm = delay == null ? null : lane.after(delay, this::wake);
+        alarm = delay == null ? null : lane.after(delay, then);
     }
 
     private synchronized void cancelAlarm() {
