@@ -16,14 +16,11 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * Makes an archive of the classes that deltafeed loads, parsed and verified, for this JDK and this class path. One
- * process runs the {@link Rehearsal} and lists its classes, and a second one archives them.
+ * Makes an archive of the classes that deltafeed loads, parsed and verified, for this JDK and this class path. Another
+ * process runs the {@link Rehearsal}, and its JVM writes the archive as it exits.
  */
 public final class ClassArchive {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
-
-    /** The JVM refuses an archive whose native access differs from its own. */
-    private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
 
     private final Path archive;
     private final Path scratch;
@@ -54,16 +51,9 @@ public final class ClassArchive {
         System.err.println("deltafeed: preparing quick starts, once for this build and this JDK");
         Utils.delete(scratch.toFile());
         Files.deleteIfExists(log);
-        Path classes = Files.createDirectories(scratch).resolve("classes.txt");
-        Path draft = scratch.resolve("classes.jsa");
-        boolean isMade = java(
-                        "-XX:DumpLoadedClassList=" + classes,
-                        "-XX:TieredStopAtLevel=1",
-                        "-Xmx512m",
-                        "-Djava.io.tmpdir=" + scratch,
-                        Rehearsal.class.getName())
-                && java("-Xshare:dump", "-XX:SharedClassListFile=" + classes, "-XX:SharedArchiveFile=" + draft);
-        if (!isMade) {
+        Path draft = Files.createDirectories(scratch).resolve("classes.jsa");
+        boolean isMade = rehearse(draft) && Files.exists(draft);
+if (!isMade) {
             System.err.println("deltafeed: that failed, so starts will be slower. The cause is in " + log);
             Files.deleteIfExists(draft);
             Files.createFile(draft);
@@ -74,16 +64,16 @@ public final class ClassArchive {
         return isMade;
     }
 
-    private boolean java(String... args) throws IOException, InterruptedException {
+    private boolean rehearse(Path draft) throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        NATIVE_ACCESS,
-                        "-cp",
-                        System.getProperty("java.class.path"))
+                        "-XX:ArchiveClassesAtExit=" + draft,
+// The JVM refuses an archive whose native access differs from its own.
+"--enable-native-access=ALL-UNNAMED", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx512m", "-Djava.io.tmpdir=" + scratch, "-cp", System.getProperty("java.class.path"), Rehearsal.class.getName())
                 .directory(scratch.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
-        builder.command().addAll(List.of(args));
+        
         // The user's proxies, credentials and agents are not for a rehearsal.
         builder.environment().keySet().retainAll(Set.of("LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH"));
         builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");

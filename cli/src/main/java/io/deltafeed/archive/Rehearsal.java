@@ -17,8 +17,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Does once what users do, in the working folder and on loopback, so that the JVM can list the classes which that takes.
- * A class that is missing from the list is still loaded, only more slowly.
+ * Does once what users do, in the working folder and on loopback, so that the JVM can archive the classes which that takes.
+ * A class that is missing from the archive is still loaded, only more slowly.
  */
 public final class Rehearsal {
     /** The sample table has a log checkpoint by then. */
