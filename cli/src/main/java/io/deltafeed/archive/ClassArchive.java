@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.utils.Utils;
@@ -53,7 +52,7 @@ public final class ClassArchive {
         Files.deleteIfExists(log);
         Path draft = Files.createDirectories(scratch).resolve("classes.jsa");
         boolean isMade = rehearse(draft) && Files.exists(draft);
-if (!isMade) {
+        if (!isMade) {
             System.err.println("deltafeed: that failed, so starts will be slower. The cause is in " + log);
             Files.deleteIfExists(draft);
             Files.createFile(draft);
@@ -68,12 +67,19 @@ if (!isMade) {
         ProcessBuilder builder = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:ArchiveClassesAtExit=" + draft,
-// The JVM refuses an archive whose native access differs from its own.
-"--enable-native-access=ALL-UNNAMED", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx512m", "-Djava.io.tmpdir=" + scratch, "-cp", System.getProperty("java.class.path"), Rehearsal.class.getName())
+                        // The JVM refuses an archive whose native access differs from its own.
+                        "--enable-native-access=ALL-UNNAMED",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-Xmx512m",
+                        "-Djava.io.tmpdir=" + scratch,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Rehearsal.class.getName())
                 .directory(scratch.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
-        
+
         // The user's proxies, credentials and agents are not for a rehearsal.
         builder.environment().keySet().retainAll(Set.of("LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH"));
         builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");

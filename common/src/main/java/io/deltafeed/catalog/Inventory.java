@@ -9,7 +9,9 @@ import io.deltafeed.config.TableLookup;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.runtime.Workload;
 import io.deltafeed.storage.Stores;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +58,28 @@ public final class Inventory {
     /** Of one of {@link #config}'s tables. It is the same object as in the inventory before, unless the table has changed. */
     public DeltaTable logOf(TableConfig table) {
         return requireNonNull(logs.get(table.name()));
+    }
+
+    /**
+     * Looks at one table of each store, in the background. A store's first call loads its client, logs in and connects,
+     * which a service can have done while the rest of it starts.
+     */
+    public void warmUpStores() {
+        Set<String> seen = new HashSet<>();
+        for (TableConfig table : config.tables()) {
+            DeltaTable log = logOf(table);
+            if (seen.add(log.lane().store())) {
+                log.lane().errands(Workload.SMALL).execute(() -> lookAt(log));
+            }
+        }
+    }
+
+    private static void lookAt(DeltaTable log) {
+        try {
+            log.head();
+        } catch (RuntimeException e) {
+            // Whoever needs the table meets this failure too, and reports it.
+        }
     }
 
     public List<Notice> notices() {

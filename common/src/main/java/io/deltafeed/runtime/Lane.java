@@ -16,6 +16,11 @@ public final class Lane {
         this.store = store;
     }
 
+    /** Lanes with the same store share its slots. */
+    public String store() {
+        return store;
+    }
+
     /** For steps that need a core, and wait for nothing slower than the local disk. */
     public Executor computing(Workload workload) {
         return step -> scheduler.computing(workload).add(this, 1, step);

@@ -150,6 +150,7 @@ public final class Publisher implements AutoCloseable {
                     statusPort);
         }
         lake.follow(PublishedTable.relevantPartOf(config));
+        lake.inventory().warmUpStores();
         if (lake.inventory().declared().discoveries().isEmpty()) {
             LOG.info("Publishing {} {} as {}", tables.size(), tables.size() == 1 ? "table" : "tables", cluster.name());
         } else {

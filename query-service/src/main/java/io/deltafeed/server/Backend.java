@@ -72,6 +72,7 @@ final class Backend implements AutoCloseable {
         this.issuers = new Issuers(clock);
         this.lake = new Lake(stores, logs, clock, this::offer);
         lake.follow(config);
+        lake.inventory().warmUpStores();
         measure();
     }
 

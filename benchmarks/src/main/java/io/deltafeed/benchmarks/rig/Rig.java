@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Folders, servers and programs. The servers start when they are first needed. The working folder is the checkout. */
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
-            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
+            "@cli/compiler.options -XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
     private static final String RELEASE = "2d26edb";
     private static final Path HUGE_PAGES = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
 
@@ -91,7 +91,7 @@ public final class Rig implements AutoCloseable {
         return startJava(Cores.ALL, List.of("-XX:+UseParallelGC"), main, args);
     }
 
-    /** With the collector, the heap and the pages that the launcher gives by default, and then {@code JAVA_OPTS}. */
+    /** With the compiler's flags, the collector, the heap and the pages that the launcher gives by default, and then {@code JAVA_OPTS}. */
     public Child javaWithLauncherFlags(Cores cores, Class<?> main, Object... args) throws IOException {
         boolean hasHugePages =
                 Files.exists(HUGE_PAGES) && Files.readString(HUGE_PAGES).contains("[madvise]");

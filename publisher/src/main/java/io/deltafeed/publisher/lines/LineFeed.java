@@ -17,6 +17,7 @@ import io.deltafeed.runtime.Memory;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,7 +46,7 @@ final class LineFeed implements AutoCloseable {
 
     private final PublishedTable table;
     private final Tracker tracker;
-    private final LineReader reader;
+    private final BatchPipeline batches;
     /** What was last found to need nothing, which makes a poll that finds the same cost one call to storage. */
     private @Nullable Settled settled;
 
@@ -55,11 +56,14 @@ final class LineFeed implements AutoCloseable {
     LineFeed(PublishedTable table, Tracker tracker, Clock clock) {
         this.table = table;
         this.tracker = tracker;
-        this.reader = new LineReader(table, clock, tracker::oldestUnpublished);
+        this.batches = new BatchPipeline(table, clock, tracker::oldestUnpublished);
     }
 
-    /** @param memory is told of the batch, if there is one; the caller releases that afterwards */
-    Step step(Lease lease, BatchLimit limit, Memory memory) {
+    /**
+     * @param memory is told of the batch, if there is one; the caller releases that afterwards
+     * @param ahead reads the next batch while this one commits; null unless the next step follows at once
+     */
+    Step step(Lease lease, BatchLimit limit, Memory memory, @Nullable Executor ahead) {
         TransactionLog kafka = lease.kafka();
         Checkpoint from = kafka.checkpoint(table.name());
         if (from != null) {
@@ -77,7 +81,7 @@ final class LineFeed implements AutoCloseable {
         PositionGuard.ofLines(table).checkSettings(from, kafka.checkpointPartitions());
         try {
             return table.publish().lines() && from.linesOffSince() == null
-                    ? publish(lease, from, head, limit, memory)
+                    ? publish(lease, from, head, limit, memory, ahead)
                     : withoutLines(lease, from, head);
         } catch (DeltafeedException e) {
             if (!recovers(lease, from, e)) {
@@ -87,14 +91,18 @@ final class LineFeed implements AutoCloseable {
         }
     }
 
-    private Step publish(Lease lease, Checkpoint from, LogHead head, BatchLimit limit, Memory memory) {
+    private Step publish(
+            Lease lease, Checkpoint from, LogHead head, BatchLimit limit, Memory memory, @Nullable Executor ahead) {
         TopicInfo topic = PositionGuard.ofLines(table)
                 .checkTopic(from.target(), lease.kafka().topic(from.target().topic()));
         memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
-        LineBatch batch = reader.read(from, head, topic, limit);
+        LineBatch batch = batches.read(new BatchPipeline.Request(from, head, topic, limit));
         Checkpoint reached = batch.checkpoint();
         boolean moved = !reached.equals(from);
         if (moved) {
+            if (ahead != null && reached.completeVersion() < head.version()) {
+                batches.readAhead(new BatchPipeline.Request(reached, head, topic, limit), ahead);
+            }
             if (!lease.commit(from, batch)) {
                 return Step.ADVANCED;
             }
@@ -133,13 +141,13 @@ final class LineFeed implements AutoCloseable {
 
     /** Lets go of what has been read ahead, which would add up if every waiting table kept it. */
     void pause() {
-        reader.dropCommits();
+        batches.pause();
     }
 
     /** Lets go of open files. The feed can still be used. */
     @Override
     public void close() {
-        reader.close();
+        batches.close();
         // The denial may have been of everything, and may pass.
         isAskingDenied = false;
     }

@@ -29,7 +29,6 @@ final class LineReader implements AutoCloseable {
     private final PublishedTable table;
     private final FileFilter allowed;
     private final Clock clock;
-    private final LongConsumer onOldestUnpublished;
 
     /** The checkpoint for which the next two hold. */
     private @Nullable Checkpoint keptFor;
@@ -40,26 +39,29 @@ final class LineReader implements AutoCloseable {
     /** The commits from there on, read ahead while a batch is sent. They hold for as long as the log's head does. */
     private @Nullable OpenCommits open;
 
-    /** @param onOldestUnpublished told the time of the first commit of each batch */
-    LineReader(PublishedTable table, Clock clock, LongConsumer onOldestUnpublished) {
+    LineReader(PublishedTable table, Clock clock) {
         this.table = table;
         this.allowed = table.newFileFilter();
         this.clock = clock;
-        this.onOldestUnpublished = onOldestUnpublished;
     }
 
-    /** The batch's checkpoint is {@code from} if there is nothing new, or nothing that fits. */
-    LineBatch read(Checkpoint from, LogHead head, TopicInfo topic, BatchLimit limit) {
+    /**
+     * The batch's checkpoint is the request's if there is nothing new, or nothing that fits.
+     *
+     * @param onFirstCommit is told the time of the batch's first commit, even if reading then fails
+     */
+    LineBatch read(BatchPipeline.Request request, LongConsumer onFirstCommit) {
+        Checkpoint from = request.from();
         if (!from.equals(keptFor)) {
             close();
         }
         keptFor = null;
-        Draft draft = new Draft(from, topic, limit);
+        Draft draft = new Draft(from, request.topic(), request.limit());
         try {
-            OpenCommits commits = commitsAfter(from, head);
+            OpenCommits commits = commitsAfter(from, request.head());
             Commit commit = commits.peek();
             if (commit != null) {
-                onOldestUnpublished.accept(commit.timestampMillis());
+                onFirstCommit.accept(commit.timestampMillis());
                 draft.fill(commits);
             }
         } catch (DeltafeedException e) {
@@ -145,7 +147,7 @@ final class LineReader implements AutoCloseable {
         /** Whether the version fitted. */
         private boolean take(Commit commit, LineEncoder encoder) {
             if (current == null) {
-                TableState at = state == null ? table.deltaLog().stateAt(commit.version()) : commit.applyTo(state);
+                TableState at = state == null ? table.deltaLog().stateAt(commit) : commit.applyTo(state);
                 current = new VersionLines(table, allowed, reached, commit, at);
             }
             VersionLines version = current;

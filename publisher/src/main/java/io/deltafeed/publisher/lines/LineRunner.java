@@ -168,16 +168,19 @@ final class LineRunner {
         listedNanos = lane.nanoTime();
         long turnEndNanos = lane.nanoTime() + (limit.splitsVersions() ? TURN.toNanos() : 0);
         Step step;
+        boolean isInTurn;
         do {
+            // It is decided before the step, so that a batch is read ahead only if it will be used.
+            isInTurn = lane.nanoTime() - turnEndNanos < 0;
             try (Reservation batch = account.newReservation()) {
-                step = feed.step(lease, limit, batch);
+                step = feed.step(lease, limit, batch, isInTurn ? lane.errands(Workload.BACKLOG) : null);
             }
             if (step != Step.NEEDS_ROOM) {
                 failures = 0;
                 tracker.healthy();
                 advancedNanos = step == Step.IDLE ? advancedNanos : lane.nanoTime();
             }
-        } while (!closed && goesOn(step, lane.nanoTime() - turnEndNanos < 0));
+        } while (!closed && goesOn(step, isInTurn));
         feed.pause();
         account.dropCredit();
         return step;

@@ -209,7 +209,15 @@ final class Simulation implements SimulatedKafka.Hooks {
             try {
                 if (lease != null) {
                     feeds.get(random.nextInt(feeds.size()))
-                            .step(lease, new BatchLimit(1 << random.nextInt(16), random.nextInt(4) > 0), memory);
+                            .step(
+                                    lease,
+                                    new BatchLimit(1 << random.nextInt(16), random.nextInt(4) > 0),
+                                    memory,
+                                    task -> {
+                                        if (coin()) {
+                                            task.run();
+                                        }
+                                    });
                 }
             } catch (DeltafeedException e) {
                 assertThat(e.code())

@@ -4,6 +4,7 @@ import static io.deltafeed.server.tables.ClientHeaders.spelling;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.deltafeed.core.Json;
+import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.FileIdScheme;
@@ -90,12 +91,11 @@ final class LineResponse {
     void write(Sequence<Line> lines) throws IOException {
         try (Sequence<LineBlock> blocks = LineBlock.allOf(lines, encoder, table)) {
             for (LineBlock block = blocks.next(); block != null; block = blocks.next()) {
-                batch.write(block.bytes().array(), 0, block.bytes().size());
+                JsonBytes bytes = block.bytes();
+                OutputStream target = batch.size() + bytes.size() < BATCH_BYTES ? batch : sendBatch();
+                target.write(bytes.array(), 0, bytes.size());
                 hasUrls |= block.files() > 0;
                 exchange.audit().countFiles(block.files());
-                if (batch.size() >= BATCH_BYTES) {
-                    sendBatch();
-                }
             }
         }
     }
