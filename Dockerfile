@@ -6,14 +6,19 @@ RUN --mount=type=cache,target=/root/.m2,sharing=locked \
 
 FROM eclipse-temurin:25.0.5_8-jre-noble
 RUN useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin deltafeed
-# Not unpacked, since the jar's own launcher is what adds the jars in /opt/deltafeed/plugins.
-COPY --from=build /src/cli/target/deltafeed.jar /opt/deltafeed/
+# The libraries are a layer that seldom changes.
+COPY --from=build /src/cli/target/lib /opt/deltafeed/lib
+COPY --from=build /src/cli/target/deltafeed-thin.jar /opt/deltafeed/deltafeed.jar
+COPY cli/compiler.options /opt/deltafeed/
+COPY --chmod=755 docker/entrypoint /opt/deltafeed/
 COPY --chmod=755 docker/healthcheck /usr/local/bin/
 # Without a limit on arenas, glibc keeps a pool of memory for nearly every thread.
 ENV LC_ALL=C.UTF-8 MALLOC_ARENA_MAX=2
+# An archive of parsed classes halves a start. The image also works without one, so a failure here is only reported.
+RUN java -cp /opt/deltafeed/deltafeed.jar io.deltafeed.archive.ClassArchive /opt/deltafeed/classes.jsa || true
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001
 WORKDIR /etc/deltafeed
 EXPOSE 8080 8081
-ENTRYPOINT ["java", "-XX:+ExitOnOutOfMemoryError", "-XX:MaxRAMPercentage=60", "-jar", "/opt/deltafeed/deltafeed.jar"]
+ENTRYPOINT ["/opt/deltafeed/entrypoint"]
 CMD ["--help"]

@@ -69,7 +69,7 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
-          <!-- The launcher runs this one, since classes load much faster from plain jars than from nested ones. -->
+          <!-- The launcher and the image run this one, since classes load much faster from plain jars than from nested ones. -->
           <execution>
             <id>jar-for-the-launcher</id>
             <phase>prepare-package</phase>
@@ -80,6 +80,7 @@
               <classifier>thin</classifier>
               <archive>
                 <manifest>
+                  <mainClass>io.deltafeed.cli.Main</mainClass>
                   <addClasspath>true</addClasspath>
                   <classpathPrefix>lib/</classpathPrefix>
                   <addDefaultImplementationEntries>true</addDefaultImplementationEntries>

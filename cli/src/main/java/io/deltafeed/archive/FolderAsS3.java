@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.deltafeed.broker.Loopback;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ record FolderAsS3(Path root) {
 
     /** Returns its endpoint. It runs until the process ends. */
     static URI serve(Path root) throws IOException {
-        HttpServer server = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", new FolderAsS3(root.toAbsolutePath())::answer);
         server.start();
         return URI.create("http://" + Loopback.HOST + ":" + server.getAddress().getPort());

@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.jar.JarEntry;
@@ -64,7 +63,10 @@ class PluginsIT {
                 DeltafeedProcess.in(folder).jar(Path.of("target/deltafeed.jar").toAbsolutePath());
 
         if (throughLauncher) {
-            deltafeed.script(launcherWithoutSources());
+            // A choice of its own keeps the launcher from making a class archive, which takes half a minute.
+            deltafeed
+                    .script(PackagedCheckout.in(folder.resolve("checkout")).launcher())
+                    .env("JAVA_OPTS", "-Xshare:auto");
         }
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"), secured)) {
             Files.writeString(
@@ -78,13 +80,6 @@ class PluginsIT {
             assertThat(without.status()).as(without.toString()).isEqualTo(2);
             assertThat(without.err()).contains(Login.class.getName(), "DELTAFEED_PLUGINS");
         }
-    }
-
-    /** So that it never rebuilds what is being tested. */
-    private Path launcherWithoutSources() throws IOException {
-        Path cli = Files.createDirectories(folder.resolve("checkout/cli"));
-        Files.createSymbolicLink(cli.resolve("target"), Path.of("target").toAbsolutePath());
-        return Files.copy(Path.of("../deltafeed"), cli.resolveSibling("deltafeed"), StandardCopyOption.COPY_ATTRIBUTES);
     }
 
     private static void writePlugin(Path file) throws IOException {

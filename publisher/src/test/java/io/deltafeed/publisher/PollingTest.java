@@ -12,6 +12,7 @@ import io.deltafeed.testkit.TestCheckpoint;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
@@ -152,7 +153,7 @@ class PollingTest {
     @Test
     void aStoreThatDeniesAbsentFilesIsAskedOnceAndThenListed() throws IOException {
         AtomicInteger denials = new AtomicInteger();
-        HttpServer strict = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
+        HttpServer strict = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         strict.createContext("/", call -> {
             try (call) {
                 if (call.getRequestMethod().equals("HEAD")) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Folders, servers and programs. The servers start when they are first needed. The working folder is the checkout. */
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
-            "@cli/compiler.options -XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
+            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
     private static final String RELEASE = "2d26edb";
     private static final Path HUGE_PAGES = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
 
@@ -98,7 +98,10 @@ public final class Rig implements AutoCloseable {
         String flags = LAUNCHER_FLAGS
                 + (hasHugePages ? " -XX:+UseTransparentHugePages " : " ")
                 + System.getenv().getOrDefault("JAVA_OPTS", "");
-        return startJava(cores, List.of(flags.strip().split("\\s+", -1)), main, args);
+        List<String> all =
+                new ArrayList<>(List.of("@" + Path.of("cli/compiler.options").toAbsolutePath()));
+        all.addAll(List.of(flags.strip().split("\\s+", -1)));
+        return startJava(cores, all, main, args);
     }
 
     public Child python(String script, Object... args) throws IOException {

@@ -18,6 +18,8 @@ public record S3Connections(SdkHttpClient http, S3Client client) implements Auto
     private static final int MAX_CONNECTIONS = 1024;
 
     /**
+     * Connects only when the first request is made.
+     *
      * @param requests adds what every request of the client must carry
      * @param settings adds the client's address and credentials
      */
