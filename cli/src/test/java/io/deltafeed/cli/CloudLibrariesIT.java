@@ -34,8 +34,8 @@ class CloudLibrariesIT {
                 <name>fs.s3a.aws.credentials.provider</name>
                 <value>
                     org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,
-                    org.apache.hadoop.fs.s3a.auth.ProfileAWSCredentialsProvider,
                     org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,
+                  org.apache.hadoop.fs.s3a.auth.ProfileAWSCredentialsProvider,
                     org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider
                   </value>
               </property>
@@ -71,6 +71,10 @@ class CloudLibrariesIT {
 
             Result check = DeltafeedProcess.in(folder)
                     .jar(Path.of("target/deltafeed.jar").toAbsolutePath())
+                    .env(
+                            "AWS_SHARED_CREDENTIALS_FILE",
+                            Files.writeString(folder.resolve("credentials"), "[default]\n")
+                                    .toString())
                     .run("check");
 
             assertThat(check.out())
