@@ -36,7 +36,7 @@ class ClassArchiveIT {
 
     @BeforeEach
     void layOut() throws IOException {
-        checkout = PackagedCheckout.in(folder.resolve("my checkout"));
+        checkout = PackagedCheckout.in(folder.resolve("checkout"));
         deltafeed = DeltafeedProcess.in(folder).script(checkout.launcher()).env("JAVA_OPTS", LOG_CLASSES);
     }
 
