@@ -5,6 +5,7 @@ info:
   description: >-
     The Delta Sharing protocol as deltafeed serves it, and its own route for rows. http.md and rows-over-http.md, beside
     this file, have the rules and the limits. For application/x-ndjson, the schema is that of each line.
+    Answers may be gzipped for a client that sends Accept-Encoding.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 servers:
   - url: http://127.0.0.1:8080/delta-sharing
