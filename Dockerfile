@@ -14,7 +14,7 @@ COPY --chmod=755 docker/entrypoint /opt/deltafeed/
 COPY --chmod=755 docker/healthcheck /usr/local/bin/
 # Without a limit on arenas, glibc keeps a pool of memory for nearly every thread.
 ENV LC_ALL=C.UTF-8 MALLOC_ARENA_MAX=2
-# An archive of parsed classes halves a start. The image also works without one, so a failure here is only reported.
+# An archive of parsed classes shortens a start. The image also works without one, so a failure here is only reported.
 RUN java -cp /opt/deltafeed/deltafeed.jar io.deltafeed.archive.ClassArchive /opt/deltafeed/classes.jsa || true
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001

@@ -35,7 +35,7 @@ class CloudLibrariesIT {
                 <value>
                     org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,
                     org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,
-                  org.apache.hadoop.fs.s3a.auth.ProfileAWSCredentialsProvider,
+                    org.apache.hadoop.fs.s3a.auth.ProfileAWSCredentialsProvider,
                     org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider
                   </value>
               </property>
