@@ -3,6 +3,7 @@ package io.deltafeed.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.config.Config;
+import io.deltafeed.config.SchemaConfig;
 import io.deltafeed.config.ShareConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableLookup;
@@ -112,6 +113,28 @@ public final class Inventory {
             throw ErrorCode.INVALID_CONFIGURATION.error(whyMissing().get().toString());
         }
         return TableLookup.only(tables, name, kind);
+    }
+
+    /** With only the tables that these names may mean, and no notices. It fails for a name that means none. */
+    public Inventory narrowedTo(List<String> names) {
+        Set<TableName> wanted = new HashSet<>();
+        for (String name : names) {
+            List<TableConfig> found = TableLookup.matching(config.tables(), name);
+            (found.isEmpty() ? List.of(only(config.tables(), name, "configured")) : found)
+                    .forEach(table -> wanted.add(table.name()));
+        }
+        List<ShareConfig> shares = config.shares().stream()
+                .map(share -> new ShareConfig(
+                        share.name(),
+                        share.schemas().stream()
+                                .map(schema -> new SchemaConfig(
+                                        schema.name(),
+                                        schema.tables().stream()
+                                                .filter(table -> wanted.contains(table.name()))
+                                                .toList()))
+                                .toList()))
+                .toList();
+        return new Inventory(declared, shares, stores, logs, List.of(), unlistedSchemas);
     }
 
     /** The first notice that says why a table may be missing. */

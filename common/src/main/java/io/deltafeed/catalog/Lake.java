@@ -35,6 +35,8 @@ public final class Lake implements AutoCloseable {
     /** Each call has a timeout of its own, so this is only a last resort. */
     private static final Duration UNTIL_DONE = Duration.ofDays(1);
 
+    private static final Duration SILENCE_CHECK_INTERVAL = Duration.ofSeconds(1);
+
     private final Stores stores;
     private final DeltaTables logs;
     private final Clock clock;
@@ -61,7 +63,7 @@ public final class Lake implements AutoCloseable {
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    /** The tables as they are now, for a command. It waits for storage and the catalog. */
+    /** The tables as they are now, for a command. It waits for the catalog, and for stores that answer. */
     public static Inventory read(Config config, Stores stores, DeltaTables logs) {
         return read(config, stores, logs, name -> true);
     }
@@ -79,6 +81,11 @@ public final class Lake implements AutoCloseable {
     private static Inventory read(Config config, Stores stores, DeltaTables logs, Predicate<String> ofInterest) {
         try (Lake lake = new Lake(stores, logs, Clock.systemUTC(), ofInterest, inventory -> {})) {
             lake.follow(config);
+            CompletableFuture<?> firstLooks = lake.lookouts.firstLooks();
+            while (!firstLooks.isDone()) {
+                lake.after(firstLooks, SILENCE_CHECK_INTERVAL);
+                lake.lookouts.giveUpOnSilentStores();
+            }
             return lake.afterFirstLook();
         }
     }

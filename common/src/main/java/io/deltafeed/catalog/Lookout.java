@@ -74,6 +74,15 @@ final class Lookout<T> implements AutoCloseable {
         return firstLook;
     }
 
+    /** Ends the wait for the first look, for a command that has found the store to be silent. */
+    void giveUp(DeltafeedException reason) {
+        if (!firstLook.isDone()) {
+            sight = new Sight<>(null, reason);
+            onChange.run();
+            firstLook.complete(null);
+        }
+    }
+
     synchronized void lookSoon() {
         if (!isWantedSoon && alarm != null && alarm.cancel(false)) {
             lookAfter(SHORTEST_PAUSE.minusNanos(System.nanoTime() - endedNanos));

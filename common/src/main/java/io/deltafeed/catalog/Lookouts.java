@@ -11,8 +11,10 @@ import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.core.Threads;
+import io.deltafeed.storage.Stores;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -101,6 +103,14 @@ final class Lookouts implements AutoCloseable {
 
     CompletableFuture<?> firstLooks() {
         return CompletableFuture.allOf(all().map(Lookout::firstLook).toArray(CompletableFuture<?>[]::new));
+    }
+
+    void giveUpOnSilentStores() {
+        Stores stores = terms().sources().stores();
+        listings.forEach((watched, listing) -> stores.table(
+                        new TableName(watched.share(), watched.schema(), "any"), watched.location(), List.of())
+                .silence()
+                .ifPresent(listing::giveUp));
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.deltafeed.log.ListedCommit;
 import io.deltafeed.policy.FileFilter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +64,8 @@ public final class ChangeRange {
                 long version = commit.version();
                 state = commit.applyTo(state);
                 if (version == start || commit.protocol() != null || commit.metadata() != null) {
-                    selection.requireFeedOn(version, state, wayAroundFeedOff(version, start));
+                    LateFeed.requireOn(
+                            table, selection, version, state, onFrom -> wayAroundFeedOff(version, start, onFrom));
                     needsDelta |= needsDelta(client, version, state);
                     allowed.verify(commit, state.metadata());
                 }
@@ -154,9 +156,10 @@ public final class ChangeRange {
         return client.formatFor(version, state) == LineFormat.DELTA;
     }
 
-    private static String wayAroundFeedOff(long version, long start) {
+    private static String wayAroundFeedOff(long version, long start, OptionalLong onFrom) {
         return version == start
-                ? "Start at a version that has it on, or ask for data changes with a startingVersion query."
+                ? (onFrom.isPresent() ? "Start there or later" : "Start at a version that has it on")
+                        + ", or ask for data changes with a startingVersion query."
                 : "End at version " + (version - 1) + ".";
     }
 }

@@ -19,7 +19,6 @@ import java.util.stream.Stream;
 /** Reads {@code authorization}, {@code recipients} and {@code metrics}. */
 final class AccessParser {
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d+){3}|::1|(0:){7}1");
-    private static final String[] TOKEN_KEYS = {"bearerToken", "bearerTokenSha256", "expirationTime"};
 
     private final Map<String, String> shareSpellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<Secret, Integer> tokenLines = new HashMap<>();
@@ -42,20 +41,16 @@ final class AccessParser {
         }
         List<Recipient> recipients = new ArrayList<>();
         if (authorization.hasValue()) {
-            recipients.add(new Recipient(ALL_SHARES_RECIPIENT, tokens(holder(authorization)), shareSpellings.keySet()));
+            recipients.add(new Recipient(
+                    ALL_SHARES_RECIPIENT, tokens(authorization.section(Keys.TOKEN_HOLDER)), shareSpellings.keySet()));
         }
         root.get("recipients").list().forEach(entry -> recipients.add(recipient(entry)));
-        return new AccessConfig(open, recipients, metrics.hasValue() ? tokens(holder(metrics)) : List.of());
-    }
-
-    private static Section holder(Setting setting, String... otherKeys) {
-        return setting.section(Stream.of(otherKeys, TOKEN_KEYS, new String[] {"tokens"})
-                .flatMap(Stream::of)
-                .toArray(String[]::new));
+        return new AccessConfig(
+                open, recipients, metrics.hasValue() ? tokens(metrics.section(Keys.TOKEN_HOLDER)) : List.of());
     }
 
     private Recipient recipient(Setting entry) {
-        Section recipient = holder(entry, "name", "shares", "oidc");
+        Section recipient = entry.section(Keys.RECIPIENT);
         String name = recipientNames.add(recipient.get("name"));
         if (name.equalsIgnoreCase(ALL_SHARES_RECIPIENT)) {
             throw recipient.get("name").error("is taken: the audit log calls the holder of 'authorization' so");
@@ -98,13 +93,17 @@ final class AccessParser {
         if (listed.isEmpty()
                 || holder.get("bearerToken").isWritten()
                 || holder.get("bearerTokenSha256").isWritten()) {
-            tokens.add(token(holder, expiration));
+            tokens.add(token(holder, expiration, Optional.empty()));
         }
-        listed.forEach(entry -> tokens.add(token(entry.section(TOKEN_KEYS), expiration)));
+        UniqueNames names = new UniqueNames();
+        for (Setting entry : listed) {
+            Section section = entry.section(Keys.TOKEN);
+            tokens.add(token(section, expiration, section.get("name").optional(names::add)));
+        }
         return tokens;
     }
 
-    private BearerToken token(Section section, Optional<Instant> defaultExpiration) {
+    private BearerToken token(Section section, Optional<Instant> defaultExpiration, Optional<String> name) {
         Setting plain = section.get("bearerToken");
         Setting hashed = section.get("bearerTokenSha256");
         if (plain.isWritten() && hashed.isWritten()) {
@@ -113,7 +112,7 @@ final class AccessParser {
         Setting given = hashed.isWritten() ? hashed : plain;
         String text = given.text();
         if (hashed.isWritten() && !text.matches("\\p{XDigit}{64}")) {
-            throw hashed.error("must be 64 hex digits, as from: printf %s \"$TOKEN\" | sha256sum");
+            throw hashed.error("must be 64 hex digits, as from 'deltafeed token' or: printf %s \"$TOKEN\" | sha256sum");
         }
         Secret hash = hashed.isWritten()
                 ? new Secret(text.toLowerCase(Locale.ROOT))
@@ -125,6 +124,7 @@ final class AccessParser {
         return new BearerToken(
                 hash,
                 plain.optional(Setting::secret),
-                section.get("expirationTime").optional(Setting::timestamp).or(() -> defaultExpiration));
+                section.get("expirationTime").optional(Setting::timestamp).or(() -> defaultExpiration),
+                name);
     }
 }

@@ -13,8 +13,14 @@ import java.util.Optional;
  *
  * @param sha256 in lower-case hex
  * @param plain absent where the file holds only the hash
+ * @param name what the audit log calls it
  */
-public record BearerToken(Secret sha256, Optional<Secret> plain, Optional<Instant> expirationTime) {
+public record BearerToken(
+        Secret sha256, Optional<Secret> plain, Optional<Instant> expirationTime, Optional<String> name) {
+    public BearerToken(Secret sha256, Optional<Secret> plain, Optional<Instant> expirationTime) {
+        this(sha256, plain, expirationTime, Optional.empty());
+    }
+
     public static Secret hash(String token) {
         return new Secret(HexFormat.of().formatHex(Digests.sha256().digest(token.getBytes(UTF_8))));
     }

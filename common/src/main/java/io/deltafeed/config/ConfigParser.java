@@ -18,35 +18,7 @@ final class ConfigParser {
     private ConfigParser() {}
 
     static Config parse(Setting file, Path directory) {
-        Section root = file.section(
-                "version",
-                "host",
-                "port",
-                "endpoint",
-                "publicUrl",
-                "ssl",
-                "signingKey",
-                "authorization",
-                "recipients",
-                "metrics",
-                "limits",
-                "storage",
-                "kafka",
-                "publisher",
-                "schemaRegistry",
-                "unityCatalog",
-                "shares",
-                "preSignedUrlTimeoutSeconds",
-                "temporaryCredentialValiditySeconds",
-                "evaluateJsonPredicateHints",
-                "requestTimeoutSeconds",
-                "queryTablePageSizeLimit",
-                "queryTablePageTokenTtlMs",
-                "refreshTokenTtlMs",
-                "deltaTableCacheSize",
-                "stalenessAcceptable",
-                "evaluatePredicateHints",
-                "evaluateJsonPredicateHintsV2");
+        Section root = file.section(Keys.TOP);
         if (root.get("version").integer(1, Integer.MAX_VALUE, 1) != 1) {
             throw root.get("version").error("must be 1: a later one needs a later release of deltafeed");
         }

@@ -3,6 +3,7 @@ package io.deltafeed.config;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -16,21 +17,26 @@ import org.slf4j.LoggerFactory;
  * volume, and it acts only on text that two polls saw, because half a file may be a valid one.
  */
 public final class ConfigReloader implements AutoCloseable {
+    /** Both services have a gauge of this name, which is 1 while their file is rejected. */
+    public static final String REJECTED_METRIC = "deltafeed.configuration.rejected";
+
     private static final Logger LOG = LoggerFactory.getLogger(ConfigReloader.class);
     private static final long POLL_MILLIS = 500;
 
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Threads.named("reload"));
     private final Path file;
     private final Consumer<Config> onChange;
+    private final Consumer<Optional<String>> onRejection;
     private Config current;
     private @Nullable String lastSeen;
     private @Nullable String lastTried;
-    private @Nullable String lastComplaint;
+    private Optional<String> rejection = Optional.empty();
 
-    ConfigReloader(Path file, Config current, Consumer<Config> onChange) {
+    ConfigReloader(Path file, Config current, Consumer<Config> onChange, Consumer<Optional<String>> onRejection) {
         this.file = file;
         this.current = current;
         this.onChange = onChange;
+        this.onRejection = onRejection;
     }
 
     /**
@@ -39,37 +45,69 @@ public final class ConfigReloader implements AutoCloseable {
      * @param current what was loaded from the file
      * @param onChange called on one thread; it refuses a change by throwing
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // poll() lets nothing escape.
     public static ConfigReloader watch(Path file, Config current, Consumer<Config> onChange) {
-        ConfigReloader reloader = new ConfigReloader(file, current, onChange);
+        return watch(file, current, onChange, rejection -> {});
+    }
+
+    /** @param onRejection is told why the file is not in use, and with an empty value that it is in use again */
+    @SuppressWarnings("FutureReturnValueIgnored") // poll() lets nothing escape.
+    public static ConfigReloader watch(
+            Path file, Config current, Consumer<Config> onChange, Consumer<Optional<String>> onRejection) {
+        ConfigReloader reloader = new ConfigReloader(file, current, onChange, onRejection);
         reloader.timer.scheduleWithFixedDelay(reloader::poll, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS);
         return reloader;
     }
 
     void poll() {
+        String text = read();
+        if (text != null && text.equals(lastSeen) && !text.equals(lastTried)) {
+            lastTried = text;
+            tryOut(text);
+        }
+        lastSeen = text;
+    }
+
+    private @Nullable String read() {
         try {
-            String text = Config.read(file);
-            if (text.equals(lastSeen) && !text.equals(lastTried)) {
-                lastTried = text;
-                lastComplaint = null;
-                apply(Config.parse(text, file, System.getenv()));
-            }
-            lastSeen = text;
+            return Config.read(file);
         } catch (DeltafeedException e) {
-            if (!e.getMessage().equals(lastComplaint)) {
-                lastComplaint = e.getMessage();
-                LOG.error("The earlier configuration stays in use. {}", lastComplaint);
-            }
-        } catch (RuntimeException e) {
-            LOG.error("The earlier configuration stays in use, since {} could not be applied", file, e);
+            // The file may come back with the same text, which then has to lift the rejection.
+            lastTried = null;
+            reject(e.getMessage());
+            return null;
         }
     }
 
-    private void apply(Config changed) {
-        if (!changed.equals(current)) {
-            onChange.accept(changed);
+    private void tryOut(String text) {
+        try {
+            Config changed = Config.parse(text, file, System.getenv());
+            if (!changed.equals(current)) {
+                onChange.accept(changed);
+            }
+            if (!changed.equals(current) || rejection.isPresent()) {
+                LOG.info("Reloaded {}", file);
+            }
             current = changed;
-            LOG.info("Reloaded {}", file);
+            report(Optional.empty());
+        } catch (DeltafeedException e) {
+            reject(e.getMessage());
+        } catch (RuntimeException e) {
+            LOG.error("The earlier configuration stays in use, since {} could not be applied", file, e);
+            report(Optional.of(DeltafeedException.unexpected(e).getMessage()));
+        }
+    }
+
+    private void reject(String cause) {
+        if (!rejection.equals(Optional.of(cause))) {
+            LOG.error("The earlier configuration stays in use. {}", cause);
+            report(Optional.of(cause));
+        }
+    }
+
+    private void report(Optional<String> found) {
+        if (!found.equals(rejection)) {
+            rejection = found;
+            onRejection.accept(found);
         }
     }
 

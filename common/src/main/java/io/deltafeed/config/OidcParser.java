@@ -11,16 +11,7 @@ final class OidcParser {
     private final Map<List<Object>, Integer> subjectLines = new HashMap<>();
 
     OidcConfig parse(Setting setting) {
-        Section oidc = setting.section(
-                "issuer",
-                "audience",
-                "subjectClaim",
-                "subject",
-                "jwksUrl",
-                "caFile",
-                "tokenEndpoint",
-                "clientId",
-                "scope");
+        Section oidc = setting.section(Keys.OIDC);
         String subject = oidc.get("subject").text();
         OidcConfig parsed = new OidcConfig(
                 issuer(oidc),

@@ -18,7 +18,7 @@ final class PolicyParser {
         if (!setting.isWritten()) {
             return PolicyConfig.NONE;
         }
-        Section policy = setting.section("exclude", "mask", "hashKey", "where");
+        Section policy = setting.section(Keys.POLICY);
         for (String key : policy.keys()) {
             if (!policy.get(key).hasValue()) {
                 throw policy.get(key).error("is empty. Give it a value, or remove it");

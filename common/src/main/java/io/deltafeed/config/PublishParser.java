@@ -54,14 +54,7 @@ final class PublishParser {
     }
 
     static PublisherConfig publisher(Setting setting, String serverHost) {
-        Section publisher = setting.section(
-                "name",
-                "host",
-                "port",
-                "pollIntervalMs",
-                "listIntervalSeconds",
-                "checkpointPartitions",
-                "replicationFactor");
+        Section publisher = setting.section(Keys.PUBLISHER);
         String name = publisher.get("name").text("deltafeed");
         if (!name.matches("[\\w.-]{1,100}")) {
             throw publisher.get("name").error("starts topic names, so it must be at most 100 " + TOPIC_RULE);
@@ -78,8 +71,7 @@ final class PublishParser {
     }
 
     PublishConfig publish(Setting setting, Table table) {
-        Section publish = setting.switchedSection(
-                "topic", "partitions", "format", "feed", "from", "urls", "lines", "recover", "rows");
+        Section publish = setting.switchedSection(Keys.PUBLISH);
         boolean lines = lines(publish, table.policy());
         Urls urls = publish.get("urls").choice(Urls.SIGNED);
         if (lines && urls == Urls.SIGNED && table.isLocal() && !hasSigningKey) {
@@ -141,8 +133,7 @@ final class PublishParser {
     }
 
     private RowsConfig rows(Setting setting, String defaultTopic, Table table) {
-        Section rows = setting.switchedSection(
-                "topic", "partitions", "keys", "columns", "format", "envelope", "timestamps", "nested");
+        Section rows = setting.switchedSection(Keys.ROWS);
         List<String> keys = rows.get("keys").optional(Setting::columnNames).orElse(table.keys());
         PolicyParser.requireKeysKept(rows.get("keys"), keys, table.policy());
         List<String> columns = rows.get("columns").columnNames();

@@ -15,7 +15,7 @@ final class RegistryParser {
     private RegistryParser() {}
 
     static RegistryConfig parse(Setting setting) {
-        Section registry = setting.section("url", "username", "password", "token", "headers", "caFile", "autoRegister");
+        Section registry = setting.section(Keys.REGISTRY);
         Map<String, Secret> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Section given = registry.get("headers").anyKeys();
         given.keys()

@@ -4,11 +4,9 @@ import static io.deltafeed.config.Setting.lineOf;
 
 import io.deltafeed.core.DeltafeedException;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -61,9 +59,9 @@ final class Section {
     }
 
     /** Keys that start with {@code x-} are free, as a place for anchors. */
-    Section allowing(List<String> known) {
+    Section allowing(Keys known) {
         settings.forEach((key, setting) -> {
-            if (!known.contains(key) && !key.startsWith("x-")) {
+            if (!known.names().contains(key) && !key.startsWith("x-")) {
                 throw unknown(key, setting, known);
             }
         });
@@ -108,35 +106,13 @@ final class Section {
         return entry.getKeyNode().getTag().equals(Tag.MERGE);
     }
 
-    private DeltafeedException unknown(String key, Setting setting, List<String> known) {
-        String nearest = Collections.min(known, Comparator.comparingInt(candidate -> distance(key, candidate)));
-        if (distance(key, nearest) <= Math.max(2, nearest.length() / 3)) {
-            return setting.error("is not a known key. Did you mean " + quoted(nearest) + "?");
-        }
-        String cause = "is not known here. Check its indentation. The keys here are " + String.join(", ", known);
+    private DeltafeedException unknown(String key, Setting setting, Keys known) {
         // In {a: b,c} YAML takes c for a key without a value, though it may be the rest of a secret.
-        return setting.hasValue() ? setting.error(cause) : source.error(setting.line(), "a key " + cause);
-    }
-
-    /** Levenshtein's, without regard to case. */
-    private static int distance(String typed, String known) {
-        String a = typed.toLowerCase(Locale.ROOT);
-        String b = known.toLowerCase(Locale.ROOT);
-        int[] row = new int[b.length() + 1];
-        for (int i = 0; i <= a.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j <= b.length(); j++) {
-                int above = row[j];
-                row[j] = i == 0
-                        ? j
-                        : Math.min(
-                                Math.min(above, row[j - 1]) + 1,
-                                diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1));
-                diagonal = above;
-            }
-        }
-        return row[b.length()];
+        return setting.hasValue() || UnknownKey.resemblesAny(key)
+                ? setting.error(UnknownKey.complaint(key, known))
+                : source.error(
+                        setting.line(),
+                        "a key is not known here. The keys here are " + String.join(", ", known.names()));
     }
 
     private static String quoted(String key) {

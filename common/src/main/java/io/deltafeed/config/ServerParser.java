@@ -59,7 +59,7 @@ final class ServerParser {
     }
 
     private static TlsConfig tls(Setting setting) {
-        Section ssl = setting.section("selfSigned", "certificateFile", "certificateKeyFile", "certificatePasswordFile");
+        Section ssl = setting.section(Keys.SSL);
         if (ssl.get("selfSigned").flag(false)) {
             return new TlsConfig.SelfSigned();
         }
@@ -85,7 +85,7 @@ final class ServerParser {
     }
 
     private static ServerConfig.Limits limits(Section root) {
-        Section limits = root.get("limits").section("responsesPerRecipient", "waitingRequests");
+        Section limits = root.get("limits").section(Keys.LIMITS);
         // As in the reference server, 0 means no timeout; a day stands in for that.
         int timeoutSeconds = root.get("requestTimeoutSeconds").integer(0, 86_400, 30);
         return new ServerConfig.Limits(

@@ -96,8 +96,8 @@ final class Setting {
     }
 
     /** A mapping that has no other keys than these. Empty without a value. */
-    Section section(String... keys) {
-        return anyKeys().allowing(List.of(keys));
+    Section section(Keys keys) {
+        return anyKeys().allowing(keys);
     }
 
     /** For a section that turns something on by being there. {@code true} and {@code false} do as they say. */
@@ -106,7 +106,7 @@ final class Setting {
     }
 
     /** The keys of a section that {@link #isOn}. */
-    Section switchedSection(String... keys) {
+    Section switchedSection(Keys keys) {
         return node instanceof ScalarNode ? new Section(source, line, null) : section(keys);
     }
 

@@ -9,14 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Reads {@code shares}, and where each schema's tables come from. */
 final class SharesParser {
     private static final Pattern NAME = Pattern.compile("[^ /\\p{Cntrl}]{1,255}");
-    private static final List<String> TABLE_KEYS = Stream.concat(
-                    Stream.of("name", "location", "id"), TableParser.SHARED_KEYS.stream())
-            .toList();
+
     /** The marks of a regular expression, of SQL's LIKE, of a path and of a list. */
     private static final Pattern OTHER_SYNTAX = Pattern.compile("^\\^|\\$$|[,/|%\\[{]|(?<!\\*)\\.\\*");
 
@@ -46,13 +43,9 @@ final class SharesParser {
     List<ShareConfig> shares(Setting shares) {
         return named(
                 shares,
-                List.of("name", "schemas"),
+                Keys.SHARE,
                 (name, share) -> new ShareConfig(
-                        name,
-                        named(
-                                share.get("schemas"),
-                                List.of("name", "tables", "discover"),
-                                (unused, schema) -> schema(name, schema))));
+                        name, named(share.get("schemas"), Keys.SCHEMA, (unused, schema) -> schema(name, schema))));
     }
 
     private SchemaConfig schema(String share, Section schema) {
@@ -63,7 +56,7 @@ final class SharesParser {
         List<Entry> overrides = new ArrayList<>();
         for (Entry entry : named(
                 schema.get("tables"),
-                TABLE_KEYS,
+                Keys.TABLE,
                 (unused, table) -> new Entry(new TableName(share, name, withoutDot(table)), table))) {
             if (discover.isWritten() && !entry.location().isWritten()) {
                 overrides.add(entry);
@@ -87,11 +80,11 @@ final class SharesParser {
     }
 
     private DiscoveryConfig discovery(Setting setting, TableName anyTable, List<Entry> overrides) {
-        Section discover = setting.section("location", "include", "exclude", "intervalSeconds", "defaults");
+        Section discover = setting.section(Keys.DISCOVER);
         Setting place = discover.get("location");
         String location =
                 CatalogName.isMeantBy(place.text()) ? catalogName(place, false) : TableParser.storageLocation(place);
-        Section defaults = discover.get("defaults").anyKeys().allowing(TableParser.SHARED_KEYS);
+        Section defaults = discover.get("defaults").section(Keys.DEFAULTS);
         Setting include = discover.get("include");
         if (include.isWritten() && include.list().isEmpty()) {
             throw include.error("is empty, so no table would be found. Remove it to include every table");
@@ -133,11 +126,11 @@ final class SharesParser {
                 .toString();
     }
 
-    private static <T> List<T> named(Setting list, List<String> keys, BiFunction<String, Section, T> reader) {
+    private static <T> List<T> named(Setting list, Keys keys, BiFunction<String, Section, T> reader) {
         UniqueNames names = new UniqueNames();
         return list.list().stream()
                 .map(entry -> {
-                    Section section = entry.anyKeys().allowing(keys);
+                    Section section = entry.section(keys);
                     String name = names.add(section.get("name"));
                     if (!isAllowed(name)) {
                         throw section.get("name")

@@ -49,16 +49,7 @@ final class StorageParser {
     }
 
     private static StorageEntry s3(StoragePrefix prefix, Setting item) {
-        Section entry = section(
-                item,
-                "region",
-                "pathStyle",
-                "accessKey",
-                "secretKey",
-                "sessionToken",
-                "roleArn",
-                "stsEndpoint",
-                "requesterPays");
+        Section entry = item.section(Keys.S3);
         return new StorageEntry.S3(
                 prefix,
                 endpoints(entry),
@@ -72,7 +63,7 @@ final class StorageParser {
     }
 
     private static StorageEntry azure(StoragePrefix prefix, Setting item) {
-        Section entry = section(item, "accountKey");
+        Section entry = item.section(Keys.AZURE);
         return new StorageEntry.Azure(
                 prefix,
                 endpoints(entry),
@@ -82,7 +73,7 @@ final class StorageParser {
     }
 
     private static StorageEntry gcs(StoragePrefix prefix, Setting item) {
-        Section entry = section(item, "credentialsFile", "signingAccount", "accessKey", "secretKey");
+        Section entry = item.section(Keys.GCS);
         Optional<AccessKeys> keys = keys(entry);
         for (String other : List.of("credentialsFile", "signingAccount")) {
             if (keys.isPresent() && entry.get(other).hasValue()) {
@@ -97,11 +88,6 @@ final class StorageParser {
                 entry.get("signingAccount")
                         .optional(account -> matching(
                                 account, "[\\w.-]+@[\\w.-]+", "an address like name@project.iam.gserviceaccount.com")));
-    }
-
-    private static Section section(Setting item, String... ownKeys) {
-        return item.section(Stream.concat(Stream.of("prefix", "endpoint", "publicEndpoint"), Stream.of(ownKeys))
-                .toArray(String[]::new));
     }
 
     private static Endpoints endpoints(Section entry) {

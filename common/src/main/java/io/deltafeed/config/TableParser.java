@@ -13,18 +13,6 @@ import java.util.regex.Pattern;
 
 /** Reads one table's settings: those of an entry of {@code tables}, or those that {@code discover} gives a table. */
 final class TableParser {
-    /** The keys that {@code defaults} may have too. */
-    static final List<String> SHARED_KEYS = List.of(
-            "auxiliaryLocations",
-            "historyShared",
-            "startVersion",
-            "accessModes",
-            "served",
-            "keys",
-            "policy",
-            "publish",
-            "cdfEnabled");
-
     /** A scheme has two characters or more, unlike a Windows drive. */
     private static final Pattern URI = Pattern.compile("(?s)\\p{Alpha}[\\p{Alnum}+.-]+:.*");
 

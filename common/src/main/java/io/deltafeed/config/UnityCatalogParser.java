@@ -11,16 +11,7 @@ final class UnityCatalogParser {
     private UnityCatalogParser() {}
 
     static UnityCatalogConfig parse(Setting setting) {
-        Section catalog = setting.section(
-                "url",
-                "token",
-                "tokenEndpoint",
-                "clientId",
-                "clientSecret",
-                "scope",
-                "caFile",
-                "credentials",
-                "checkIntervalSeconds");
+        Section catalog = setting.section(Keys.CATALOG);
         return new UnityCatalogConfig(
                 UnityCatalogConfig.withoutApiPath(catalog.get("url").baseUrl()),
                 login(catalog),

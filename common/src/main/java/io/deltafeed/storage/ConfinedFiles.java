@@ -126,6 +126,16 @@ final class ConfinedFiles implements TableFiles {
         return storeOfFolder(folder).watch(folder, onChange);
     }
 
+    @Override
+    public Optional<DeltafeedException> silence() {
+        try {
+            return storeOfFolder(root()).silence(root());
+        } catch (DeltafeedException badLocation) {
+            // No call can have been made, so none is waiting.
+            return Optional.empty();
+        }
+    }
+
     private Store storeOf(Root root) {
         return stores.apply(roots(), root.location());
     }

@@ -1,5 +1,6 @@
 package io.deltafeed.storage;
 
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Sequence;
 import java.io.InputStream;
 import java.util.List;
@@ -62,6 +63,11 @@ public interface TableFiles {
 
     /** Calls back, on another thread, when a folder's files may have changed. Empty where storage cannot tell. */
     Optional<Watch> watch(Location folder, Runnable onChange);
+
+    /** Present while the table's object store leaves calls unanswered, long before they fail. It makes no call. */
+    default Optional<DeltafeedException> silence() {
+        return Optional.empty();
+    }
 
     interface Watch extends AutoCloseable {
         @Override

@@ -16,7 +16,7 @@ class ConfigReloaderTest {
         Path file = Files.writeString(folder.resolve("config.yaml"), "port: 1");
         List<Integer> ports = new ArrayList<>();
         try (ConfigReloader reloader = new ConfigReloader(
-                file, Config.load(file), config -> ports.add(config.server().port()))) {
+                file, Config.load(file), config -> ports.add(config.server().port()), rejection -> {})) {
             for (String seen : List.of(
                     "port: 1 # only a comment",
                     "port: 1 # only a comment",
@@ -36,5 +36,30 @@ class ConfigReloaderTest {
         }
 
         assertThat(ports).containsExactly(22, 3);
+    }
+
+    @Test
+    void aRejectionLastsUntilTheFileIsGoodAgainEvenIfItIsThenUnchanged(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("config.yaml"), "port: 1");
+        List<String> told = new ArrayList<>();
+        try (ConfigReloader reloader =
+                new ConfigReloader(file, Config.load(file), config -> {}, why -> told.add(why.orElse("in use")))) {
+            for (String text : List.of("prot: 1", "port: 1", "deleted", "port: 1")) {
+                Files.writeString(file, text);
+                if (text.equals("deleted")) {
+                    Files.delete(file);
+                }
+                for (int polls = 0; polls < 3; polls++) {
+                    reloader.poll();
+                }
+            }
+        }
+
+        assertThat(told)
+                .satisfiesExactly(
+                        typo -> assertThat(typo).contains("'prot'"),
+                        mended -> assertThat(mended).isEqualTo("in use"),
+                        deleted -> assertThat(deleted).contains("config.yaml"),
+                        restored -> assertThat(restored).isEqualTo("in use"));
     }
 }

@@ -6,6 +6,7 @@ import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Notice;
 import io.deltafeed.config.Config;
+import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.config.ServerConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTables;
@@ -61,6 +62,7 @@ final class Backend implements AutoCloseable {
     private final Issuers issuers;
     private final Lake lake;
     private volatile @Nullable Catalog catalog;
+    private volatile boolean isFileRejected;
 
     Backend(Config config, Clock clock) {
         ServerConfig.Limits limits = config.server().limits();
@@ -90,6 +92,10 @@ final class Backend implements AutoCloseable {
         lake.afterFirstLook(PATIENCE_FOR_LISTINGS);
     }
 
+    void setFileRejected(boolean isRejected) {
+        isFileRejected = isRejected;
+    }
+
     List<Object> routes() {
         return List.of(
                 monitoring,
@@ -110,6 +116,8 @@ final class Backend implements AutoCloseable {
     }
 
     private void measure() {
+        Gauge.builder(ConfigReloader.REJECTED_METRIC, () -> isFileRejected ? 1 : 0)
+                .register(meters);
         Gauge.builder("deltafeed.responses.active", responses::used).register(meters);
         Gauge.builder("deltafeed.downloads.active", downloads::used).register(meters);
         Gauge.builder("deltafeed.requests.waiting", waiters::count).register(meters);

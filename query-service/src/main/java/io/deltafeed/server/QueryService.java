@@ -6,6 +6,7 @@ import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.ErrorCode;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -69,6 +70,11 @@ public final class QueryService implements AutoCloseable {
             LOG.warn("Changes to host, port, endpoint, ssl, limits and requestTimeoutSeconds take effect at a restart");
         }
         serve(changed.withServer(applied));
+    }
+
+    /** Shows in the metrics that the configuration file has been rejected, or with an empty cause that it is in use. */
+    public void showRejection(Optional<String> cause) {
+        backend.setFileRejected(cause.isPresent());
     }
 
     private void serve(Config config) {

@@ -2,6 +2,7 @@ package io.deltafeed.rows.plan;
 
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
+import io.deltafeed.changes.LateFeed;
 import io.deltafeed.changes.LineSelection;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -67,7 +68,7 @@ public final class VersionPlanner {
             if (snapshot != null && commit.version() == firstVersion) {
                 return snapshot(table.snapshot(snapshot), commit, state);
             }
-            selection.requireFeedOn(commit.version(), state, "");
+            LateFeed.requireOn(table, selection, commit.version(), state, onFrom -> "");
             return changes(commit, state);
         });
     }

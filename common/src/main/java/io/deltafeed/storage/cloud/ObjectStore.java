@@ -1,5 +1,6 @@
 package io.deltafeed.storage.cloud;
 
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageCall;
@@ -70,8 +71,8 @@ public final class ObjectStore implements Store {
                 if (ended) {
                     return null;
                 }
-                calls.add(StorageCall.LIST);
-                Bucket.Page page = call(bucket -> bucket.list(folder, namePrefix, afterName, token));
+                Bucket.Page page =
+                        call(StorageCall.LIST, folder, bucket -> bucket.list(folder, namePrefix, afterName, token));
                 token = page.nextToken();
                 ended = token == null || token.isEmpty();
                 return page;
@@ -81,8 +82,7 @@ public final class ObjectStore implements Store {
 
     @Override
     public Optional<StoredFile> stat(Location file) {
-        calls.add(StorageCall.STAT);
-        return call(bucket -> bucket.stat(file));
+        return call(StorageCall.STAT, file, bucket -> bucket.stat(file));
     }
 
     @Override
@@ -125,9 +125,14 @@ public final class ObjectStore implements Store {
         }
     }
 
-    private <T> T call(Function<Bucket, T> request) {
+    @Override
+    public Optional<DeltafeedException> silence(Location root) {
+        return calls.silenceOf(root);
+    }
+
+    private <T> T call(StorageCall kind, Location location, Function<Bucket, T> request) {
         try (Lease lease = leases.get()) {
-            return request.apply(lease.bucket());
+            return calls.remote(kind, location, () -> request.apply(lease.bucket()));
         }
     }
 }

@@ -10,6 +10,7 @@ import io.deltafeed.storage.spi.UriPaths;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +51,9 @@ final class ResumingStream extends RangeStream {
     private Bucket.@Nullable Body request() {
         try {
             lease = leases.get();
-            calls.add(StorageCall.READ);
-            body = lease.bucket().read(file, position, end);
+            Bucket bucket = lease.bucket();
+            body = calls.remote(StorageCall.READ, file, () -> Optional.ofNullable(bucket.read(file, position, end)))
+                    .orElse(null);
             if (body == null) {
                 release(false);
             } else if (!isOfTheWantedState(body)) {

@@ -1,5 +1,6 @@
 package io.deltafeed.storage.spi;
 
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
@@ -27,6 +28,10 @@ public interface Store {
     UrlSigner signer(UrlTerms terms);
 
     default Optional<TableFiles.Watch> watch(Location folder, Runnable onChange) {
+        return Optional.empty();
+    }
+
+    default Optional<DeltafeedException> silence(Location root) {
         return Optional.empty();
     }
 }

@@ -56,6 +56,7 @@ public final class RouteArguments implements HandlerMethodArgumentResolver {
         Catalog now = catalog.get();
         Login login = now.logins().of(exchange.header("Authorization"));
         exchange.audit().recipient(login.recipient().name());
+        login.tokenName().ifPresent(exchange.audit()::token);
         login.subject().ifPresent(subject -> exchange.audit().subject(subject.value(), subject.sub()));
         return new Caller(login, now);
     }
@@ -63,7 +64,7 @@ public final class RouteArguments implements HandlerMethodArgumentResolver {
     private static SharedTable table(Caller caller, Exchange exchange) {
         SharedTable table = caller.table(new TableName(
                 exchange.pathVariable("share"), exchange.pathVariable("schema"), exchange.pathVariable("table")));
-        exchange.concern(table.config());
+        exchange.concern(table.config(), table.log());
         return table;
     }
 }

@@ -43,7 +43,7 @@ public final class FileRoute {
     void file(Catalog catalog, Exchange exchange) throws IOException {
         SignedFile signed = verify(catalog, exchange);
         SharedTable table = catalog.table(signed.table()).orElseGet(() -> foundLate(signed.table()));
-        exchange.concern(table.config());
+        exchange.concern(table.config(), table.log());
         table.requireSignedFiles();
         TableFiles files = table.log().files();
         Location location = signed.in(files);

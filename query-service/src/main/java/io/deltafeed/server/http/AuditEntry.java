@@ -18,6 +18,7 @@ public final class AuditEntry {
     private final String method;
     private final String path;
     private @Nullable String recipient;
+    private @Nullable String token;
     private @Nullable String subject;
     private @Nullable String sub;
     private @Nullable TableName table;
@@ -38,7 +39,12 @@ public final class AuditEntry {
         recipient = name;
     }
 
-    /** Of a login by OIDC. The claim {@code sub} is kept where it says more, as it does for a member of a group. */
+    /** Notes the name of the bearer token, which is no secret. */
+    public void token(String name) {
+        token = name;
+    }
+
+    /** Notes a login by OIDC. The claim {@code sub} is kept where it says more, as it does for a member of a group. */
     public void subject(String matched, @Nullable String subClaim) {
         subject = matched;
         sub = matched.equals(subClaim) ? null : subClaim;
@@ -102,6 +108,7 @@ public final class AuditEntry {
     String toJson() {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("recipient", recipient);
+        fields.put("token", token);
         fields.put("subject", subject);
         fields.put("sub", sub);
         fields.put("table", table == null ? null : table.toString());

@@ -1,7 +1,9 @@
 package io.deltafeed.server.http;
 
+import io.deltafeed.catalog.Whereabouts;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.Json;
+import io.deltafeed.log.DeltaTable;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
@@ -35,6 +37,7 @@ public final class Exchange implements Lifetime {
     private final HttpServletResponse response;
     private final AuditEntry audit;
     private volatile @Nullable TableConfig table;
+    private volatile @Nullable DeltaTable deltaLog;
     private final List<Runnable> endings = new ArrayList<>();
     private boolean ended;
     private volatile boolean suspended;
@@ -56,13 +59,21 @@ public final class Exchange implements Lifetime {
     }
 
     /** Notes the table that the request is about. */
-    public void concern(TableConfig wanted) {
+    public void concern(TableConfig wanted, DeltaTable itsLog) {
         table = wanted;
+        deltaLog = itsLog;
         audit().table(wanted.name());
     }
 
     public Refusal explain(Throwable failure) {
         return Failures.explain(failure, table);
+    }
+
+    /** The refusal's message, with what only the operator may know. */
+    String forOperator(Refusal refusal) {
+        return deltaLog != null && deltaLog.wasAbsent()
+                ? refusal.getMessage() + " " + Whereabouts.of(deltaLog)
+                : String.valueOf(refusal.getMessage());
     }
 
     public AuditEntry audit() {

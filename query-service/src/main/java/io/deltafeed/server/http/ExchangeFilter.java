@@ -59,7 +59,7 @@ public final class ExchangeFilter extends HttpFilter {
             return;
         }
         Refusal refusal = exchange.explain(failure);
-        log(refusal, failure);
+        log(exchange, refusal, failure);
         if (response.isCommitted()) {
             audit.outcome(response.getStatus(), refusal.errorCode());
             // Tomcat then closes the connection without the last chunk, so that no client takes a part for the whole.
@@ -77,11 +77,11 @@ public final class ExchangeFilter extends HttpFilter {
     }
 
     /** A client's mistakes are in the audit log alone. */
-    private static void log(Refusal refusal, Exception failure) {
+    private static void log(Exchange exchange, Refusal refusal, Exception failure) {
         if (refusal.status() == 500) {
             LOG.error("A request failed unexpectedly", failure);
         } else if (refusal.needsOperator()) {
-            LOG.warn("{}", refusal.getMessage());
+            LOG.warn("{}", exchange.forOperator(refusal));
         }
     }
 }

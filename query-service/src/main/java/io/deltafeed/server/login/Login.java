@@ -8,8 +8,12 @@ import org.jspecify.annotations.Nullable;
  * Who has sent a request.
  *
  * @param subject present for a login by OIDC
+ * @param tokenName present for a login by bearer token: its name, or else its place among the recipient's, as "#2"
  */
-public record Login(Recipient recipient, Optional<Subject> subject) {
+public record Login(Recipient recipient, Optional<Subject> subject, Optional<String> tokenName) {
+    Login(Recipient recipient, Optional<Subject> subject) {
+        this(recipient, subject, Optional.empty());
+    }
 
     /**
      * What a verified token says of its holder.

@@ -41,12 +41,13 @@ public final class Logins {
         }
         String token = tokenIn(authorization);
         byte[] hash = hashOf(token);
-        Recipient found = null;
+        Login found = null;
         for (Recipient recipient : access.recipients()) {
-            found = holds(recipient.tokens(), hash) ? recipient : found;
+            Optional<String> name = nameAmong(recipient.tokens(), hash);
+            found = name.isPresent() ? new Login(recipient, Optional.empty(), name) : found;
         }
         return found != null
-                ? new Login(found, Optional.empty())
+                ? found
                 : oidc.of(token).orElseThrow(() -> Refusal.of(401, "The bearer token is not valid."));
     }
 
@@ -65,7 +66,8 @@ public final class Logins {
         if (access.open() && access.metricsTokens().isEmpty()) {
             return;
         }
-        boolean allowed = holds(access.metricsTokens(), hashOf(tokenIn(authorization)))
+        boolean allowed = nameAmong(access.metricsTokens(), hashOf(tokenIn(authorization)))
+                        .isPresent()
                 || of(authorization).recipient().name().equals(AccessConfig.ALL_SHARES_RECIPIENT);
         if (!allowed) {
             throw Refusal.of(403, "Metrics need the token that the configuration has under 'metrics'.");
@@ -84,16 +86,17 @@ public final class Logins {
     }
 
     /** Compares hashes, in constant time. Only someone who has a token learns that it has expired. */
-    private boolean holds(List<BearerToken> candidates, byte[] hash) {
-        boolean held = false;
-        for (BearerToken token : candidates) {
+    private Optional<String> nameAmong(List<BearerToken> candidates, byte[] hash) {
+        Optional<String> name = Optional.empty();
+        for (int index = 0; index < candidates.size(); index++) {
+            BearerToken token = candidates.get(index);
             if (MessageDigest.isEqual(token.sha256().value().getBytes(US_ASCII), hash)) {
                 if (!token.isValidAt(clock.instant())) {
                     throw Refusal.of(401, "The bearer token has expired. Ask the provider for a new profile file.");
                 }
-                held = true;
+                name = Optional.of(token.name().orElse("#" + (index + 1)));
             }
         }
-        return held;
+        return name;
     }
 }
