@@ -7,14 +7,18 @@ import io.deltafeed.console.Printable;
 import io.deltafeed.console.Terminal;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.admin.Move;
+import io.deltafeed.publisher.admin.Mover;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.status.Part;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +31,10 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "checkpoint",
-        description = {"Show, move or reset a table's position.", "It is safe while publishers run."},
+        description = {
+            "Show, move or reset a table's position.",
+            "The position of a table's lines is its checkpoint, and that of its rows is its cursor. These commands are safe while publishers run."
+        },
         subcommands = {CheckpointCommand.Show.class, CheckpointCommand.MoveTo.class, CheckpointCommand.Reset.class},
         footer = {"  deltafeed checkpoint show", "  deltafeed checkpoint move orders --to snapshot"})
 final class CheckpointCommand {
@@ -71,15 +78,16 @@ final class CheckpointCommand {
             description = "Go on from another position. It says first what that repeats or skips.",
             footer = {
                 "  deltafeed checkpoint move orders --to 1200",
-                "  deltafeed checkpoint move orders --to snapshot --only rows --yes"
+                "  deltafeed checkpoint move orders returns --to snapshot --only rows --yes"
             })
     static final class MoveTo extends Change {
         @Option(
                 names = "--to",
                 required = true,
                 paramLabel = "WHERE",
-                description = "The next version to publish, a timestamp, earliest, latest or snapshot."
-                        + " Or current, to stay in place and accept a changed topic, format or feed.")
+                description =
+                        "The next version to publish, a timestamp, earliest, latest or snapshot."
+                                + " Or current, to stay in place and accept changed settings, such as the topic, the format or the keys.")
         private String to = "";
 
         @Override
@@ -106,13 +114,16 @@ final class CheckpointCommand {
     }
 
     abstract static class Change implements Callable<Integer> {
-        @Parameters(paramLabel = "TABLE", description = TABLE)
-        private String table = "";
+        @Parameters(paramLabel = "TABLE", arity = "1..*", description = TABLE + " Give several to move them all.")
+        private List<String> tables = new ArrayList<>();
 
         @Mixin
         private ConfigOption config = new ConfigOption();
 
-        @Option(names = "--only", paramLabel = "lines|rows", description = "Leave the other where it is.")
+        @Option(
+                names = "--only",
+                paramLabel = "lines|rows",
+                description = "Move only the lines, or only the rows. Default: both.")
         private @Nullable Part only;
 
         @Option(
@@ -129,29 +140,49 @@ final class CheckpointCommand {
         public Integer call() {
             PrintWriter out = command.commandLine().getOut();
             try (PublisherAdmin admin = new PublisherAdmin(config.load())) {
-                Move move = new Move(
-                        table, destination(admin, table), only == null ? EnumSet.allOf(Part.class) : EnumSet.of(only));
-                List<String> announced = new ArrayList<>();
-                Optional<List<String>> effect = admin.move(move, preview -> {
-                    announced.addAll(preview);
-                    preview.forEach(out::println);
-                    return yes || agrees();
-                });
-                if (effect.isEmpty()) {
-                    out.println("Nothing has changed. To move it, run this again with --yes.");
+                Map<Mover, List<String>> previews = preview(admin, out);
+                if (!yes && !agrees(previews.size())) {
+                    out.println("Nothing has changed. To move " + (previews.size() == 1 ? "it" : "them")
+                            + ", run this again with --yes.");
                     return ExitCode.SOFTWARE;
                 }
-                out.println(
-                        effect.get().equals(announced)
-                                ? "Moved."
-                                : "Moved. The table had advanced meanwhile. " + String.join(" ", effect.get()));
+                previews.forEach((mover, preview) -> {
+                    List<String> effect = mover.apply();
+                    out.println(Printable.line((previews.size() == 1 ? "Moved." : "Moved " + mover.table() + ".")
+                            + (effect.equals(preview)
+                                    ? ""
+                                    : " The table had advanced meanwhile. " + String.join(" ", effect))));
+                });
                 return ExitCode.OK;
             }
         }
 
-        private static boolean agrees() {
+        /** Every table is tried before any is moved, so that a mistake in one name changes nothing. */
+        private Map<Mover, List<String>> preview(PublisherAdmin admin, PrintWriter out) {
+            List<String> names = tables.stream()
+                    .map(typed -> admin.table(typed).name())
+                    .distinct()
+                    .toList();
+            Set<Part> parts = only == null ? EnumSet.allOf(Part.class) : EnumSet.of(only);
+            Map<Mover, List<String>> previews = new LinkedHashMap<>();
+            for (String name : names) {
+                if (names.size() > 1) {
+                    out.println(Printable.line(name));
+                }
+                String indent = names.size() > 1 ? "  " : "";
+                Mover mover = admin.prepare(new Move(name, destination(admin, name), parts));
+                List<String> preview = mover.preview();
+                preview.forEach(line -> out.println(indent + Printable.line(line)));
+                mover.warnings().forEach(line -> out.println(indent + "Warning: " + Printable.line(line)));
+                previews.put(mover, preview);
+            }
+            return previews;
+        }
+
+        private static boolean agrees(int tables) {
             Console console = Terminal.console();
-            String answer = console == null ? null : console.readLine("Move it? [y/N] ");
+            String answer =
+                    console == null ? null : console.readLine(tables == 1 ? "Move it? [y/N] " : "Move them? [y/N] ");
             return answer != null && answer.strip().matches("(?i)y|yes");
         }
     }

@@ -7,6 +7,7 @@ import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.core.ErrorCode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -38,8 +39,8 @@ final class ConfigOption {
         return Config.load(file);
     }
 
-    /** Hands on each good change of the file, until closed. */
-    ConfigReloader watch(Config loaded, Consumer<Config> onChange) {
-        return ConfigReloader.watch(file(), loaded, onChange);
+    /** Hands on each good change of the file, and the cause of each rejected change, until closed. */
+    ConfigReloader watch(Config loaded, Consumer<Config> onChange, Consumer<Optional<String>> onRejection) {
+        return ConfigReloader.watch(file(), loaded, onChange, onRejection);
     }
 }

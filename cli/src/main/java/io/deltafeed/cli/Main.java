@@ -27,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             InitCommand.class,
             CheckCommand.class,
             ServeCommand.class,
+            TokenCommand.class,
             ProfileCommand.class,
             PublishCommand.class,
             StatusCommand.class,
@@ -45,6 +46,7 @@ import picocli.CommandLine.ScopeType;
             "  deltafeed changes s3://lake/orders --from 12",
             "  deltafeed init /data/lake && deltafeed check && deltafeed serve",
             "",
+            "Lines name the files that a commit changed. Rows are the changed rows, as events.",
             "Exit status: 0 done, 1 failed, 2 bad usage or configuration."
         },
         mixinStandardHelpOptions = true,

@@ -67,7 +67,7 @@ final class PublishCommand implements Callable<Integer> {
             if (once) {
                 return catchUp(publisher.catchUp(), stop);
             }
-            try (ConfigReloader unused = config.watch(loaded, publisher::reload)) {
+            try (ConfigReloader unused = config.watch(loaded, publisher::reload, publisher::showRejection)) {
                 stop.awaitOr(publisher.fatalFailure());
             }
             return ExitCode.OK;

@@ -26,7 +26,7 @@ final class ServeCommand implements Runnable {
         Config loaded = config.load();
         StopSignal stop = StopSignal.listen();
         try (QueryService service = QueryService.start(loaded);
-                ConfigReloader reloader = config.watch(loaded, service::reload)) {
+                ConfigReloader reloader = config.watch(loaded, service::reload, service::showRejection)) {
             ServerConfig server = service.config().server();
             int tables = service.tables().size();
             log.info(

@@ -1,12 +1,14 @@
 package io.deltafeed.cli;
 
 import io.deltafeed.catalog.Notice;
-import io.deltafeed.console.Printable;
-import io.deltafeed.console.TextTable;
+import io.deltafeed.console.StatusText;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.status.FeedStatus;
-import io.deltafeed.publisher.status.Problem;
+import io.deltafeed.publisher.status.Member;
+import io.deltafeed.publisher.status.Overview;
+import io.deltafeed.publisher.status.State;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -20,10 +22,14 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "status",
         description = {
-            "Show each published table's position, lag and state.",
+            "Show the state, position and lag of each table's lines and rows.",
             "It reads Kafka and storage, so it covers all publishers, and works while none is running."
         },
-        footer = {"  deltafeed status", "  deltafeed status --json | jq '.tables[] | select(.state == \"stopped\")'"})
+        footer = {
+            "  deltafeed status",
+            "  deltafeed status --fail-on-stop",
+            "  deltafeed status --json | jq '.tables[] | select(.state == \"stopped\")'"
+        })
 final class StatusCommand implements Callable<Integer> {
     @Mixin
     private ConfigOption config = new ConfigOption();
@@ -31,54 +37,36 @@ final class StatusCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print one JSON object.")
     private boolean json;
 
+    @Option(names = "--fail-on-stop", description = "Exit with 1 if the lines or the rows of any table have stopped.")
+    private boolean failOnStop;
+
     @Spec
     private CommandSpec command = CommandSpec.create();
 
-    private record Report(int publishers, List<FeedStatus> tables, List<Notice> notices) {}
+    /** @param running those of the publishers that have described themselves */
+    private record StatusJson(int publishers, List<FeedStatus> tables, List<Notice> notices, List<Member> running) {}
 
     @Override
     public Integer call() {
-        Report report;
+        Overview overview;
+        int publishers;
         try (PublisherAdmin admin = new PublisherAdmin(config.load())) {
-            report = new Report(admin.publishers(), admin.statuses(), admin.notices());
+            overview = admin.overview();
+            publishers = overview.kafkaProblem() == null ? admin.publishers() : 0;
         }
         PrintWriter out = command.commandLine().getOut();
         if (json) {
-            out.println(Json.MAPPER.writeValueAsString(report));
+            out.println(Json.MAPPER.writeValueAsString(
+                    new StatusJson(publishers, overview.tables(), overview.notices(), overview.publishers())));
         } else {
-            print(report, out);
+            StatusText.print(overview, publishers, out);
+        }
+        if (overview.kafkaProblem() != null) {
+            throw ErrorCode.KAFKA_UNAVAILABLE.error(overview.kafkaProblem().message());
         }
         // A table that could not be listed is not in the report, and must not pass for a healthy one.
-        return report.notices().stream().anyMatch(notice -> notice.kind() == Notice.Kind.FAILED)
-                ? ExitCode.SOFTWARE
-                : ExitCode.OK;
-    }
-
-    private static void print(Report report, PrintWriter out) {
-        TextTable table = new TextTable("TABLE", "STATE", "VERSION", "LATEST", "LAG", "TOPIC");
-        for (FeedStatus status : report.tables()) {
-            Long version = status.version() == null || status.version() < 0 ? null : status.version();
-            String lag = status.lagVersions() == 0 ? null : status.lagVersions() + " (" + status.lagSeconds() + " s)";
-            table.add(status.id(), status.state(), version, status.latestVersion(), lag, status.topic());
-        }
-        table.print(out);
-        for (FeedStatus status : report.tables()) {
-            Problem problem = status.problem();
-            if (problem != null) {
-                out.println();
-                out.println(Printable.line(status.id() + ": " + problem.message()));
-            }
-        }
-        for (Notice notice : report.notices()) {
-            out.println();
-            out.println(Printable.line(notice.toString()));
-        }
-        out.println();
-        out.println(
-                switch (report.publishers()) {
-                    case 0 -> "No publisher is running.";
-                    case 1 -> "1 publisher is running.";
-                    default -> report.publishers() + " publishers are running.";
-                });
+        boolean isIncomplete = overview.notices().stream().anyMatch(notice -> notice.kind() == Notice.Kind.FAILED);
+        boolean hasStop = overview.tables().stream().anyMatch(table -> table.state() == State.STOPPED);
+        return isIncomplete || (failOnStop && hasStop) ? ExitCode.SOFTWARE : ExitCode.OK;
     }
 }

@@ -3,6 +3,7 @@ package io.deltafeed.demo;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.config.Config;
+import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.console.FileErrors;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.SigningKey;
@@ -47,6 +48,7 @@ public final class Demo implements AutoCloseable {
     private final Config config;
     private final Publisher publisher;
     private final Consumer<String, String> consumer;
+    private volatile boolean isEdited;
 
     private Demo(Deque<AutoCloseable> running) throws IOException {
         this.running = running;
@@ -56,8 +58,21 @@ public final class Demo implements AutoCloseable {
         brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
         configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
-        publisher = own(Publisher.start(config));
-        own(QueryService.start(config));
+        Publisher started = own(Publisher.start(config));
+        publisher = started;
+        QueryService service = own(QueryService.start(config));
+        own(ConfigReloader.watch(
+                configFile,
+                config,
+                changed -> {
+                    service.reload(changed);
+                    isEdited = true;
+                    started.reload(changed);
+                },
+                rejection -> {
+                    service.showRejection(rejection);
+                    started.showRejection(rejection);
+                }));
         consumer = own(new KafkaConsumer<>(
                 Map.of(
                         "bootstrap.servers", brokerAddress,
@@ -91,7 +106,7 @@ public final class Demo implements AutoCloseable {
                 Table    %s
                 Kafka    %s, topics %s and %s
                 Status   http://%s:%s/
-                Config   %s
+                Config   %s (edit it, and both services follow)
 
                 The same changes over HTTP, as lines and as rows:
                   curl -H 'Authorization: Bearer %s' '%s/shares/shop/schemas/default/tables/orders/changes?startingVersion=0'
@@ -113,8 +128,14 @@ public final class Demo implements AutoCloseable {
         return table.commit();
     }
 
-    /** Whether the lines and the row events of every version have been polled. Fails if the publisher has given up. */
+    /**
+     * Whether the lines and the rows of every version have been polled. Fails if the publisher has given up. Once the
+     * user has edited the configuration there is nothing to wait for: the edit may well stop or remove the table.
+     */
     public boolean isCaughtUp() {
+        if (isEdited) {
+            return true;
+        }
         List<FeedStatus> statuses = publisher.statuses();
         for (FeedStatus status : statuses) {
             Problem problem = status.problem();

@@ -1,5 +1,6 @@
 package io.deltafeed.export;
 
+import io.deltafeed.catalog.Whereabouts;
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.config.TableConfig;
@@ -127,8 +128,7 @@ public final class Export {
             case FEED_OFF -> "To read the files that commits add and remove, use --feed files.";
             case TABLE_REPLACED, HISTORY_LOST, FILE_MISSING ->
                 "For the table as it is now, " + again + "use --from snapshot.";
-            case TABLE_NOT_FOUND ->
-                table.wasAbsent() ? "That is " + table.files().root() + "." : "";
+            case TABLE_NOT_FOUND -> table.wasAbsent() ? Whereabouts.of(table) : "";
             default -> "";
         };
         return remedy.isEmpty() ? failure : failure.code().error(failure.getMessage() + " " + remedy, failure);

@@ -1,5 +1,6 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.catalog.Inquiry;
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.Config;
@@ -8,51 +9,61 @@ import io.deltafeed.config.ServerConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TlsConfig;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.Threads;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.rows.SharedKeyedTopic;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.storage.Stores;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 
 /** Tries everything that a configuration names. It changes nothing, and is safe beside running services. */
 public final class Check {
-    private static final int TABLES_AT_ONCE = 16;
-
     private Check() {}
 
-    /** Reports in the configuration's order, each finding as soon as it can. */
-    public static void run(Config declared, String fileName, Consumer<Finding> report) {
+    /** @param tableNames empty for all tables */
+    public static CheckReport run(Config declared, List<String> tableNames) {
+        List<Finding> findings = new ArrayList<>();
         // Local files' URLs need a query service, and the real one may not be running, or not with this configuration.
         try (QueryService service = QueryService.start(onFreePort(declared, Optional.empty()));
                 Stores stores = new Stores(declared.storageSettings());
                 DeltaTables logs = new DeltaTables()) {
-            Inventory inventory = Lake.read(service.config().withShares(declared.shares()), stores, logs);
-            Config config = inventory.config();
-            service.reload(onFreePort(declared, Optional.empty()).withShares(config.shares()));
-            report.accept(Finding.ok(
-                    fileName,
-                    "tables: "
-                            + config.tables().stream()
-                                    .filter(TableConfig::served)
-                                    .count() + " shared, "
-                            + config.tables().stream()
-                                    .filter(table -> table.publish().isPresent())
-                                    .count() + " published"));
-            DiscoveryCheck.run(inventory, report);
-            AccessCheck.run(declared.access(), report);
-            if (declared.server().tls().isPresent()) {
-                report.accept(tryCertificate(declared));
+            Inventory whole = Lake.read(service.config().withShares(declared.shares()), stores, logs);
+            Inventory inventory = tableNames.isEmpty() ? whole : whole.narrowedTo(tableNames);
+            service.reload(onFreePort(declared, Optional.empty())
+                    .withShares(inventory.config().shares()));
+            DiscoveryCheck.run(inventory, findings::add);
+            if (tableNames.isEmpty()) {
+                AccessCheck.run(declared.access(), findings::add);
+                if (declared.server().tls().isPresent()) {
+                    findings.add(tryCertificate(declared));
+                }
             }
-            tryTables(inventory, report);
-            tryPublishing(inventory, report);
+            findings.addAll(tryTables(inventory));
+            tryPublishing(inventory, finding -> {
+                if (!repeats(finding, findings)) {
+                    findings.add(finding);
+                }
+            });
+            return CheckReport.of(inventory.config().tables(), findings);
         }
+    }
+
+    /** A table that cannot be read fails the check of its position too, for the same cause. */
+    private static boolean repeats(Finding finding, List<Finding> earlier) {
+        return finding.code() != null
+                && !finding.code().equals(ErrorCode.POSITION_UNSAFE.name())
+                && earlier.stream()
+                        .anyMatch(other -> other.subject().equals(finding.subject())
+                                && finding.code().equals(other.code()));
     }
 
     private static void tryPublishing(Inventory inventory, Consumer<Finding> report) {
@@ -77,20 +88,18 @@ public final class Check {
         }
     }
 
-    private static void tryTables(Inventory inventory, Consumer<Finding> report) {
-        Config config = inventory.config();
+    private static List<Finding> tryTables(Inventory inventory) {
         UrlCheck urls = new UrlCheck();
-        Optional<SchemaRegistry> registry = config.schemaRegistry().map(SchemaRegistry::new);
-        ExecutorService pool = Threads.pool("check", TABLES_AT_ONCE);
-        try {
-            List<CompletableFuture<List<Finding>>> results = config.tables().stream()
-                    .map(table -> CompletableFuture.supplyAsync(
-                            () -> TableCheck.run(table, inventory.logOf(table), urls, registry), pool))
-                    .toList();
-            results.forEach(result -> result.join().forEach(report));
-        } finally {
-            pool.shutdownNow();
+        Optional<SchemaRegistry> registry = inventory.config().schemaRegistry().map(SchemaRegistry::new);
+        Map<TableName, Inquiry<List<Finding>>> asked = new LinkedHashMap<>();
+        for (TableConfig table : inventory.config().tables()) {
+            DeltaTable log = inventory.logOf(table);
+            asked.put(table.name(), new Inquiry<>(log, () -> TableCheck.run(table, log, urls, registry)));
         }
+        List<Finding> findings = new ArrayList<>();
+        asked.forEach((table, inquiry) ->
+                findings.addAll(inquiry.answerOr(silence -> List.of(Finding.fail(table, silence)))));
+        return findings;
     }
 
     /** Without tables, which are listed only once. */

@@ -7,7 +7,7 @@ import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.kafka.Cluster;
-import io.deltafeed.publisher.kafka.StopTopic;
+import io.deltafeed.publisher.kafka.StatusRecords;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.TopicSettings;
 import io.deltafeed.publisher.rows.RowTopics;
@@ -43,7 +43,7 @@ final class KafkaCheck {
         CHECKPOINTS,
         LINES,
         /** Publishing goes on without this topic. */
-        STOPS,
+        STATUS,
         ROWS_OR_THEIR_STATE
     }
 
@@ -80,10 +80,15 @@ final class KafkaCheck {
 
     private void tryPositions(Inventory inventory) {
         try (PublisherAdmin positions = new PublisherAdmin(inventory)) {
-            positions
-                    .warnings()
-                    .forEach((table, warnings) ->
-                            warnings.forEach(warning -> report.accept(Finding.warn(table, warning))));
+            positions.forecasts().forEach((table, forecast) -> {
+                forecast.stops()
+                        .forEach(stop ->
+                                report.accept(new Finding(Finding.Verdict.FAIL, table, stop.code(), stop.message())));
+                forecast.warnings().forEach(warning -> report.accept(Finding.warn(table, warning)));
+                if (forecast.stops().isEmpty()) {
+                    report.accept(Finding.ok(table, "its settings fit what Kafka holds of it"));
+                }
+            });
         } catch (DeltafeedException e) {
             // A topic that may not be read has been reported already.
             if (e.isPassing()) {
@@ -112,7 +117,7 @@ final class KafkaCheck {
             }
         }
         try {
-            cluster.publishers();
+            cluster.memberIds();
         } catch (DeltafeedException e) {
             report.accept(Finding.fail("group " + cluster.name(), e));
         }
@@ -128,7 +133,7 @@ final class KafkaCheck {
 
     private void tryTopics(List<PublishConfig> tables) {
         tryTopic(publisher.checkpointTopic(), publisher.checkpointPartitions(), TopicSettings.STATE, Holds.CHECKPOINTS);
-        tryTopic(StopTopic.topicName(cluster), 1, TopicSettings.STATE, Holds.STOPS);
+        tryTopic(StatusRecords.topicName(cluster), 1, TopicSettings.STATE, Holds.STATUS);
         if (tables.stream().anyMatch(publish -> publish.rows().isPresent())) {
             RowTopics own = new RowTopics(cluster.name(), checkpointPartitions);
             tryTopic(own.ticks(), own.partitions(), TopicSettings.TICKS, Holds.ROWS_OR_THEIR_STATE);
@@ -186,7 +191,7 @@ final class KafkaCheck {
     }
 
     private static Finding fault(String subject, String text, Holds holds) {
-        return holds == Holds.STOPS
+        return holds == Holds.STATUS
                 ? Finding.warn(subject, "'deltafeed status' will not show why a table stopped. " + text)
                 : Finding.fail(subject, text);
     }

@@ -3,10 +3,12 @@ package io.deltafeed.setup;
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
+import io.deltafeed.catalog.Whereabouts;
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.log.DeltaTable;
@@ -46,7 +48,8 @@ final class TableCheck {
         try {
             check.tryAll();
         } catch (DeltafeedException e) {
-            check.findings.add(Finding.fail(config.name(), Policy.redact(config.policy(), e)));
+            check.findings.add(
+                    Finding.fail(config.name(), Whereabouts.addTo(Policy.redact(config.policy(), e), table)));
         }
         return check.findings;
     }
@@ -97,15 +100,33 @@ final class TableCheck {
                 .filter(publish -> publish.feed() == Feed.CHANGES)
                 .isPresent();
         if (metadata.recordsChanges()) {
-            findings.add(Finding.ok(config.name(), "change data feed on"));
+            findings.add(feedStart());
         } else if (published) {
             findings.add(Finding.fail(
                     config.name(),
-                    "The change data feed is off. Set 'feed: files' under 'publish', or turn it on: " + turnFeedOn()));
+                    ErrorCode.FEED_OFF.error(
+                            "The change data feed is off. Set 'feed: files' under 'publish', or turn it on: "
+                                    + turnFeedOn())));
         } else if (config.historyShared() && config.served()) {
             findings.add(Finding.warn(
                     config.name(), "The change data feed is off, so /changes is refused. Turn it on: " + turnFeedOn()));
         }
+    }
+
+    /** Only a feed that was off at the first shared version is followed through the log, since that reads every commit. */
+    private Finding feedStart() {
+        long first = Math.max(table.earliestVersion(), config.startVersion());
+        if (first > table.latestVersion() || table.stateAt(first).metadata().recordsChanges()) {
+            return Finding.ok(config.name(), "change data feed on");
+        }
+        long start = table.feedStart(first).orElse(first);
+        return config.historyShared() && config.served()
+                ? Finding.warn(
+                        config.name(),
+                        "The change data feed is on from version " + start
+                                + ", so /changes is refused for earlier ones."
+                                + " To share only the history that has it, set 'startVersion: " + start + "'.")
+                : Finding.ok(config.name(), "change data feed on from version " + start);
     }
 
     private String turnFeedOn() {
@@ -146,8 +167,8 @@ final class TableCheck {
         if (publish.lines() && publish.format() == LineFormat.PARQUET && !features.isEmpty()) {
             findings.add(Finding.fail(
                     config.name(),
-                    "Parquet format cannot carry " + String.join(", ", features)
-                            + ". Set 'format: delta' under 'publish'."));
+                    ErrorCode.FORMAT_CANNOT_CARRY.error("Parquet format cannot carry " + String.join(", ", features)
+                            + ". Set 'format: delta' under 'publish'.")));
         }
         if (publish.rows().isPresent()) {
             try {

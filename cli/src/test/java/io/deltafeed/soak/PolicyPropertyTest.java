@@ -115,7 +115,7 @@ class PolicyPropertyTest {
                         .append(publisher.statuses());
             }
 
-            Check.run(config, "deltafeed.yaml", everywhere::append);
+            everywhere.append(Check.run(config, List.of()));
             Set<String> rowTopics = Stream.concat(cases.stream().map(Case::name), Stream.of("renamed-later"))
                     .map(deployment::rowsTopic)
                     .collect(Collectors.toSet());

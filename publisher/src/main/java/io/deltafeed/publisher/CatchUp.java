@@ -6,6 +6,7 @@ import io.deltafeed.publisher.lines.LinePublisher;
 import io.deltafeed.publisher.rows.RowPublisher;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Report;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows tables until each has reached the version that it had when first seen, or has failed. For {@code --once}. */
 public final class CatchUp {
-    /** How long a passing fault may last before it counts as a failure. */
+    /** How long a transient fault may last before it counts as a failure. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private static final Duration REMOTE_INTERVAL = Duration.ofSeconds(1);
@@ -45,6 +46,7 @@ public final class CatchUp {
     private final StatusReader remote;
     private final CompletableFuture<?> fatal;
     private final Map<FeedStatus.Id, Goal> goals = new HashMap<>();
+    private final Map<FeedStatus.Id, String> topics;
     private long remoteReadNanos = System.nanoTime();
     private long kafkaWellNanos = System.nanoTime();
 
@@ -62,11 +64,12 @@ public final class CatchUp {
         this.rows = rows;
         this.remote = remote;
         this.fatal = fatal;
+        this.topics = PublishedTable.topicsOf(tables);
         for (PublishedTable table : tables) {
             Goal ofLines = new Goal(table, null);
-            goals.put(new FeedStatus.Id(table.name(), Part.LINES), ofLines);
+            goals.put(table.id(Part.LINES), ofLines);
             if (table.publish().rows().isPresent()) {
-                goals.put(new FeedStatus.Id(table.name(), Part.ROWS), new Goal(table, ofLines));
+                goals.put(table.id(Part.ROWS), new Goal(table, ofLines));
             }
         }
     }
@@ -77,7 +80,7 @@ public final class CatchUp {
             fatal.join();
         }
         requireKafka();
-        board.statuses().forEach(this::observe);
+        board.reports().forEach(this::observe);
         observeOthers();
 
         List<FeedStatus> failed = new ArrayList<>();
@@ -108,7 +111,7 @@ public final class CatchUp {
         }
     }
 
-    /** Not before joining: until then a stop in Kafka may be an old one that this process is about to lift. */
+    /** It waits until this process has joined. Before that, a stored stop may be one that this process is about to lift. */
     private void observeOthers() {
         if (!lines.hasJoined() || !lasted(remoteReadNanos, REMOTE_INTERVAL)) {
             return;
@@ -120,9 +123,11 @@ public final class CatchUp {
                 .toList();
         try {
             if (!others.isEmpty()) {
-                remote.read(others).stream()
-                        .filter(status -> belongsToAnother(Objects.requireNonNull(goals.get(status.id()))))
-                        .forEach(this::observe);
+                remote.reports(others).forEach((id, report) -> {
+                    if (belongsToAnother(Objects.requireNonNull(goals.get(id)))) {
+                        observe(id, report);
+                    }
+                });
             }
         } catch (DeltafeedException e) {
             if (!e.isPassing()) {
@@ -137,10 +142,11 @@ public final class CatchUp {
         return goal.lines == null ? lines.belongToAnother(table) : rows.belongToAnother(table);
     }
 
-    private void observe(FeedStatus status) {
-        Goal goal = goals.get(status.id());
+    /** It takes each part's own report, so that rows which have followed their lines to a stop do not count as failed. */
+    private void observe(FeedStatus.Id id, Report report) {
+        Goal goal = goals.get(id);
         if (goal != null && goal.isOpen()) {
-            goal.observe(status);
+            goal.observe(FeedStatus.of(id, topics.getOrDefault(id, ""), report, null, System.currentTimeMillis()));
         }
     }
 

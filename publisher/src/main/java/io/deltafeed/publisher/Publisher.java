@@ -9,11 +9,12 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.admin.StatusReader;
 import io.deltafeed.publisher.kafka.Cluster;
-import io.deltafeed.publisher.kafka.StopTopic;
+import io.deltafeed.publisher.kafka.StatusExchange;
 import io.deltafeed.publisher.lines.LinePublisher;
 import io.deltafeed.publisher.rows.RowPublisher;
 import io.deltafeed.publisher.rows.SharedKeyedTopic;
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.ProcessStatus;
 import io.deltafeed.publisher.status.PublisherMetrics;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.status.StatusServer;
@@ -21,7 +22,7 @@ import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.storage.Stores;
 import java.time.Clock;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,8 +38,9 @@ public final class Publisher implements AutoCloseable {
     private static final long CACHE_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 4, 256 << 20);
 
     private final Cluster cluster;
-    private final StopTopic stops;
-    private final StatusBoard board;
+    private final ProcessFacts facts;
+    private final ProcessStatus status;
+    private final StatusExchange exchange;
     private final LinePublisher lines;
     private final RowPublisher rows;
     private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
@@ -54,17 +56,19 @@ public final class Publisher implements AutoCloseable {
     private Optional<SchemaRegistry> registry = Optional.empty();
     private List<SharedKeyedTopic> sharedTopics = List.of();
 
-    private Publisher(Config config) {
+    private Publisher(Config config, int statusPort) {
         this.config = config;
         this.cluster = new Cluster(config);
         this.stores = new Stores(config.storageSettings());
-        this.stops = new StopTopic(cluster);
-        PublisherMetrics metrics = new PublisherMetrics();
         this.lake = new Lake(stores, logs, Clock.systemUTC(), this::runTables);
-        metrics.watchProcess(stores, lake::count);
-        this.board = new StatusBoard(Clock.systemUTC(), stops, metrics);
+        PublisherMetrics metrics = new PublisherMetrics();
+        StatusBoard board = new StatusBoard(Clock.systemUTC(), metrics);
         this.rows = new RowPublisher(cluster, board);
         this.lines = new LinePublisher(cluster, board, fatal::completeExceptionally);
+        this.facts = new ProcessFacts(cluster.name(), lines, rows);
+        this.status = new ProcessStatus(board, facts, () -> ProcessFacts.nameOfProcess(statusPort));
+        this.exchange = new StatusExchange(cluster, status, lines::memberId);
+        metrics.watchProcess(status, stores, lake::count);
     }
 
     /** Returns at once. If Kafka is away, it says so in the log and keeps trying. */
@@ -79,7 +83,7 @@ public final class Publisher implements AutoCloseable {
             throw ErrorCode.INVALID_CONFIGURATION.error(
                     "No table has 'publish:', so there is nothing to publish. Add 'publish: {}' to a table.");
         }
-        Publisher publisher = new Publisher(config);
+        Publisher publisher = new Publisher(config, statusPort);
         try {
             publisher.begin(statusPort);
             return publisher;
@@ -101,9 +105,17 @@ public final class Publisher implements AutoCloseable {
         lines.wakeAll();
     }
 
-    /** Of the tables that this process owns. */
+    /** Shows in the status that the configuration file has been rejected, or with an empty cause that it is in use. */
+    public void showRejection(Optional<String> cause) {
+        status.setRejection(cause.orElse(null));
+    }
+
+    /** The status of the lines and the rows that this process owns. */
     public List<FeedStatus> statuses() {
-        return board.statuses();
+        ProcessStatus.View view = status.view();
+        return view.overview().tables().stream()
+                .filter(table -> view.own().contains(table.id()))
+                .toList();
     }
 
     /** Follows every table, whoever owns it, to the version that it has now. It first waits for the listings of tables. */
@@ -112,7 +124,7 @@ public final class Publisher implements AutoCloseable {
         return new CatchUp(
                 List.copyOf(tables.values()),
                 inventory::requireComplete,
-                board,
+                status.board(),
                 lines,
                 rows,
                 new StatusReader(cluster),
@@ -130,7 +142,7 @@ public final class Publisher implements AutoCloseable {
         lake.close();
         lines.close();
         rows.close();
-        stops.close();
+        exchange.close();
         if (statusServer != null) {
             statusServer.close();
         }
@@ -142,8 +154,7 @@ public final class Publisher implements AutoCloseable {
     private synchronized void begin(int statusPort) {
 
         if (statusPort != 0) {
-            statusServer = new StatusServer(
-                    config.publisher().host(), statusPort, board, new ProcessHealth(lines.health(), rows));
+            statusServer = new StatusServer(config.publisher().host(), statusPort, status);
             LOG.info(
                     "Status and metrics are at http://{}:{}/",
                     config.publisher().host(),
@@ -167,12 +178,13 @@ public final class Publisher implements AutoCloseable {
             registry = now.schemaRegistry().map(SchemaRegistry::new);
         }
         warnOfSharedTopics(now);
-        Map<String, PublishedTable> wanted = new HashMap<>();
+        Map<String, PublishedTable> wanted = new LinkedHashMap<>();
         for (PublishedTable table : PublishedTable.allOf(inventory, registry)) {
             PublishedTable running = tables.get(table.name());
             wanted.put(table.name(), !renewAll && table.equals(running) ? running : table);
         }
         tables = Map.copyOf(wanted);
+        facts.setTables(wanted.values(), inventory.notices());
         lines.publish(tables, now.publisher());
         rows.publish(tables.values());
     }

@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -14,6 +15,7 @@ public final class Relay implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final URI server;
     private volatile boolean isCut;
+    private volatile CountDownLatch thaw = new CountDownLatch(0);
 
     @SuppressWarnings("FutureReturnValueIgnored") // It ends when the listener is closed.
     public Relay(URI server) throws IOException {
@@ -31,12 +33,19 @@ public final class Relay implements AutoCloseable {
         isCut = true;
     }
 
+    /** Connections stay open, and nothing passes. */
+    public void freeze() {
+        thaw = new CountDownLatch(1);
+    }
+
     public void mend() {
+        thaw.countDown();
         isCut = false;
     }
 
     @Override
     public void close() throws IOException {
+        thaw.countDown();
         listener.close();
         threads.shutdown();
     }
@@ -58,9 +67,10 @@ public final class Relay implements AutoCloseable {
             for (int read = from.getInputStream().read(buffer);
                     read >= 0 && !isCut;
                     read = from.getInputStream().read(buffer)) {
+                thaw.await();
                 to.getOutputStream().write(buffer, 0, read);
             }
-        } catch (IOException closed) {
+        } catch (IOException | InterruptedException closed) {
             // The other end sees its connection close.
         }
     }

@@ -9,8 +9,19 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Says what a move repeats or skips. */
+/** Says what a move repeats, skips or deletes. */
 final class MoveEffect {
+    private static final String UNKNOWN_PAST =
+            "to compare with, so whatever the topic holds from there on is repeated.";
+
+    /**
+     * How far lines or rows had got before the move.
+     *
+     * @param next the first version that is not published whole
+     * @param isInside whether a part of that version is published
+     */
+    private record Progress(Origin origin, long next, boolean isInside) {}
+
     private MoveEffect() {}
 
     static List<String> describe(
@@ -19,25 +30,25 @@ final class MoveEffect {
         if (!publish.lines()) {
             effect.add("Lines: they are off, so none are written.");
         } else if (before == null) {
-            effect.add(
-                    "Lines: " + start(after.lines())
-                            + " There is no checkpoint to compare with, so whatever the topic holds from there on is repeated.");
+            effect.add("Lines: " + start(after.lines()) + " There is no checkpoint " + UNKNOWN_PAST);
         } else if (before.lines().epoch() != after.lines().epoch()) {
-            effect.add("Lines: " + start(after.lines()) + " " + ofLines(before, after));
+            Progress lines = new Progress(
+                    before.lines(), before.nextVersion(), before.position() != null && before.position() > 0);
+            effect.add("Lines: " + start(after.lines()) + " " + compare(lines, after.lines(), "file"));
         }
+
         RowsConfig rows = publish.rows().orElse(null);
-        if (rows != null
-                && (before == null || before.rows().epoch() != after.rows().epoch())) {
-            effect.add("Rows: " + start(after.rows())
-                    + " Rows already published from there on are repeated, and earlier ones not yet published are skipped."
-                    + ofRows(cursor));
+        boolean movesRows =
+                before == null || before.rows().epoch() != after.rows().epoch();
+        if (rows != null && movesRows) {
+            effect.add("Rows: " + start(after.rows()) + " " + ofRows(before, after.rows(), cursor));
             if (after.rows().snapshot() != null) {
-                effect.add(
-                        rows.keys().isEmpty()
-                                ? "Deleted: nothing, since the rows have no keys. A consumer must empty its copy itself before the snapshot."
-                                : "Deleted: each key in " + rows.topic()
-                                        + " that this table has written and the snapshot lacks, also from any mirror. That includes rows that the policy now keeps back, and keys written under other settings. Other tables' keys stay.");
+                effect.add(deletions(rows));
             }
+        } else if (before != null
+                && movesRows
+                && before.lines().epoch() == after.lines().epoch()) {
+            effect.add("Rows: the table has no 'rows' yet. Once you add them, they " + start(after.rows()));
         }
         return effect;
     }
@@ -47,32 +58,37 @@ final class MoveEffect {
                 + origin.start() + ".";
     }
 
-    private static String ofLines(Checkpoint before, Checkpoint after) {
-        long next = before.nextVersion();
-        long start = after.lines().start();
-        boolean halfPublished = before.position() != null && before.position() > 0;
-        if (after.lines().snapshot() != null) {
-            return "Every live file is published, also those that have been before"
+    private static String ofRows(@Nullable Checkpoint before, Origin after, @Nullable Cursor cursor) {
+        if (before == null || cursor == null || cursor.target() == null) {
+            return "There is no cursor " + UNKNOWN_PAST;
+        }
+        return compare(new Progress(before.rows(), cursor.nextVersion(), cursor.position() != null), after, "row");
+    }
+
+    /** @param unit what a snapshot consists of */
+    private static String compare(Progress before, Origin after, String unit) {
+        long next = before.next();
+        long start = after.start();
+        if (after.snapshot() != null) {
+            return "Every live " + unit + " is published, also those that have been before"
                     + (next <= start ? "; the changes of " + versions(next, start) + " are skipped." : ".");
         } else if (start > next) {
             return "Skipped: " + versions(next, start - 1) + ".";
         }
-        // After a move, versions before the start may be in the topic too.
+        // After an earlier move, the topic may also hold versions from before that move's start.
         long firstRepeated =
-                before.lines().epoch() == 0 ? Math.max(start, before.lines().start()) : start;
-        long lastRepeated = halfPublished ? next : next - 1;
+                before.origin().epoch() == 0 ? Math.max(start, before.origin().start()) : start;
+        long lastRepeated = before.isInside() ? next : next - 1;
         return firstRepeated <= lastRepeated
                 ? "Repeated: " + versions(firstRepeated, lastRepeated) + "."
                 : "No change is repeated or skipped.";
     }
 
-    /** Rows move on while the operator decides, so this says where they are rather than what is repeated. */
-    private static String ofRows(@Nullable Cursor cursor) {
-        if (cursor == null || cursor.target() == null) {
-            return "";
-        }
-        return (cursor.position() == null ? " They would have gone on with version " : " They are inside version ")
-                + cursor.nextVersion() + ".";
+    private static String deletions(RowsConfig rows) {
+        return rows.keys().isEmpty()
+                ? "Deleted: nothing, since the rows have no keys. A consumer must empty its copy itself before the snapshot."
+                : "Deleted: each key in " + rows.topic()
+                        + " that this table has written and the snapshot lacks, also from any mirror. That includes rows that the policy now keeps back, and keys written under other settings. Other tables' keys stay.";
     }
 
     private static String versions(long first, long last) {

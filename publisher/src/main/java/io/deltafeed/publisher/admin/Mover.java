@@ -1,8 +1,12 @@
 package io.deltafeed.publisher.admin;
 
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.catalog.Whereabouts;
 import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
@@ -10,6 +14,7 @@ import io.deltafeed.publisher.lines.KafkaTransactionLog;
 import io.deltafeed.publisher.lines.LineStart;
 import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Report;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.Origin;
@@ -26,41 +31,62 @@ import org.jspecify.annotations.Nullable;
  * Moves one table. It takes the checkpoint partition as a new owner would, by fencing, so it is safe while publishers
  * run: the real owner finds itself fenced, takes the partition back and reads the new checkpoint.
  */
-final class Mover {
+public final class Mover {
     private static final int ATTEMPTS = 5;
     private static final Target UNDECIDED = new Target("", "", 0, "", "", 0);
 
     private final Cluster cluster;
     private final PublishedTable table;
     private final Move move;
-    private final StoredCursors cursors;
-    /** Resolved once and before fencing: it may read a long log, and must be what the operator was shown. */
+
+    /** It is found once, before fencing: finding it may read a long log, and it must be what the operator was shown. */
     private final @Nullable Checkpoint start;
 
     Mover(Cluster cluster, PublishedTable table, Move move) {
         this.cluster = cluster;
         this.table = table;
         this.move = move;
-        this.cursors = new StoredCursors(cluster);
+
         StartFrom to = move.to().orElse(null);
-        this.start = to == null ? null : LineStart.pin(table, to, () -> UNDECIDED);
-        if (!move.parts().contains(Part.LINES)
-                && (to == null || table.publish().rows().isEmpty())) {
-            throw ErrorCode.INVALID_REQUEST.error(
-                    to == null
-                            ? "Rows cannot be moved to 'current'. Give a version."
-                            : table.name() + " has no 'rows' to move.");
+        try {
+            this.start = to == null ? null : LineStart.pin(table, to, () -> UNDECIDED);
+        } catch (DeltafeedException e) {
+            throw Whereabouts.addTo(Policy.redact(table.config().policy(), e), table.deltaLog());
         }
     }
 
-    /** What {@link #apply} would do now. It writes nothing and fences no one. */
-    List<String> preview() {
-        Checkpoint before =
-                understood(() -> new StoredCheckpoints(cluster).of(table.name()).orElse(null));
-        return describe(before, moved(before, () -> UNDECIDED));
+    /** The table's full name. */
+    public String table() {
+        return table.name();
     }
 
-    List<String> apply() {
+    /** Says what {@link #apply} would do now. It writes nothing and fences no one. */
+    public List<String> preview() {
+        Cursor cursor = storedCursor();
+        Checkpoint before =
+                understood(() -> new StoredCheckpoints(cluster).of(table.name()).orElse(null));
+        return MoveEffect.describe(before, moved(before, cursor, () -> UNDECIDED), table.publish(), cursor);
+    }
+
+    /** What would keep the table from going on after the move. It waits for storage. */
+    public List<String> warnings() {
+        if (start != null) {
+            return MissingFiles.after(table, start.lines()).stream().toList();
+        }
+        Report rows = table.publish().rows().isEmpty() || !move.parts().contains(Part.ROWS)
+                ? null
+                : new StatusReader(cluster).reports(List.of(table)).get(table.id(Part.ROWS));
+        Checkpoint before =
+                understood(() -> new StoredCheckpoints(cluster).of(table.name()).orElse(null));
+        return rows == null || !rows.hasStopped() || before == null || rowsInPlace(before, storedCursor()) != null
+                ? List.of()
+                : List.of("The rows stay stopped ("
+                        + requireNonNull(rows.problem()).code() + "). "
+                        + rows.problem().message());
+    }
+
+    /** Moves the table, and says what that has done, since a running publisher may have advanced after the preview. */
+    public List<String> apply() {
         for (int attempt = 1; ; attempt++) {
             try {
                 return attempt();
@@ -89,41 +115,66 @@ final class Mover {
         try (KafkaTransactionLog log = new KafkaTransactionLog(cluster, topic, home)) {
             Optional.ofNullable(understood(() -> log.checkpoint(table.name()))).ifPresent(found::add);
             Checkpoint before = StoredCheckpoints.newest(found).orElse(null);
+            Cursor cursor = storedCursor();
             Checkpoint after =
-                    moved(before, () -> keepingPartition(log.newTarget(table.name(), table.publish()), before));
+                    moved(before, cursor, () -> keepingPartition(log.newTarget(table.name(), table.publish()), before));
             log.move(table.name(), after);
-            return describe(before, after);
+            return MoveEffect.describe(before, after, table.publish(), cursor);
         }
     }
 
-    private Checkpoint moved(@Nullable Checkpoint before, Supplier<Target> target) {
+    private Checkpoint moved(@Nullable Checkpoint before, @Nullable Cursor cursor, Supplier<Target> target) {
         if (before == null) {
             if (start == null || !move.parts().contains(Part.LINES)) {
                 throw ErrorCode.INVALID_REQUEST.error(table.name()
                         + " has no checkpoint. Move its lines to a version, earliest, latest or snapshot.");
             }
-            // Higher than the epoch of any row cursor that has outlived its checkpoint.
+            // The time in seconds is higher than the epoch of any row cursor that has outlived its checkpoint.
             Origin origin = start.lines().withEpoch(Instant.now().getEpochSecond());
             return start.withTarget(target.get()).withOrigins(origin, origin);
         }
-        Origin rows = start != null && move.parts().contains(Part.ROWS)
-                ? start.rows().withEpoch(Math.max(before.rows().epoch(), cursorEpoch()) + 1)
-                : before.rows();
+        Origin wanted =
+                !move.parts().contains(Part.ROWS) ? null : start != null ? start.rows() : rowsInPlace(before, cursor);
+        // A cursor may have outlived the checkpoint that it started from, and so have the higher epoch.
+        long rowsEpoch = Math.max(before.rows().epoch(), cursor == null ? 0 : cursor.epoch());
+        Origin rows = wanted == null ? before.rows() : wanted.withEpoch(rowsEpoch + 1);
         if (!move.parts().contains(Part.LINES)) {
+            if (wanted == null) {
+                throw ErrorCode.INVALID_REQUEST.error("'current' moves only rows whose settings or topic have changed,"
+                        + " outside a snapshot. For those of " + table.name() + ", give a version or snapshot.");
+            }
             return before.withOrigins(before.lines(), rows);
         }
         Checkpoint lines = start == null ? LineStart.repin(table, before, target) : start.withTarget(target.get());
         return lines.withOrigins(lines.lines().withEpoch(before.lines().epoch() + 1), rows);
     }
 
-    /** A cursor may have outlived the checkpoint that it started from. */
-    private long cursorEpoch() {
-        Cursor cursor = cursor();
-        return cursor == null ? 0 : cursor.epoch();
+    /**
+     * Where rows go on whose settings or topic have changed: at the version that they have reached. Null if they need no
+     * move, or if they have no such version because they are inside a snapshot or have lost their cursor.
+     */
+    private @Nullable Origin rowsInPlace(Checkpoint checkpoint, @Nullable Cursor cursor) {
+        if (table.publish().rows().isEmpty()
+                || cursor == null
+                || cursor.target() == null
+                || cursor.snapshot() != null
+                || cursor.nextVersion() < table.config().startVersion()) {
+            return null;
+        }
+        try {
+            new PositionCheck(cluster, table).ofRows(checkpoint, Optional.of(cursor));
+            return null;
+        } catch (DeltafeedException e) {
+            if (e.isPassing()) {
+                throw e;
+            }
+            return e.code() == ErrorCode.POSITION_UNSAFE ? new Origin(0, cursor.nextVersion(), null) : null;
+        }
     }
 
-    /** Null also if it cannot be read, since a move is what replaces such a cursor. */
-    private @Nullable Cursor cursor() {
+    /** Null also if it cannot be understood, since a move is what replaces such a cursor. */
+    private @Nullable Cursor storedCursor() {
+        StoredCursors cursors = new StoredCursors(cluster);
         try {
             return cursors.of(table.name()).orElse(null);
         } catch (DeltafeedException unreadable) {
@@ -146,11 +197,7 @@ final class Mover {
                 .orElse(target);
     }
 
-    private List<String> describe(@Nullable Checkpoint before, Checkpoint after) {
-        return MoveEffect.describe(before, after, table.publish(), cursor());
-    }
-
-    /** A move is also the way out from a checkpoint that cannot be read. */
+    /** A move is also the remedy for a checkpoint that cannot be read. */
     private static <T> @Nullable T understood(Supplier<@Nullable T> read) {
         try {
             return read.get();

@@ -1,30 +1,27 @@
 package io.deltafeed.publisher.admin;
 
+import io.deltafeed.catalog.Inquiry;
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Notice;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
-import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.kafka.Cluster;
-import io.deltafeed.publisher.lines.LineSwitch;
-import io.deltafeed.publisher.rows.RowWarnings;
 import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.storage.Stores;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator can ask of, and do to, the published tables of a configuration. */
@@ -54,7 +51,9 @@ public final class PublisherAdmin implements AutoCloseable {
 
     /** By its full name, or by the end of it where that is unique; whatever the case. */
     public synchronized PublishedTable table(String name) {
-        return named.computeIfAbsent(name, this::lookUp);
+        PublishedTable table = named.computeIfAbsent(name, this::lookUp);
+        named.putIfAbsent(table.name(), table);
+        return table;
     }
 
     /** What listing the tables has found amiss. With a failure among these, the answers about all tables lack some. */
@@ -67,42 +66,45 @@ public final class PublisherAdmin implements AutoCloseable {
         whole().requireComplete();
     }
 
-    public List<FeedStatus> statuses() {
-        return new StatusReader(cluster).read(tables());
+    /** Every table's state, whichever process owns it. If Kafka is away, that is the state of each. */
+    public Overview overview() {
+        return new StatusReader(cluster).overview(tables(), notices());
     }
 
-    /** What the positions in Kafka, and the topics, say against each table's settings. Tables with nothing are left out. */
-    public Map<String, List<String>> warnings() {
+    /** As {@link #overview}, but it fails if Kafka is away. */
+    public List<FeedStatus> statuses() {
+        Overview overview = overview();
+        if (overview.kafkaProblem() != null) {
+            throw ErrorCode.KAFKA_UNAVAILABLE.error(overview.kafkaProblem().message());
+        }
+        return overview.tables();
+    }
+
+    /** By table. A table whose storage or catalog is away is left out. */
+    public Map<String, Forecast> forecasts() {
         StoredCursors cursors = new StoredCursors(cluster);
         StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
-        Map<String, List<String>> warnings = new LinkedHashMap<>();
+        Map<String, Inquiry<Optional<Forecast>>> asked = new LinkedHashMap<>();
         for (PublishedTable table : tables()) {
-            try {
-                Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
-                Stream<String> ofRows = table.publish().rows().isEmpty()
-                        ? Stream.empty()
-                        : RowWarnings.ofTopic(
-                                table,
-                                checkpoint,
-                                cursors.of(table.name()),
-                                cluster.topics().describe(table.rows().topic()))
-                                .stream();
-                Stream.concat(checkpoint.flatMap(found -> LineSwitch.notice(table, found)).stream(), ofRows)
-                        .forEach(warning -> warnings.computeIfAbsent(table.name(), absent -> new ArrayList<>())
-                                .add(warning));
-            } catch (DeltafeedException e) {
-                // A table that cannot be read, or has no start yet, is reported where that is tried.
-                if (e.code() == ErrorCode.KAFKA_UNAVAILABLE) {
-                    throw e;
-                }
-            }
+            asked.put(
+                    table.name(),
+                    new Inquiry<>(
+                            table.deltaLog(), () -> Optional.of(Forecast.of(cluster, table, checkpoints, cursors))));
         }
-        return warnings;
+        Map<String, Forecast> forecasts = new LinkedHashMap<>();
+        asked.forEach((table, inquiry) -> inquiry.answerOr(failure -> {
+                    if (failure.code() == ErrorCode.KAFKA_UNAVAILABLE) {
+                        throw failure;
+                    }
+                    return Optional.empty();
+                })
+                .ifPresent(forecast -> forecasts.put(table, forecast)));
+        return forecasts;
     }
 
     /** How many publishers are running. */
     public int publishers() {
-        return cluster.publishers();
+        return cluster.memberIds().size();
     }
 
     /** Of the named table, or of all. */
@@ -121,8 +123,13 @@ public final class PublisherAdmin implements AutoCloseable {
      * @return what was repeated or skipped in the end, since a running publisher may have advanced; empty if declined
      */
     public Optional<List<String>> move(Move move, Predicate<List<String>> confirm) {
-        Mover mover = new Mover(cluster, table(move.table()), move);
+        Mover mover = prepare(move);
         return confirm.test(mover.preview()) ? Optional.of(mover.apply()) : Optional.empty();
+    }
+
+    /** Finds where a table would go, and fails if it cannot go there. It changes nothing. */
+    public Mover prepare(Move move) {
+        return new Mover(cluster, table(move.table()), move);
     }
 
     /** Reads a topic's committed records. Close it. */

@@ -1,115 +1,168 @@
 package io.deltafeed.publisher.admin;
 
+import io.deltafeed.catalog.Inquiry;
+import io.deltafeed.catalog.Notice;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.Threads;
-import io.deltafeed.log.DeltaTable;
+import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.Cluster;
-import io.deltafeed.publisher.kafka.StopTopic;
+import io.deltafeed.publisher.kafka.StatusRecords;
 import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Lag;
+import io.deltafeed.publisher.status.Member;
+import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
-import io.deltafeed.publisher.status.Stop;
+import io.deltafeed.publisher.status.Report;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.publisher.table.PublishedTable;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Works out each table's status from Kafka and storage, whichever process owns it, or none. */
+/**
+ * Reports on tables from outside the publishers, so it works while none is running. Positions come from Kafka and lags
+ * from storage, as they are now. The status topic adds the owners, and the problems that only an owner can meet.
+ */
 public final class StatusReader {
-    private static final int THREADS = 16;
-
     private final Cluster cluster;
 
     public StatusReader(Cluster cluster) {
         this.cluster = cluster;
     }
 
-    /** In the tables' order, each one's rows after its lines. */
-    public List<FeedStatus> read(List<PublishedTable> tables) {
-        // First, so that no cursor is ahead of its checkpoint.
-        StoredCursors cursors = new StoredCursors(cluster);
-        StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
-        Function<FeedStatus.Id, Optional<Stop>> stops = StopTopic.read(cluster);
-        ExecutorService threads = Threads.pool("status", THREADS);
+    /** If Kafka is away, every table is reported as waiting for it. */
+    Overview overview(List<PublishedTable> tables, List<Notice> notices) {
+        Map<FeedStatus.Id, String> topics = PublishedTable.topicsOf(tables);
         try {
-            List<CompletableFuture<FeedStatus>> statuses = new ArrayList<>();
+            Reading reading = new Reading();
+            return Overview.of(topics, reading.reports(tables), reading.running, notices, null);
+        } catch (DeltafeedException e) {
+            if (!e.isPassing()) {
+                throw e;
+            }
+            return Overview.of(topics, Map.of(), List.of(), notices, Problem.of(e));
+        }
+    }
+
+    /** Of each table's lines and rows. */
+    public Map<FeedStatus.Id, Report> reports(List<PublishedTable> tables) {
+        return new Reading().reports(tables);
+    }
+
+    /**
+     * Where a table's lines or rows stand in Kafka.
+     *
+     * @param check fails as the publisher would; it is told whether a publisher has made its own checks
+     */
+    private record Position(@Nullable Long version, long epoch, Consumer<Boolean> check) {
+        static final Position NONE = new Position(null, 0, hasOwner -> {});
+    }
+
+    private final class Reading {
+        // The cursors are read first, so that none is ahead of its checkpoint.
+        private final StoredCursors cursors = new StoredCursors(cluster);
+        private final StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
+        private final StatusRecords told = StatusRecords.read(cluster);
+        private final List<Member> running = told.running(cluster.memberIds());
+
+        Map<FeedStatus.Id, Report> reports(List<PublishedTable> tables) {
+            Map<FeedStatus.Id, Supplier<Report>> asked = new HashMap<>();
             for (PublishedTable table : tables) {
-                statuses.add(CompletableFuture.supplyAsync(() -> ofLines(table, checkpoints, stops), threads));
+                asked.put(table.id(Part.LINES), ask(table, Part.LINES, () -> ofLines(table)));
                 if (table.publish().rows().isPresent()) {
-                    statuses.add(
-                            CompletableFuture.supplyAsync(() -> ofRows(table, checkpoints, cursors, stops), threads));
+                    asked.put(table.id(Part.ROWS), ask(table, Part.ROWS, () -> ofRows(table)));
                 }
             }
-            return statuses.stream().map(CompletableFuture::join).toList();
-        } finally {
-            threads.shutdown();
+            Map<FeedStatus.Id, Report> reports = new HashMap<>();
+            asked.forEach((id, answer) -> reports.put(id, answer.get()));
+            return reports;
         }
-    }
 
-    private static FeedStatus ofLines(
-            PublishedTable table, StoredCheckpoints checkpoints, Function<FeedStatus.Id, Optional<Stop>> stops) {
-        FeedStatus.Id id = new FeedStatus.Id(table.name(), Part.LINES);
-        String topic = table.linesTopic();
-        try {
-            Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
-            Long version = checkpoint.map(Checkpoint::completeVersion).orElse(null);
-            long epoch = checkpoint.map(found -> found.lines().epoch()).orElse(0L);
-            return status(
-                    id, topic, table.deltaLog(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
-        } catch (DeltafeedException e) {
-            return FeedStatus.of(id, topic, null, null, 0, null, Problem.of(e, id.table(), id.part()));
+        /** An owner has compared the position with its own settings, which count. It may be slow to see a replaced table. */
+        private Position ofLines(PublishedTable table) {
+            PositionCheck check = new PositionCheck(cluster, table);
+            return checkpoints
+                    .of(table.name())
+                    .map(checkpoint -> new Position(
+                            checkpoint.completeVersion(), checkpoint.lines().epoch(), hasOwner -> {
+                                if (hasOwner) {
+                                    check.requireSameTable(checkpoint);
+                                } else {
+                                    check.ofLines(checkpoint, checkpoints.partitions());
+                                }
+                            }))
+                    .orElse(Position.NONE);
         }
-    }
 
-    private static FeedStatus ofRows(
-            PublishedTable table,
-            StoredCheckpoints checkpoints,
-            StoredCursors cursors,
-            Function<FeedStatus.Id, Optional<Stop>> stops) {
-        FeedStatus.Id id = new FeedStatus.Id(table.name(), Part.ROWS);
-        String topic = table.publish().rows().orElseThrow().topic();
-        try {
-            Origin origin = checkpoints.of(table.name()).map(Checkpoint::rows).orElse(null);
-            if (origin == null) {
-                return status(id, topic, table.deltaLog(), null, Optional.empty());
+        private Position ofRows(PublishedTable table) {
+            Checkpoint checkpoint = checkpoints.of(table.name()).orElse(null);
+            if (checkpoint == null) {
+                return Position.NONE;
             }
+            Origin origin = checkpoint.rows();
             Optional<Cursor> cursor = cursors.of(table.name()).filter(stored -> !stored.isMovedBy(origin));
-            long version = cursor.map(Cursor::completeVersion).orElse(origin.start() - 1);
-            long epoch = cursor.map(Cursor::epoch).orElse(origin.epoch());
-            return status(
-                    id, topic, table.deltaLog(), version, stops.apply(id).filter(stop -> holds(stop, version, epoch)));
-        } catch (DeltafeedException e) {
-            return FeedStatus.of(id, topic, null, null, 0, null, Problem.of(e, id.table(), id.part()));
+            return new Position(
+                    cursor.map(Cursor::completeVersion).orElse(origin.start() - 1),
+                    cursor.map(Cursor::epoch).orElse(origin.epoch()),
+                    hasOwner -> {
+                        if (!hasOwner) {
+                            new PositionCheck(cluster, table).ofRows(checkpoint, cursor);
+                        }
+                    });
         }
-    }
 
-    private static boolean holds(Stop stop, @Nullable Long version, long epoch) {
-        return Objects.equals(stop.version(), version) && stop.epoch() == epoch;
-    }
-
-    private static FeedStatus status(
-            FeedStatus.Id id, String topic, DeltaTable deltaLog, @Nullable Long version, Optional<Stop> stop) {
-        Problem problem = stop.map(Stop::problem).orElse(null);
-        Long latest = null;
-        long lagMillis = 0;
-        try {
-            latest = deltaLog.latestVersion();
-            if (version != null && version < latest) {
-                lagMillis = System.currentTimeMillis()
-                        - deltaLog.commit(version + 1).timestampMillis();
+        /** Starts to ask storage, and returns what waits for the answer. */
+        private Supplier<Report> ask(PublishedTable table, Part part, Supplier<Position> stored) {
+            FeedStatus.Id id = table.id(part);
+            Report last = told.reports().getOrDefault(id, Report.NONE);
+            String owner = Overview.ownerOf(last, running) == null ? null : last.owner();
+            Position position;
+            try {
+                position = stored.get();
+            } catch (DeltafeedException e) {
+                return () -> new Report(null, 0, problem(e, table, part, null), null, null, null, owner);
             }
-        } catch (DeltafeedException e) {
-            problem = problem != null ? problem : Problem.of(e, id.table(), id.part());
+            // A report of another position is out of date: the table has advanced, or has been moved.
+            boolean holds = Objects.equals(last.version(), position.version()) && last.epoch() == position.epoch();
+            Report valid = !holds ? Report.NONE : owner == null ? last.withoutOwner() : last;
+            Inquiry<Report> inquiry = new Inquiry<>(table.deltaLog(), () -> look(table, part, position, valid, owner));
+            return () -> inquiry.answerOr(failure -> new Report(
+                    position.version(),
+                    position.epoch(),
+                    valid.hasStopped() ? valid.problem() : problem(failure, table, part, position.version()),
+                    null,
+                    null,
+                    null,
+                    owner));
         }
-        return FeedStatus.of(id, topic, version, latest, lagMillis, null, problem);
+
+        private Report look(PublishedTable table, Part part, Position position, Report valid, @Nullable String owner) {
+            Lag lag = Lag.measure(table.deltaLog(), position.version());
+            Long latest = lag.latestVersion();
+            Problem problem = valid.problem();
+            if (problem == null) {
+                try {
+                    position.check().accept(owner != null);
+                } catch (DeltafeedException e) {
+                    // A table that recovers by itself is about to start again, from a version that is not known yet.
+                    latest = table.recoversFrom(e) ? null : latest;
+                    problem = table.recoversFrom(e) ? null : problem(e, table, part, position.version());
+                }
+            }
+            Long since = lag.sinceMillis() == null ? valid.behindSinceMillis() : lag.sinceMillis();
+            return new Report(position.version(), position.epoch(), problem, latest, since, null, owner);
+        }
+    }
+
+    static Problem problem(DeltafeedException failure, PublishedTable table, Part part, @Nullable Long version) {
+        return Problem.of(Policy.redact(table.config().policy(), failure), table.id(part), table.deltaLog(), version);
     }
 }

@@ -2,6 +2,7 @@ package io.deltafeed.publisher.admin;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.TopicReader;
 import io.deltafeed.publisher.kafka.Topics;
 import io.deltafeed.publisher.table.Checkpoint;
@@ -16,16 +17,19 @@ final class StoredCheckpoints {
     /** A table has several once the topic has gained partitions. */
     private final Map<String, Map<Integer, byte[]>> byTableAndPartition = new HashMap<>();
 
+    private final int partitions;
+
     StoredCheckpoints(Cluster cluster) {
-        cluster.findCheckpointTopic()
-                .ifPresent(topic -> cluster.reader()
-                        .read(
-                                Topics.partitionsOf(topic),
-                                Map.of(),
-                                TopicReader.End.STABLE,
-                                record -> byTableAndPartition
-                                        .computeIfAbsent(record.key(), table -> new HashMap<>())
-                                        .compute(record.partition(), (partition, earlier) -> record.value())));
+        Optional<TopicInfo> found = cluster.findCheckpointTopic();
+        this.partitions = found.map(TopicInfo::partitions).orElse(0);
+        found.ifPresent(topic -> cluster.reader()
+                .read(
+                        Topics.partitionsOf(topic),
+                        Map.of(),
+                        TopicReader.End.STABLE,
+                        record -> byTableAndPartition
+                                .computeIfAbsent(record.key(), table -> new HashMap<>())
+                                .compute(record.partition(), (partition, earlier) -> record.value())));
     }
 
     /** @throws DeltafeedException if it cannot be understood */
@@ -33,6 +37,11 @@ final class StoredCheckpoints {
         return newest(byTableAndPartition.getOrDefault(table, Map.of()).values().stream()
                 .map(Checkpoint::fromJson)
                 .toList());
+    }
+
+    /** How many the checkpoint topic has. */
+    int partitions() {
+        return partitions;
     }
 
     List<Integer> partitionsOf(String table) {

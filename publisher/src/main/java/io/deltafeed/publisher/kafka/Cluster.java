@@ -7,9 +7,12 @@ import io.deltafeed.publisher.status.Remedy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.jspecify.annotations.Nullable;
@@ -64,15 +67,16 @@ public final class Cluster implements AutoCloseable {
         return topics.describe(config.checkpointTopic());
     }
 
-    /** How many publishers are in the group. */
-    public int publishers() {
+    /** The ids that the running publishers have in the consumer group. */
+    public Set<String> memberIds() {
         try {
             return admin.describeConsumerGroups(List.of(name())).all().get().values().stream()
-                    .mapToInt(group -> group.members().size())
-                    .sum();
+                    .flatMap(group -> group.members().stream())
+                    .map(MemberDescription::consumerId)
+                    .collect(Collectors.toSet());
         } catch (ExecutionException | InterruptedException e) {
             if (e.getCause() instanceof GroupIdNotFoundException) {
-                return 0;
+                return Set.of();
             }
             throw clients.explain(e, "describe the group " + name());
         }

@@ -19,7 +19,7 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Sorts Kafka's exceptions into those that somebody has to act on, and all others, which may pass. */
-final class KafkaFailures {
+public final class KafkaFailures {
     private KafkaFailures() {}
 
     /** @param doing such as "write to the topic orders" */
@@ -59,7 +59,7 @@ final class KafkaFailures {
             } else if (cause instanceof InvalidSessionTimeoutException) {
                 return ErrorCode.INVALID_CONFIGURATION.error(
                         cannot + " Set session.timeout.ms under 'kafka:'.", failure);
-            } else if (cause instanceof ProducerFencedException || cause instanceof InvalidProducerEpochException) {
+            } else if (isFencing(cause)) {
                 return ErrorCode.KAFKA_UNAVAILABLE.error("Fenced by another publisher or a checkpoint move.", failure);
             } else if (cause instanceof TimeoutException) {
                 return ErrorCode.KAFKA_UNAVAILABLE.error(
@@ -69,6 +69,16 @@ final class KafkaFailures {
             }
         }
         return ErrorCode.KAFKA_UNAVAILABLE.error("Cannot " + doing + ": " + sentence(root(failure)), failure);
+    }
+
+    /** Whether another producer has taken the transactional id, as a new owner or a move does. */
+    public static boolean wasFenced(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return isFencing(failure) || (cause != null && wasFenced(cause));
+    }
+
+    private static boolean isFencing(Throwable failure) {
+        return failure instanceof ProducerFencedException || failure instanceof InvalidProducerEpochException;
     }
 
     static Throwable root(Throwable failure) {

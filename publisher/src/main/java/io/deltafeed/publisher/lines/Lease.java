@@ -2,6 +2,7 @@ package io.deltafeed.publisher.lines;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.kafka.KafkaFailures;
 import io.deltafeed.publisher.table.Checkpoint;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -28,11 +29,18 @@ public final class Lease implements AutoCloseable {
 
     private final AtomicReference<@Nullable DeltafeedException> ending = new AtomicReference<>();
     private volatile @Nullable TransactionLog kafka;
+    private volatile boolean isGivenUp;
 
     /** Tells {@code onLost} once, if the lease ends other than by {@link #close}. */
     public Lease(Supplier<TransactionLog> opener, Consumer<DeltafeedException> onLost) {
         this.opener = opener;
         this.onLost = onLost;
+    }
+
+    /** Whether it was ended by a move or by another owner. That is no fault of Kafka, or of the partition's tables. */
+    boolean wasTakenAway() {
+        DeltafeedException reason = ending.get();
+        return reason != null && (isGivenUp || KafkaFailures.wasFenced(reason));
     }
 
     public boolean hasEnded() {
@@ -41,6 +49,7 @@ public final class Lease implements AutoCloseable {
 
     /** Ends it as if it had failed, because its checkpoints have been changed from outside. */
     public void invalidate() {
+        isGivenUp = true;
         lose(ErrorCode.KAFKA_UNAVAILABLE.error("A checkpoint has been moved, so the partition is being read again."));
     }
 
@@ -74,6 +83,7 @@ public final class Lease implements AutoCloseable {
     /** A transaction under way is ended or aborted. */
     @Override
     public void close() {
+        isGivenUp = true;
         end(ErrorCode.KAFKA_UNAVAILABLE.error("The table is being handed over."));
     }
 

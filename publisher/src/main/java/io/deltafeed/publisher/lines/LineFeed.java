@@ -153,7 +153,12 @@ final class LineFeed implements AutoCloseable {
     }
 
     private void start(Lease lease, TransactionLog kafka) {
-        Checkpoint pinned = LineStart.pin(table, table.publish().from(), () -> LineStart.newTarget(table, kafka));
+        Checkpoint pinned;
+        try {
+            pinned = LineStart.pin(table, table.publish().from(), () -> LineStart.newTarget(table, kafka));
+        } catch (DeltafeedException e) {
+            throw Policy.redact(table.config().policy(), e);
+        }
         if (!lease.commit(null, new LineBatch(table.name(), List.of(), pinned))) {
             return;
         }

@@ -4,7 +4,6 @@ import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.status.StatusBoard;
-import io.deltafeed.publisher.status.StatusServer;
 import io.deltafeed.publisher.table.PublishedTable;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +63,7 @@ public final class LinePublisher implements AutoCloseable {
     }
 
     public boolean hasJoined() {
-        return ownership.hasJoined();
+        return memberId() != null;
     }
 
     /** Why it is not in the group, until it is again. */
@@ -72,8 +71,14 @@ public final class LinePublisher implements AutoCloseable {
         return ownership.failure();
     }
 
-    public StatusServer.Health health() {
-        return ownership;
+    /** This process's id in the consumer group, or null while it is not in it. */
+    public @Nullable String memberId() {
+        return ownership.memberId();
+    }
+
+    /** False if only a restart helps. */
+    public boolean isLive() {
+        return ownership.isLive();
     }
 
     @Override

@@ -17,7 +17,9 @@ import io.deltafeed.runtime.Workload;
 import io.deltafeed.storage.TableFiles;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,8 @@ final class LineRunner {
     /** How long a table that is behind goes on before others have their turn. Each turn lists its log anew. */
     private static final Duration TURN = Duration.ofSeconds(2);
 
+    private static final int LEASES_LOST_QUIETLY = 5;
+
     /** What all runners of a process share. */
     record Context(
             Ownership ownership,
@@ -65,6 +69,9 @@ final class LineRunner {
     private long listedNanos;
     private int failures;
 
+    /** Since the last step that succeeded. */
+    private final Set<Lease> leasesLost = new HashSet<>();
+
     // Guarded by this.
     private boolean running;
     private boolean wokenWhileRunning;
@@ -80,7 +87,7 @@ final class LineRunner {
         this.lane = table.deltaLog().lane();
         this.advancedNanos = lane.nanoTime();
         this.account = table.deltaLog().budget().newAccount();
-        this.tracker = context.board().track(table.name(), Part.LINES, table.linesTopic());
+        this.tracker = context.board().track(table.name(), Part.LINES, table.deltaLog());
         this.feed = new LineFeed(table, tracker, Clock.systemUTC());
     }
 
@@ -177,6 +184,7 @@ final class LineRunner {
             }
             if (step != Step.NEEDS_ROOM) {
                 failures = 0;
+                leasesLost.clear();
                 tracker.healthy();
                 advancedNanos = step == Step.IDLE ? advancedNanos : lane.nanoTime();
             }
@@ -201,10 +209,21 @@ final class LineRunner {
     private void failed(DeltafeedException failure, Lease lease) {
         // That ends the watch too: commits do not hurry a back-off, and a table created again has a new folder.
         letGo();
-        if (!closed && lease.equals(context.ownership().leaseFor(table.name()))) {
+        if (!closed && lease.equals(context.ownership().leaseFor(table.name())) && !isBystander(lease)) {
             tracker.failed(failure);
         }
         rest(Backoff.after(failure, ++failures, Duration.ZERO), this::wake);
+    }
+
+    /** Moving one table ends the lease of its whole partition. For the others that is a pause, unless it keeps happening. */
+    private boolean isBystander(Lease lease) {
+        if (!lease.wasTakenAway()) {
+            return false;
+        }
+        if (leasesLost.size() <= LEASES_LOST_QUIETLY) {
+            leasesLost.add(lease);
+        }
+        return leasesLost.size() <= LEASES_LOST_QUIETLY;
     }
 
     private synchronized void proceed(BatchLimit limit) {

@@ -51,7 +51,7 @@ final class Membership implements AutoCloseable {
     private final Thread thread;
     private final CountDownLatch closing = new CountDownLatch(1);
     private final AtomicReference<@Nullable Long> rejoinAtNanos = new AtomicReference<>();
-    private volatile boolean joined;
+    private volatile @Nullable String memberId;
     private volatile @Nullable DeltafeedException failure;
 
     public Membership(Cluster cluster, Listener listener) {
@@ -73,8 +73,9 @@ final class Membership implements AutoCloseable {
         return thread.isAlive();
     }
 
-    public boolean hasJoined() {
-        return joined;
+    /** This process's id in the group, or null while it is not in it. */
+    public @Nullable String memberId() {
+        return memberId;
     }
 
     /** What keeps this process from Kafka now, if anything does. */
@@ -131,7 +132,7 @@ final class Membership implements AutoCloseable {
                 }
             }
         } finally {
-            joined = false;
+            memberId = null;
             listener.releases(numbers(Topics.partitionsOf(checkpointTopic)));
             consumer.close(CloseOptions.timeout(LEAVE_TIMEOUT));
         }
@@ -150,7 +151,7 @@ final class Membership implements AutoCloseable {
             throw ErrorCode.KAFKA_UNAVAILABLE.error(
                     "The topic " + now.name() + " has been created again, or has gained partitions.");
         }
-        if (joined) {
+        if (memberId != null) {
             recovered();
         }
     }
@@ -159,7 +160,7 @@ final class Membership implements AutoCloseable {
         DeltafeedException earlier = failure;
         failure = found;
         if (closing.getCount() > 0 && (earlier == null || !earlier.getMessage().equals(found.getMessage()))) {
-            LOG.error("Nothing can be published for now: {}", found.getMessage());
+            LOG.error("Nothing can be published for now ({}): {}", found.code(), found.getMessage());
         }
     }
 
@@ -189,7 +190,7 @@ final class Membership implements AutoCloseable {
             consumer.endOffsets(added)
                     .forEach((partition, end) -> consumer.seek(partition, Objects.requireNonNull(end)));
             listener.owns(checkpointTopic, numbers(consumer.assignment()));
-            joined = true;
+            memberId = consumer.groupMetadata().memberId();
             recovered();
         }
 

@@ -4,7 +4,6 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
-import io.deltafeed.publisher.status.StatusServer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Holds a lease for each checkpoint partition that the group grants, and asks the group again when one is lost. */
-final class Ownership implements Membership.Listener, StatusServer.Health, AutoCloseable {
+final class Ownership implements Membership.Listener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Ownership.class);
     /** Long enough for the {@code checkpoint} command, which may be what fenced this process, to finish. */
     private static final Duration REJOIN_DELAY = Duration.ofSeconds(1);
@@ -47,8 +46,13 @@ final class Ownership implements Membership.Listener, StatusServer.Health, AutoC
         return now.leases().get(Topics.partitionOf(table, now.partitionCount()));
     }
 
-    boolean hasJoined() {
-        return membership.hasJoined();
+    @Nullable
+    String memberId() {
+        return membership.memberId();
+    }
+
+    boolean isLive() {
+        return membership.isAlive();
     }
 
     @Nullable
@@ -96,20 +100,6 @@ final class Ownership implements Membership.Listener, StatusServer.Health, AutoC
         if (lease != null) {
             lease.invalidate();
         }
-    }
-
-    @Override
-    public boolean isLive() {
-        return membership.isAlive();
-    }
-
-    @Override
-    public @Nullable String obstacle() {
-        DeltafeedException failure = failure();
-        if (failure != null) {
-            return failure.getMessage();
-        }
-        return hasJoined() ? null : "It has not joined the group " + cluster.name() + " yet.";
     }
 
     @Override

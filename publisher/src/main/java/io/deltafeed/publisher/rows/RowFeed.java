@@ -73,8 +73,7 @@ final class RowFeed implements AutoCloseable {
         this.sender = new RecordSender(table, transaction);
         this.warnings = new RowWarnings(table);
         this.lane = table.deltaLog().lane();
-        this.tracker =
-                context.board().track(table.name(), Part.ROWS, table.rows().topic());
+        this.tracker = context.board().track(table.name(), Part.ROWS, table.deltaLog());
         try {
             byte[] stored = transaction.stored(table.name());
             cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);

@@ -114,7 +114,7 @@ public final class RowPublisher implements AutoCloseable {
             pause = Backoff.afterBug(bugs);
             LOG.error("Unexpected failure in row events, which start again in {} s", pause.toSeconds(), cause);
         } else if (before == null || !before.getMessage().equals(explained.getMessage())) {
-            LOG.warn("Row events are waiting: {}", explained.getMessage());
+            LOG.warn("Row events are waiting ({}): {}", explained.code(), explained.getMessage());
             LOG.debug("The cause", cause);
         }
         failure = explained;

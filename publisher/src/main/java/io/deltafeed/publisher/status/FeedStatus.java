@@ -1,14 +1,17 @@
 package io.deltafeed.publisher.status;
 
+import io.deltafeed.core.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far the lines or the rows of one table have got. Its JSON is what {@code status --json} prints.
+ * How far the lines or the rows of one table have got. Its JSON is what {@code status --json} and {@code /status} give.
  *
- * @param version the last that is published whole; null before the start is pinned, and -1 before version 0
+ * @param version the last that is published whole; null before the table has started, and -1 before version 0
  * @param latestVersion null if the table could not be read
  * @param lagSeconds the age of the oldest commit that is not published
- * @param records written by this process; null where the status was read from Kafka
+ * @param lagKnown false if both lags are 0 only because nobody can tell
+ * @param records how many its owner has written; null in {@code deltafeed status}
+ * @param owner the name of the publisher that has it now
  */
 public record FeedStatus(
         String table,
@@ -19,8 +22,10 @@ public record FeedStatus(
         @Nullable Long latestVersion,
         long lagVersions,
         long lagSeconds,
+        boolean lagKnown,
         @Nullable Long records,
-        @Nullable Problem problem) {
+        @Nullable Problem problem,
+        @Nullable String owner) {
 
     public record Id(String table, Part part) {
         /** As logs name it. */
@@ -30,27 +35,36 @@ public record FeedStatus(
         }
     }
 
-    /** Works out the state and the lag. {@code lagMillis} counts only if the table is behind. */
-    public static FeedStatus of(
-            Id id,
-            String topic,
-            @Nullable Long version,
-            @Nullable Long latestVersion,
-            long lagMillis,
-            @Nullable Long records,
-            @Nullable Problem problem) {
-        long lagVersions = version == null || latestVersion == null ? 0 : Math.max(0, latestVersion - version);
+    /** Works out the state and the lag. */
+    public static FeedStatus of(Id id, String topic, Report report, @Nullable String owner, long nowMillis) {
+        Long version = report.version();
+        Long latest = report.latestVersion();
+        Long since = report.behindSinceMillis();
+        Problem problem = report.problem();
+        // The versions of another table cannot be compared with the published ones.
+        boolean isReplaced = problem != null && problem.code().equals(ErrorCode.TABLE_REPLACED.name());
+        long lagVersions = version == null || latest == null || isReplaced ? 0 : Math.max(0, latest - version);
         State state;
         if (problem != null) {
             state = problem.passing() ? State.RETRYING : State.STOPPED;
-        } else if (version == null || latestVersion == null) {
+        } else if (version == null || latest == null) {
             state = State.STARTING;
         } else {
             state = lagVersions == 0 ? State.CURRENT : State.BEHIND;
         }
-        long lagSeconds = lagVersions == 0 ? 0 : Math.max(0, lagMillis / 1000);
         return new FeedStatus(
-                id.table(), id.part(), topic, state, version, latestVersion, lagVersions, lagSeconds, records, problem);
+                id.table(),
+                id.part(),
+                topic,
+                state,
+                version,
+                latest,
+                lagVersions,
+                lagVersions == 0 || since == null ? 0 : Math.max(0, (nowMillis - since) / 1000),
+                lagVersions > 0 || state == State.CURRENT,
+                report.records(),
+                problem,
+                owner);
     }
 
     public Id id() {

@@ -1,24 +1,36 @@
 package io.deltafeed.publisher.status;
 
+import io.deltafeed.catalog.Whereabouts;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.DeltaTable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Why a table does not advance.
  *
- * @param code the name of an {@link ErrorCode}; as text, since a later release may have written it
- * @param message the cause and the way out
+ * @param code the name of an {@link ErrorCode}, kept as text because a later release may have written it
+ * @param message the cause and the remedy
  * @param passing whether it may go away by itself
  */
 public record Problem(String code, String message, boolean passing) {
-    public static Problem of(DeltafeedException failure, String table, Part part) {
-        return of(failure, table, part, null);
+    /** For a failure that concerns no table in particular. */
+    public static Problem of(DeltafeedException failure) {
+        return new Problem(failure.code().name(), failure.getMessage(), failure.isPassing());
     }
 
     /** @param version the last that is published whole, if that is known */
-    static Problem of(DeltafeedException failure, String table, Part part, @Nullable Long version) {
-        String remedy = Remedy.of(failure.code(), table, part, version);
-        return new Problem(failure.code().name(), (failure.getMessage() + " " + remedy).strip(), failure.isPassing());
+    public static Problem of(
+            DeltafeedException failure, FeedStatus.Id id, DeltaTable deltaLog, @Nullable Long version) {
+        String cause = Whereabouts.addTo(failure, deltaLog).getMessage();
+        String remedy = Remedy.of(failure.code(), id.table(), id.part(), version);
+        return new Problem(failure.code().name(), (cause + " " + remedy).strip(), failure.isPassing());
+    }
+
+    /** This problem of a table's lines, as it affects the table's rows. */
+    Problem forRows() {
+        return new Problem(
+                code,
+                "The rows wait for the table's lines, which " + (passing ? "are retrying." : "have stopped."),
+                passing);
     }
 }

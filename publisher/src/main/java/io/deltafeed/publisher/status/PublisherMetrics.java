@@ -1,6 +1,7 @@
 package io.deltafeed.publisher.status;
 
 import io.deltafeed.catalog.Notice;
+import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.storage.StorageCall;
 import io.deltafeed.storage.Stores;
 import io.micrometer.core.instrument.Counter;
@@ -14,24 +15,31 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /** The publisher's Prometheus metrics. Their names are part of its public interface. */
 public final class PublisherMetrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<TableGauge> gauges = List.of(
-            gauge("lag.versions", "Versions not yet published", FeedStatus::lagVersions),
-            gauge("lag.seconds", "Age of the oldest commit not yet published", FeedStatus::lagSeconds),
-            gauge("stopped", "1 while somebody has to act", status -> status.state() == State.STOPPED ? 1 : 0),
+            gauge("lag.versions", "Versions not yet published", FeedStatus::lagKnown, FeedStatus::lagVersions),
             gauge(
-                    "retrying",
-                    "1 while a passing fault is in the way",
-                    status -> status.state() == State.RETRYING ? 1 : 0));
+                    "lag.seconds",
+                    "Age of the oldest commit not yet published",
+                    FeedStatus::lagKnown,
+                    FeedStatus::lagSeconds),
+            stateGauge(State.STOPPED, "1 while somebody has to act"),
+            stateGauge(State.RETRYING, "1 while a transient fault is in the way"));
 
-    private record TableGauge(MultiGauge rows, ToLongFunction<FeedStatus> value) {}
+    /** @param isKnown false leaves the table's series out, since 0 would pass for good news */
+    private record TableGauge(MultiGauge rows, Predicate<FeedStatus> isKnown, ToLongFunction<FeedStatus> value) {}
 
-    /** Adds the notices of discovery, the calls to storage, and the JVM's memory and threads. */
-    public void watchProcess(Stores stores, ToLongFunction<Notice.Kind> notices) {
+    /** Adds what concerns the whole process: its readiness, its configuration, discovery, storage and the JVM. */
+    public void watchProcess(ProcessStatus status, Stores stores, ToLongFunction<Notice.Kind> notices) {
+        Gauge.builder("deltafeed.publisher.ready", () -> status.process().obstacle() == null ? 1 : 0)
+                .register(registry);
+        Gauge.builder(ConfigReloader.REJECTED_METRIC, () -> status.rejection() == null ? 0 : 1)
+                .register(registry);
         for (Notice.Kind kind : Notice.Kind.values()) {
             Gauge.builder(Notice.METRIC, () -> notices.applyAsLong(kind))
                     .tag("kind", kind.name().toLowerCase(Locale.ROOT))
@@ -50,6 +58,7 @@ public final class PublisherMetrics {
     synchronized String scrape(List<FeedStatus> statuses) {
         for (TableGauge gauge : gauges) {
             List<MultiGauge.Row<Number>> rows = statuses.stream()
+                    .filter(gauge.isKnown())
                     .map(status ->
                             MultiGauge.Row.of(tags(status.id()), gauge.value().applyAsLong(status)))
                     .toList();
@@ -78,11 +87,17 @@ public final class PublisherMetrics {
         return registry.counter("deltafeed.publisher.recoveries", tags(id));
     }
 
-    private TableGauge gauge(String name, String description, ToLongFunction<FeedStatus> value) {
+    private TableGauge stateGauge(State state, String description) {
+        return gauge(state.toString(), description, status -> true, status -> status.state() == state ? 1 : 0);
+    }
+
+    private TableGauge gauge(
+            String name, String description, Predicate<FeedStatus> isKnown, ToLongFunction<FeedStatus> value) {
         return new TableGauge(
                 MultiGauge.builder("deltafeed.publisher." + name)
                         .description(description)
                         .register(registry),
+                isKnown,
                 value);
     }
 

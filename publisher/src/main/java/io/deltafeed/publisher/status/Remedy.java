@@ -1,6 +1,9 @@
 package io.deltafeed.publisher.status;
 
 import io.deltafeed.core.ErrorCode;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that get a stopped table going again. */
@@ -38,7 +41,23 @@ public final class Remedy {
     }
 
     /**
-     * For failures of the reader, which knows nothing of publishing. The publisher's own name their way out.
+     * The commands that a message about that table names. A message may quote the table's log, so only the forms that
+     * deltafeed itself writes are taken: they hold nothing that a shell would act on.
+     */
+    static List<String> commandsIn(String message, String table) {
+        Pattern command = Pattern.compile("deltafeed checkpoint (?:move|reset) " + Pattern.quote(quote(table))
+                + "(?= --|\\.? |\\.?$)(?: --(?:to|only) \\w+)*"
+                + "|kafka-(?:configs|acls)\\.sh(?: --[a-z-]+(?: (?!--)[\\w.:=-]*\\w)?)+");
+        return command.matcher(message)
+                .results()
+                .map(MatchResult::group)
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * The remedy for a failure of the reader, which knows nothing of publishing. The publisher's own failures already
+     * have their remedy in their message.
      *
      * @param version the last that is published whole, if that is known
      */
@@ -65,7 +84,7 @@ public final class Remedy {
             case FEED_OFF ->
                 part == Part.ROWS
                         ? "To skip to the table as it is now, run: " + fromSnapshot
-                        : "If publishing had begun, then run: " + fromSnapshot
+                        : "To skip to the table as it is now, with the feed on, run: " + fromSnapshot
                                 + ". Or set 'feed: files' and, if publishing had begun, run: " + move(table, "current");
             case FORMAT_CANNOT_CARRY ->
                 "Set 'format: delta' and, if publishing had begun, run: " + move(table, "current");

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 public enum State {
-    /** Its start has not been pinned yet, or its new owner has not looked at it. */
+    /** It has not started yet, or it is changing hands and its new owner has not looked at it. */
     STARTING,
     CURRENT,
     BEHIND,
-    /** A passing fault is in the way. */
+    /** A transient fault is in the way. */
     RETRYING,
     /** Somebody has to act. */
     STOPPED;

@@ -2,10 +2,12 @@ package io.deltafeed.publisher.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltafeed.catalog.Notice;
 import io.deltafeed.core.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +21,58 @@ final class StatusPage {
     /** The browser then loads nothing from elsewhere, and would run no markup that got into a name. */
     static final String CONTENT_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'";
 
-    /** @param rates from {@link RecentRate} */
-    record Feed(FeedStatus status, List<Double> rates) {}
+    /**
+     * @param rates from {@link StatusBoard#rates}
+     * @param commands those that the problem's message names, for the page to offer for copying
+     */
+    private record Feed(FeedStatus status, List<Double> rates, List<String> commands) {}
 
-    private record Data(@Nullable String obstacle, List<Feed> feeds) {}
+    /** @param title short enough for the browser's tab */
+    private record Banner(String title, String message) {}
+
+    private record Data(List<Banner> banners, List<String> publishers, List<Feed> feeds) {}
 
     private StatusPage() {}
 
-    static String json(@Nullable String obstacle, List<Feed> feeds) {
-        return Json.MAPPER.writeValueAsString(new Data(obstacle, feeds));
+    static String json(ProcessStatus status) {
+        ProcessStatus.View view = status.view();
+        Overview overview = view.overview();
+        return Json.MAPPER.writeValueAsString(new Data(
+                banners(view, status.process().obstacle()),
+                overview.publishers().stream().map(Member::name).toList(),
+                overview.tables().stream()
+                        .map(table -> new Feed(table, status.board().rates(table.id()), commandsFor(table)))
+                        .toList()));
+    }
+
+    private static List<Banner> banners(ProcessStatus.View view, @Nullable String obstacle) {
+        List<Banner> banners = new ArrayList<>();
+        if (obstacle != null) {
+            banners.add(new Banner("Not ready", obstacle));
+        }
+        for (Member publisher : view.overview().publishers()) {
+            if (publisher.rejection() != null) {
+                banners.add(new Banner(
+                        "Configuration rejected",
+                        publisher.name() + " goes on with its earlier configuration. " + publisher.rejection()));
+            }
+        }
+        if (view.blindSpot() != null) {
+            banners.add(new Banner(
+                    "Tables missing", "The tables of other publishers cannot be shown. " + view.blindSpot()));
+        }
+        view.overview()
+                .notices()
+                .forEach(notice -> banners.add(new Banner(
+                        notice.kind() == Notice.Kind.UNMATCHED ? "Unused settings" : "Tables missing",
+                        notice.toString())));
+        return banners;
+    }
+
+    private static List<String> commandsFor(FeedStatus status) {
+        return status.problem() == null
+                ? List.of()
+                : Remedy.commandsIn(status.problem().message(), status.table());
     }
 
     private static String resource(String name) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.deltafeed.catalog.Notice;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Threads;
@@ -19,25 +20,21 @@ public final class StatusServer implements AutoCloseable {
 
     private final HttpServer server;
     private final ExecutorService threads = Threads.pool("status", 4);
-    private final StatusBoard board;
-    private final Health health;
+    private final ProcessStatus status;
 
-    public interface Health {
-        /** False if only a restart helps. */
-        boolean isLive();
-
-        /** Why this process cannot take its share of the tables, or null. A stopped table is no reason. */
-        @Nullable
-        String obstacle();
-    }
-
-    private record Report(@Nullable String obstacle, List<FeedStatus> tables) {}
+    /** @param tables what this process publishes, and what nobody does */
+    private record StatusJson(
+            @Nullable String obstacle,
+            @Nullable String configurationRejected,
+            List<FeedStatus> tables,
+            List<FeedStatus> tablesOfOthers,
+            List<Member> publishers,
+            List<Notice> notices) {}
 
     private record Reply(int status, String contentType, String body) {}
 
-    public StatusServer(String host, int port, StatusBoard board, Health health) {
-        this.board = board;
-        this.health = health;
+    public StatusServer(String host, int port, ProcessStatus status) {
+        this.status = status;
         try {
             server = HttpServer.create(new InetSocketAddress(host, port), 0);
         } catch (IOException e) {
@@ -74,27 +71,34 @@ public final class StatusServer implements AutoCloseable {
     }
 
     private Reply reply(String path) {
-        String obstacle = health.obstacle();
+        String obstacle = status.process().obstacle();
         return switch (path) {
             case "/" -> new Reply(200, "text/html; charset=utf-8", StatusPage.HTML);
             case "/page.css" -> new Reply(200, "text/css; charset=utf-8", StatusPage.STYLE);
             case "/page.js" -> new Reply(200, "text/javascript; charset=utf-8", StatusPage.SCRIPT);
-            case "/page.json" -> new Reply(200, "application/json", StatusPage.json(obstacle, board.forPage()));
+            case "/page.json" -> new Reply(200, "application/json", StatusPage.json(status));
             case "/health/live" ->
-                health.isLive() ? new Reply(200, TEXT, "live\n") : new Reply(503, TEXT, "not live\n");
+                status.process().isLive() ? new Reply(200, TEXT, "live\n") : new Reply(503, TEXT, "not live\n");
             case "/health/ready" ->
                 obstacle == null ? new Reply(200, TEXT, "ready\n") : new Reply(503, TEXT, obstacle + "\n");
             case "/metrics" ->
                 new Reply(
                         200,
                         "text/plain; version=0.0.4; charset=utf-8",
-                        board.metrics().scrape(board.statuses()));
-            case "/status" ->
-                new Reply(
-                        200,
-                        "application/json",
-                        Json.MAPPER.writeValueAsString(new Report(obstacle, board.statuses())));
+                        status.board().metrics().scrape(status.view().answeredFor()));
+            case "/status" -> new Reply(200, "application/json", statusJson(obstacle));
             default -> new Reply(404, TEXT, "There are /, /status, /metrics, /health/live and /health/ready.\n");
         };
+    }
+
+    private String statusJson(@Nullable String obstacle) {
+        ProcessStatus.View view = status.view();
+        return Json.MAPPER.writeValueAsString(new StatusJson(
+                obstacle,
+                status.rejection(),
+                view.answeredFor(),
+                view.elsewhere(),
+                view.overview().publishers(),
+                view.overview().notices()));
     }
 }

@@ -1,6 +1,9 @@
 package io.deltafeed.publisher.status;
 
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.runtime.Workload;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -12,24 +15,23 @@ public final class Tracker {
 
     private final StatusBoard board;
     private final FeedStatus.Id id;
-    private final String topic;
-    private final RecentRate rate = new RecentRate();
+    private final DeltaTable deltaLog;
     private boolean owned;
     private @Nullable Long version;
     private long epoch;
     private @Nullable Long latestVersion;
-    private long behindSinceMillis;
+    private @Nullable Long behindSinceMillis;
     private long records;
     private @Nullable Problem problem;
-    /** An earlier owner may have left a stop. */
-    private boolean stopMayBeStored = true;
-    /** Until a step has passed, a position at the latest version may be that of a table that has been replaced. */
+    private boolean isMeasuringLag;
+
+    /** False until a step has succeeded. A position at the latest version may belong to a table that has been replaced. */
     private boolean checked;
 
-    Tracker(StatusBoard board, FeedStatus.Id id, String topic) {
+    Tracker(StatusBoard board, FeedStatus.Id id, DeltaTable deltaLog) {
         this.board = board;
         this.id = id;
-        this.topic = topic;
+        this.deltaLog = deltaLog;
     }
 
     /** Notes the last version that is published whole. */
@@ -39,95 +41,134 @@ public final class Tracker {
         this.epoch = epoch;
     }
 
+    /** Notes the table's latest version. A lag counts from now, until {@link #oldestUnpublished} gives its real start. */
     public synchronized void latest(long latest) {
-        if (latestVersion == null || (version != null && latestVersion <= version)) {
+        if (isBelow(latest) && (behindSinceMillis == null || (latestVersion != null && !isBelow(latestVersion)))) {
             behindSinceMillis = board.nowMillis();
         }
         owned = true;
         latestVersion = latest;
     }
 
-    /** Until told this, the lag counts from when the table was first seen to be behind. */
     public synchronized void oldestUnpublished(long commitMillis) {
         behindSinceMillis = commitMillis;
     }
 
-    /** One transaction. */
+    /** Counts one transaction. */
     public synchronized void committed(long recordCount) {
         records += recordCount;
-        rate.add(recordCount, board.nowMillis());
-        board.metrics().committed(id, recordCount);
+        board.committed(id, recordCount);
     }
 
     public synchronized void healthy() {
         if (problem != null && !problem.passing()) {
             LOG.info("{} goes on", id);
         }
-        if (stopMayBeStored) {
-            board.stops().put(id, null);
-        }
         problem = null;
         checked = true;
-        stopMayBeStored = false;
     }
 
     public synchronized void failed(DeltafeedException failure) {
-        Problem found = Problem.of(failure, id.table(), id.part(), version);
+        Problem found = Problem.of(failure, id, deltaLog, version);
         owned = true;
         if (found.passing()) {
             board.retrying(id, found);
-            // A passing fault says nothing of whether a stop is over.
+            // A transient fault does not show that a stop is over.
             problem = problem == null || problem.passing() ? found : problem;
-        } else if (!Objects.equals(found, problem)) {
+        } else if (!found.equals(problem)) {
             problem = found;
             LOG.error(
-                    "{} stopped {}: {}",
+                    "{} stopped {} ({}): {}",
                     id,
                     version == null || version < 0 ? "before its first version" : "after version " + version,
+                    found.code(),
                     found.message());
             board.metrics().stopped(id, found);
-            board.stops().put(id, new Stop(version, epoch, found));
-            stopMayBeStored = true;
         }
+        measureLagAfter(failure);
     }
 
     /** The table has gone to a snapshot of that version by itself, in place of stopping. */
     public synchronized void recovered(DeltafeedException cause, long snapshotVersion) {
         LOG.warn(
-                "{} recovers with a snapshot of version {}, as 'recover: snapshot' asks. The changes since version {} are not sent one by one. The cause: {}",
+                "{} recovers with a snapshot of version {}, as 'recover: snapshot' asks. The changes since version {} are not sent one by one. The cause ({}): {}",
                 id,
                 snapshotVersion,
                 version,
+                cause.code(),
                 cause.getMessage());
         board.metrics().recovered(id);
     }
 
-    /** Another process owns it now, or none. */
+    /** Another process owns it now, or none does. */
     public synchronized void released() {
+        Report last = report();
+        if (last != null && last.saysAnything()) {
+            board.leave(id, last.withoutOwner());
+        }
         owned = false;
         checked = false;
         version = null;
         latestVersion = null;
+        behindSinceMillis = null;
         problem = null;
-        stopMayBeStored = true;
     }
 
     /** Null unless this process owns it. */
-    synchronized @Nullable FeedStatus status() {
+    synchronized @Nullable Report report() {
         if (!owned) {
             return null;
         }
-        Long latest = checked || problem != null ? latestVersion : null;
-        return FeedStatus.of(id, topic, version, latest, board.nowMillis() - behindSinceMillis, records, problem);
-    }
-
-    /** Null unless this process owns it. */
-    synchronized StatusPage.@Nullable Feed forPage() {
-        FeedStatus status = status();
-        return status == null ? null : new StatusPage.Feed(status, rate.perSecond(board.nowMillis()));
+        Report report = new Report(
+                version,
+                epoch,
+                problem,
+                checked || problem != null ? latestVersion : null,
+                behindSinceMillis,
+                records,
+                board.processId());
+        return report.hinderedBy(deltaLog.files().silence().map(Problem::of).orElse(null));
     }
 
     FeedStatus.Id id() {
         return id;
+    }
+
+    private boolean isBelow(long other) {
+        return version == null || version < other;
+    }
+
+    /** A step may fail before it has read the log, while the table goes on growing. */
+    private void measureLagAfter(DeltafeedException failure) {
+        if (failure.code() == ErrorCode.STORAGE_UNAVAILABLE || failure.code() == ErrorCode.CATALOG_UNAVAILABLE) {
+            latestVersion = null;
+        } else if (!isMeasuringLag) {
+            isMeasuringLag = true;
+            Long from = version;
+            deltaLog.lane().errands(Workload.SMALL).execute(() -> measureLag(from));
+        }
+    }
+
+    private void measureLag(@Nullable Long from) {
+        Lag lag = null;
+        try {
+            lag = Lag.measure(deltaLog, from);
+        } catch (RuntimeException e) {
+            LOG.debug("The lag of {} is not known", id, e);
+        } finally {
+            measured(from, lag);
+        }
+    }
+
+    private synchronized void measured(@Nullable Long from, @Nullable Lag lag) {
+        isMeasuringLag = false;
+        if (problem == null || !Objects.equals(version, from)) {
+            return;
+        } else if (lag == null) {
+            latestVersion = null;
+            return;
+        }
+        latest(lag.latestVersion());
+        behindSinceMillis = lag.sinceMillis() == null ? behindSinceMillis : lag.sinceMillis();
     }
 }

@@ -2,6 +2,7 @@ package io.deltafeed.publisher.table;
 
 import io.deltafeed.actions.TableState;
 import io.deltafeed.catalog.Inventory;
+import io.deltafeed.changes.LateFeed;
 import io.deltafeed.changes.LineSelection;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.DiscoveryConfig;
@@ -17,10 +18,17 @@ import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ReaderFeatures;
 import io.deltafeed.policy.FileFilter;
 import io.deltafeed.policy.PolicyDigests;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Remedy;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.rows.RowOptions;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +45,18 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
                 .filter(table -> table.publish().isPresent())
                 .map(table -> new PublishedTable(table, inventory.logOf(table), registry))
                 .toList();
+    }
+
+    /** The topic of each one's lines and rows, in order, as status shows them. */
+    public static Map<FeedStatus.Id, String> topicsOf(Collection<PublishedTable> tables) {
+        Map<FeedStatus.Id, String> topics = new LinkedHashMap<>();
+        for (PublishedTable table : tables) {
+            topics.put(
+                    table.id(Part.LINES),
+                    table.publish().lines() ? table.publish().topic() : "(off)");
+            table.publish().rows().ifPresent(rows -> topics.put(table.id(Part.ROWS), rows.topic()));
+        }
+        return topics;
     }
 
     /** Without each {@code discover} that publishes nothing, whose listings a publisher need not make or wait for. */
@@ -68,9 +88,8 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
                 .orElse(options);
     }
 
-    /** As status shows it. */
-    public String linesTopic() {
-        return publish().lines() ? publish().topic() : "(off)";
+    public FeedStatus.Id id(Part part) {
+        return new FeedStatus.Id(name(), part);
     }
 
     /** Whether it goes on from a snapshot by itself after that failure. */
@@ -106,14 +125,17 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
     /** Refuses a version whose lines would mislead a consumer. */
     public void requirePublishable(long version, TableState state) {
         SortedSet<String> needed = ReaderFeatures.neededAt(version, state);
-        selection()
-                .requireFeedOn(
-                        version,
-                        state,
-                        "Turn it on with ALTER TABLE ... SET TBLPROPERTIES (delta.enableChangeDataFeed = true).");
+        LateFeed.requireOn(deltaLog, selection(), version, state, this::feedRemedy);
         if (publish().lines() && !needed.isEmpty() && publish().format() == LineFormat.PARQUET) {
             throw ErrorCode.FORMAT_CANNOT_CARRY.error("Version " + version + " uses " + String.join(", ", needed)
                     + ", which parquet format cannot carry.");
         }
+    }
+
+    private String feedRemedy(OptionalLong onFrom) {
+        return onFrom.isEmpty()
+                ? "Turn it on with ALTER TABLE ... SET TBLPROPERTIES (delta.enableChangeDataFeed = true)."
+                : "To start there, set 'from: " + onFrom.getAsLong() + "' or, if publishing had begun, run: "
+                        + Remedy.move(name(), String.valueOf(onFrom.getAsLong())) + ".";
     }
 }

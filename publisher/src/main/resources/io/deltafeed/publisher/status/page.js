@@ -3,16 +3,27 @@
 const REFRESH_MILLIS = 2000;
 const TIMEOUT_MILLIS = 10000;
 const CHART_HEIGHT = 20;
-const URGENT_FIRST = ["stopped", "retrying", "behind", "starting", "current"];
-const NEEDING_ATTENTION = ["stopped", "retrying"];
+const QUIET_RATES = Array(60).fill(0);
+// A browser lays out a few hundred rows at once, and takes seconds for thousands.
+const ROWS_PER_STEP = 200;
+const WORST_FIRST = ["stopped", "retrying", "behind", "starting", "current"];
+const TROUBLE = ["stopped", "retrying"];
 
 const table = document.getElementById("feeds");
 const filter = document.getElementById("filter");
-const banner = document.getElementById("alert");
+const more = document.getElementById("more");
 const rows = new Map();
 const rateFormat = new Intl.NumberFormat("en", {notation: "compact", maximumSignificantDigits: 3});
 
-// Leaves text that is the same alone, so that a command in it stays selected while it is being copied.
+let feeds = [];
+let rowLimit = ROWS_PER_STEP;
+let answeredAt = new Date();
+
+function fromTemplate(id) {
+  return document.getElementById(id).content.firstElementChild.cloneNode(true);
+}
+
+// Text that has not changed is left alone, so that a selection in it survives a refresh.
 function setText(parent, selector, text) {
   const element = parent.querySelector(selector);
   if (element.textContent !== text) {
@@ -20,8 +31,16 @@ function setText(parent, selector, text) {
   }
 }
 
+function setChildren(parent, items, toNodes) {
+  const content = JSON.stringify(items);
+  if (parent.dataset.content !== content) {
+    parent.dataset.content = content;
+    parent.replaceChildren(...items.flatMap(toNodes));
+  }
+}
+
 function count(number, noun) {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 function age(seconds) {
@@ -29,39 +48,68 @@ function age(seconds) {
   return `${Math.floor(seconds / size)} ${unit}`;
 }
 
+function lag({lagKnown, lagVersions, lagSeconds}) {
+  return !lagKnown ? "unknown" : lagVersions === 0 ? "none" : `${count(lagVersions, "version")}, ${age(lagSeconds)}`;
+}
+
 function drawChart(row, rates) {
-  const peak = Math.max(0, ...rates);
+  const peak = Math.max(...rates);
   const points = rates.map((rate, at) => `${at},${CHART_HEIGHT * (1 - rate / (peak || 1))}`).join(" ");
   row.querySelector("polyline").setAttribute("points", points);
   row.querySelector("polygon").setAttribute("points", `0,${CHART_HEIGHT} ${points} ${rates.length - 1},${CHART_HEIGHT}`);
   setText(row, "svg title", `At most ${rateFormat.format(peak)} records a second`);
 }
 
-function fill(row, {status, rates}) {
-  const known = status.version != null && status.latestVersion != null;
+function commandLine(command) {
+  const line = fromTemplate("command");
+  const button = line.querySelector("button");
+  setText(line, "code", command);
+  button.addEventListener("click", () => {
+    // The newer clipboard API is not offered to a page that comes from another host without TLS.
+    getSelection().selectAllChildren(line.querySelector("code"));
+    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    setTimeout(() => button.textContent = "Copy", REFRESH_MILLIS);
+  });
+  return line;
+}
+
+function fill(row, {status, rates, commands}) {
   row.dataset.state = status.state;
   setText(row, ".name", status.table);
   setText(row, ".part", status.part);
   setText(row, ".topic", status.topic);
   setText(row, ".state", status.state);
   setText(row, ".version", status.version == null || status.version < 0 ? "–" : String(status.version));
-  setText(row, ".lag", !known ? "–" : status.lagVersions === 0 ? "none"
-      : `${count(status.lagVersions, "version")}, ${age(status.lagSeconds)}`);
-  setText(row, ".rate", rateFormat.format(rates.at(-1)));
-  drawChart(row, rates);
+  setText(row, ".lag", lag(status));
+  setText(row, ".rate", rateFormat.format(rates.at(-1) ?? 0));
+  setText(row, ".owner", status.owner ?? "none");
+  drawChart(row, rates.length > 0 ? rates : QUIET_RATES);
   row.querySelector(".problem").hidden = !status.problem;
   setText(row, ".code", status.problem?.code ?? "");
   setText(row, ".message", status.problem?.message ?? "");
+  setChildren(row.querySelector(".commands"), commands, commandLine);
 }
 
-function showRows(feeds) {
+function matching() {
+  const words = filter.value.toLowerCase().split(/\s+/);
+  return feeds.filter(({status}) => {
+    const text = [status.table, status.part, status.topic, status.state, status.problem?.code, status.owner].join(" ").toLowerCase();
+    return words.every(word => text.includes(word));
+  });
+}
+
+// Only trouble moves a row, because a busy table flickers between current and behind.
+function urgency({status}) {
+  return TROUBLE.includes(status.state) ? TROUBLE.indexOf(status.state) : TROUBLE.length;
+}
+
+function showRows() {
+  const found = matching().sort((one, other) => urgency(one) - urgency(other));
   const gone = new Set(rows.keys());
   let previous = table.tHead;
-  // Only trouble moves a row: busy tables flicker between current and behind.
-  const troubled = feed => Number(NEEDING_ATTENTION.includes(feed.status.state));
-  for (const feed of feeds.sort((one, other) => troubled(other) - troubled(one))) {
+  for (const feed of found.slice(0, rowLimit)) {
     const key = `${feed.status.part} ${feed.status.table}`;
-    const row = rows.get(key) ?? document.getElementById("feed").content.firstElementChild.cloneNode(true);
+    const row = rows.get(key) ?? fromTemplate("feed");
     rows.set(key, row);
     gone.delete(key);
     fill(row, feed);
@@ -74,50 +122,83 @@ function showRows(feeds) {
     rows.get(key).remove();
     rows.delete(key);
   }
-  applyFilter();
-}
 
-function applyFilter() {
-  const wanted = filter.value.trim().toLowerCase();
-  for (const row of rows.values()) {
-    row.hidden = !row.querySelector("td").textContent.toLowerCase().includes(wanted);
-  }
+  more.hidden = found.length <= rowLimit;
+  const isAllFilteredOut = found.length === 0 && feeds.length > 0;
+  document.getElementById("shown").hidden = more.hidden && !isAllFilteredOut;
+  setText(document, "#shown", isAllFilteredOut ? `Nothing matches “${filter.value.trim()}”.`
+      : `These are the first ${rowLimit} of ${found.length.toLocaleString("en")}, with any trouble at the top.`);
 }
 
 // A table counts once, in the worse of the states of its lines and its rows.
-function showSummary(feeds) {
+function tally() {
   const counted = new Set();
-  const parts = URGENT_FIRST.flatMap(state => {
+  const groups = WORST_FIRST.flatMap(state => {
     const before = counted.size;
-    feeds.filter(feed => feed.status.state === state).forEach(feed => counted.add(feed.status.table));
-    return counted.size === before ? [] : [`${counted.size - before} ${state}`];
+    feeds.filter(({status}) => status.state === state).forEach(({status}) => counted.add(status.table));
+    return counted.size === before ? [] : [{state, text: `${(counted.size - before).toLocaleString("en")} ${state}`}];
   });
-  const summary = counted.size === 0 ? "This process owns no table now." : `${count(counted.size, "table")}: ${parts.join(", ")}`;
-  setText(document, "#summary", summary);
-  document.title = feeds.some(feed => feed.status.state === "stopped") ? `${parts[0]} · deltafeed` : "deltafeed";
+  return {tables: counted.size, groups};
 }
 
-function showAlert(text, stale) {
-  setText(document, "#alert", text ?? "");
-  banner.hidden = !text;
-  table.classList.toggle("stale", stale);
+function showHeader(lead, groups, banners) {
+  setChildren(document.getElementById("summary"), [lead, ...groups], (group, at) => {
+    if (at === 0) {
+      return lead;
+    }
+    const badge = document.createElement("span");
+    badge.dataset.state = group.state;
+    badge.textContent = group.text;
+    return at === 1 ? badge : [", ", badge];
+  });
+  setChildren(document.getElementById("banners"), banners, ({title, message}) => {
+    const banner = fromTemplate("banner");
+    setText(banner, "strong", `${title}:`);
+    setText(banner, "span", message);
+    return banner;
+  });
+  const trouble = new Set([
+    ...groups.filter(({state}) => TROUBLE.includes(state)).map(({text}) => text),
+    ...banners.map(({title}) => title),
+  ]);
+  document.title = trouble.size === 0 ? "deltafeed" : `${[...trouble].join(", ")} · deltafeed`;
 }
 
-let answeredAt = new Date();
+function showAnswer(answer) {
+  feeds = answer.feeds;
+  const {tables, groups} = tally();
+  showHeader(tables === 0 ? "No table is published." : `${count(tables, "table")}: `, groups, answer.banners);
+  setText(document, "#publishers", `${count(answer.publishers.length, "publisher")}: ${answer.publishers.join(", ")}.`);
+  showRows();
+}
+
+function showSilence() {
+  showHeader("", [{state: "away", text: "State unknown"}], [{
+    title: "No answer",
+    message: `The publisher has not answered since ${answeredAt.toLocaleTimeString()}. The list shows what it said then.`,
+  }]);
+}
 
 async function refresh() {
-  try {
-    const response = await fetch("page.json", {signal: AbortSignal.timeout(TIMEOUT_MILLIS)});
-    const {obstacle, feeds} = await response.json();
-    answeredAt = new Date();
-    showRows(feeds);
-    showSummary(feeds);
-    showAlert(obstacle, false);
-  } catch {
-    showAlert(`The publisher has not answered since ${answeredAt.toLocaleTimeString()}. Trying again.`, true);
-  }
+  const answer = await fetch("page.json", {signal: AbortSignal.timeout(TIMEOUT_MILLIS)})
+      .then(response => response.ok ? response.json() : null)
+      .catch(() => null);
   setTimeout(refresh, REFRESH_MILLIS);
+  table.classList.toggle("stale", !answer);
+  if (answer) {
+    answeredAt = new Date();
+    showAnswer(answer);
+  } else {
+    showSilence();
+  }
 }
 
-filter.addEventListener("input", applyFilter);
+filter.addEventListener("input", () => {
+  rowLimit = ROWS_PER_STEP;
+  showRows();
+});
+more.addEventListener("click", () => {
+  rowLimit += ROWS_PER_STEP;
+  showRows();
+});
 refresh();

@@ -53,7 +53,7 @@ final class Simulation implements SimulatedKafka.Hooks {
     private final Map<String, List<String>> expected = new HashMap<>();
     private final Map<String, Integer> checked = new HashMap<>();
     private final Clock clock = new JumpingClock();
-    private final StatusBoard board = new StatusBoard(clock, (id, stop) -> {}, new PublisherMetrics());
+    private final StatusBoard board = new StatusBoard(clock, new PublisherMetrics());
     private boolean faulty = true;
 
     Simulation(Path folder, long seed, boolean fences) {
@@ -193,10 +193,8 @@ final class Simulation implements SimulatedKafka.Hooks {
             // Without its threads it reads on the caller's, which keeps a run repeatable.
             logs.close();
             feeds = tables.stream()
-                    .map(table -> new LineFeed(
-                            new PublishedTable(table.config, logs.open(table.files(this::beforeStorageCall))),
-                            board.track(table.name(), Part.LINES, "topic"),
-                            clock))
+                    .map(table -> new PublishedTable(table.config, logs.open(table.files(this::beforeStorageCall))))
+                    .map(table -> new LineFeed(table, board.track(table.name(), Part.LINES, table.deltaLog()), clock))
                     .toList();
         }
 

@@ -6,8 +6,8 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.PublisherMetrics;
+import io.deltafeed.publisher.status.Report;
 import io.deltafeed.publisher.status.StatusBoard;
-import io.deltafeed.publisher.status.Stop;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.MemoryBudget;
@@ -205,7 +205,7 @@ final class RowSimulation {
                 TableFiles files = table.files(isDataFile -> beforeStorageCall(table, isDataFile));
                 published.put(table.name(), new PublishedTable(table.config, logs.open(files)));
             }
-            StatusBoard board = new StatusBoard(Clock.systemUTC(), this::stopped, new PublisherMetrics());
+            StatusBoard board = new StatusBoard(Clock.systemUTC(), new PublisherMetrics());
             context = new RowSink.Context(() -> published, new ParkedReaders(), new Slices(Duration.ZERO), board);
         }
 
@@ -231,6 +231,8 @@ final class RowSimulation {
             } else {
                 task.processOne();
             }
+            context.board().reports().forEach(this::stopped);
+            context.board().lastWords().forEach(this::stopped);
         }
 
         /** However the process ends, all that it has reserved must come back. */
@@ -298,8 +300,8 @@ final class RowSimulation {
             runningHungCalls--;
         }
 
-        private void stopped(FeedStatus.Id id, Stop stop) {
-            if (stop != null && !stop.problem().message().contains(Crash.class.getName())) {
+        private void stopped(FeedStatus.Id id, Report stop) {
+            if (stop.hasStopped() && !stop.problem().message().contains(Crash.class.getName())) {
                 violations.add(new AssertionError(id + " has stopped: " + stop.problem()));
             }
         }

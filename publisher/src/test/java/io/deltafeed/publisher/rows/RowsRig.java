@@ -171,7 +171,7 @@ final class RowsRig implements AutoCloseable {
     /** As {@code check}. */
     String warnings() {
         try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
-            return admin.warnings().toString();
+            return admin.forecasts().toString();
         }
     }
 }

@@ -4,7 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.deltafeed.broker.Loopback;
+import io.deltafeed.catalog.Notice;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.storage.Stores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,29 +17,47 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 
-class StatusPageTest implements StatusServer.Health {
+class StatusPageTest {
+    private static final Member OTHER = new Member("other", "publisher-2:8081", null, null);
     private static ChromeDriver browser;
 
-    private final AtomicLong now = new AtomicLong(1_700_000_000_000L);
+    /** The chart's clock, which starts five minutes ago. */
+    private final AtomicLong now = new AtomicLong(System.currentTimeMillis() - 300_000);
+
     private final InstantSource clock = () -> Instant.ofEpochMilli(now.get());
-    private final StatusBoard board =
-            new StatusBoard(clock.withZone(ZoneOffset.UTC), (id, stop) -> {}, new PublisherMetrics());
+    private final StatusBoard board = new StatusBoard(clock.withZone(ZoneOffset.UTC), new PublisherMetrics());
+    private final Map<FeedStatus.Id, String> topics = new LinkedHashMap<>();
+    private final Map<FeedStatus.Id, Report> ofOther = new HashMap<>();
+    private final ProcessStatus status = new ProcessStatus(board, new Surroundings(), () -> "publisher-1:8081");
     private final int port = Loopback.freePort();
     private final String address = "http://" + Loopback.HOST + ":" + port + "/";
-    private volatile String obstacle;
+    private volatile DeltafeedException kafkaFailure;
     private StatusServer server;
+
+    @AutoClose
+    final DeltaTables logs = new DeltaTables();
+
+    @TempDir
+    Path folder;
 
     @BeforeAll
     static void startBrowser() {
@@ -50,109 +73,223 @@ class StatusPageTest implements StatusServer.Health {
 
     @BeforeEach
     void serve() {
-        server = new StatusServer(Loopback.HOST, port, board, this);
+        server = new StatusServer(Loopback.HOST, port, status);
     }
 
     @AfterEach
     void leave() {
+        browser.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
         browser.get("about:blank");
         browser.manage().logs().get("browser");
         server.close();
     }
 
-    @Test
-    void showsEachTableWithItsLagAndRateAndTroubleFirst() throws IOException {
-        Tracker orders = table("sales.default.orders", Part.LINES, 1204, 1204);
-        Tracker rows = table("sales.default.orders", Part.ROWS, 1190, 1204);
-        table("sales.default.returns", Part.LINES, 17, 40)
-                .failed(ErrorCode.HISTORY_LOST.error("Version 18 has been lost to log retention."));
-        for (int step = 0; step < 60; step++) {
+    /** Two publishers, five minutes of work, and a stop. */
+    private void aBusyLake() {
+        Tracker orders = own("sales.default.orders", Part.LINES, 1204, 1204);
+        Tracker rows = own("sales.default.orders", Part.ROWS, 1190, 1204);
+        FeedStatus.Id returns = configure("sales.default.returns", Part.LINES);
+        Problem lost = Problem.of(
+                ErrorCode.HISTORY_LOST.error(
+                        "Version 18 has been lost to log retention. The earliest version still readable is 31."),
+                returns,
+                anyLog(),
+                17L);
+        ofOther.put(returns, new Report(17L, 0, lost, 40L, now.get() - 3 * 86_400_000, 0L, OTHER.id()));
+        FeedStatus.Id customers = configure("crm.default.customers", Part.LINES);
+        for (long step = 0; step < 60; step++) {
             orders.committed(50 + 25 * (step % 7));
             rows.committed(step < 30 ? 0 : 60_000);
+            ofOther.put(customers, new Report(88L, 0, null, 88L, null, 40 * step + step % 2 * 10, OTHER.id()));
+            status.hear(ofOther, List.of(OTHER));
             now.addAndGet(5000);
         }
+    }
+
+    @Test
+    void showsEveryPublishersTablesWithTroubleFirst() throws IOException {
+        aBusyLake();
 
         browser.get(address);
-        awaitText("#summary", "2 tables: 1 stopped, 1 behind");
 
-        assertThat(texts(".state")).containsExactly("stopped", "current", "behind");
-        assertThat(texts(".version")).containsExactly("17", "1204", "1190");
-        assertThat(texts(".lag")).containsExactly("23 versions, 5 min", "none", "14 versions, 5 min");
-        assertThat(texts(".rate")).containsExactly("0", "25", "12K");
-        assertThat(texts(".problem").get(0))
-                .contains("lost to log retention", "deltafeed checkpoint move sales.default.returns");
+        awaitText("#summary", "3 tables: 1 stopped, 1 behind, 1 current");
+        assertThat(texts(".state")).containsExactly("stopped", "current", "behind", "current");
+        assertThat(texts(".version")).containsExactly("17", "1204", "1190", "88");
+        assertThat(texts(".lag")).containsExactly("23 versions, 3 d", "none", "14 versions, 5 min", "none");
+        assertThat(texts(".rate")).containsExactly("0", "25", "12K", "10");
+        assertThat(texts(".owner"))
+                .containsExactly("publisher-2:8081", "publisher-1:8081", "publisher-1:8081", "publisher-2:8081");
         assertThat(find("polyline").get(2).getDomAttribute("points"))
                 .startsWith("0,20 ")
                 .contains("29,20 30,0")
                 .endsWith("59,0");
-        assertThat(browser.getTitle()).startsWith("1 stopped");
+        assertThat(browser.getTitle()).isEqualTo("1 stopped · deltafeed");
         assertThat((List<?>) browser.executeScript("return performance.getEntriesByType('resource').map(e => e.name)"))
                 .isNotEmpty()
                 .allMatch(url -> url.toString().startsWith(address));
         assertThat(browser.manage().logs().get("browser")).isEmpty();
+        resize(1240, 570);
         Files.write(Path.of("target/status-page.png"), browser.getScreenshotAs(OutputType.BYTES));
-
-        find("#filter").get(0).sendKeys("RETURNS");
-        assertThat(find("tbody")).extracting(WebElement::isDisplayed).containsExactly(true, false, false);
     }
 
     @Test
-    void followsChangesAndSaysWhenThePublisherIsAway() {
-        Tracker orders = table("s.d.orders", Part.LINES, 1, 1);
+    void aRemedysCommandCanBeCopied() {
+        aBusyLake();
+        browser.get(address);
+        awaitText("#summary", "3 tables: 1 stopped, 1 behind, 1 current");
+        String command = "deltafeed checkpoint move sales.default.returns --to ";
+        assertThat(texts(".command code")).containsExactly(command + "snapshot", command + "earliest");
+
+        find(".command button").get(1).click();
+        filter().sendKeys(Keys.chord(Keys.CONTROL, "v"));
+
+        assertThat(filter().getDomProperty("value")).isEqualTo(command + "earliest");
+    }
+
+    @Test
+    void onAPhoneNothingIsOutOfSight() throws IOException {
+        aBusyLake();
+        own("s.d." + "a_very_long_name".repeat(8), Part.LINES, 1_234_567, 7_654_321);
+        status.setRejection(
+                "/etc/deltafeed/a/long/path/without/any/space/deltafeed.yaml, line 3: 'prot' is not a known key.");
+        resize(390, 844);
+
+        browser.get(address);
+
+        awaitText("#summary", "4 tables: 1 stopped, 2 behind, 1 current");
+        assertThat((List<?>) browser.executeScript("""
+                return [...document.querySelectorAll('body *')]
+                    .filter(e => e.getBoundingClientRect().right > 390 || e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0)
+                    .map(e => e.tagName + '.' + e.className)""")).isEmpty();
+        assertThat(find(".version, .lag, .rate, .owner")).hasSize(20).allMatch(WebElement::isDisplayed);
+        Files.write(Path.of("target/status-page-phone.png"), browser.getScreenshotAs(OutputType.BYTES));
+    }
+
+    @Test
+    void aThousandTablesCanBeFilteredAndKeepTheirHeadersInView() {
+        for (int table = 0; table < 1000; table++) {
+            for (Part part : Part.values()) {
+                Problem problem =
+                        table == 777 && part == Part.LINES ? new Problem("LOG_CORRUPT", "Broken.", false) : null;
+                ofOther.put(
+                        configure("lake.default.t" + table, part),
+                        new Report(5L, 0, problem, 5L, null, 0L, OTHER.id()));
+            }
+        }
+        status.hear(ofOther, List.of(OTHER));
+        browser.get(address);
+        awaitText("#summary", "1,000 tables: 1 stopped, 999 current");
+        assertThat(find(".name").get(0).getText()).isEqualTo("lake.default.t777");
+        assertThat(find(".lag").get(0).getText()).isEqualTo("unknown");
+        assertThat(texts("#shown").get(0)).contains("first 200 of 2,000");
+
+        find("#more").get(0).click();
+        assertThat(find("tbody")).hasSize(400);
+        assertThat(List.of(topOf("tbody"), topOf("#summary"), topOf("th")))
+                .satisfiesExactly(
+                        firstRow -> assertThat(firstRow).isLessThan(-5000),
+                        summary -> assertThat(summary).isBetween(0.0, 100.0),
+                        heading -> assertThat(heading).isBetween(0.0, 100.0));
+
+        for (String words : List.of("STOPPED", "log_corrupt", "t777")) {
+            type(words);
+            assertThat(texts(".name")).containsExactly("lake.default.t777", "lake.default.t777");
+        }
+        type("t999 rows");
+        assertThat(texts(".topic")).containsExactly("deltafeed.lake.default.t999.rows");
+        type("nonsense");
+        assertThat(find("tbody")).isEmpty();
+        assertThat(texts("#shown")).containsExactly("Nothing matches “nonsense”.");
+    }
+
+    @Test
+    void followsChangesAndClaimsNothingOnceThePublisherHasEnded() {
+        Tracker orders = own("s.d.orders", Part.LINES, 1, 1);
         browser.get(address);
         awaitText(".version", "1");
+        assertThat(browser.getTitle()).isEqualTo("deltafeed");
 
         orders.at(2, 0);
         awaitText(".version", "2");
 
-        orders.released();
-        obstacle = "Kafka does not answer.";
-        awaitText("#alert", obstacle);
-        awaitText("#summary", "This process owns no table now.");
-        assertThat(find("tbody")).isEmpty();
+        kafkaFailure = ErrorCode.KAFKA_UNAVAILABLE.error("Kafka does not answer.");
+        awaitText("#banners", "Not ready: Kafka does not answer.");
+        awaitText("#summary", "1 table: 1 retrying");
+        assertThat(browser.getTitle()).startsWith("1 retrying");
+
+        kafkaFailure = null;
+        status.setRejection("line 3");
+        awaitText(
+                "#banners", "Configuration rejected: publisher-1:8081 goes on with its earlier configuration. line 3");
+        assertThat(browser.getTitle()).startsWith("Configuration rejected");
 
         server.close();
-        await().atMost(Duration.ofMinutes(1)).until(() -> texts("#alert").get(0).contains("has not answered since"));
+        awaitText("#summary", "State unknown");
+        assertThat(texts("#banners").get(0)).contains("has not answered since");
+        assertThat(browser.getTitle()).startsWith("No answer");
 
-        obstacle = null;
+        status.setRejection(null);
         serve();
-        awaitText("#alert", "");
+        awaitText("#summary", "1 table: 1 current");
+        assertThat(find("#banners *")).isEmpty();
     }
 
     @Test
     void keepsNamesAndMessagesAsText() {
         String markup = "<img src=x onerror=\"document.title='ran'\">&amp;";
-        table(markup, Part.LINES, 1, 2).failed(ErrorCode.UNKNOWN_READER_FEATURE.error(markup));
-        obstacle = markup;
+        own(markup, Part.LINES, 1, 2).failed(ErrorCode.UNKNOWN_READER_FEATURE.error(markup));
+        kafkaFailure = ErrorCode.KAFKA_UNAVAILABLE.error(markup);
 
         browser.get(address);
 
-        for (String place : List.of(".name", ".message", "#alert")) {
+        for (String place : List.of(".name", ".message", "#banners span")) {
             awaitText(place, markup);
         }
         assertThat(find("img")).isEmpty();
     }
 
-    @Override
-    public boolean isLive() {
-        return true;
+    private FeedStatus.Id configure(String name, Part part) {
+        FeedStatus.Id id = new FeedStatus.Id(name, part);
+        topics.put(id, "deltafeed." + name + (part == Part.ROWS ? ".rows" : ""));
+        return id;
     }
 
-    @Override
-    public String obstacle() {
-        return obstacle;
-    }
-
-    private Tracker table(String name, Part part, long version, long latest) {
-        Tracker tracker = board.track(name, part, "deltafeed." + name + (part == Part.ROWS ? ".rows" : ""));
+    private Tracker own(String name, Part part, long version, long latest) {
+        configure(name, part);
+        Tracker tracker = board.track(name, part, anyLog());
         tracker.at(version, 0);
         tracker.latest(latest);
         tracker.healthy();
         return tracker;
     }
 
+    private DeltaTable anyLog() {
+        return logs.open(Stores.local(folder));
+    }
+
+    private static void resize(int width, int height) {
+        browser.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", width < 500));
+    }
+
+    private static double topOf(String selector) {
+        return ((Number) browser.executeScript(
+                        "return document.querySelector(arguments[0]).getBoundingClientRect().top", selector))
+                .doubleValue();
+    }
+
+    private static WebElement filter() {
+        return find("#filter").get(0);
+    }
+
+    private static void type(String words) {
+        filter().sendKeys(Keys.chord(Keys.CONTROL, "a"), words);
+    }
+
     private static void awaitText(String selector, String text) {
         await().atMost(Duration.ofMinutes(1))
+                .ignoreException(StaleElementReferenceException.class)
                 .untilAsserted(() -> assertThat(texts(selector)).containsExactly(text));
     }
 
@@ -162,5 +299,42 @@ class StatusPageTest implements StatusServer.Health {
 
     private static List<WebElement> find(String selector) {
         return browser.findElements(By.cssSelector(selector));
+    }
+
+    private final class Surroundings implements ProcessStatus.Surroundings {
+        @Override
+        public Map<FeedStatus.Id, String> topics() {
+            return topics;
+        }
+
+        @Override
+        public List<Notice> notices() {
+            return List.of();
+        }
+
+        @Override
+        public boolean isLive() {
+            return true;
+        }
+
+        @Override
+        public String obstacle() {
+            return kafkaFailure == null ? null : kafkaFailure.getMessage();
+        }
+
+        @Override
+        public DeltafeedException kafkaFailure() {
+            return kafkaFailure;
+        }
+
+        @Override
+        public DeltafeedException rowsFailure() {
+            return null;
+        }
+
+        @Override
+        public boolean belongsToAnother(FeedStatus.Id id) {
+            return false;
+        }
     }
 }

@@ -1,0 +1,71 @@
+package io.deltafeed.publisher.admin;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.lines.LineSwitch;
+import io.deltafeed.publisher.rows.RowWarnings;
+import io.deltafeed.publisher.rows.StoredCursors;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Problem;
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.PublishedTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a publisher would say of one table, if it started now with this configuration and what Kafka holds.
+ *
+ * @param stops of the table's lines and rows
+ * @param warnings what would work, but probably not as the operator expects
+ */
+public record Forecast(List<Problem> stops, List<String> warnings) {
+    /** It waits for storage and for Kafka. */
+    static Forecast of(Cluster cluster, PublishedTable table, StoredCheckpoints checkpoints, StoredCursors cursors) {
+        Forecast forecast = new Forecast(new ArrayList<>(), new ArrayList<>());
+        PositionCheck check = new PositionCheck(cluster, table);
+        forecast.attempt(
+                table,
+                Part.LINES,
+                () -> checkpoints
+                        .of(table.name())
+                        .ifPresentOrElse(
+                                checkpoint -> {
+                                    LineSwitch.notice(table, checkpoint).ifPresent(forecast.warnings::add);
+                                    check.ofLines(checkpoint, checkpoints.partitions());
+                                },
+                                check::ofStart));
+        if (table.publish().rows().isPresent()) {
+            forecast.attempt(table, Part.ROWS, () -> {
+                Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
+                Optional<Cursor> cursor = cursors.of(table.name());
+                checkpoint.ifPresent(found -> check.ofRows(found, cursor));
+                forecast.warnings.addAll(RowWarnings.ofTopic(
+                        table,
+                        checkpoint,
+                        cursor,
+                        cluster.topics().describe(table.rows().topic())));
+            });
+        }
+        return forecast;
+    }
+
+    private void attempt(PublishedTable table, Part part, Runnable check) {
+        try {
+            check.run();
+        } catch (DeltafeedException e) {
+            if (e.isPassing()) {
+                throw e;
+            }
+            // A cause that stops the lines is often met again by the rows. Changed settings are different for each.
+            boolean isKnown = e.code() != ErrorCode.POSITION_UNSAFE
+                    && stops.stream()
+                            .anyMatch(stop -> stop.code().equals(e.code().name()));
+            if (!isKnown && !table.recoversFrom(e)) {
+                stops.add(StatusReader.problem(e, table, part, null));
+            }
+        }
+    }
+}

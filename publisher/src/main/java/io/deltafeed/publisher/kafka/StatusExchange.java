@@ -1,0 +1,217 @@
+package io.deltafeed.publisher.kafka;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Json;
+import io.deltafeed.core.Threads;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Member;
+import io.deltafeed.publisher.status.ProcessStatus;
+import io.deltafeed.publisher.status.Report;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the status topic once a second, and writes whatever it lacks of this process's status. So a write that was lost,
+ * or overwritten by an earlier owner, is simply made again. No position depends on the topic: it is written outside
+ * transactions, and publishing goes on where it is denied.
+ */
+public final class StatusExchange implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(StatusExchange.class);
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
+    private static final Duration INTERVAL_IF_DENIED = Duration.ofSeconds(30);
+    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
+
+    private final Cluster cluster;
+    private final ProcessStatus status;
+    private final Supplier<@Nullable String> memberId;
+    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
+            1, Threads.named("status-exchange"), new ThreadPoolExecutor.DiscardPolicy());
+
+    // These are used by that thread alone.
+    private StatusRecords stored = new StatusRecords();
+    private @Nullable Producer<String, byte[]> producer;
+    private @Nullable Consumer<String, byte[]> consumer;
+    private @Nullable String announcedAs;
+    private boolean isDenied;
+
+    /** @param memberId gives this process's id in the consumer group, or null while it has none */
+    public StatusExchange(Cluster cluster, ProcessStatus status, Supplier<@Nullable String> memberId) {
+        this.cluster = cluster;
+        this.status = status;
+        this.memberId = memberId;
+        thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        exchangeLater();
+    }
+
+    /** Stores the last reports of what this process has let go. Close it after the lines and the rows. */
+    @Override
+    public void close() {
+        thread.execute(this::leave);
+        thread.shutdown();
+        try {
+            if (!thread.awaitTermination(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+                thread.shutdownNow();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // attempt() lets no exception escape.
+    private void exchangeLater() {
+        thread.schedule(
+                () -> {
+                    Optional.ofNullable(memberId.get()).ifPresent(id -> attempt(() -> exchange(id)));
+                    exchangeLater();
+                },
+                (isDenied ? INTERVAL_IF_DENIED : INTERVAL).toMillis(),
+                TimeUnit.MILLISECONDS);
+    }
+
+    private void exchange(String ownId) {
+        readNews();
+        // The group is asked after the topic, so a publisher that is in the topic and not in the group has ended.
+        Set<String> inGroup = cluster.memberIds();
+        status.hear(stored.reports(), stored.running(inGroup));
+
+        Map<String, @Nullable Object> changes = new HashMap<>();
+        stored.members().keySet().stream()
+                .filter(id -> !inGroup.contains(id))
+                .forEach(ended -> changes.put(StatusRecords.keyOfMember(ended), null));
+        Member self = status.self();
+        if (inGroup.contains(ownId) && !self.equals(stored.members().get(ownId))) {
+            announcedAs = ownId;
+            changes.put(StatusRecords.keyOfMember(ownId), self);
+        }
+        status.board().reports().forEach((id, report) -> {
+            if (report.saysAnything()) {
+                status.board().lastWords().remove(id);
+                if (!report.equals(stored.reports().get(id))) {
+                    changes.put(StatusRecords.keyOf(id), report);
+                }
+            }
+        });
+        writeWithLastWords(changes);
+        isDenied = false;
+    }
+
+    private void leave() {
+        Map<String, @Nullable Object> changes = new HashMap<>();
+        if (announcedAs != null) {
+            changes.put(StatusRecords.keyOfMember(announcedAs), null);
+        }
+        if (!isDenied) {
+            attempt(() -> writeWithLastWords(changes));
+        }
+        disconnect();
+    }
+
+    private void readNews() {
+        if (consumer == null) {
+            TopicInfo topic = ensureTopic();
+            stored = new StatusRecords();
+            consumer = cluster.clients().reader();
+            consumer.assign(Topics.partitionsOf(topic));
+        }
+        ConsumerRecords<String, byte[]> news;
+        long deadlineNanos = System.nanoTime() + INTERVAL.toNanos();
+        do {
+            news = consumer.poll(POLL);
+            for (ConsumerRecord<String, byte[]> record : news) {
+                if (record.key() != null) {
+                    stored.put(record.key(), record.value());
+                }
+            }
+        } while (!news.isEmpty() && System.nanoTime() - deadlineNanos < 0);
+    }
+
+    private void writeWithLastWords(Map<String, @Nullable Object> changes) {
+        Map<FeedStatus.Id, Report> lastWords = Map.copyOf(status.board().lastWords());
+        lastWords.forEach((id, report) -> changes.putIfAbsent(StatusRecords.keyOf(id), report));
+        if (changes.isEmpty()) {
+            return;
+        }
+        if (producer == null) {
+            ensureTopic();
+            producer = cluster.clients().plainProducer();
+        }
+        List<Future<?>> writes = new ArrayList<>();
+        try {
+            for (Map.Entry<String, @Nullable Object> change : changes.entrySet()) {
+                byte[] value = change.getValue() == null ? null : Json.MAPPER.writeValueAsBytes(change.getValue());
+                Future<?> write =
+                        producer.send(new ProducerRecord<>(StatusRecords.topicName(cluster), change.getKey(), value));
+                if (write.isDone()) {
+                    // Each send may wait for an absent broker, so the first that has failed ends the round.
+                    write.get();
+                }
+                writes.add(write);
+            }
+            for (Future<?> write : writes) {
+                write.get();
+            }
+        } catch (ExecutionException | InterruptedException e) {
+            throw explain(e);
+        }
+        lastWords.forEach(status.board().lastWords()::remove);
+    }
+
+    private TopicInfo ensureTopic() {
+        return cluster.topics().ensure(StatusRecords.topicName(cluster), 1, TopicSettings.STATE);
+    }
+
+    private void attempt(Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException e) {
+            DeltafeedException failure = explain(e);
+            LOG.debug("The status topic cannot be used", e);
+            if (!failure.isPassing()) {
+                if (!isDenied) {
+                    LOG.warn(
+                            "'deltafeed status' and other publishers will not show why a table stopped. {}",
+                            failure.getMessage());
+                }
+                isDenied = true;
+                status.hearNothing(failure.getMessage());
+                disconnect();
+            }
+        }
+    }
+
+    private DeltafeedException explain(Exception failure) {
+        return cluster.clients().explain(failure, "use the topic " + StatusRecords.topicName(cluster));
+    }
+
+    private void disconnect() {
+        if (producer != null) {
+            producer.close(Duration.ZERO);
+            producer = null;
+        }
+        if (consumer != null) {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+            consumer = null;
+        }
+    }
+}
