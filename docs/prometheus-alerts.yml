@@ -9,7 +9,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.table }} ({{ $labels.part }}) has stopped"
-          description: "'deltafeed status' gives the cause and the way out. Act before retention removes its history."
+          description: "'deltafeed status' gives the cause and the remedy. Act before retention removes its history."
 
       - alert: DeltafeedTableRecovered
         # A recovery often comes before the first scrape, so increase() would miss it.
@@ -32,7 +32,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.table }} ({{ $labels.part }}) cannot reach storage, its catalog or Kafka"
+          summary: "{{ $labels.table }} ({{ $labels.part }}) cannot reach storage, its catalog, the schema registry or Kafka"
           description: "'deltafeed check' tries each."
 
       - alert: DeltafeedTablesMissed
@@ -43,13 +43,20 @@ groups:
           summary: "Discovery needs attention: {{ $labels.kind }}"
           description: "A listing fails, a table is left out, or an override matches no table. 'deltafeed check' says which."
 
-      # A publisher that has lost Kafka owns no table, so it reports neither lag nor stops.
+      - alert: DeltafeedConfigurationRejected
+        expr: deltafeed_configuration_rejected == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has rejected its configuration file"
+          description: "No change in the file has taken effect, so a revoked token still works. 'deltafeed check' gives the line."
+
       - alert: DeltafeedNothingPublished
-        expr: absent(deltafeed_publisher_stopped)
+        expr: absent(deltafeed_publisher_ready == 1)
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "No publisher owns a table"
+          summary: "No publisher is ready"
           description: "A publisher's /health/ready says why. Remove this alert if you only serve HTTP."
 
       - alert: DeltafeedDown

@@ -25,8 +25,7 @@ public final class StatusText {
 
     private StatusText() {}
 
-    /** @param publishers how many are running */
-    public static void print(Overview overview, int publishers, PrintWriter out) {
+    public static void print(Overview overview, int runningPublishers, PrintWriter out) {
         TextTable table = new TextTable("TABLE", "STATE", "VERSION", "LATEST", "LAG", "TOPIC", "OWNER");
         Map<Problem, List<FeedStatus.Id>> troubled = new LinkedHashMap<>();
         for (FeedStatus status : overview.tables()) {
@@ -54,7 +53,7 @@ public final class StatusText {
                 .filter(publisher -> publisher.rejection() != null)
                 .forEach(publisher -> paragraphs.add("Configuration rejected: " + publisher.name()
                         + " goes on with its earlier configuration. " + publisher.rejection()));
-        paragraphs.add(summary(overview.tables()) + " " + running(overview, publishers));
+        paragraphs.add(summary(overview.tables()) + " " + running(overview, runningPublishers));
         for (String paragraph : paragraphs) {
             out.println();
             out.println(Printable.line(paragraph));

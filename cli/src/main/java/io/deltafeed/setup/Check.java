@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 public final class Check {
     private Check() {}
 
-    /** @param tableNames empty for all tables */
+    /** Tries the named tables, or without names the whole configuration. */
     public static CheckReport run(Config declared, List<String> tableNames) {
         List<Finding> findings = new ArrayList<>();
         // Local files' URLs need a query service, and the real one may not be running, or not with this configuration.

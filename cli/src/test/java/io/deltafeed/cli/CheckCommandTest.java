@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.broker.BrokerSettings;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
+import io.deltafeed.core.Json;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.acl.AccessControlEntry;
@@ -32,6 +34,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class CheckCommandTest {
     private static final String PUBLISHED = "{name: orders, location: orders, historyShared: true, publish: {%s}}";
@@ -62,11 +65,11 @@ class CheckCommandTest {
         Path file = folder.resolve("deltafeed.yaml");
         Commands.run("init", folder, "--kafka", broker.adminServers(), "--config", file);
 
-        Result result = Commands.run("check", "--config", file);
+        Result result = Commands.run("check", "--all", "--config", file);
 
         assertThat(result.status()).as(result.toString()).isZero();
         assertThat(result.out())
-                .contains("tables: 21 shared, 21 published")
+                .contains("21 tables (21 shared, 21 published)")
                 .contains("ok    lake.default.orders: a signed URL reads a data file")
                 .contains("ok    topic deltafeed.lake.default.orders: absent")
                 .contains("warn  lake.default.no-cdf: The change data feed is off");
@@ -96,6 +99,44 @@ class CheckCommandTest {
                                         + "` SET TBLPROPERTIES (delta.enableChangeDataFeed = true)"),
                         line -> assertThat(line).contains("deletionVectors", "format: delta"),
                         line -> assertThat(line).contains("s.d.orders", "idd"));
+    }
+
+    @Test
+    void showsOnlyWhatMattersUnlessAskedAboutATableOrForJson() throws IOException {
+        List.of("orders", "no-cdf").forEach(name -> Corpus.unpack(name, folder));
+        check(
+                "",
+                "{name: off, location: no-cdf, historyShared: true}",
+                "{name: orders, location: orders}",
+                "{name: absent, location: nowhere}");
+        Path file = folder.resolve("test.yaml");
+
+        assertThat(Commands.run("check", "-c", file).out().lines())
+                .satisfiesExactly(
+                        line -> assertThat(line)
+                                .startsWith("FAIL  s.d.absent: TABLE_NOT_FOUND: ")
+                                .endsWith(folder.resolve("nowhere") + "."),
+                        line -> assertThat(line).startsWith("warn  access"),
+                        line -> assertThat(line).startsWith("warn  s.d.off"),
+                        line -> assertThat(line)
+                                .isEqualTo(
+                                        "3 tables (3 shared, 0 published): 5 checks passed, 2 warnings, 1 failure."));
+
+        Result one = Commands.run("check", "ORDERS", "-c", file);
+        assertThat(one.status()).isZero();
+        assertThat(one.out())
+                .startsWith("ok    s.d.orders")
+                .contains("1 table ")
+                .doesNotContain("absent");
+        assertThat(Commands.run("check", "ordres", "-c", file).status()).isEqualTo(2);
+
+        Result json = Commands.run("check", "--json", "-c", file);
+        JsonNode report = Json.MAPPER.readTree(json.out());
+        assertThat(json.status()).isOne();
+        assertThat(report.path("findings")).hasSize(8);
+        assertThat(Stream.of("/failures", "/findings/0/verdict", "/findings/0/code")
+                        .map(at -> report.at(at).asString()))
+                .containsExactly("1", "fail", "TABLE_NOT_FOUND");
     }
 
     @Test
@@ -253,7 +294,7 @@ class CheckCommandTest {
                 signingKey: a-key-that-is-long-enough
                 shares: [{name: s, schemas: [{name: d, tables: [%s]}]}]
                 """.formatted(String.join(", ", tables));
-        return Commands.run("check", "--config", Files.writeString(folder.resolve("test.yaml"), yaml));
+        return Commands.run("check", "--all", "--config", Files.writeString(folder.resolve("test.yaml"), yaml));
     }
 
     private static List<String> failures(Result result) {

@@ -75,7 +75,7 @@ class CloudLibrariesIT {
                             "AWS_SHARED_CREDENTIALS_FILE",
                             Files.writeString(folder.resolve("credentials"), "[default]\n")
                                     .toString())
-                    .run("check");
+                    .run("check", "--all");
 
             assertThat(check.out())
                     .as(check.toString())

@@ -2,20 +2,27 @@ package io.deltafeed.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
+import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class DemoCommandTest {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
     @TempDir
     Path folder;
 
@@ -36,22 +43,59 @@ class DemoCommandTest {
 
             curl = demo.awaitOutput("curl -H 'Authorization: (.+?)' '(.+/rows.+)'$");
             assertThat(get(curl.group(2), curl.group(1))).contains("\"op\":\"u\"", "{\"end\":{\"nextVersion\":");
-            String metrics = get(demo.awaitOutput("^Status +(\\S+)").group(1) + "metrics", "");
-            assertThat(Pattern.compile("deltafeed_\\w+")
-                            .matcher(Files.readString(Path.of("../docs/prometheus-alerts.yml")))
-                            .results())
-                    .as("the metrics of the sample alerts")
-                    .isNotEmpty()
-                    .allSatisfy(name -> assertThat(metrics)
-                            .containsAnyOf(
-                                    name.group() + "{part=\"lines\",table=\"shop.default.orders\"}",
-                                    name.group() + "{kind=\"failed\"}"));
+            String status = demo.awaitOutput("^Status +(\\S+)").group(1);
+            String ofQueryService = curl.group(2).replaceFirst("/delta-sharing/.*", "/actuator/prometheus");
+            assertSamplesFit(get(status + "metrics", "") + get(ofQueryService, curl.group(1)));
+            assertThat(demo.err()).isEmpty();
+
+            Path file = Path.of(demo.awaitOutput("^Config +(.+\\.yaml)").group(1));
+            String yaml = Files.readString(file);
+            String authorization = curl.group(1);
+            Files.writeString(file, yaml + "prot: 1\n");
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(
+                                    List.of(get(status + "metrics", ""), get(ofQueryService, authorization)))
+                            .allMatch(metrics -> metrics.contains("deltafeed_configuration_rejected 1.0")));
+            Files.writeString(file, yaml + "    - {name: again, location: orders, publish: {}}\n");
+            await().atMost(PATIENCE).untilAsserted(() -> {
+                assertThat(get(status + "status", "")).contains("shop.default.again");
+                assertThat(get(
+                                ofQueryService.replace("/actuator/prometheus", "/delta-sharing/shares/shop/all-tables"),
+                                authorization))
+                        .contains("again");
+            });
 
             Result result = demo.terminate();
             assertThat(result.status()).isZero();
-            assertThat(result.err()).isEmpty();
+            assertThat(result.err()).hasLineCount(1).contains("'prot'");
         }
         assertThat(scratch).isEmptyDirectory();
+    }
+
+    /** Each metric that the sample alerts and the dashboard ask for must exist, with the labels that they group by. */
+    private static void assertSamplesFit(String metrics) throws IOException {
+        for (String sample : List.of("prometheus-alerts.yml", "grafana-dashboard.json")) {
+            List<String> queries = Files.readAllLines(Path.of("../docs", sample)).stream()
+                    .filter(line -> line.matches(".*(expr|query)\"?:.*(deltafeed|jvm)_.*"))
+                    .toList();
+            assertThat(queries).as(sample).hasSizeGreaterThan(5);
+            for (String query : queries) {
+                List<String> labels = find("by \\(([^)]*)\\)", query)
+                        .flatMap(names -> Stream.of(names.split(", ")))
+                        .filter(label -> !label.equals("instance"))
+                        .map(label -> label + "=\"")
+                        .toList();
+                find("((?:deltafeed|jvm)_\\w+)", query)
+                        .forEach(name -> assertThat(metrics.lines())
+                                .as(query)
+                                .anyMatch(line -> line.matches(name + "[{ ].*")
+                                        && labels.stream().allMatch(line::contains)));
+            }
+        }
+    }
+
+    private static Stream<String> find(String regex, String text) {
+        return Pattern.compile(regex).matcher(text).results().map(found -> found.group(1));
     }
 
     private static String get(String url, String authorization) throws Exception {

@@ -122,7 +122,7 @@ class LakeCommandsTest {
 
         succeeding(run("init", Files.createDirectory(lake), "--discover", "--keys", "id"));
 
-        assertThat(succeeding(run("check")).out()).contains("No table has been found");
+        assertThat(succeeding(run("check", "--all")).out()).contains("No table has been found");
         TestLog.create(lake.resolve("first"));
         assertThat(inventory().config().tables())
                 .singleElement()
@@ -202,7 +202,7 @@ class LakeCommandsTest {
         assertThat(succeeding(run("changes", "orders", "--from", "0")).out())
                 .contains("\"id\"")
                 .doesNotContain("customer");
-        assertThat(succeeding(run("check")).out())
+        assertThat(succeeding(run("check", "--all")).out())
                 .contains(
                         "tables: 3 shared, 2 published",
                         "warn  s.d: The table \"a b\" is left out",

@@ -21,7 +21,7 @@ class NoLocaleTest {
         DeltafeedProcess.Launcher deltafeed = DeltafeedProcess.in(folder).env("LC_ALL", "C");
 
         assertThat(deltafeed.run("init", ".").out()).contains("größe/partitioned");
-        Result checked = deltafeed.run("check");
+        Result checked = deltafeed.run("check", "--all");
 
         assertThat(checked.status()).as(checked.toString()).isZero();
         assertThat(checked.out()).contains("a signed URL reads a data file");

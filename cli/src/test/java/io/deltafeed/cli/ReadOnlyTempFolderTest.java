@@ -76,7 +76,7 @@ class ReadOnlyTempFolderTest {
                 Files.createDirectories(temporary);
 
                 // The check starts a query service too, and reads a file through it.
-                try (DeltafeedProcess checking = withTempFolder(neverMended).start("check")) {
+                try (DeltafeedProcess checking = withTempFolder(neverMended).start("check", "--all")) {
                     assertThat(withTempFolder(neverMended)
                                     .run("tail", "cleaned", "--rows")
                                     .out())

@@ -52,7 +52,7 @@ class RowRecipesTest {
                 .group(1);
         Path file = save("", recipe.replace("s3://lake/", "").replace("${HASH_KEY}", "k"));
 
-        assertThat(succeed("check", "--config", file))
+        assertThat(succeed("check", "--all", "--config", file))
                 .contains("the policy fits its columns")
                 .doesNotContain("warn  s.d");
         publishOnce(file);
@@ -96,7 +96,7 @@ class RowRecipesTest {
             registry.register(
                     "o-value",
                     succeed("schema", "orders", "--at", 1, "--config", file).strip());
-            assertThat(succeed("check", "--config", file))
+            assertThat(succeed("check", "--all", "--config", file))
                     .contains("subject o-value: the registry has its schema, with id 2");
             publishOnce(file);
 
@@ -118,7 +118,7 @@ class RowRecipesTest {
                 "",
                 "- {name: late, location: orders, publish: {from: latest, rows: {keys: id, columns: [id, status]}}}");
 
-        assertThat(succeed("check", "--config", file))
+        assertThat(succeed("check", "--all", "--config", file))
                 .contains(
                         "warn  s.d.late: rows.columns leaves out customer, amount, but the lines",
                         "will not hold the whole table");

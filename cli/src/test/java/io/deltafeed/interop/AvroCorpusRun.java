@@ -71,7 +71,7 @@ class AvroCorpusRun {
             }
             assertThat(stops(deployment)).isEmpty();
             assertThat(DeltafeedProcess.in(folder)
-                            .run("check", "--config", file.toString())
+                            .run("check", "--all", "--config", file.toString())
                             .out())
                     .contains("the registry has its schema")
                     .doesNotContain("FAIL");
@@ -112,7 +112,7 @@ class AvroCorpusRun {
             deployment.save(Apicurio.SETTINGS);
             people.append(1);
 
-            assertThat(DeltafeedProcess.in(folder).run("check").out())
+            assertThat(DeltafeedProcess.in(folder).run("check", "--all").out())
                     .contains("not compatible with the subject's latest schema");
             assertThat(deployment.publish("--once").awaitExit().toString())
                     .contains("The registry refuses the table's schema", "change rows.topic");

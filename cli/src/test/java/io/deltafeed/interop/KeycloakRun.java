@@ -53,7 +53,7 @@ class KeycloakRun {
                 QueryService service = QueryService.start(Config.load(file))) {
             createRealm("ours");
             createRealm("theirs");
-            assertThat(Commands.run("check", "--config", file).out()).contains("ok    issuer " + ADDRESS);
+            assertThat(Commands.run("check", "--all", "--config", file).out()).contains("ok    issuer " + ADDRESS);
             JsonNode profile = Json.MAPPER.readTree(
                     Commands.run("profile", "acme", "--config", file).out());
             good = tokens(

@@ -49,7 +49,11 @@ public final class ConfigReloader implements AutoCloseable {
         return watch(file, current, onChange, rejection -> {});
     }
 
-    /** @param onRejection is told why the file is not in use, and with an empty value that it is in use again */
+    /**
+     * Polls until closed, and also reports each change that is rejected.
+     *
+     * @param onRejection is told why the file is not in use, and with an empty value that it is in use again
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // poll() lets nothing escape.
     public static ConfigReloader watch(
             Path file, Config current, Consumer<Config> onChange, Consumer<Optional<String>> onRejection) {

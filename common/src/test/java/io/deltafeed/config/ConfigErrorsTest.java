@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigErrorsTest {
     /** A table whose further keys start on line 8. */
@@ -32,7 +33,17 @@ class ConfigErrorsTest {
                 arguments("", 1, "empty"),
                 arguments("version: 2", 1, "must be 1"),
                 arguments("version: 1\nprot: 80", 2, "'prot' is not a known key. Did you mean 'port'?"),
-                arguments("version: 1\nlocation: x", 2, "The keys here are version, host"),
+                arguments(
+                        "version: 1\nlocation: x",
+                        2,
+                        "It belongs in an entry of 'tables', or under 'discover'. Check its indentation"),
+                arguments("version: 1\nlistener: x", 2, "is not a known key. The nearest is '"),
+                arguments(table("history: true"), 8, "'history' is not a known key. Did you mean 'historyShared'?"),
+                arguments(table("rows: {}"), 8, "'rows' is not known here. It belongs under 'publish'"),
+                arguments(
+                        "authorization: {tokens: [{name: a, bearerToken: b}, {name: A, bearerToken: c}]}",
+                        1,
+                        "repeats"),
                 arguments("port: 1\nport: 2", 2, "'port' is already set on line 1"),
                 arguments("port: hunter2", 1, "'port' must be a whole number from 0 to 65535"),
                 arguments("port: ${KEY}", 1, "whole number"),
@@ -184,5 +195,13 @@ class ConfigErrorsTest {
                 .hasMessageContaining(cause)
                 .hasMessageNotContaining("hunter2")
                 .hasNoCause();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"listener: x", "prot: 80", "storage: [{prefix: 'gs://b', region: x}]"})
+    void blamesTheIndentationOnlyForAKeyOfAnotherLevel(String yaml) {
+        assertThatThrownBy(() -> ConfigTest.parse(yaml))
+                .hasMessageContaining("known")
+                .hasMessageNotContaining("indent");
     }
 }

@@ -11,6 +11,7 @@ import io.deltafeed.config.Config;
 import io.deltafeed.core.Json;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.LogLines;
+import io.deltafeed.testkit.TestLog;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,7 +65,7 @@ class AccessTest {
                 - name: acme
                   shares: [recent]
                   tokens:
-                  - {bearerToken: acme-old, expirationTime: %s}
+                  - {name: laptop, bearerToken: acme-old, expirationTime: %s}
                   - {bearerTokenSha256: %s}
                 """.formatted(
                                 Instant.now().plus(Duration.ofDays(1)),
@@ -224,5 +225,42 @@ class AccessTest {
             assertThat(log.containing("acme-")).isEmpty();
             assertThat(log.containing(url.substring(url.indexOf("sig=") + 4))).isEmpty();
         }
+    }
+
+    @Test
+    void theAuditLogTellsARecipientsTokensApart() {
+        try (LogLines log = new LogLines()) {
+            acme.withToken("acme-old").get("/shares/recent").ok();
+            acme.get("/shares/recent/schemas").ok();
+
+            await().untilAsserted(() -> assertThat(log.containing("/shares/recent"))
+                    .anyMatch(line -> line.contains("\"token\":\"laptop\"") && line.endsWith("/recent\"}"))
+                    .anyMatch(line -> line.contains("\"token\":\"#2\"") && line.endsWith("/schemas\"}")));
+        }
+    }
+
+    @Test
+    void onlyTheLogSaysWhereAnAbsentTableWasLookedFor(@TempDir Path empty) {
+        Client client = server.serve("shares:\n" + share("lake", table("absent", empty, "historyShared: true")));
+        try (LogLines log = new LogLines()) {
+            Reply reply = client.get("absent", "/version");
+
+            assertThat(reply.status()).isEqualTo(404);
+            assertThat(reply.text()).doesNotContain(empty.toString());
+            assertThat(log.containing("tried is file://" + empty)).hasSize(1);
+        }
+    }
+
+    @Test
+    void aFeedThatWasTurnedOnLateIsRefusedWithTheFirstVersionThatWorks(@TempDir Path folder) {
+        TestLog late = new TestLog(folder);
+        late.commit(TestLog.protocol(), TestLog.metadata("id", Map.of()));
+        late.append(1);
+        late.commit(TestLog.metadata("id", TestLog.FEED_ON));
+        Client client = server.serve("shares:\n" + share("lake", table("late", folder, "historyShared: true")));
+
+        assertThat(client.changes("late", "startingVersion=0").invalid())
+                .contains("It is on from version 2. Start there");
+        client.changes("late", "startingVersion=2").ok();
     }
 }

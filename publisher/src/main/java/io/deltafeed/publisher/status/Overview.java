@@ -20,7 +20,11 @@ public record Overview(
         List<Notice> notices,
         @Nullable Problem kafkaProblem) {
 
-    /** @param topics of the lines and the rows that are configured, in order */
+    /**
+     * Turns reports into states. A part without a report is starting.
+     *
+     * @param topics of the lines and the rows that are configured, in order
+     */
     public static Overview of(
             Map<FeedStatus.Id, String> topics,
             Map<FeedStatus.Id, Report> reports,

@@ -18,7 +18,11 @@ public record Problem(String code, String message, boolean passing) {
         return new Problem(failure.code().name(), failure.getMessage(), failure.isPassing());
     }
 
-    /** @param version the last that is published whole, if that is known */
+    /**
+     * For a failure of one table's lines or rows. It adds the remedy.
+     *
+     * @param version the last that is published whole, if that is known
+     */
     public static Problem of(
             DeltafeedException failure, FeedStatus.Id id, DeltaTable deltaLog, @Nullable Long version) {
         String cause = Whereabouts.addTo(failure, deltaLog).getMessage();
