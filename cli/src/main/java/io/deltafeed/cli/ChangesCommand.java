@@ -170,7 +170,7 @@ final class ChangesCommand implements Callable<Integer> {
                         + Timestamps.EXAMPLE + ", earliest, latest or snapshot, not '" + text + "'."));
     }
 
-    /** Empty for the latest version. */
+    /** Parses the end of the range, which is empty if it is the latest version. */
     private static Optional<Bound> end(String text) {
         StartFrom parsed = StartFrom.parse(text.strip()).orElse(null);
         if (parsed instanceof StartFrom.Version given) {

@@ -29,7 +29,7 @@ import picocli.CommandLine.Spec;
         name = "publish",
         description = {
             "Publish the tables' changes to Kafka, exactly once.",
-            "It tails every table that has 'publish'. Start more of them to share the tables, and to take over when one fails."
+            "It sends the lines and the rows of every table that has 'publish'. Start several publishers to share the tables, and to take over when one fails."
         },
         footer = {"  deltafeed publish", "  deltafeed publish --config lake.yaml --once"})
 final class PublishCommand implements Callable<Integer> {

@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "schema",
         description = {
-            "Print the Avro schema of a table's row events.",
+            "Print the Avro schema of a table's rows.",
             "Register it yourself where autoRegister is false. It asks neither Kafka nor the registry."
         },
         footer = {"  deltafeed schema orders", "  deltafeed schema orders --key --at 12"})

@@ -19,7 +19,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "tail",
         description = {
-            "Print a table's committed records from Kafka.",
+            "Print a table's lines or rows from Kafka.",
             "It prints all that the topic holds, and ends unless told to follow."
         },
         footer = {"  deltafeed tail orders", "  deltafeed tail sales.default.orders --rows --follow --new"})
@@ -30,7 +30,7 @@ final class TailCommand implements Runnable {
     @Mixin
     private ConfigOption config = new ConfigOption();
 
-    @Option(names = "--rows", description = "Its row events, rather than its lines. The default if it has no lines.")
+    @Option(names = "--rows", description = "Print its rows, not its lines. This is the default if it has no lines.")
     private boolean rows;
 
     @Option(

@@ -14,7 +14,7 @@ import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /**
  * The process's logs, on standard error. Libraries are silent unless asked for: deltafeed reports their failures
- * itself, once, with the table and the way out.
+ * itself, once, with the table and the remedy.
  */
 public final class Logs {
     public enum Format {

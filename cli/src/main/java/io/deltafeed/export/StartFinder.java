@@ -38,7 +38,7 @@ final class StartFinder {
                 .withKeys(selection.keys().isEmpty() ? own.keys() : selection.keys());
     }
 
-    /** For a first run. */
+    /** Finds where to start when there is no position file yet. */
     Start find() {
         long latest = history.latestVersion();
         long last = history.lastVersion(selection.to(), startVersion, latest);

@@ -102,7 +102,7 @@ public final class Check {
         return findings;
     }
 
-    /** Without tables, which are listed only once. */
+    /** Gives the trial server a free port. It starts without tables, so that they are not listed twice. */
     private static Config onFreePort(Config config, Optional<TlsConfig> tls) {
         ServerConfig server = config.server();
         return config.withShares(List.of())

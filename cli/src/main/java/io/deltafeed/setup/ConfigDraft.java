@@ -18,7 +18,7 @@ import java.util.Optional;
 public record ConfigDraft(Optional<String> kafka, Optional<UnityCatalogConfig> catalog, List<String> keys) {
     public static final String CATALOG_TOKEN_VARIABLE = "UC_TOKEN";
 
-    /** With an entry for each table. */
+    /** Writes a configuration that has an entry for each table. */
     public String listing(Survey survey) {
         TableDraft entries = new TableDraft(kafka.isPresent(), keys);
         StringBuilder yaml = head(survey);

@@ -183,8 +183,7 @@ final class TableCheck {
         Map<SchemaIds.Role, String> schemas = RowSchemas.avro(table, published.rowOptions(), version);
         List<String> keys = published.rows().keys();
         findings.add(Finding.ok(
-                config.name(),
-                keys.isEmpty() ? "row events without a key" : "row events keyed by " + String.join(", ", keys)));
+                config.name(), keys.isEmpty() ? "rows without a key" : "rows keyed by " + String.join(", ", keys)));
         RowWarnings.ofColumns(published, version, version)
                 .forEach(warning -> findings.add(Finding.warn(config.name(), warning)));
         schemas.forEach((role, schema) -> {

@@ -25,7 +25,7 @@ final class TempFolderCheck {
         } catch (IOException e) {
             return Finding.warn(
                     SUBJECT,
-                    "Cannot write to " + folder + " (" + FileErrors.describe(e) + "), so keyed row events will stop at"
+                    "Cannot write to " + folder + " (" + FileErrors.describe(e) + "), so rows with keys will stop at"
                             + " a version that is too large to sort in memory. Make the folder writable, or name"
                             + " another with -Djava.io.tmpdir=FOLDER.");
         }

@@ -56,7 +56,7 @@ class DemoCommandTest {
                     .untilAsserted(() -> assertThat(
                                     List.of(get(status + "metrics", ""), get(ofQueryService, authorization)))
                             .allMatch(metrics -> metrics.contains("deltafeed_configuration_rejected 1.0")));
-            Files.writeString(file, yaml + "    - {name: again, location: orders, publish: {}}\n");
+            Files.writeString(file, yaml + "          - {name: again, location: orders, publish: {}}\n");
             await().atMost(PATIENCE).untilAsserted(() -> {
                 assertThat(get(status + "status", "")).contains("shop.default.again");
                 assertThat(get(

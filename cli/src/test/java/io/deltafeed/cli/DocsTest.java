@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.deltafeed.config.BearerToken;
 import io.deltafeed.config.Config;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.testkit.Corpus;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.yaml.snakeyaml.Yaml;
 
@@ -86,6 +88,13 @@ class DocsTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(value = ErrorCode.class, mode = EnumSource.Mode.EXCLUDE, names = "ISSUER_UNAVAILABLE")
+    void everyCodeThatAPublishedTableCanShowIsExplained(ErrorCode code) {
+        assertThat(read(ROOT.resolve("docs/stops.md")))
+                .contains(code.fault() == ErrorCode.Fault.PASSING ? "\n| `" + code + "` |" : "\n### " + code + "\n");
+    }
+
     @Test
     void theLibraryExampleCompilesAndRuns(@TempDir Path folder) throws Exception {
         Sample example = blocks("java")
@@ -108,7 +117,7 @@ class DocsTest {
         assertThat(output).contains("_change_data/", "\"op\":\"c\"", "\"op\":\"u\"", "\"op\":\"d\"");
     }
 
-    /** A sample may be a table, a part of one, or top-level keys that speak of the share {@code sales}. */
+    /** A sample may be a table, a part of one, or top-level keys that speak of the shares {@code sales} and {@code lake}. */
     private static String wholeFile(String sample) {
         String text = sample.stripIndent();
         if (text.startsWith("rows:")) {
@@ -120,7 +129,9 @@ class DocsTest {
         } else if (text.startsWith("tables:")) {
             return "signingKey: a-key\nshares:\n- name: sales\n  schemas:\n  - name: default\n" + text.indent(4);
         }
-        return text.lines().anyMatch(line -> line.startsWith("shares:")) ? text : text + "\nshares: [{name: sales}]";
+        return text.lines().anyMatch(line -> line.startsWith("shares:"))
+                ? text
+                : text + "\nshares: [{name: sales}, {name: lake}]";
     }
 
     private static Stream<Sample> blocks(String languages) throws IOException {

@@ -48,7 +48,7 @@ class JarIT {
             assertThat(cleanly(deltafeed.run("profile"))).contains("bearerToken");
             Files.writeString(config, Files.readString(config).replaceAll("port: 808\\d", "port: 0"));
 
-            assertThat(cleanly(deltafeed.run("check", "--all"))).contains("row events keyed by id");
+            assertThat(cleanly(deltafeed.run("check", "--all"))).contains("rows keyed by id");
             cleanly(deltafeed.run("publish", "--once"));
             assertThat(cleanly(deltafeed.run("status"))).contains("lake.default.orders");
             assertThat(cleanly(deltafeed.run("checkpoint", "show"))).contains("lake.default.orders");

@@ -204,7 +204,7 @@ class LakeCommandsTest {
                 .doesNotContain("customer");
         assertThat(succeeding(run("check", "--all")).out())
                 .contains(
-                        "tables: 3 shared, 2 published",
+                        "3 tables (3 shared, 2 published)",
                         "warn  s.d: The table \"a b\" is left out",
                         "s.d.rs-orders: It is discovered without a policy",
                         "s.d.rs-orders: a signed URL reads");

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -114,6 +115,8 @@ class TrueStatusTest {
 
     @AfterEach
     void allIsCurrentAgain() {
+        registry.failWith = 0;
+        toS3.mend();
         awaitEverywhere(Map.of());
     }
 
@@ -165,23 +168,18 @@ class TrueStatusTest {
 
         awaitEverywhere(Map.of("avro rows", new Seen("retrying", "REGISTRY_UNAVAILABLE", 1L)));
 
-        Deployment.await()
-                .untilAsserted(() -> assertThat(List.of(
-                                byName(page())
-                                        .get("avro rows")
-                                        .path("lagSeconds")
-                                        .asLong(),
-                                byName(json("/status").path("tables"))
-                                        .get("avro rows")
-                                        .path("lagSeconds")
-                                        .asLong(),
-                                byName(command().path("tables"))
-                                        .get("avro rows")
-                                        .path("lagSeconds")
-                                        .asLong(),
-                                gauges().get("avro rows").get("lag_seconds")))
-                        .allSatisfy(seconds -> assertThat(seconds).isBetween(age - 5, age + 300)));
-        registry.failWith = 0;
+        await().untilAsserted(() -> assertThat(List.of(
+                        byName(page()).get("avro rows").path("lagSeconds").asLong(),
+                        byName(json("/status").path("tables"))
+                                .get("avro rows")
+                                .path("lagSeconds")
+                                .asLong(),
+                        byName(command().path("tables"))
+                                .get("avro rows")
+                                .path("lagSeconds")
+                                .asLong(),
+                        gauges().get("avro rows").get("lag_seconds")))
+                .allSatisfy(seconds -> assertThat(seconds).isBetween(age - 5, age + 300)));
     }
 
     @Test
@@ -194,7 +192,6 @@ class TrueStatusTest {
         assertThat(Commands.run("status", "-c", copy).out())
                 .containsOnlyOnce("has not answered for over 10 seconds")
                 .contains("s.d.cloud, s.d.cloud (rows): STORAGE_UNAVAILABLE", "5 tables: 1 retrying, 4 current.");
-        toS3.mend();
     }
 
     @Test
@@ -210,7 +207,7 @@ class TrueStatusTest {
             assertThat(seen(command().path("tables"))).isEqualTo(expected);
             List.of("plain lines", "plain rows")
                     .forEach(part -> expected.put(part, new Seen("retrying", "KAFKA_UNAVAILABLE", 2L)));
-            Deployment.await().untilAsserted(() -> assertInTheProcess(expected));
+            await().untilAsserted(() -> assertInTheProcess(expected));
             assertThat(get("/metrics")).contains("deltafeed_publisher_ready 0.0");
         } finally {
             broker.restart();
@@ -223,7 +220,7 @@ class TrueStatusTest {
 
         Files.writeString(file, good + "prot: 80\n");
 
-        Deployment.await().untilAsserted(() -> {
+        await().untilAsserted(() -> {
             assertThat(List.of(
                             json("/page.json").at("/banners/0/message").asString(""),
                             json("/status").path("configurationRejected").asString(""),
@@ -233,7 +230,7 @@ class TrueStatusTest {
             assertThat(get("/metrics")).contains("deltafeed_configuration_rejected 1.0");
         });
         Files.writeString(file, good);
-        Deployment.await().untilAsserted(() -> {
+        await().untilAsserted(() -> {
             assertThat(json("/page.json").path("banners")).isEmpty();
             assertThat(Commands.run("status", "-c", copy).out()).doesNotContain("rejected");
             assertThat(get("/metrics")).contains("deltafeed_configuration_rejected 0.0");
@@ -244,7 +241,7 @@ class TrueStatusTest {
     void aSecondPublishersTablesAreShownWithTheirOwnerAndCountedOnce() {
         String port = String.valueOf(Loopback.freePort());
         try (DeltafeedProcess second = DeltafeedProcess.in(folder).start("publish", "--port", port)) {
-            Deployment.await().untilAsserted(() -> {
+            await().untilAsserted(() -> {
                 Map<String, JsonNode> onPage = byName(page());
                 Map<String, JsonNode> ofOthers = byName(json("/status").path("tablesOfOthers"));
                 assertThat(seen(page())).isEqualTo(allCurrentBut(Map.of()));
@@ -261,14 +258,17 @@ class TrueStatusTest {
             });
             second.kill();
         }
-        Deployment.await()
-                .untilAsserted(
+        await().untilAsserted(
                         () -> assertThat(json("/page.json").path("publishers")).hasSize(1));
+    }
+
+    private static ConditionFactory await() {
+        return Deployment.await().atMost(Duration.ofSeconds(90));
     }
 
     private static void awaitEverywhere(Map<String, Seen> troubled) {
         Map<String, Seen> expected = allCurrentBut(troubled);
-        Deployment.await().ignoreException(UncheckedIOException.class).untilAsserted(() -> {
+        await().ignoreException(UncheckedIOException.class).untilAsserted(() -> {
             assertInTheProcess(expected);
             assertThat(seen(command().path("tables"))).as("deltafeed status").isEqualTo(expected);
         });

@@ -39,7 +39,7 @@ final class Admissions {
         discover.overrides().forEach(override -> overrides.put(override.name(), override));
     }
 
-    /** In the order of their names. */
+    /** Gives the tables that may be shared, in the order of their names. */
     List<Member> of(Lookout.Sight<Discovery.Outcome> sight) {
         if (sight.failure() != null) {
             note(

@@ -30,7 +30,7 @@ final class FolderDiscovery {
     private static final String LOG_FOLDER = "_delta_log";
     private static final int PROBES_AT_ONCE = 16;
 
-    /** Of the folders that had no log, so many are tried again in each scan. */
+    /** How many of the folders that had no log are tried again in each scan. */
     private static final int OTHERS_PER_SCAN = 20;
 
     /** One known table is tried again for each page of the listing, since a drop may leave the folder behind. */

@@ -56,7 +56,7 @@ public final class Inventory {
         return stores;
     }
 
-    /** Of one of {@link #config}'s tables. It is the same object as in the inventory before, unless the table has changed. */
+    /** The log of one of {@link #config}'s tables. It is the same object as in the previous inventory, unless the table has changed. */
     public DeltaTable logOf(TableConfig table) {
         return requireNonNull(logs.get(table.name()));
     }

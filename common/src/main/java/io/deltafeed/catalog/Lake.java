@@ -68,7 +68,7 @@ public final class Lake implements AutoCloseable {
         return read(config, stores, logs, name -> true);
     }
 
-    /** The same for a command about one table. Only the tables that its name may mean are looked for. */
+    /** The tables that a name may mean, for a command about one table. No other table is looked for. */
     public static Inventory read(Config config, Stores stores, DeltaTables logs, String tableName) {
         String own = tableName.substring(tableName.lastIndexOf('.') + 1);
         Config narrowed = config.discoveringOnly(
@@ -108,7 +108,7 @@ public final class Lake implements AutoCloseable {
         handOn(config);
     }
 
-    /** Only after {@link #follow}. */
+    /** The latest inventory. There is none before the first call of {@link #follow}. */
     public Inventory inventory() {
         return requireNonNull(inventory);
     }
@@ -119,17 +119,17 @@ public final class Lake implements AutoCloseable {
         return known == null ? 0 : known.count(kind);
     }
 
-    /** Once every listing and every name in a catalog has been tried. */
+    /** Waits until every listing and every name in a catalog has been tried, and gives the inventory. */
     public Inventory afterFirstLook() {
         return afterFirstLook(UNTIL_DONE);
     }
 
-    /** The same, or what is known when the time is up. */
+    /** Waits as {@link #afterFirstLook()} does, but gives what is known when the time is up. */
     public Inventory afterFirstLook(Duration limit) {
         return after(lookouts.firstLooks(), limit);
     }
 
-    /** After a new listing of that table's schema, for a table that another process has found already. */
+    /** Lists a table's schema again, and gives the inventory. It is for a table that another process has found already. */
     public Inventory afterLookingFor(TableName table, Duration limit) {
         return inventory().declared().shares().stream()
                 .filter(share -> share.name().equalsIgnoreCase(table.share()))

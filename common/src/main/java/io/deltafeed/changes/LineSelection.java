@@ -60,7 +60,7 @@ public record LineSelection(Feed feed, LineFormat format, boolean laterMetadata,
         return lines(commit.files(feed), commit, metadata);
     }
 
-    /** The same, of the files that a policy allows. */
+    /** A commit's file lines, without the files that a policy keeps back. */
     public Sequence<Line> files(Commit commit, Metadata metadata, FileFilter allowed) {
         Predicate<FileAction> isAllowed = allowed.of(commit, metadata);
         return lines(commit.files(feed).filter(isAllowed), commit, metadata);

@@ -133,7 +133,7 @@ public final class SharedHistory {
         if (feed == Feed.FILES || startVersion > latest) {
             return Math.max(startVersion, table.earliestVersion());
         }
-        // With the feed off, the latest version is refused for that.
+        // If the feed is off, this gives the latest version, which the caller then refuses with FEED_OFF.
         return table.feedStart(startVersion).orElse(latest);
     }
 

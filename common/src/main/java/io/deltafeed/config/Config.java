@@ -85,7 +85,7 @@ public record Config(
         return ConfigParser.parse(source.parse(yaml), source.resolve("."));
     }
 
-    /** Of the schemas that find tables by themselves. */
+    /** The {@code discover} settings of all schemas that have them. */
     public List<DiscoveryConfig> discoveries() {
         return shares.stream()
                 .flatMap(share -> share.schemas().stream())
@@ -112,7 +112,7 @@ public record Config(
         return new StorageSettings(storage, directory, urlLifetime, server.endpointUrl(), key, defaults.clock());
     }
 
-    /** For {@code port: 0}, once the real port is known. */
+    /** A copy with the port that the server really got, for a file that says {@code port: 0}. */
     public Config withPort(int port) {
         return withServer(server.withPort(port));
     }
@@ -147,7 +147,7 @@ public record Config(
                 unityCatalog);
     }
 
-    /** Without the {@code discover} of the other schemas. */
+    /** A copy in which only the chosen schemas keep their {@code discover}. */
     public Config discoveringOnly(BiPredicate<ShareConfig, SchemaConfig> wanted) {
         return withShares(shares.stream()
                 .map(share -> new ShareConfig(

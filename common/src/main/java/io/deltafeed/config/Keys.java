@@ -54,7 +54,7 @@ enum Keys {
         this.names = List.of(names.strip().split("\\s+"));
     }
 
-    /** As a message names it, such as "under 'publish'". */
+    /** Where the level is, in the words of a message, such as "under 'publish'". */
     String place() {
         return place;
     }

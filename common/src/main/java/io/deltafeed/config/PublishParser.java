@@ -38,7 +38,7 @@ final class PublishParser {
         AWAITING_KEYS,
         /** It has been found, after the file was read. */
         FOUND,
-        /** The same, and it was not there at the first look. */
+        /** It has been found, and the first listing did not have it yet. */
         FOUND_NEW;
 
         boolean isOfTheFile() {
@@ -143,7 +143,7 @@ final class PublishParser {
             }
         }
         return new RowsConfig(
-                topic(rows.get("topic"), defaultTopic, "row events", table),
+                topic(rows.get("topic"), defaultTopic, "rows", table),
                 rows.get("partitions").integer(1, MAX_PARTITIONS, 1),
                 keys,
                 columns,

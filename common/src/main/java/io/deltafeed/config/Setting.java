@@ -143,7 +143,7 @@ final class Setting {
         return names;
     }
 
-    /** Empty without a value. A lone scalar is a list of one. */
+    /** The entries of a list. No value gives an empty list, and a single value gives a list of one. */
     List<Setting> list() {
         if (node instanceof SequenceNode sequence) {
             return sequence.getValue().stream()
@@ -155,7 +155,7 @@ final class Setting {
         return hasValue() ? List.of(this) : List.of();
     }
 
-    /** With {@code ${NAME}} filled in and the ends trimmed; never empty. */
+    /** The value, with {@code ${NAME}} filled in and its ends trimmed. An empty value is an error. */
     String text() {
         String text = textOrEmpty();
         if (text.isEmpty()) {
@@ -246,7 +246,7 @@ final class Setting {
         }
     }
 
-    /** The same, for a path that may go beyond ASCII whatever the locale is. */
+    /** Like {@link #path}, but as text, which may go beyond ASCII whatever the locale is. */
     String pathAsText() {
         String typed = text();
         try {

@@ -22,7 +22,7 @@ final class TableParser {
         this.publishing = publishing;
     }
 
-    /** From the file alone. */
+    /** Reads a table that the file lists with its location. */
     TableConfig declared(TableName name, String location, Section table) {
 
         Stage stage = CatalogName.isMeantBy(location) ? Stage.AWAITING_KEYS : Stage.DECLARED;

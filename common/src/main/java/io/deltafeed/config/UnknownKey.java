@@ -48,7 +48,7 @@ final class UnknownKey {
         return distance(typed, known) <= Math.max(2, known.length() / 3);
     }
 
-    /** As "history" does with "historyShared", and "topicName" with "topic". */
+    /** Whether one holds the other, as with "history" and "historyShared", or "topicName" and "topic". */
     private static boolean overlap(String typed, String known) {
         String a = typed.toLowerCase(Locale.ROOT);
         String b = known.toLowerCase(Locale.ROOT);

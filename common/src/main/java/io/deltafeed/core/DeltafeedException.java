@@ -4,7 +4,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A failure with a known cause, made by {@link ErrorCode#error}. Its message says what happened and the way out, and
+ * A failure with a known cause, made by {@link ErrorCode#error}. Its message says what happened and the remedy, and
  * holds no secret. The table's name is added by whoever shows it, since one table may be shared under several.
  */
 public final class DeltafeedException extends RuntimeException {
@@ -27,7 +27,7 @@ public final class DeltafeedException extends RuntimeException {
         return null;
     }
 
-    /** For a bug. The message leaves out the bug's own, which may quote a row. */
+    /** Reports a bug. The bug's own message is left out, since it may quote a row. */
     public static DeltafeedException unexpected(Throwable bug) {
         return ErrorCode.UNEXPECTED.error(
                 "deltafeed failed with " + bug.getClass().getName() + ". Please report that, with the log.", bug);

@@ -48,7 +48,7 @@ public final class DeltaTable {
         return budget;
     }
 
-    /** One call to storage, or two the first time. */
+    /** Finds the end of the log. That takes one call to storage, or two the first time. */
     public LogHead head() {
         return history.head();
     }

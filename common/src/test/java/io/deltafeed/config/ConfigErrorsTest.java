@@ -94,7 +94,7 @@ class ConfigErrorsTest {
                 arguments(table("startVersion: 4", "publish: {from: 3}"), 9, "below the table's 'startVersion'"),
                 arguments(table("publish: {topic: a b}"), 8, "no Kafka topic name"),
                 arguments(table("publish:").replace("name: t", "name: größe"), 8, "'topic' must be set"),
-                arguments(table("publish: {topic: a, rows: {topic: a}}"), 8, "row events into a, which holds lines"),
+                arguments(table("publish: {topic: a, rows: {topic: a}}"), 8, "rows into a, which holds lines"),
                 arguments(table("publish: {topic: deltafeed.checkpoints}"), 8, "holds checkpoints"),
                 arguments(table("publish: {rows: {keys: [id], columns: [a]}}"), 8, "key column id"),
                 arguments(table("publish: {rows: {keys: [sira], columns: [sıra]}}"), 8, "key column sira"),

@@ -76,7 +76,7 @@ public final class Publisher implements AutoCloseable {
         return start(config, config.publisher().port());
     }
 
-    /** The same with another port than {@code publisher.port}, or with 0 none. */
+    /** Starts with another status port than {@code publisher.port}. With 0, there is no status server. */
     public static Publisher start(Config config, int statusPort) {
         if (config.tables().stream().noneMatch(table -> table.publish().isPresent())
                 && config.discoveries().stream().noneMatch(DiscoveryConfig::publishes)) {

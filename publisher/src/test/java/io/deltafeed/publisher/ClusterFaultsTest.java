@@ -147,7 +147,7 @@ class ClusterFaultsTest {
         }
         rig.publish("healthy", "rows", Map.of());
         rig.publish("denied", "rows", Map.of("topic", "no-rows"));
-        assertOnceFails(ErrorCode.KAFKA_DENIED, "row events");
+        assertOnceFails(ErrorCode.KAFKA_DENIED, "publish rows");
 
         acl(AclPermissionType.ALLOW, ResourceType.TRANSACTIONAL_ID, rig.name + ".rows", AclOperation.WRITE);
         List<FeedStatus> stopped = rig.once();

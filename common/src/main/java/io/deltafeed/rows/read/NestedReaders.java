@@ -112,7 +112,7 @@ final class NestedReaders {
     private VectorReader value(ColumnType type, Node node) {
         if (type instanceof Unknown unknown) {
             throw ErrorCode.UNKNOWN_READER_FEATURE.error(
-                    "The column %s has the type %s, which row events cannot carry. Leave it out with rows.columns."
+                    "The column %s has the type %s, which events cannot carry. Leave it out with rows.columns."
                             .formatted(node.name(), unknown.name()));
         } else if (type == Scalar.VOID) {
             return NULLS;

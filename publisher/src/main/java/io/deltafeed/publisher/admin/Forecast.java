@@ -22,7 +22,7 @@ import java.util.Optional;
  * @param warnings what would work, but probably not as the operator expects
  */
 public record Forecast(List<Problem> stops, List<String> warnings) {
-    /** It waits for storage and for Kafka. */
+    /** Makes the checks, and so waits for storage and for Kafka. */
     static Forecast of(Cluster cluster, PublishedTable table, StoredCheckpoints checkpoints, StoredCursors cursors) {
         Forecast forecast = new Forecast(new ArrayList<>(), new ArrayList<>());
         PositionCheck check = new PositionCheck(cluster, table);

@@ -49,14 +49,14 @@ public final class PublisherAdmin implements AutoCloseable {
         this.whole = inventory;
     }
 
-    /** By its full name, or by the end of it where that is unique; whatever the case. */
+    /** Finds a table by its full name, or by the end of that name where it is unique. Case does not count. */
     public synchronized PublishedTable table(String name) {
         PublishedTable table = named.computeIfAbsent(name, this::lookUp);
         named.putIfAbsent(table.name(), table);
         return table;
     }
 
-    /** What listing the tables has found amiss. With a failure among these, the answers about all tables lack some. */
+    /** What went wrong in listing the tables. If a listing has failed, tables may be missing from every other answer. */
     public List<Notice> notices() {
         return whole().notices();
     }
@@ -80,7 +80,7 @@ public final class PublisherAdmin implements AutoCloseable {
         return overview.tables();
     }
 
-    /** By table. A table whose storage or catalog is away is left out. */
+    /** What a publisher would say of each table. A table whose storage or catalog is away is left out. */
     public Map<String, Forecast> forecasts() {
         StoredCursors cursors = new StoredCursors(cluster);
         StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
@@ -107,7 +107,7 @@ public final class PublisherAdmin implements AutoCloseable {
         return cluster.memberIds().size();
     }
 
-    /** Of the named table, or of all. */
+    /** The stored checkpoint of the named table, or of every table. */
     public Map<String, Optional<Checkpoint>> checkpoints(Optional<String> table) {
         List<PublishedTable> wanted = table.map(name -> List.of(table(name))).orElseGet(this::tables);
         StoredCheckpoints stored = new StoredCheckpoints(cluster);

@@ -52,7 +52,7 @@ public final class StatusReader {
         }
     }
 
-    /** Of each table's lines and rows. */
+    /** Gives one report for each table's lines, and one for its rows. */
     public Map<FeedStatus.Id, Report> reports(List<PublishedTable> tables) {
         return new Reading().reports(tables);
     }

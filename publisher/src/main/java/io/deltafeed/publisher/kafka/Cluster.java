@@ -36,7 +36,7 @@ public final class Cluster implements AutoCloseable {
         this.scans = new KeyScans(reader);
     }
 
-    /** The consumer group's, and the prefix of topics and transactional ids. */
+    /** The publisher's name. It names the consumer group, and starts the names of topics and transactional ids. */
     public String name() {
         return config.name();
     }
@@ -53,7 +53,7 @@ public final class Cluster implements AutoCloseable {
         return reader;
     }
 
-    /** Creates it if it is absent, and refuses one that would lose checkpoints. */
+    /** Creates the checkpoint topic if it is absent, and refuses a topic whose retention would delete checkpoints. */
     public TopicInfo ensureCheckpointTopic() {
         TopicInfo topic = topics.ensure(config.checkpointTopic(), config.checkpointPartitions(), TopicSettings.STATE);
         if (topic.expiresRecords()) {

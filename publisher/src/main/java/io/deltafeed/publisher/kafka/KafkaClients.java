@@ -31,11 +31,11 @@ public final class KafkaClients {
     private static final Map<String, String> PRODUCER_DEFAULTS = Map.of(
             "compression.type", Compression.DEFAULT,
             "batch.size", "262144",
-            // A commit flushes, so this delays nothing.
+            // Committing a transaction sends all that is waiting, so a long linger delays no record.
             "linger.ms", "100",
             "send.buffer.bytes", "-1",
             "buffer.memory", PRODUCER_BYTES,
-            // So that the topic's limit is the only one that an operator has to raise.
+            // This is high, so that an operator with large records only has to raise the topic's limit.
             "max.request.size", PRODUCER_BYTES,
             "max.block.ms", "15000");
 
@@ -61,7 +61,7 @@ public final class KafkaClients {
         this.properties = Compression.runnable(given.values());
     }
 
-    /** The operator's, which passed the check. */
+    /** The properties that the operator has set. */
     public Map<String, String> properties() {
         return properties;
     }
@@ -78,7 +78,7 @@ public final class KafkaClients {
         return consumer(layers(READER_DEFAULTS, CONSUMER_FIXED), new StringDeserializer());
     }
 
-    /** The same, for keys that need not be text. */
+    /** A consumer like {@link #reader}, for keys that need not be text. */
     public Consumer<byte[], byte[]> byteReader() {
         return consumer(layers(READER_DEFAULTS, CONSUMER_FIXED), new ByteArrayDeserializer());
     }

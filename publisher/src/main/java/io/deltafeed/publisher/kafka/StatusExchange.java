@@ -195,6 +195,10 @@ public final class StatusExchange implements AutoCloseable {
                 }
                 isDenied = true;
                 status.hearNothing(failure.getMessage());
+            }
+            // After an interruption by close(), this is the last thing that the thread does.
+            if (!failure.isPassing() || thread.isShutdown()) {
+                Thread.interrupted();
                 disconnect();
             }
         }

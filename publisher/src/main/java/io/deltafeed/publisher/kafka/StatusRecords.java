@@ -38,7 +38,7 @@ public final class StatusRecords {
     private final Map<FeedStatus.Id, Report> reports = new HashMap<>();
     private final Map<String, Member> members = new TreeMap<>();
 
-    /** As they are stored now. */
+    /** Reads the whole topic. */
     public static StatusRecords read(Cluster cluster) {
         StatusRecords stored = new StatusRecords();
         cluster.topics()
@@ -65,7 +65,7 @@ public final class StatusRecords {
                 .toList();
     }
 
-    /** By member id, with those that have ended. */
+    /** Every publisher in the topic by its member id, also those that have ended. */
     Map<String, Member> members() {
         return Collections.unmodifiableMap(members);
     }

@@ -11,7 +11,7 @@ public final class TopicSettings {
      */
     private static final String SEGMENT_BYTES = String.valueOf(50 << 20);
 
-    /** For checkpoints, cursors and the status. */
+    /** The settings of the topics that hold checkpoints, cursors and the status. */
     public static final Map<String, String> STATE = Map.of("cleanup.policy", "compact", "segment.bytes", SEGMENT_BYTES);
 
     /** A tick means nothing once it is a few seconds old: a new owner looks at every table by itself. */

@@ -53,7 +53,7 @@ public final class Topics {
         this.replicationFactor = replicationFactor;
     }
 
-    /** Of the topics that are created; empty for the broker's default. */
+    /** The replication factor of the topics that are created. It is empty for the broker's default. */
     public Optional<Short> replicationFactor() {
         return replicationFactor;
     }
@@ -96,13 +96,13 @@ public final class Topics {
                 .toList();
     }
 
-    /** As it was within the last few seconds. */
+    /** Describes a topic from a cache, which may be a few seconds old. */
     public Optional<TopicInfo> find(String name) {
         TopicInfo known = recent.getIfPresent(name);
         return known != null ? Optional.of(known) : describe(name);
     }
 
-    /** As it is now. */
+    /** Asks the cluster about a topic. */
     public Optional<TopicInfo> describe(String name) {
         recent.invalidate(name);
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);

@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One checkpoint partition, and the producer with its transactional id. */
 public final class KafkaTransactionLog implements TransactionLog {
-    /** On a checkpoint that an operator wrote. It tells an idle owner, who would not notice being fenced, to look again. */
+    /** This header marks a checkpoint that a move wrote. An idle owner would not notice being fenced, so it watches for this. */
     static final String MOVED_HEADER = "deltafeed.moved";
 
     private final Cluster cluster;
     private final TopicInfo checkpointTopic;
     private final int partition;
     private final Producer<String, byte[]> producer;
-    /** Unparsed, so that one that cannot be read stops its own table alone. */
+    /** The checkpoints stay unparsed, so that a corrupt checkpoint stops only its own table. */
     private final Map<String, byte[]> checkpoints = new ConcurrentHashMap<>();
 
     private final long fencedNanos;

@@ -47,7 +47,7 @@ final class LineFeed implements AutoCloseable {
     private final PublishedTable table;
     private final Tracker tracker;
     private final BatchPipeline batches;
-    /** What was last found to need nothing, which makes a poll that finds the same cost one call to storage. */
+    /** The checkpoint and the head at which there was last nothing to do. A poll that finds both unchanged needs no further call. */
     private @Nullable Settled settled;
 
     /** Under some access policies, S3 answers "denied" for a file that is absent. Such a table is always listed. */
@@ -148,7 +148,7 @@ final class LineFeed implements AutoCloseable {
     @Override
     public void close() {
         batches.close();
-        // The denial may have been of everything, and may pass.
+        // The store may have denied every call, and not only this kind. So asking by name is tried again.
         isAskingDenied = false;
     }
 

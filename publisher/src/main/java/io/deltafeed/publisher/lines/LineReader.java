@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A batch depends on its checkpoint only. What is kept between batches just saves reading it again.
  */
 final class LineReader implements AutoCloseable {
-    /** Slow storage then still shows progress, and gives its thread back. */
+    /** A batch ends after this time, so that a table on slow storage still shows progress and gives its thread back. */
     private static final long MAX_READ_MILLIS = 1000;
     /** More than a record's key, headers and framing take, in memory or in Kafka, the table's name and id aside. */
     private static final int RECORD_OVERHEAD_BYTES = 256;
@@ -30,7 +30,7 @@ final class LineReader implements AutoCloseable {
     private final FileFilter allowed;
     private final Clock clock;
 
-    /** The checkpoint for which the next two hold. */
+    /** The checkpoint that {@link #state} and {@link #current} belong to. */
     private @Nullable Checkpoint keptFor;
 
     private @Nullable TableState state;

@@ -69,7 +69,7 @@ final class LineRunner {
     private long listedNanos;
     private int failures;
 
-    /** Since the last step that succeeded. */
+    /** The leases that have been taken away since the last step that succeeded. */
     private final Set<Lease> leasesLost = new HashSet<>();
 
     // Guarded by this.
@@ -135,7 +135,7 @@ final class LineRunner {
             return;
         }
         try {
-            // Before the step, so that no commit falls between its listing and the watch.
+            // The watch starts before the step, so that no commit falls between the step's listing and the watch.
             watch = watch != null ? watch : table.deltaLog().watch(this::wake).orElse(null);
             switch (isPoll && seemsSettled(lease) ? Step.IDLE : steps(lease, limit)) {
                 case IDLE -> restAt(feed.settledHead(), pace.afterQuiet(since(advancedNanos)));
@@ -160,7 +160,7 @@ final class LineRunner {
         }
     }
 
-    /** Listing a watched folder costs nothing. */
+    /** A watched folder is on a local disk, where a listing costs nothing. So only other tables skip their listing. */
     private boolean seemsSettled(Lease lease) {
         return watch == null
                 && !pace.needsListing(since(advancedNanos), since(listedNanos))
@@ -207,7 +207,8 @@ final class LineRunner {
     }
 
     private void failed(DeltafeedException failure, Lease lease) {
-        // That ends the watch too: commits do not hurry a back-off, and a table created again has a new folder.
+        // This also ends the watch. New commits must not cut a back-off short, and a table that is created again has a
+        // new folder.
         letGo();
         if (!closed && lease.equals(context.ownership().leaseFor(table.name())) && !isBystander(lease)) {
             tracker.failed(failure);
@@ -246,7 +247,7 @@ final class LineRunner {
                 .forEach(twin -> twin.polledByTwin(head, delay));
     }
 
-    /** Entries of one location share their polls: while one keeps finding what another has seen, that other makes none. */
+    /** Two entries with one location share their polls. While the twin's polls find nothing new, this runner does not poll. */
     private synchronized void polledByTwin(LogHead head, Duration twinsDelay) {
         if (closed || idleAt == null) {
             return;

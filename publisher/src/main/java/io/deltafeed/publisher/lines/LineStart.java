@@ -53,7 +53,7 @@ public final class LineStart {
                 .withLinesOffSince(table.publish().lines() ? null : start);
     }
 
-    /** Where the table is now, under the settings of now. A version that was half published starts again. */
+    /** A checkpoint at the same version, with the present settings. A version that was half published starts again. */
     public static Checkpoint repin(PublishedTable table, Checkpoint current, Supplier<Target> target) {
         DeltaTable deltaLog = table.deltaLog();
         current.anchor().requireIn(deltaLog, deltaLog.latestVersion());

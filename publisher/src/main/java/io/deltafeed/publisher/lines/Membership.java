@@ -109,7 +109,7 @@ final class Membership implements AutoCloseable {
         }
     }
 
-    /** Until closed, or until the checkpoint topic is no longer this one. */
+    /** Stays in the group until this is closed, or until the checkpoint topic is replaced or gains partitions. */
     private void participate(TopicInfo checkpointTopic) {
         Consumer<String, byte[]> consumer = cluster.clients().member(cluster.name());
         try {
@@ -186,7 +186,7 @@ final class Membership implements AutoCloseable {
 
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> added) {
-            // Before any checkpoint is read, so that no move falls between that read and the watch for moves.
+            // The watch for moves starts before any checkpoint is read, so that no move can fall between the two.
             consumer.endOffsets(added)
                     .forEach((partition, end) -> consumer.seek(partition, Objects.requireNonNull(end)));
             listener.owns(checkpointTopic, numbers(consumer.assignment()));

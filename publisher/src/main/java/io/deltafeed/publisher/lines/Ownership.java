@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 /** Holds a lease for each checkpoint partition that the group grants, and asks the group again when one is lost. */
 final class Ownership implements Membership.Listener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Ownership.class);
-    /** Long enough for the {@code checkpoint} command, which may be what fenced this process, to finish. */
+    /** A move may be what fenced this process. This delay lets the move finish before the partition is taken back. */
     private static final Duration REJOIN_DELAY = Duration.ofSeconds(1);
 
     private static final Duration REJOIN_DELAY_IF_DENIED = Duration.ofSeconds(10);
@@ -105,7 +105,7 @@ final class Ownership implements Membership.Listener, AutoCloseable {
     @Override
     public void close() {
         membership.close();
-        // Its thread may be waiting for an absent cluster.
+        // The membership's thread may still be waiting for an absent cluster, and then has not closed the leases.
         grants.leases().values().forEach(Lease::close);
     }
 

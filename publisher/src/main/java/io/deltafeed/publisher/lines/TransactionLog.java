@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * only then reads its checkpoints, so they are final until this owner changes them.
  */
 public interface TransactionLog extends AutoCloseable {
-    /** The last that was committed, by an earlier owner or through this log. */
+    /** The table's last committed checkpoint, whether an earlier owner or this one wrote it. */
     @Nullable
     Checkpoint checkpoint(String table);
 
@@ -25,7 +25,7 @@ public interface TransactionLog extends AutoCloseable {
     /** Where a table's lines would go if it started now. Creates the topic if it is absent. */
     Target newTarget(String table, PublishConfig publish);
 
-    /** As it was within the last few seconds. */
+    /** Describes a topic. The answer may be a few seconds old. */
     Optional<TopicInfo> topic(String name);
 
     int checkpointPartitions();

@@ -33,7 +33,7 @@ final class BatchSource implements AutoCloseable {
     private final long goal;
     private final Deque<RowBatch> ready = new ArrayDeque<>();
 
-    /** After the last batch that is ready or given. */
+    /** The position after the last batch that is ready or has been given out. */
     private Cursor cursor;
 
     private @Nullable RowStream stream;

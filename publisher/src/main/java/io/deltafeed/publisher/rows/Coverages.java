@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Coverages {
     private Coverages() {}
 
-    /** That of a stored cursor, or null if it has no keys. Where it has not recorded one, only its origin can tell. */
+    /** The coverage of a stored cursor, or null without keys. If the cursor has none recorded, it is worked out from the origin. */
     static @Nullable Coverage of(PublishedTable table, Cursor cursor, Origin origin) {
         if (cursor.target() == null || cursor.target().keys().isEmpty()) {
             return null;
@@ -40,7 +40,7 @@ final class Coverages {
         return before.coverage() == Coverage.WHOLE ? Coverage.WHOLE : fromNothing(table, origin);
     }
 
-    /** For a topic that has only what follows the origin. */
+    /** The coverage of a topic that holds only the events from the origin on. */
     static Coverage fromNothing(PublishedTable table, Origin origin) {
         return origin.snapshot() != null || origin.start() == 0 || wasEmptyAt(table, origin.start() - 1)
                 ? Coverage.WHOLE

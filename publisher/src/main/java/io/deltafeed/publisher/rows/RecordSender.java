@@ -43,7 +43,7 @@ final class RecordSender {
         send(event.key(), event.value(), event.endsKey(), partition, version, topic);
     }
 
-    /** The same, for a key that a snapshot lacks. */
+    /** Sends the delete of a key that the topic has and a snapshot lacks. */
     void send(RowBatch.Deletion deletion, long version, TopicInfo topic) {
         send(deletion.key().bytes(), deletion.value(), true, deletion.key().partition(), version, topic);
     }

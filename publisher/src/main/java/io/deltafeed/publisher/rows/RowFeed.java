@@ -46,7 +46,7 @@ final class RowFeed implements AutoCloseable {
     private final RowWarnings warnings;
     private final Tracker tracker;
     private final Lane lane;
-    /** As the open transaction has it. */
+    /** The cursor as the open transaction has it, which may not be committed yet. */
     private @Nullable Cursor cursor;
 
     private boolean cursorUnreadable;
@@ -98,12 +98,13 @@ final class RowFeed implements AutoCloseable {
             return;
         }
         if (cursorUnreadable) {
-            // The first checkpoint is the store's copy, which is as new as the cursor was. A later epoch is a move.
+            // The first checkpoint seen here is the store's copy, which is as old as the unreadable cursor. So only a
+            // later epoch is a move.
             cursor = cursor == null ? Cursor.lost(checkpoint.rows().epoch()) : cursor;
             if (!cursor.isMovedBy(checkpoint.rows())) {
                 return;
             }
-            // Stored with the moved checkpoint's copy, it lets the next owner tell that there has been a move.
+            // This stand-in is stored together with the moved checkpoint, so that the next owner also sees the move.
             transaction.store(table.name(), cursor.toJson());
             cursorUnreadable = false;
         }
@@ -115,7 +116,7 @@ final class RowFeed implements AutoCloseable {
         tend();
     }
 
-    /** A tick of an earlier owner, or one that was thought lost, means nothing. */
+    /** Takes the awaited tick as proof that its slice is committed. Ticks of an earlier owner, and late ones, are ignored. */
     void tickArrived(byte[] tick) {
         if (!Arrays.equals(tick, awaitedTick)) {
             return;
@@ -267,7 +268,10 @@ final class RowFeed implements AutoCloseable {
         return reader;
     }
 
-    /** A stop that an earlier owner left usually comes back at once, and should not be lifted before. A sort is healthy. */
+    /**
+     * A cause that stopped an earlier owner usually strikes again at once. So a reader counts as healthy only once it
+     * has sent events, or has worked for a while, as in a long sort.
+     */
     private boolean hasRunLong(RowReader open) {
         return open.isReading()
                 && (open.hasCommittedEvents() || lane.nanoTime() - readerActiveNanos > HEALTHY_AFTER.toNanos());

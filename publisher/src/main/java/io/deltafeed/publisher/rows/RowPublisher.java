@@ -107,14 +107,14 @@ public final class RowPublisher implements AutoCloseable {
     private void failed(Throwable cause) {
         DeltafeedException before = failure;
         DeltafeedException bug = Bugs.in(cause);
-        DeltafeedException explained = bug != null ? bug : cluster.clients().explain(cause, "publish row events");
+        DeltafeedException explained = bug != null ? bug : cluster.clients().explain(cause, "publish rows");
         Duration pause = explained.isPassing() ? RESTART_DELAY : RESTART_DELAY_IF_DENIED;
         if (bug != null) {
             bugs = System.nanoTime() - restartNanos > BUG_FORGOTTEN_AFTER.toNanos() ? 1 : bugs + 1;
             pause = Backoff.afterBug(bugs);
-            LOG.error("Unexpected failure in row events, which start again in {} s", pause.toSeconds(), cause);
+            LOG.error("Unexpected failure in the rows, which start again in {} s", pause.toSeconds(), cause);
         } else if (before == null || !before.getMessage().equals(explained.getMessage())) {
-            LOG.warn("Row events are waiting ({}): {}", explained.code(), explained.getMessage());
+            LOG.warn("All rows are waiting ({}): {}", explained.code(), explained.getMessage());
             LOG.debug("The cause", cause);
         }
         failure = explained;

@@ -190,7 +190,7 @@ final class RowReader implements AutoCloseable {
     }
 
     private void open(@Nullable Cursor stored, @Nullable DeltafeedException recoverFrom) {
-        // It then stays idle, until the topology reaches the checkpoint that counts.
+        // A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
         if (kafka.hasOverruled(table.name(), checkpoint)) {
             return;
         }

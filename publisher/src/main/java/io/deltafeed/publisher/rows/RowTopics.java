@@ -9,7 +9,7 @@ package io.deltafeed.publisher.rows;
 public record RowTopics(String publisher, int partitions) {
     public static final String STORE = "cursors";
 
-    /** Also the consumer group, and the prefix of transactional ids. */
+    /** The id of the Kafka Streams application. It also names its consumer group, and starts its transactional ids. */
     public String applicationId() {
         return publisher + ".rows" + partitions;
     }

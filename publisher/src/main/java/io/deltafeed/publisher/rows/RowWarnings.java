@@ -39,7 +39,7 @@ public final class RowWarnings {
         this.table = table;
     }
 
-    /** About {@code rows.columns}. A name that either version has is no mistake. It waits for storage. */
+    /** Warns about {@code rows.columns}. A name counts as misspelt only if both versions lack it. This waits for storage. */
     public static List<String> ofColumns(PublishedTable table, long firstVersion, long latestVersion) {
         List<String> columns = table.rows().columns();
         if (columns.isEmpty()) {
@@ -65,7 +65,7 @@ public final class RowWarnings {
         return warnings;
     }
 
-    /** About the topic, as it will be once the publisher has taken up what Kafka holds. It waits for storage. */
+    /** Warns if the topic will not hold the whole table once a publisher goes on from these positions. This waits for storage. */
     public static List<String> ofTopic(
             PublishedTable table, Optional<Checkpoint> checkpoint, Optional<Cursor> stored, Optional<TopicInfo> topic) {
         if (table.rows().keys().isEmpty()) {

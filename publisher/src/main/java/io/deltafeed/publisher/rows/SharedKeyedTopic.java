@@ -31,7 +31,7 @@ public record SharedKeyedTopic(String topic, List<String> tables) {
     }
 
     public String warning() {
-        return "The keyed row events of " + String.join(", ", tables) + " share the topic " + topic
+        return "The keyed rows of " + String.join(", ", tables) + " share the topic " + topic
                 + ". Compaction keeps one record for each key, so where the tables' keys are equal they remove each"
                 + " other's rows. Give each table its own rows.topic.";
     }

@@ -22,7 +22,7 @@ interface Takeover {
     /** Creates it if it is absent. */
     TopicInfo ensureTopic(RowsConfig rows);
 
-    /** As it was within the last few seconds. */
+    /** Describes a topic. The answer may be a few seconds old. */
     Optional<TopicInfo> topic(String name);
 
     void requireWritable(String topic);
@@ -30,7 +30,7 @@ interface Takeover {
     /** Whether a topic held committed events of a table when the partition was taken over, or since. */
     boolean holdsEvents(TopicInfo topic, String table);
 
-    /** Of each partition, in order. */
+    /** The end offset of each of the topic's partitions, in order. */
     List<Long> endOffsets(TopicInfo topic);
 
     /** All that has been committed so far, a few records at a time. */

@@ -28,7 +28,7 @@ public record FeedStatus(
         @Nullable String owner) {
 
     public record Id(String table, Part part) {
-        /** As logs name it. */
+        /** The name that logs and commands show. */
         @Override
         public String toString() {
             return part == Part.LINES ? table : table + " (rows)";

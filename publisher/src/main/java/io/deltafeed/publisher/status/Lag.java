@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param sinceMillis the time of the oldest unpublished commit; null if there is none, or it cannot be read
  */
 public record Lag(long latestVersion, @Nullable Long sinceMillis) {
-    /** It waits for storage. */
+    /** Reads the table's log, and so waits for storage. */
     public static Lag measure(DeltaTable deltaLog, @Nullable Long publishedVersion) {
         long latest = deltaLog.latestVersion();
         if (publishedVersion == null || publishedVersion >= latest) {

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param passing whether it may go away by itself
  */
 public record Problem(String code, String message, boolean passing) {
-    /** For a failure that concerns no table in particular. */
+    /** Describes a failure that concerns no table in particular. */
     public static Problem of(DeltafeedException failure) {
         return new Problem(failure.code().name(), failure.getMessage(), failure.isPassing());
     }
 
     /**
-     * For a failure of one table's lines or rows. It adds the remedy.
+     * Describes a failure of one table's lines or rows, and adds the remedy.
      *
      * @param version the last that is published whole, if that is known
      */

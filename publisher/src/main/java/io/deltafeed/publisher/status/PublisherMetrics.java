@@ -54,7 +54,7 @@ public final class PublisherMetrics {
         new JvmThreadMetrics().bindTo(registry);
     }
 
-    /** In Prometheus's text format, with gauges for these statuses alone. */
+    /** Gives all metrics in Prometheus's text format. Only these tables get gauges. */
     synchronized String scrape(List<FeedStatus> statuses) {
         for (TableGauge gauge : gauges) {
             List<MultiGauge.Row<Number>> rows = statuses.stream()

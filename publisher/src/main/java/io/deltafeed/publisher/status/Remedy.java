@@ -18,7 +18,7 @@ public final class Remedy {
         return "deltafeed checkpoint reset " + quote(table);
     }
 
-    /** For a table whose position is known from its records alone. */
+    /** The remedy for a table that has records in its topic, and no usable checkpoint. */
     public static String afterLastRecord(String table) {
         return "To go on after its records, run: " + move(table, "VERSION")
                 + ", with the version after the last that 'deltafeed tail' shows whole.";
@@ -28,13 +28,13 @@ public final class Remedy {
         return "kafka-configs.sh --bootstrap-server BROKER --alter --topic " + topic + " --add-config " + setting;
     }
 
-    /** For rows whose cursor is lost or cannot be read. */
+    /** The remedy for rows whose cursor is lost or cannot be read. */
     public static String withoutCursor(String table) {
         return "To send the table as it is now, run: " + move(table, "snapshot --only rows")
                 + ". To go on from a version, give that instead.";
     }
 
-    /** For a record of that size, which the topic or the producer does not allow. */
+    /** The remedy for a record of that size, which the topic or the producer does not allow. */
     public static String allowRecord(String topic, int bytes) {
         return "If the producer's limit is the lower, raise max.request.size and buffer.memory under 'kafka:' and"
                 + " restart. For the topic's, run: " + alterTopic(topic, "max.message.bytes=" + 2L * bytes);

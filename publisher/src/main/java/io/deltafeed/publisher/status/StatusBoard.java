@@ -49,7 +49,7 @@ public final class StatusBoard {
         trackers.remove(tracker.id(), tracker);
     }
 
-    /** Of all that this process owns now. */
+    /** Gives a report for all the lines and rows that this process owns now. */
     public Map<FeedStatus.Id, Report> reports() {
         Map<FeedStatus.Id, Report> reports = new HashMap<>();
         trackers.forEach(

@@ -115,7 +115,7 @@ public record Cursor(
         return new Cursor(epoch, anchor, position, snapshot, target, convergence, changed);
     }
 
-    /** After its snapshot has deleted that many more keys. */
+    /** This cursor, after its snapshot has deleted that many more keys. */
     public Cursor afterDeleting(int keys) {
         Convergence was = requireNonNull(convergence);
         return new Cursor(

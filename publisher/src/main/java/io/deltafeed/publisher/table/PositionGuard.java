@@ -63,12 +63,15 @@ public final class PositionGuard {
         requireFromStartVersion(checkpoint.nextVersion());
     }
 
-    /** Only a cursor's columns and policy may change, and only where no position or key does. Returns it with those of now. */
+    /**
+     * Compares the cursor with the settings, and returns it updated to them. Only the columns and the policy may have
+     * changed, and only if that shifts no position and changes no key.
+     */
     public Cursor checkSettings(Cursor cursor, Checkpoint checkpoint) {
         RowTarget was = cursor.target();
         if (was == null) {
             throw ErrorCode.POSITION_UNSAFE.error("The topic " + table.rows().topic()
-                    + " holds row events of this table, but there is no cursor that says how far they go. "
+                    + " holds rows of this table, but there is no cursor that says how far they go. "
                     + Remedy.withoutCursor(table.name()));
         } else if (cursor.epoch() > checkpoint.rows().epoch()) {
             throw changed("The checkpoint is older than the row cursor: it has been lost and made again.");

@@ -39,7 +39,7 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
         this(config, deltaLog, Optional.empty());
     }
 
-    /** Those of an inventory, in its order. */
+    /** The published tables of an inventory, in its order. */
     public static List<PublishedTable> allOf(Inventory inventory, Optional<SchemaRegistry> registry) {
         return inventory.config().tables().stream()
                 .filter(table -> table.publish().isPresent())
@@ -47,7 +47,7 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
                 .toList();
     }
 
-    /** The topic of each one's lines and rows, in order, as status shows them. */
+    /** The topic of each table's lines and rows, in order, as the status shows them. */
     public static Map<FeedStatus.Id, String> topicsOf(Collection<PublishedTable> tables) {
         Map<FeedStatus.Id, String> topics = new LinkedHashMap<>();
         for (PublishedTable table : tables) {
@@ -74,7 +74,7 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
         return config.publish().orElseThrow();
     }
 
-    /** Only of a table that has them. */
+    /** The settings of its rows. It fails for a table without {@code rows}. */
     public RowsConfig rows() {
         return publish().rows().orElseThrow();
     }
@@ -99,7 +99,7 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
                         .contains(failure.code());
     }
 
-    /** What a position among a version's lines rests on, or null if all files have lines. */
+    /** A digest of the policy's condition, which decides how a version's lines are numbered. It is null without a condition. */
     public @Nullable String whereDigest() {
         return config.policy().where().isEmpty()
                 ? null

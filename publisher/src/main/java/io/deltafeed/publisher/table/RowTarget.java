@@ -48,7 +48,7 @@ public record RowTarget(
         this(topic, topicId, partitions, keys, columns, feed, format, null, null);
     }
 
-    /** Under the table's settings of now. */
+    /** The target that the table's present settings give. */
     public static RowTarget of(PublishedTable table, String topicId, int partitions) {
         RowsConfig rows = table.rows();
         return new RowTarget(

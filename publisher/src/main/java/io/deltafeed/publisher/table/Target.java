@@ -21,7 +21,7 @@ public record Target(
         return setting.name().toLowerCase(Locale.ROOT);
     }
 
-    /** For a table that writes no lines. */
+    /** The target of a table whose lines are off. */
     public static Target withoutTopic(PublishConfig publish, int checkpointPartitions) {
         return new Target("", "", 0, spell(publish.format()), spell(publish.feed()), checkpointPartitions);
     }

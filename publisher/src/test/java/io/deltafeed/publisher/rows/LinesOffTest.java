@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
+import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.PeopleTable;
@@ -96,8 +97,12 @@ class LinesOffTest {
             Files.writeString(last, Files.readString(last).replace("\"stats\":\"", "\"stats\":QZXSSN"));
 
             Publisher running = rows.rig.start();
-            rows.awaitVersion(running, "t", 2);
+            Rig.await()
+                    .untilAsserted(() -> assertThat(RowsRig.status(running, "t"))
+                            .map(FeedStatus::version)
+                            .contains(2L));
 
+            rows.awaitStop(running, "t", "wait for the table's lines");
             assertThat(rows.rig
                             .awaitState(running, "t", State.STOPPED)
                             .problem()

@@ -125,7 +125,7 @@ class RowEventsTest {
                 .extracting(record -> json(record.value()).get("op").asString())
                 .isEqualTo(List.of("r".repeat(13).concat("c").split(""))));
 
-        assertThat(rows.move("unmoved", "2")).contains("They would have gone on with version 3.");
+        assertThat(rows.move("unmoved", "2")).contains("Repeated: version 2.");
         await().untilAsserted(() -> assertThat(rows.changes("unmoved"))
                 .extracting(Change::id)
                 .containsExactly(10L, 10L, 11L, 11L, 12L, 12L));

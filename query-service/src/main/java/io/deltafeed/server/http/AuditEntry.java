@@ -104,7 +104,7 @@ public final class AuditEntry {
         return Duration.ofNanos(System.nanoTime() - startNanos);
     }
 
-    /** As JSON, so that no text of a client can pass for another field or line. */
+    /** The line is JSON, so that no text of a client can pass for another field or line. */
     String toJson() {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         fields.put("recipient", recipient);

@@ -54,7 +54,7 @@ public final class Failures {
         };
     }
 
-    /** For a request that reached no route. */
+    /** Explains the status of a request that reached no route. */
     static Refusal unrouted(int status) {
         return Refusal.of(
                 status,
