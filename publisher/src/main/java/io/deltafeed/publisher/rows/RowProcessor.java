@@ -3,6 +3,7 @@ package io.deltafeed.publisher.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.Topics;
 import java.time.Duration;
@@ -28,6 +29,7 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
 
     private final Shared shared;
     private @Nullable RowSink sink;
+    private boolean hasRun;
     /** Of the records being sent. The commit's own time would let retention delete a backfill at once. */
     private long nowMillis;
 
@@ -38,6 +40,7 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
     @Override
     public void init(ProcessorContext<byte[], Outgoing> context) {
         super.init(context);
+        refuseRevival();
         RowSink opened = new RowSink(
                 shared.sinks(),
                 table -> Topics.partitionOf(table, shared.topics().partitions()) == partition(),
@@ -98,6 +101,19 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
         nowMillis = System.currentTimeMillis();
         send(table.getBytes(UTF_8), new Outgoing(shared.topics().ticks(), partition(), value), List.of());
         context().commit();
+    }
+
+    /**
+     * Kafka Streams revives a task whose commit has timed out, with this same processor. If the transaction could not be
+     * aborted either, Streams 4.4 restores the emptied store only from the last offset that the task wrote, so cursors
+     * would be missing or out of date. Failing here starts the topology again, and a new task restores the whole store.
+     */
+    private void refuseRevival() {
+        if (hasRun) {
+            throw ErrorCode.KAFKA_UNAVAILABLE.error(
+                    "A transaction has timed out, so the cursors are being read again.");
+        }
+        hasRun = true;
     }
 
     private KeyValueStore<String, byte[]> cursors() {

@@ -118,7 +118,7 @@ public final class ProcessStatus {
             if (!own.containsKey(id)) {
                 Report told = heard.reports().getOrDefault(id, Report.NONE);
                 boolean isFresh = Overview.ownerOf(told, others) != null;
-                reports.put(id, isFresh ? told : told.withoutOwner());
+                reports.put(id, isFresh ? told : board.lastWords().getOrDefault(id, told.withoutOwner()));
                 if (isFresh || process.belongsToAnother(id)) {
                     ofOthers.add(id);
                 }
