@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,8 +64,7 @@ public final class Mover {
     /** Says what {@link #apply} would do now. It writes nothing and fences no one. */
     public List<String> preview() {
         Cursor cursor = storedCursor();
-        Checkpoint before =
-                understood(() -> new StoredCheckpoints(cluster).of(table.name()).orElse(null));
+        Checkpoint before = storedCheckpoint();
         return MoveEffect.describe(before, moved(before, cursor, () -> UNDECIDED), table.publish(), cursor);
     }
 
@@ -73,16 +73,19 @@ public final class Mover {
         if (start != null) {
             return MissingFiles.after(table, start.lines()).stream().toList();
         }
-        Report rows = table.publish().rows().isEmpty() || !move.parts().contains(Part.ROWS)
-                ? null
-                : new StatusReader(cluster).reports(List.of(table)).get(table.id(Part.ROWS));
-        Checkpoint before =
-                understood(() -> new StoredCheckpoints(cluster).of(table.name()).orElse(null));
-        return rows == null || !rows.hasStopped() || before == null || rowsInPlace(before, storedCursor()) != null
-                ? List.of()
-                : List.of("The rows stay stopped ("
-                        + requireNonNull(rows.problem()).code() + "). "
-                        + rows.problem().message());
+        if (table.publish().rows().isEmpty() || !move.parts().contains(Part.ROWS)) {
+            return List.of();
+        }
+        Checkpoint before = storedCheckpoint();
+        if (before == null || rowsInPlace(before, storedCursor()) != null) {
+            return List.of();
+        }
+        return Stream.ofNullable(
+                        new StatusReader(cluster).reports(List.of(table)).get(table.id(Part.ROWS)))
+                .filter(Report::hasStopped)
+                .map(rows -> requireNonNull(rows.problem()))
+                .map(stop -> "The rows stay stopped (" + stop.code() + "). " + stop.message())
+                .toList();
     }
 
     /** Moves the table, and says what that has done, since a running publisher may have advanced after the preview. */
@@ -100,6 +103,8 @@ public final class Mover {
     }
 
     private List<String> attempt() {
+        // This is read before fencing, since the owner takes its partition back if the move is slow.
+        Cursor cursor = storedCursor();
         TopicInfo topic = cluster.ensureCheckpointTopic();
         int home = Topics.partitionOf(table.name(), topic.partitions());
         List<Checkpoint> found = new ArrayList<>();
@@ -115,7 +120,6 @@ public final class Mover {
         try (KafkaTransactionLog log = new KafkaTransactionLog(cluster, topic, home)) {
             Optional.ofNullable(understood(() -> log.checkpoint(table.name()))).ifPresent(found::add);
             Checkpoint before = StoredCheckpoints.newest(found).orElse(null);
-            Cursor cursor = storedCursor();
             Checkpoint after =
                     moved(before, cursor, () -> keepingPartition(log.newTarget(table.name(), table.publish()), before));
             log.move(table.name(), after);
@@ -170,6 +174,10 @@ public final class Mover {
             }
             return e.code() == ErrorCode.POSITION_UNSAFE ? new Origin(0, cursor.nextVersion(), null) : null;
         }
+    }
+
+    private @Nullable Checkpoint storedCheckpoint() {
+        return understood(() -> new StoredCheckpoints(cluster).of(table.name()).orElse(null));
     }
 
     /** Null also if it cannot be understood, since a move is what replaces such a cursor. */
