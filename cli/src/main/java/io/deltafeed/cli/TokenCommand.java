@@ -6,6 +6,7 @@ import io.deltafeed.core.SigningKey;
 import java.io.PrintWriter;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -24,7 +25,7 @@ final class TokenCommand implements Runnable {
             names = "--name",
             paramLabel = "NAME",
             description = "What the audit log calls the token. Default: today's date.")
-    private String name = LocalDate.now(ZoneId.systemDefault()).toString();
+    private @Nullable String givenName;
 
     @Option(names = "--json", description = "Print one JSON object.")
     private boolean json;
@@ -36,6 +37,9 @@ final class TokenCommand implements Runnable {
 
     @Override
     public void run() {
+        String name = givenName != null
+                ? givenName
+                : LocalDate.now(ZoneId.systemDefault()).toString();
         if (!name.matches("\\w[\\w.@-]*")) {
             throw new ParameterException(
                     command.commandLine(), "--name may hold letters, digits and the marks . _ @ -");

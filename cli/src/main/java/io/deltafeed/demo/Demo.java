@@ -58,8 +58,7 @@ public final class Demo implements AutoCloseable {
         brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
         configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
-        Publisher started = own(Publisher.start(config));
-        publisher = started;
+        publisher = own(Publisher.start(config));
         QueryService service = own(QueryService.start(config));
         own(ConfigReloader.watch(
                 configFile,
@@ -67,11 +66,11 @@ public final class Demo implements AutoCloseable {
                 changed -> {
                     service.reload(changed);
                     isEdited = true;
-                    started.reload(changed);
+                    publisher.reload(changed);
                 },
                 rejection -> {
                     service.showRejection(rejection);
-                    started.showRejection(rejection);
+                    publisher.showRejection(rejection);
                 }));
         consumer = own(new KafkaConsumer<>(
                 Map.of(

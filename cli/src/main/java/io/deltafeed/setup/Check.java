@@ -57,7 +57,7 @@ public final class Check {
         }
     }
 
-    /** A table that cannot be read fails the check of its position too, for the same cause. */
+    /** One cause often fails a table, its lines and its rows in turn. Only changed settings differ for each of them. */
     private static boolean repeats(Finding finding, List<Finding> earlier) {
         return finding.code() != null
                 && !finding.code().equals(ErrorCode.POSITION_UNSAFE.name())

@@ -1,7 +1,6 @@
 package io.deltafeed.publisher.admin;
 
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.lines.LineSwitch;
 import io.deltafeed.publisher.rows.RowWarnings;
@@ -18,7 +17,7 @@ import java.util.Optional;
 /**
  * What a publisher would say of one table, if it started now with this configuration and what Kafka holds.
  *
- * @param stops of the table's lines and rows
+ * @param stops of the table's lines and of its rows, which may have the same cause
  * @param warnings what would work, but probably not as the operator expects
  */
 public record Forecast(List<Problem> stops, List<String> warnings) {
@@ -59,11 +58,7 @@ public record Forecast(List<Problem> stops, List<String> warnings) {
             if (e.isPassing()) {
                 throw e;
             }
-            // A cause that stops the lines is often met again by the rows. Changed settings are different for each.
-            boolean isKnown = e.code() != ErrorCode.POSITION_UNSAFE
-                    && stops.stream()
-                            .anyMatch(stop -> stop.code().equals(e.code().name()));
-            if (!isKnown && !table.recoversFrom(e)) {
+            if (!table.recoversFrom(e)) {
                 stops.add(StatusReader.problem(e, table, part, null));
             }
         }

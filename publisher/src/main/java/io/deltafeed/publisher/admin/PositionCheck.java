@@ -19,20 +19,21 @@ import java.util.Optional;
  */
 record PositionCheck(Cluster cluster, PublishedTable table) {
     /** Whether the table in storage is still the one that was published. */
-    void requireSameTable(Checkpoint checkpoint) {
-        checkpoint.anchor().requireIn(table.deltaLog(), table.deltaLog().latestVersion());
+    void requireSameTable(Checkpoint checkpoint, long latestVersion) {
+        checkpoint.anchor().requireIn(table.deltaLog(), latestVersion);
     }
 
     void ofLines(Checkpoint checkpoint, int checkpointPartitions) {
         PositionGuard guard = PositionGuard.ofLines(table);
         guard.checkSettings(checkpoint, checkpointPartitions);
-        requireSameTable(checkpoint);
+        long latest = table.deltaLog().latestVersion();
+        requireSameTable(checkpoint, latest);
         if (table.publish().lines() && checkpoint.linesOffSince() == null) {
             guard.checkTopic(
                     checkpoint.target(),
                     cluster.topics().find(checkpoint.target().topic()));
             long next = checkpoint.nextVersion();
-            if (next <= table.deltaLog().latestVersion()) {
+            if (next <= latest) {
                 table.requirePublishable(next, table.deltaLog().stateAt(next));
             }
         }

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,13 +56,14 @@ public final class StatusReader {
         return new Reading().reports(tables);
     }
 
-    /**
-     * Where a table's lines or rows stand in Kafka.
-     *
-     * @param check fails as the publisher would; it is told whether a publisher has made its own checks
-     */
-    private record Position(@Nullable Long version, long epoch, Consumer<Boolean> check) {
-        static final Position NONE = new Position(null, 0, hasOwner -> {});
+    /** Fails as the publisher would. An owner has made most of these checks already. */
+    private interface Check {
+        void run(long latestVersion, boolean hasOwner);
+    }
+
+    /** Where a table's lines or rows stand in Kafka. */
+    private record Position(@Nullable Long version, long epoch, Check check) {
+        static final Position NONE = new Position(null, 0, (latest, hasOwner) -> {});
     }
 
     private final class Reading {
@@ -92,9 +92,9 @@ public final class StatusReader {
             return checkpoints
                     .of(table.name())
                     .map(checkpoint -> new Position(
-                            checkpoint.completeVersion(), checkpoint.lines().epoch(), hasOwner -> {
+                            checkpoint.completeVersion(), checkpoint.lines().epoch(), (latest, hasOwner) -> {
                                 if (hasOwner) {
-                                    check.requireSameTable(checkpoint);
+                                    check.requireSameTable(checkpoint, latest);
                                 } else {
                                     check.ofLines(checkpoint, checkpoints.partitions());
                                 }
@@ -112,7 +112,7 @@ public final class StatusReader {
             return new Position(
                     cursor.map(Cursor::completeVersion).orElse(origin.start() - 1),
                     cursor.map(Cursor::epoch).orElse(origin.epoch()),
-                    hasOwner -> {
+                    (latest, hasOwner) -> {
                         if (!hasOwner) {
                             new PositionCheck(cluster, table).ofRows(checkpoint, cursor);
                         }
@@ -150,7 +150,7 @@ public final class StatusReader {
             Problem problem = valid.problem();
             if (problem == null) {
                 try {
-                    position.check().accept(owner != null);
+                    position.check().run(lag.latestVersion(), owner != null);
                 } catch (DeltafeedException e) {
                     // A table that recovers by itself is about to start again, from a version that is not known yet.
                     latest = table.recoversFrom(e) ? null : latest;
