@@ -107,6 +107,7 @@ public final class ProcessStatus {
 
     public View view() {
         Hearsay heard = hearsay;
+        Problem kafkaProblem = problemOf(process.kafkaFailure());
         List<Member> others = heard.running().stream()
                 .filter(member -> !member.id().equals(board.processId()))
                 .toList();
@@ -119,7 +120,8 @@ public final class ProcessStatus {
                 Report told = heard.reports().getOrDefault(id, Report.NONE);
                 boolean isFresh = Overview.ownerOf(told, others) != null;
                 reports.put(id, isFresh ? told : board.lastWords().getOrDefault(id, told.withoutOwner()));
-                if (isFresh || process.belongsToAnother(id)) {
+                // Kafka Streams may close a task during an outage, which does not mean that another process has it.
+                if (isFresh || (kafkaProblem == null && process.belongsToAnother(id))) {
                     ofOthers.add(id);
                 }
             }
@@ -130,7 +132,7 @@ public final class ProcessStatus {
         List<Member> publishers =
                 Stream.concat(Stream.of(self()), others.stream()).toList();
         return new View(
-                Overview.of(topics, reports, publishers, process.notices(), problemOf(process.kafkaFailure())),
+                Overview.of(topics, reports, publishers, process.notices(), kafkaProblem),
                 own.keySet(),
                 ofOthers,
                 ofOthers.isEmpty() ? null : heard.blindSpot());

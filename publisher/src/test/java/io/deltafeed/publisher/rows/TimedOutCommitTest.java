@@ -1,6 +1,9 @@
 package io.deltafeed.publisher.rows;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.broker.Loopback;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.testkit.RandomTable;
@@ -35,6 +38,7 @@ class TimedOutCommitTest {
                     "2000",
                     "main.consumer.interceptor.classes",
                     StopsTheBroker.class.getName()));
+            rows.rig.publisher.put("port", Loopback.freePort());
             RandomTable busy = rows.create("busy");
             RandomTable quiet = rows.create("quiet");
             Publisher running = rows.rig.start();
@@ -47,6 +51,10 @@ class TimedOutCommitTest {
             Rig.await()
                     .during(Duration.ofSeconds(5))
                     .until(() -> RowsRig.status(running, "quiet").isEmpty());
+            // Rows without a task are nobody else's, so this process still reports them.
+            Rig.await().until(() -> rows.rig.metric("deltafeed_publisher_ready") == 0);
+            assertThat(rows.rig.metric("deltafeed_publisher_retrying{part=\"rows\""))
+                    .isEqualTo(2);
             broker.restart();
             busy.append(1);
             quiet.append(1);
