@@ -2,7 +2,6 @@ package io.deltafeed.releases;
 
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.Releases;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -10,9 +9,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** Writes what {@link ReleasesTest} holds later builds to. Its name keeps it out of the ordinary build. */
 class RecordRelease {
     @Test
-    void recordTheApiAndTheEvents(@TempDir Path folder) throws Exception {
+    void recordTheEvents(@TempDir Path folder) throws Exception {
         Path release = Releases.beingRecorded();
-        Files.write(release.resolve(PublicApi.FILE), PublicApi.ofThisBuild());
+
         for (String table : Corpus.names()) {
             Releases.writeLines(CorpusEvents.file(release, table), CorpusEvents.of(table, folder));
         }

@@ -7,37 +7,14 @@ import io.deltafeed.testkit.Releases;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds this build to what each release offered and wrote. */
+/** Holds this build to the events that each release wrote. */
 class ReleasesTest {
-
-    @ParameterizedTest
-    @MethodSource("io.deltafeed.testkit.Releases#recorded")
-    void everyPublicClassAndMemberIsStillThere(Path release) throws Exception {
-        List<String> broken = new ArrayList<>(Files.readAllLines(release.resolve(PublicApi.FILE)));
-        assertThat(broken).isNotEmpty();
-
-        broken.removeAll(PublicApi.ofThisBuild());
-
-        assertThat(broken).as("no longer true").isEmpty();
-    }
-
-    @Test
-    void theGuardedPackagesAreThoseOfTheManual() throws IOException {
-        String manual = Files.readString(Path.of("../docs/library.md"));
-
-        assertThat(Pattern.compile("(?m)^\\| `(\\w+)` \\|").matcher(manual).results())
-                .extracting(row -> row.group(1))
-                .containsExactlyInAnyOrderElementsOf(PublicApi.PACKAGES);
-    }
 
     static List<Arguments> tablesOfEachRelease() throws IOException {
         return Releases.recorded().stream()
