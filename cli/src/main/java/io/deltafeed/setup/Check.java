@@ -13,7 +13,6 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
-import io.deltafeed.publisher.rows.SharedKeyedTopic;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.server.QueryService;
@@ -71,8 +70,7 @@ public final class Check {
         if (config.tables().stream().anyMatch(Check::sortsByKey)) {
             report.accept(TempFolderCheck.run());
         }
-        SharedKeyedTopic.allOf(config)
-                .forEach(shared -> report.accept(Finding.warn("topic " + shared.topic(), shared.warning())));
+
         if (!config.kafka().values().isEmpty()
                 || config.tables().stream().anyMatch(table -> table.publish().isPresent())) {
             KafkaCheck.run(inventory, report);

@@ -105,6 +105,15 @@ public final class SharedHistory {
         return start == latest + 1 && start >= startVersion ? start : firstVersion(new Bound.Version(start));
     }
 
+    /**
+     * Whether rows that are asked for from {@code earliest}, which is this version, must begin with its snapshot. That is so
+     * if the table had rows before the feed was turned on, or before the oldest version of its log. A {@code startVersion}
+     * is the operator's own choice of a later start.
+     */
+    public boolean needsSnapshotAt(long earliestVersion) {
+        return earliestVersion > startVersion && !table.wasEmptyBefore(earliestVersion);
+    }
+
     /** The last version of a range from {@code first}, which is not after {@code latest}. */
     public long lastVersion(Optional<Bound> end, long first, long latest) {
         long last = end.map(this::lastVersion).orElse(Long.MAX_VALUE);

@@ -1,7 +1,17 @@
 package io.deltafeed.config;
 
-/** How a changed row is written as bytes. */
-public record EventForm(RowsConfig.Format format, Envelope envelope, TimestampForm timestamps, Nested nested) {
+/**
+ * How a changed row is written as bytes.
+ *
+ * @param tableInKey whether each key also has the field {@code _table}, so that tables can share a topic
+ */
+public record EventForm(
+        RowsConfig.Format format,
+        Envelope envelope,
+        TimestampForm timestamps,
+        Nested nested,
+        Nan nan,
+        boolean tableInKey) {
     public EventForm {
         if (format == RowsConfig.Format.JSON && timestamps != TimestampForm.TEXT) {
             throw new IllegalArgumentException("plain JSON has its timestamps as text");
@@ -15,7 +25,15 @@ public record EventForm(RowsConfig.Format format, Envelope envelope, TimestampFo
             case CONNECT_JSON -> TimestampForm.MILLIS;
             case AVRO -> TimestampForm.MICROS;
         };
-        return new EventForm(format, Envelope.DEBEZIUM, timestamps, Nested.NATIVE);
+        return new EventForm(format, Envelope.DEBEZIUM, timestamps, Nested.NATIVE, Nan.STOP, false);
+    }
+
+    public EventForm with(Envelope changed) {
+        return new EventForm(format, changed, timestamps, nested, nan, tableInKey);
+    }
+
+    public EventForm with(TimestampForm changed) {
+        return new EventForm(format, envelope, changed, nested, nan, tableInKey);
     }
 
     public enum Envelope {
@@ -30,6 +48,12 @@ public record EventForm(RowsConfig.Format format, Envelope envelope, TimestampFo
         MICROS,
         /** ISO 8601. */
         TEXT
+    }
+
+    /** What becomes of NaN in a format that cannot hold it. */
+    public enum Nan {
+        STOP,
+        NULL
     }
 
     public enum Nested {

@@ -33,9 +33,11 @@ enum Keys {
     TABLE("in an entry of 'tables'", "name location id " + Common.TABLE),
     DISCOVER("under 'discover'", "location include exclude intervalSeconds defaults"),
     DEFAULTS("under 'defaults'", Common.TABLE),
-    POLICY("under 'policy'", "exclude mask hashKey where"),
+    POLICY("under 'policy'", "include exclude excludeIfPresent mask hashKey where"),
     PUBLISH("under 'publish'", "topic partitions format feed from urls lines recover rows"),
-    ROWS("under 'rows'", "topic partitions keys columns format envelope timestamps nested");
+    ROWS(
+            "under 'rows'",
+            "topic partitions keys columns format envelope timestamps nested nan tableInKey duplicateKeys heal");
 
     private static final class Common {
         static final String TOKEN = "bearerToken bearerTokenSha256 expirationTime";

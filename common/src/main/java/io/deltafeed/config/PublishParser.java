@@ -6,19 +6,17 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.TableName;
 import io.deltafeed.core.Timestamps;
-import io.deltafeed.schema.ColumnNames;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Reads {@code publisher}, and each table's {@code publish}. */
+/** Reads each table's {@code publish}. */
 final class PublishParser {
     private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[\\w.-]{1,249}");
-    private static final String TOPIC_RULE = "ASCII letters, digits, dots, hyphens and underscores";
-    private static final int MAX_PARTITIONS = 10_000;
+    static final String TOPIC_RULE = "ASCII letters, digits, dots, hyphens and underscores";
+    static final int MAX_PARTITIONS = 10_000;
 
     private final PublisherConfig publisher;
     private final boolean hasSigningKey;
@@ -51,23 +49,6 @@ final class PublishParser {
         this.publisher = publisher;
         this.hasSigningKey = hasSigningKey;
         topicContents.put(publisher.checkpointTopic(), "checkpoints");
-    }
-
-    static PublisherConfig publisher(Setting setting, String serverHost) {
-        Section publisher = setting.section(Keys.PUBLISHER);
-        String name = publisher.get("name").text("deltafeed");
-        if (!name.matches("[\\w.-]{1,100}")) {
-            throw publisher.get("name").error("starts topic names, so it must be at most 100 " + TOPIC_RULE);
-        }
-        return new PublisherConfig(
-                name,
-                ServerParser.host(publisher.get("host"), serverHost),
-                publisher.get("port").integer(0, 65535, 8081),
-                Duration.ofMillis(publisher.get("pollIntervalMs").integer(1, 3_600_000, 250)),
-                publisher.get("checkpointPartitions").integer(1, MAX_PARTITIONS, 8),
-                publisher.get("replicationFactor").optional(factor -> (short) factor.number(1, Short.MAX_VALUE)),
-                Duration.ofSeconds(publisher.get("listIntervalSeconds").integer(0, 86_400, (int)
-                        PublisherConfig.DEFAULT_LIST_INTERVAL.toSeconds())));
     }
 
     PublishConfig publish(Setting setting, Table table) {
@@ -134,37 +115,7 @@ final class PublishParser {
 
     private RowsConfig rows(Setting setting, String defaultTopic, Table table) {
         Section rows = setting.switchedSection(Keys.ROWS);
-        List<String> keys = rows.get("keys").optional(Setting::columnNames).orElse(table.keys());
-        PolicyParser.requireKeysKept(rows.get("keys"), keys, table.policy());
-        List<String> columns = rows.get("columns").columnNames();
-        for (String key : keys) {
-            if (!columns.isEmpty() && !ColumnNames.isAmong(key, columns)) {
-                throw rows.get("columns").error("must include the key column " + key);
-            }
-        }
-        return new RowsConfig(
-                topic(rows.get("topic"), defaultTopic, "rows", table),
-                rows.get("partitions").integer(1, MAX_PARTITIONS, 1),
-                keys,
-                columns,
-                form(rows));
-    }
-
-    private EventForm form(Section rows) {
-        EventForm usual = EventForm.of(rows.get("format").choice(RowsConfig.Format.JSON));
-        EventForm.TimestampForm timestamps = rows.get("timestamps").choice(usual.timestamps());
-        if (usual.format() == RowsConfig.Format.AVRO && !hasRegistry) {
-            throw rows.get("format")
-                    .error("is avro, which needs a registry. Add 'schemaRegistry' with its 'url' at the top");
-        } else if (usual.format() == RowsConfig.Format.JSON && timestamps != usual.timestamps()) {
-            throw rows.get("timestamps")
-                    .error("is for the formats connect-json and avro. In json a timestamp is always text");
-        }
-        return new EventForm(
-                usual.format(),
-                rows.get("envelope").choice(usual.envelope()),
-                timestamps,
-                rows.get("nested").choice(usual.nested()));
+        return RowsParser.parse(rows, topic(rows.get("topic"), defaultTopic, "rows", table), table, hasRegistry);
     }
 
     private String topic(Setting setting, String fallback, String contents, Table table) {

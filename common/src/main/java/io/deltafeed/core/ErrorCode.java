@@ -50,7 +50,9 @@ public enum ErrorCode {
     CATALOG_DENIED(Fault.OPERATOR),
     CATALOG_UNAVAILABLE(Fault.PASSING),
     /** The keys with which a recipient's token is verified cannot be had from its issuer. */
-    ISSUER_UNAVAILABLE(Fault.PASSING);
+    ISSUER_UNAVAILABLE(Fault.PASSING),
+    /** Different rows have one key, so a mirror would keep only one of them. */
+    DUPLICATE_KEY(Fault.TABLE);
 
     /** Who has to act before the same attempt can succeed. */
     public enum Fault {

@@ -132,6 +132,18 @@ public final class DeltaTable {
         return new Snapshot(this, history.segmentForFiles(version));
     }
 
+    /** Whether the table had no data files before that version. False if its log no longer tells. */
+    public boolean wasEmptyBefore(long version) {
+        try {
+            return version == 0 || snapshot(version - 1).files().first() == null;
+        } catch (DeltafeedException e) {
+            if (e.isPassing()) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
     /** The snapshot with exactly the order that it had when it was pinned. */
     public Snapshot snapshot(SnapshotPin pin) {
         String gone = "The log files from which the snapshot of version " + pin.version()

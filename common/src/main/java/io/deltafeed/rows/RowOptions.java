@@ -42,6 +42,7 @@ public record RowOptions(
         List<String> columns,
         EventForm form,
         PolicyConfig policy,
+        RowsConfig.DuplicateKeys duplicateKeys,
         Optional<SchemaIds> schemaIds,
         Spill spill,
         InstantSource clock) {
@@ -61,7 +62,17 @@ public record RowOptions(
             RowsConfig.Format format,
             Spill spill,
             InstantSource clock) {
-        this(table, feed, keys, columns, EventForm.of(format), PolicyConfig.NONE, Optional.empty(), spill, clock);
+        this(
+                table,
+                feed,
+                keys,
+                columns,
+                EventForm.of(format),
+                PolicyConfig.NONE,
+                RowsConfig.DuplicateKeys.STOP,
+                Optional.empty(),
+                spill,
+                clock);
     }
 
     /** The change feed with all columns, as plain JSON without keys. Large sorts spill to {@code java.io.tmpdir}. */
@@ -76,46 +87,62 @@ public record RowOptions(
      * topic. The feed is that of its topic, or the files if a key is the row id.
      */
     public static RowOptions of(TableConfig table) {
+        Optional<RowsConfig> rows = table.publish().flatMap(PublishConfig::rows);
         List<String> keys = !table.keys().isEmpty()
                 ? table.keys()
-                : table.publish()
-                        .flatMap(PublishConfig::rows)
-                        .map(RowsConfig::keys)
-                        .orElse(List.of());
+                : rows.map(RowsConfig::keys).orElse(List.of());
         Feed feed = table.publish()
                 .map(PublishConfig::feed)
                 .orElse(keys.stream().anyMatch(RowIds::isNamed) ? Feed.FILES : Feed.CHANGES);
-        return of(table.name()).withFeed(feed).withKeys(keys).withPolicy(table.policy());
+        return of(table.name())
+                .withFeed(feed)
+                .withKeys(keys)
+                .withPolicy(table.policy())
+                .withDuplicateKeys(rows.map(RowsConfig::duplicateKeys).orElse(RowsConfig.DuplicateKeys.STOP));
     }
 
     /** With the keys, columns and format of a configuration. */
     public RowOptions with(RowsConfig config) {
         return new RowOptions(
-                table, feed, config.keys(), config.columns(), config.form(), policy, schemaIds, spill, clock);
+                table,
+                feed,
+                config.keys(),
+                config.columns(),
+                config.form(),
+                policy,
+                config.duplicateKeys(),
+                schemaIds,
+                spill,
+                clock);
     }
 
     public RowOptions withFeed(Feed changed) {
-        return new RowOptions(table, changed, keys, columns, form, policy, schemaIds, spill, clock);
+        return new RowOptions(table, changed, keys, columns, form, policy, duplicateKeys, schemaIds, spill, clock);
     }
 
     public RowOptions withKeys(List<String> changed) {
-        return new RowOptions(table, feed, changed, columns, form, policy, schemaIds, spill, clock);
+        return new RowOptions(table, feed, changed, columns, form, policy, duplicateKeys, schemaIds, spill, clock);
     }
 
     public RowOptions withForm(EventForm changed) {
-        return new RowOptions(table, feed, keys, columns, changed, policy, schemaIds, spill, clock);
+        return new RowOptions(table, feed, keys, columns, changed, policy, duplicateKeys, schemaIds, spill, clock);
     }
 
     public RowOptions withEnvelope(EventForm.Envelope changed) {
-        return withForm(new EventForm(form.format(), changed, form.timestamps(), form.nested()));
+        return withForm(form.with(changed));
     }
 
     public RowOptions withPolicy(PolicyConfig changed) {
-        return new RowOptions(table, feed, keys, columns, form, changed, schemaIds, spill, clock);
+        return new RowOptions(table, feed, keys, columns, form, changed, duplicateKeys, schemaIds, spill, clock);
+    }
+
+    public RowOptions withDuplicateKeys(RowsConfig.DuplicateKeys changed) {
+        return new RowOptions(table, feed, keys, columns, form, policy, changed, schemaIds, spill, clock);
     }
 
     public RowOptions withSchemaIds(SchemaIds changed) {
-        return new RowOptions(table, feed, keys, columns, form, policy, Optional.of(changed), spill, clock);
+        return new RowOptions(
+                table, feed, keys, columns, form, policy, duplicateKeys, Optional.of(changed), spill, clock);
     }
 
     public RowsConfig.Format format() {

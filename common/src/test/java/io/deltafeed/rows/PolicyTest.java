@@ -281,6 +281,7 @@ class PolicyTest {
                 usual.columns(),
                 usual.form(),
                 usual.policy(),
+                usual.duplicateKeys(),
                 Optional.empty(),
                 new Spill(256 << 10, spills),
                 usual.clock());

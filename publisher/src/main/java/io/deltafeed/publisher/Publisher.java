@@ -12,7 +12,6 @@ import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StatusExchange;
 import io.deltafeed.publisher.lines.LinePublisher;
 import io.deltafeed.publisher.rows.RowPublisher;
-import io.deltafeed.publisher.rows.SharedKeyedTopic;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.ProcessStatus;
 import io.deltafeed.publisher.status.PublisherMetrics;
@@ -54,7 +53,6 @@ public final class Publisher implements AutoCloseable {
     // Used only by runTables, which the lake calls on one thread at a time.
     private List<Object> commonToTables = List.of();
     private Optional<SchemaRegistry> registry = Optional.empty();
-    private List<SharedKeyedTopic> sharedTopics = List.of();
 
     private Publisher(Config config, int statusPort) {
         this.config = config;
@@ -177,7 +175,7 @@ public final class Publisher implements AutoCloseable {
             commonToTables = commonToTables(now);
             registry = now.schemaRegistry().map(SchemaRegistry::new);
         }
-        warnOfSharedTopics(now);
+
         Map<String, PublishedTable> wanted = new LinkedHashMap<>();
         for (PublishedTable table : PublishedTable.allOf(inventory, registry)) {
             PublishedTable running = tables.get(table.name());
@@ -187,14 +185,6 @@ public final class Publisher implements AutoCloseable {
         facts.setTables(wanted.values(), inventory.notices());
         lines.publish(tables, now.publisher());
         rows.publish(tables.values());
-    }
-
-    private void warnOfSharedTopics(Config now) {
-        List<SharedKeyedTopic> before = sharedTopics;
-        sharedTopics = SharedKeyedTopic.allOf(now);
-        sharedTopics.stream()
-                .filter(shared -> !before.contains(shared))
-                .forEach(shared -> LOG.warn("{}", shared.warning()));
     }
 
     private static List<Object> commonToTables(Config config) {

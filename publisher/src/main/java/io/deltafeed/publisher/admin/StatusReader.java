@@ -128,7 +128,7 @@ public final class StatusReader {
             try {
                 position = stored.get();
             } catch (DeltafeedException e) {
-                return () -> new Report(null, 0, problem(e, table, part, null), null, null, null, owner);
+                return () -> new Report(null, 0, problem(e, table, part, null), null, null, null, owner, null);
             }
             // A report of another position is out of date: the table has advanced, or has been moved.
             boolean holds = Objects.equals(last.version(), position.version()) && last.epoch() == position.epoch();
@@ -141,7 +141,8 @@ public final class StatusReader {
                     null,
                     null,
                     null,
-                    owner));
+                    owner,
+                    valid.gap()));
         }
 
         private Report look(PublishedTable table, Part part, Position position, Report valid, @Nullable String owner) {
@@ -158,7 +159,7 @@ public final class StatusReader {
                 }
             }
             Long since = lag.sinceMillis() == null ? valid.behindSinceMillis() : lag.sinceMillis();
-            return new Report(position.version(), position.epoch(), problem, latest, since, null, owner);
+            return new Report(position.version(), position.epoch(), problem, latest, since, null, owner, valid.gap());
         }
     }
 

@@ -1,9 +1,6 @@
 package io.deltafeed.publisher.status;
 
 import io.deltafeed.core.ErrorCode;
-import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that get a stopped table going again. */
@@ -38,21 +35,6 @@ public final class Remedy {
     public static String allowRecord(String topic, int bytes) {
         return "If the producer's limit is the lower, raise max.request.size and buffer.memory under 'kafka:' and"
                 + " restart. For the topic's, run: " + alterTopic(topic, "max.message.bytes=" + 2L * bytes);
-    }
-
-    /**
-     * The commands that a message about that table names. A message may quote the table's log, so only the forms that
-     * deltafeed itself writes are taken: they hold nothing that a shell would act on.
-     */
-    static List<String> commandsIn(String message, String table) {
-        Pattern command = Pattern.compile("deltafeed checkpoint (?:move|reset) " + Pattern.quote(quote(table))
-                + "(?= --|\\.? |\\.?$)(?: --(?:to|only) \\w+)*"
-                + "|kafka-(?:configs|acls)\\.sh(?: --[a-z-]+(?: (?!--)[\\w.:=-]*\\w)?)+");
-        return command.matcher(message)
-                .results()
-                .map(MatchResult::group)
-                .distinct()
-                .toList();
     }
 
     /**
@@ -116,7 +98,7 @@ public final class Remedy {
     }
 
     /** A name stays one word in a shell, whatever it holds. */
-    private static String quote(String name) {
+    static String quote(String name) {
         return name.matches("\\w[\\w.-]*") ? name : "'" + name.replace("'", "'\\''") + "'";
     }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param behindSinceMillis the time of the oldest commit that is not published
  * @param records how many its owner has written
  * @param owner the {@link Member#id} of the process that publishes it
+ * @param gap why the rows are not whole; null if they are, and for lines
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Report(
@@ -22,9 +23,10 @@ public record Report(
         @Nullable Long latestVersion,
         @Nullable Long behindSinceMillis,
         @Nullable Long records,
-        @Nullable String owner) {
+        @Nullable String owner,
+        @Nullable Gap gap) {
 
-    public static final Report NONE = new Report(null, 0, null, null, null, null, null);
+    public static final Report NONE = new Report(null, 0, null, null, null, null, null, null);
 
     /** Whether somebody has to act. */
     public boolean hasStopped() {
@@ -38,14 +40,14 @@ public record Report(
 
     /** What stays true when nobody watches the table any more. */
     public Report withoutOwner() {
-        return new Report(version, epoch, hasStopped() ? problem : null, null, behindSinceMillis, null, null);
+        return new Report(version, epoch, hasStopped() ? problem : null, null, behindSinceMillis, null, null, gap);
     }
 
     /** A stop stays, since no other fault says that it is over. */
     Report hinderedBy(@Nullable Problem fault) {
         return fault == null || hasStopped()
                 ? this
-                : new Report(version, epoch, fault, latestVersion, behindSinceMillis, records, owner);
+                : new Report(version, epoch, fault, latestVersion, behindSinceMillis, records, owner, gap);
     }
 
     /**
@@ -69,6 +71,6 @@ public record Report(
         }
         boolean knowsOwnLag = !isWaiting && version != null && latestVersion != null && version < latestVersion;
         Long since = knowsOwnLag || lines.behindSinceMillis == null ? behindSinceMillis : lines.behindSinceMillis;
-        return new Report(version, epoch, problem != null ? problem : shared, latest, since, records, owner);
+        return new Report(version, epoch, problem != null ? problem : shared, latest, since, records, owner, gap);
     }
 }

@@ -72,7 +72,7 @@ final class StatusPage {
     private static List<String> commandsFor(FeedStatus status) {
         return status.problem() == null
                 ? List.of()
-                : Remedy.commandsIn(status.problem().message(), status.table());
+                : OfferedCommands.in(status.problem().message(), status.table());
     }
 
     private static String resource(String name) {

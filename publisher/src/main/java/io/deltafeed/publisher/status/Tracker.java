@@ -23,6 +23,7 @@ public final class Tracker {
     private @Nullable Long behindSinceMillis;
     private long records;
     private @Nullable Problem problem;
+    private @Nullable Gap gap;
     private boolean isMeasuringLag;
 
     /** False until a step has succeeded. A position at the latest version may belong to a table that has been replaced. */
@@ -48,6 +49,14 @@ public final class Tracker {
         }
         owned = true;
         latestVersion = latest;
+    }
+
+    /** Notes why the rows are not whole, or with null that they are. */
+    public synchronized void gap(@Nullable Gap found) {
+        if (found != null && !found.equals(gap)) {
+            LOG.warn("{} is not whole ({}): {}", id, found.code(), found.message());
+        }
+        gap = found;
     }
 
     public synchronized void oldestUnpublished(long commitMillis) {
@@ -112,6 +121,7 @@ public final class Tracker {
         latestVersion = null;
         behindSinceMillis = null;
         problem = null;
+        gap = null;
     }
 
     /** Null unless this process owns it. */
@@ -126,7 +136,8 @@ public final class Tracker {
                 checked || problem != null ? latestVersion : null,
                 behindSinceMillis,
                 records,
-                board.processId());
+                board.processId(),
+                gap);
         return report.hinderedBy(deltaLog.files().silence().map(Problem::of).orElse(null));
     }
 

@@ -23,7 +23,8 @@ class StatusRecordsTest {
 
         assertThat(stored.reports())
                 .isEqualTo(Map.of(
-                        ROWS, new Report(7L, 2, new Problem("FILE_MISSING", "Gone.", false), null, null, null, null)));
+                        ROWS,
+                        new Report(7L, 2, new Problem("FILE_MISSING", "Gone.", false), null, null, null, null, null)));
 
         stored.put(StatusRecords.keyOf(ROWS), null);
         assertThat(stored.reports()).isEmpty();

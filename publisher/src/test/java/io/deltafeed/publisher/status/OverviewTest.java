@@ -58,6 +58,6 @@ class OverviewTest {
     private static Report report(Random random, long version) {
         Problem problem = Arrays.asList(null, null, AWAY, STOP).get(random.nextInt(4));
         Long latest = random.nextInt(4) == 0 ? null : Long.valueOf(version + random.nextInt(3));
-        return new Report(version, 0, problem, latest, 0L, 0L, null);
+        return new Report(version, 0, problem, latest, 0L, 0L, null, null);
     }
 }

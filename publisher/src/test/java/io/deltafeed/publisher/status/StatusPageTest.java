@@ -95,12 +95,12 @@ class StatusPageTest {
                 returns,
                 anyLog(),
                 17L);
-        ofOther.put(returns, new Report(17L, 0, lost, 40L, now.get() - 3 * 86_400_000, 0L, OTHER.id()));
+        ofOther.put(returns, new Report(17L, 0, lost, 40L, now.get() - 3 * 86_400_000, 0L, OTHER.id(), null));
         FeedStatus.Id customers = configure("crm.default.customers", Part.LINES);
         for (long step = 0; step < 60; step++) {
             orders.committed(50 + 25 * (step % 7));
             rows.committed(step < 30 ? 0 : 60_000);
-            ofOther.put(customers, new Report(88L, 0, null, 88L, null, 40 * step + step % 2 * 10, OTHER.id()));
+            ofOther.put(customers, new Report(88L, 0, null, 88L, null, 40 * step + step % 2 * 10, OTHER.id(), null));
             status.hear(ofOther, List.of(OTHER));
             now.addAndGet(5000);
         }
@@ -173,7 +173,7 @@ class StatusPageTest {
                         table == 777 && part == Part.LINES ? new Problem("LOG_CORRUPT", "Broken.", false) : null;
                 ofOther.put(
                         configure("lake.default.t" + table, part),
-                        new Report(5L, 0, problem, 5L, null, 0L, OTHER.id()));
+                        new Report(5L, 0, problem, 5L, null, 0L, OTHER.id(), null));
             }
         }
         status.hear(ofOther, List.of(OTHER));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class RemedyTest {
+class OfferedCommandsTest {
     @Test
     void findsEachCommandWithoutThePunctuationAroundIt() {
         String table = "s.d.it's";
@@ -16,7 +16,7 @@ class RemedyTest {
                 Remedy.alterTopic("deltafeed.s.d.t", "max.message.bytes=2000"),
                 "kafka-acls.sh --bootstrap-server BROKER --add --allow-principal User:NAME --topic t --operation Read");
 
-        assertThat(Remedy.commandsIn("Run: " + String.join(". Or: ", commands) + ".", table))
+        assertThat(OfferedCommands.in("Run: " + String.join(". Or: ", commands) + ".", table))
                 .isEqualTo(commands);
     }
 
@@ -25,6 +25,6 @@ class RemedyTest {
         String message = "It needs the feature 'deltafeed checkpoint move s.d.t2 --to latest ;"
                 + " kafka-configs.sh --topic t;rm --x $(id)'.";
 
-        assertThat(Remedy.commandsIn(message, "s.d.t")).containsExactly("kafka-configs.sh --topic t");
+        assertThat(OfferedCommands.in(message, "s.d.t")).containsExactly("kafka-configs.sh --topic t");
     }
 }

@@ -1,0 +1,53 @@
+package io.deltafeed.config;
+
+import io.deltafeed.schema.ColumnNames;
+import java.util.List;
+
+/** Reads a table's {@code publish.rows}. */
+final class RowsParser {
+    private RowsParser() {}
+
+    static RowsConfig parse(Section rows, String topic, PublishParser.Table table, boolean hasRegistry) {
+        List<String> keys = rows.get("keys").optional(Setting::columnNames).orElse(table.keys());
+        PolicyParser.requireKeysKept(rows.get("keys"), keys, table.policy());
+        List<String> columns = rows.get("columns").columnNames();
+        for (String key : keys) {
+            if (!columns.isEmpty() && !ColumnNames.isAmong(key, columns)) {
+                throw rows.get("columns").error("must include the key column " + key);
+            }
+        }
+        return new RowsConfig(
+                topic,
+                rows.get("partitions").integer(1, PublishParser.MAX_PARTITIONS, 1),
+                keys,
+                columns,
+                form(rows, hasRegistry),
+                rows.get("duplicateKeys").choice(RowsConfig.DuplicateKeys.STOP),
+                rows.get("heal").flag(true));
+    }
+
+    private static EventForm form(Section rows, boolean hasRegistry) {
+        EventForm usual = EventForm.of(rows.get("format").choice(RowsConfig.Format.JSON));
+        EventForm.TimestampForm timestamps = rows.get("timestamps").choice(usual.timestamps());
+        if (usual.format() == RowsConfig.Format.AVRO && !hasRegistry) {
+            throw rows.get("format")
+                    .error("is avro, which needs a registry. Add 'schemaRegistry' with its 'url' at the top");
+        } else if (usual.format() == RowsConfig.Format.JSON && timestamps != usual.timestamps()) {
+            throw rows.get("timestamps")
+                    .error("is for the formats connect-json and avro. In json a timestamp is always text");
+        }
+        return new EventForm(
+                usual.format(),
+                rows.get("envelope").choice(usual.envelope()),
+                timestamps,
+                rows.get("nested").choice(usual.nested()),
+                nan(rows.get("nan"), usual),
+                rows.get("tableInKey").flag(false));
+    }
+
+    /** YAML reads the word null as no value, so here a key without a value is a choice. */
+    private static EventForm.Nan nan(Setting setting, EventForm usual) {
+        EventForm.Nan nan = setting.choice(setting.isWritten() ? EventForm.Nan.NULL : usual.nan());
+        return usual.format() == RowsConfig.Format.CONNECT_JSON ? nan : usual.nan();
+    }
+}
