@@ -120,7 +120,7 @@ class RemediesTest {
         rows("garbage-cursor", "POSITION_UNSAFE", "--to snapshot", table -> write(CURSORS, table, "garbage"));
         rows("empty-cursor", "POSITION_UNSAFE", "--to snapshot", table -> write(CURSORS, table, "{}"))
                 .movedBeforeTheStart();
-        rows("later-cursor", "POSITION_UNSAFE", "--to snapshot", table -> write(CURSORS, table, "{\"format\":2}"));
+        rows("later-cursor", "POSITION_UNSAFE", "--to snapshot", table -> write(CURSORS, table, "{\"format\":99}"));
         rows("no-cursor", "POSITION_UNSAFE", "--to snapshot", table -> write(CURSORS, table, null));
         rows("other-keys", "POSITION_UNSAFE", "--to 2", table -> table.rows.put("keys", List.of("id", "region")));
         rows("more-partitions", "POSITION_UNSAFE", "--to snapshot", table -> {
@@ -344,9 +344,29 @@ class RemediesTest {
 
         String cursor(long epoch, long afterVersion) throws Exception {
             RowTarget target = new RowTarget(
-                    topic() + ".rows", idOf(topic() + ".rows"), 1, List.of("id"), List.of(), "changes", "json");
+                    topic() + ".rows",
+                    idOf(topic() + ".rows"),
+                    1,
+                    List.of("id"),
+                    List.of(),
+                    "changes",
+                    "json",
+                    null,
+                    null,
+                    null);
             return new String(
-                    new Cursor(epoch, new Anchor(afterVersion, "random-0", null), null, null, target).toJson(), UTF_8);
+                    new Cursor(
+                                    1,
+                                    epoch,
+                                    new Anchor(afterVersion, "random-0", null),
+                                    null,
+                                    null,
+                                    target,
+                                    null,
+                                    null,
+                                    null)
+                            .toJson(),
+                    UTF_8);
         }
 
         /** The rest of the corpus's table appears, without these commits. */

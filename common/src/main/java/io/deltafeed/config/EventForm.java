@@ -22,8 +22,7 @@ public record EventForm(
     public static EventForm of(RowsConfig.Format format) {
         TimestampForm timestamps = switch (format) {
             case JSON -> TimestampForm.TEXT;
-            case CONNECT_JSON -> TimestampForm.MILLIS;
-            case AVRO -> TimestampForm.MICROS;
+            case CONNECT_JSON, AVRO -> TimestampForm.MICROS;
         };
         return new EventForm(format, Envelope.DEBEZIUM, timestamps, Nested.NATIVE, Nan.STOP, false);
     }

@@ -16,6 +16,10 @@ final class RowsParser {
                 throw rows.get("columns").error("must include the key column " + key);
             }
         }
+        if (rows.get("tableInKey").flag(false) && ColumnNames.isAmong("_table", keys)) {
+            throw rows.get("tableInKey")
+                    .error("adds the field _table to each key, and a key column has that name already");
+        }
         return new RowsConfig(
                 topic,
                 rows.get("partitions").integer(1, PublishParser.MAX_PARTITIONS, 1),

@@ -78,6 +78,18 @@ public interface Sequence<T> extends AutoCloseable {
                 this::close);
     }
 
+    /** The values up to and including the first that passes the test. No later one is made. */
+    default Sequence<T> through(Predicate<? super T> isLast) {
+        boolean[] hasEnded = {false};
+        return from(
+                () -> {
+                    T value = hasEnded[0] ? null : next();
+                    hasEnded[0] = value == null || isLast.test(value);
+                    return value;
+                },
+                this::close);
+    }
+
     default Sequence<T> skip(long count) {
         long[] left = {count};
         return filter(value -> left[0]-- <= 0);

@@ -59,6 +59,19 @@ public record Anchor(long version, String tableId, @Nullable String commit) {
         commitsFrom(table, version + 1, latestVersion).close();
     }
 
+    /** Whether another table has taken the place of the one that this anchor is in. */
+    public boolean isReplacedIn(DeltaTable table) {
+        try {
+            requireIn(table, table.latestVersion());
+            return false;
+        } catch (DeltafeedException e) {
+            if (e.isPassing()) {
+                throw e;
+            }
+            return e.code() == ErrorCode.TABLE_REPLACED;
+        }
+    }
+
     /** As near as retention allows, because some writers change the id in an ordinary commit. */
     private String nearestId(DeltaTable table, long latestVersion) {
         for (long at = commit == null ? version + 1 : version; at <= version + 1 && at < latestVersion; at++) {

@@ -7,13 +7,14 @@ import io.deltafeed.rows.pairing.SortedBlock;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.rows.read.ColumnBatch;
 import io.deltafeed.runtime.Reservation;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the policy to one batch of columns, encodes it, and sorts it if its version is paired. Rows that prove large take several steps. */
+/** Applies the policy to one batch of columns, encodes it, and sorts it or its keys if its version needs that. Rows that prove large take several steps. */
 final class EncodeStage extends FileStage {
     /**
      * @param changes none if the policy keeps no row
-     * @param sorted present if there are changes, and the version is paired
+     * @param sorted present if there are changes, and the version is paired or its keys are checked
      * @param reached the place in the version's files after these rows
      */
     record Encoded(Changes changes, @Nullable SortedBlock sorted, RowPosition reached, Reservation memory) {}
@@ -56,14 +57,14 @@ final class EncodeStage extends FileStage {
         batch = null;
         if (encoded != null) {
             encoded.memory().close();
+            Optional.ofNullable(encoded.sorted()).ifPresent(SortedBlock::discard);
             encoded = null;
         }
     }
 
     private void encode() {
         Binding binding = version.bindingOf(split);
-        ColumnBatch columns =
-                nextRow == 0 ? binding.policy().apply(requireNonNull(batch), memory) : requireNonNull(batch);
+        ColumnBatch columns = nextRow == 0 ? allowed(binding, requireNonNull(batch)) : requireNonNull(batch);
         Reservation ofChanges = stream.account.newReservation();
         try {
             Changes changes = columns.kept().length == 0
@@ -81,10 +82,10 @@ final class EncodeStage extends FileStage {
             long rowsDone = batch != null
                     ? changes.offset(changes.size() - 1)
                     : columns.rowIndexes()[columns.rowCount() - 1] + 1;
-            boolean isSorted = version.plan().isPaired() && changes.size() > 0;
+
             encoded = new Encoded(
                     changes,
-                    isSorted ? SortedBlock.of(changes, ofChanges) : null,
+                    changes.size() == 0 ? null : sorted(changes, ofChanges),
                     new RowPosition(false, split.index(), rowsDone),
                     ofChanges);
         } finally {
@@ -92,5 +93,18 @@ final class EncodeStage extends FileStage {
                 ofChanges.close();
             }
         }
+    }
+
+    private ColumnBatch allowed(Binding binding, ColumnBatch read) {
+        ColumnBatch allowed = binding.policy().apply(read, memory);
+        binding.losses().requireNone(read.columns(), allowed.kept());
+        return allowed;
+    }
+
+    private @Nullable SortedBlock sorted(Changes changes, Reservation ofChanges) {
+        if (version.plan().isPaired()) {
+            return SortedBlock.of(changes, ofChanges);
+        }
+        return version.checksKeys() ? SortedBlock.ofKeys(changes, stream.account.newReservation()) : null;
     }
 }

@@ -56,6 +56,14 @@ public final class EventBatch implements AutoCloseable {
         return stamp.snapshot() == InSnapshot.LAST;
     }
 
+    /**
+     * Whether this ends a version whose new schema leaves a consumer's copy wrong, as a renamed column or a widened key
+     * does. A snapshot of that version mends it.
+     */
+    public boolean outdatesCopies() {
+        return size() == 0 && version.plan().outdatesCopies();
+    }
+
     /** For a sink that ends the snapshot with events of its own: this event then does not say that it is the last. */
     public void leaveSnapshotOpen() {
         stamp = new Stamp(stamp.version(), stamp.commitMillis(), stamp.readMillis(), InSnapshot.YES);
@@ -109,13 +117,13 @@ public final class EventBatch implements AutoCloseable {
         ChangeType type = changes.type(Objects.checkIndex(index, size()));
         Frame frame = frames.get(type);
         if (frame == null) {
-            frame = version.envelope().frame(type, stamp);
+            frame = version.envelopeOf(type).frame(type, stamp);
             frames.put(type, frame);
         }
         return frame;
     }
 
     private RowPosition inVersionAfter(int index) {
-        return new RowPosition(version.plan().isPaired(), changes.group(index), changes.offset(index));
+        return version.after(changes, index);
     }
 }

@@ -3,13 +3,17 @@ package io.deltafeed.rows;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.rows.encode.Changes;
+import io.deltafeed.rows.pairing.SortedBlock;
+import io.deltafeed.rows.plan.Split;
 import io.deltafeed.runtime.Reservation;
 import io.deltafeed.runtime.Shortage;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Everything between encoding and the sink: versions that are being paired, and the batches that are ready, in order. */
+/** Everything between encoding and the sink: versions that are being paired or checked, and the batches that are ready, in order. */
 final class EventQueue {
     /** One version is sorted while the one before it is sent. */
     private static final int MAX_PAIRINGS = 2;
@@ -21,25 +25,29 @@ final class EventQueue {
     private record Held(PlannedVersion version, Changes change, Reservation memory) {}
 
     private final StreamContext stream;
-    private final StreamPosition start;
+
     private final Deque<PairStage> pairings = new ArrayDeque<>();
     private final Deque<Ready> ready = new ArrayDeque<>();
+    /** A small version's batches wait until its keys have been checked, so that nothing is sent of one that stops. */
+    private final List<Ready> unchecked = new ArrayList<>();
+
     /** A snapshot's latest event waits until it is known whether it is the last. */
     private @Nullable Held held;
 
-    private StreamPosition received;
+    private ReadingPoint received;
+    private boolean awaitsCheck;
+    private long uncheckedBytes;
     private long readyBytes;
     private long openBytes;
     private long progress;
 
     EventQueue(StreamContext stream, StreamPosition start) {
         this.stream = stream;
-        this.start = start;
-        this.received = start;
+        this.received = ReadingPoint.at(start);
     }
 
-    /** Where reading goes on if it is begun again. Inside a paired version this counts files, not keys. */
-    StreamPosition received() {
+    /** Where reading goes on if it is begun again. */
+    ReadingPoint received() {
         return received;
     }
 
@@ -49,42 +57,54 @@ final class EventQueue {
     }
 
     boolean accepts(PlannedVersion version, Sizes sizes) {
-        if (!version.plan().isPaired()) {
-            return pairings.isEmpty() && hasRoom(sizes);
-        }
         PairStage collecting = collecting();
+        if (!version.plan().isPaired()) {
+            return hasRoom(sizes) && (collecting != null ? collecting.acceptsImages(sizes) : pairings.isEmpty());
+        }
         return collecting != null
                 ? collecting.acceptsImages(sizes)
                 : pairings.size() < (sizes.readsAhead() ? MAX_PAIRINGS : 1);
     }
 
-    void add(PlannedVersion version, EncodeStage.Encoded encoded) {
+    void add(PlannedVersion version, Split split, EncodeStage.Encoded encoded) {
         Changes changes = encoded.changes();
-        if (encoded.sorted() != null) {
-            pairingOf(version).add(encoded.sorted());
+        SortedBlock sorted = encoded.sorted();
+        if (sorted != null) {
+            pairingOf(version).prepareToAdd();
+        }
+        if (split.isSent()) {
+            encoded.memory().close();
+            changes.recycle();
         } else if (changes.size() > 0 && version.plan().isSnapshot()) {
             addOfSnapshot(version, changes, encoded.memory());
-        } else if (changes.size() > 0) {
+        } else if (changes.size() > 0 && !version.plan().isPaired()) {
             addReady(version, changes, encoded.memory(), false);
         }
-        received = version.at(encoded.reached());
+        if (sorted != null) {
+            pairingOf(version).add(sorted);
+        }
+        received = split.isSent()
+                ? received.withReread(encoded.reached())
+                : received.withReceived(version.at(encoded.reached()));
         progress++;
     }
 
     void endVersion(PlannedVersion version) {
-        if (version.plan().isPaired()) {
+        if (version.plan().isPaired() || collecting() != null) {
             pairingOf(version).endImages();
         } else {
-            releaseHeld(true);
-            addReady(version, Changes.NONE, stream.account.newReservation(), false);
+            finish(version);
         }
-        received = StreamPosition.after(version.plan().anchor());
+        received = received.withReceived(StreamPosition.after(version.plan().anchor()));
         progress++;
     }
 
     /** Starts the steps of pairing that are due. Throws a shortage at once, and any other failure in its turn. */
     void advance(Sizes sizes) {
         collectPaired();
+        if (uncheckedBytes > sizes.readyBytes()) {
+            releaseUnchecked();
+        }
         boolean isFirst = true;
         for (PairStage pairing : pairings) {
             RuntimeException failure = pairing.failure();
@@ -99,6 +119,7 @@ final class EventQueue {
     /** Moves the pairings' work to disk, some with each call. Returns whether only batches hold memory now. */
     boolean shed() {
         collectPaired();
+        releaseUnchecked();
         boolean isShed = true;
         for (PairStage pairing : pairings) {
             isShed &= pairing.shed();
@@ -116,7 +137,7 @@ final class EventQueue {
     }
 
     boolean hasOpenBatches() {
-        return openBytes > 0;
+        return openBytes > uncheckedBytes;
     }
 
     @Nullable
@@ -135,14 +156,27 @@ final class EventQueue {
         return pairings.isEmpty() ? null : pairings.element().version;
     }
 
+    /** Lets the batches of the version that is being checked go, and its later ones too. */
+    void releaseUnchecked() {
+        awaitsCheck = false;
+        ready.addAll(unchecked);
+        readyBytes += uncheckedBytes;
+        unchecked.clear();
+        uncheckedBytes = 0;
+    }
+
     /** The batches that are ready stay. */
     void discardUnready() {
+        List<Ready> unwanted = List.copyOf(unchecked);
+        unchecked.clear();
+        uncheckedBytes = 0;
         if (held != null) {
             held.memory().close();
             held = null;
         }
         pairings.forEach(Stage::discard);
         pairings.clear();
+        unwanted.forEach(each -> each.batch().close());
     }
 
     private void collectPaired() {
@@ -160,8 +194,14 @@ final class EventQueue {
         }
         if (first.isFinished()) {
             pairings.remove().discard();
-            addReady(first.version, Changes.NONE, stream.account.newReservation(), false);
+            finish(first.version);
         }
+    }
+
+    private void finish(PlannedVersion version) {
+        releaseUnchecked();
+        releaseHeld(true);
+        addReady(version, Changes.NONE, stream.account.newReservation(), false);
     }
 
     private @Nullable PairStage collecting() {
@@ -172,9 +212,11 @@ final class EventQueue {
     private PairStage pairingOf(PlannedVersion version) {
         PairStage pairing = collecting();
         if (pairing == null) {
+            StreamPosition start = received.start();
             RowPosition inVersion = version.plan().version() == start.nextVersion() ? start.inVersion() : null;
             pairing = new PairStage(stream, version, requireNonNullElse(inVersion, RowPosition.START));
             pairings.add(pairing);
+            awaitsCheck |= version.checksKeys();
         }
         return pairing;
     }
@@ -206,8 +248,13 @@ final class EventQueue {
         long bytes = memory.bytes() + BYTES_PER_BATCH;
         EventBatch batch = new EventBatch(
                 version, changes, stream.options.clock().millis(), endsSnapshot, () -> closed(changes, memory, bytes));
-        ready.add(new Ready(batch, bytes));
-        readyBytes += bytes;
+        if (awaitsCheck) {
+            unchecked.add(new Ready(batch, bytes));
+            uncheckedBytes += bytes;
+        } else {
+            ready.add(new Ready(batch, bytes));
+            readyBytes += bytes;
+        }
         openBytes += bytes;
     }
 

@@ -28,7 +28,7 @@ final class FileReading {
     private long bytesAhead;
     private long splitsDone;
 
-    FileReading(StreamContext stream, StreamPosition from, Supplier<Sequence<VersionPlan>> versions) {
+    FileReading(StreamContext stream, ReadingPoint from, Supplier<Sequence<VersionPlan>> versions) {
         this.stream = stream;
         this.plan = new PlanStage(stream, from, versions);
     }
@@ -131,7 +131,7 @@ final class FileReading {
             return false;
         }
         stream.addWork(encoded.memory().bytes());
-        events.add(first.version(), encoded);
+        events.add(first.version(), split.split, encoded);
         batch.taken();
         return true;
     }

@@ -1,14 +1,22 @@
 package io.deltafeed.rows;
 
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.rows.pairing.Pairing;
 import io.deltafeed.rows.pairing.SortedBlock;
 import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.VersionPlan;
 import io.deltafeed.runtime.Shortage;
+import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the images of one version, and then gives its changes key by key. Its work outlasts a shortage of memory. */
+/**
+ * Collects the images of one version, and then gives its changes key by key. For a version that is not paired, it only
+ * checks the keys. Its work outlasts a shortage of memory.
+ */
 final class PairStage extends Stage {
     final PlannedVersion version;
     private final Pairing pairing;
@@ -16,16 +24,21 @@ final class PairStage extends Stage {
     private boolean isShed = true;
     private @Nullable Changes paired;
 
-    /** @param from the place among the version's keys at which its changes begin */
+    /** @param from the place in the version at which its changes begin */
     PairStage(StreamContext stream, PlannedVersion version, RowPosition from) {
         super(stream);
         this.version = version;
         this.pairing = new Pairing(
-                "Version " + version.plan().version() + " of " + stream.options.table(),
                 version.plan().order() == VersionPlan.Order.BY_KEY_WITHOUT_COPIES,
-                new Pairing.Skip(from.group(), from.offset()),
+                passes(version, from),
+                this::foundDuplicate,
                 new Spill(stream.sizes.sortBytes(), stream.options.spill().folder()),
                 stream.account);
+    }
+
+    /** After this, {@link #add} meets no shortage. */
+    void prepareToAdd() {
+        pairing.reserveWriter();
     }
 
     boolean acceptsImages(Sizes sizes) {
@@ -102,5 +115,29 @@ final class PairStage extends Stage {
     void letGo() {
         pairing.close();
         paired = null;
+    }
+
+    private static List<Pairing.Pass> passes(PlannedVersion version, RowPosition from) {
+        Predicate<ChangeType> deletes = type -> type == ChangeType.DELETE;
+        if (!version.plan().isPaired()) {
+            return List.of(new Pairing.Pass(type -> false, 0, 0));
+        } else if (version.hasSinglePass()) {
+            return List.of(new Pairing.Pass(type -> true, from.group(), from.offset()));
+        } else if (from.pass() == RowPosition.Pass.REST) {
+            return List.of(new Pairing.Pass(deletes.negate(), from.group(), from.offset()));
+        }
+        return List.of(
+                new Pairing.Pass(deletes, from.group(), from.offset()), new Pairing.Pass(deletes.negate(), 0, 0));
+    }
+
+    private void foundDuplicate() {
+        if (stream.options.duplicateKeys() == RowsConfig.DuplicateKeys.STOP && !version.hasSinglePass()) {
+            throw ErrorCode.DUPLICATE_KEY.error(
+                    "%s %d has different rows with the same key %s, so a mirror would lose all but one."
+                            .formatted(
+                                    version.plan().isSnapshot() ? "The snapshot of version" : "Version",
+                                    version.plan().version(),
+                                    stream.options.keys()));
+        }
     }
 }

@@ -19,7 +19,7 @@ final class PlanStage extends Stage {
     /** @param split null at the end of the version */
     record Item(PlannedVersion version, @Nullable Split split) {}
 
-    private final StreamPosition from;
+    private final ReadingPoint from;
     private final RowFormat format;
     /** Filled while a step runs, so that a slow commit does not hold back the splits before it. */
     private final Queue<Item> planned = new ConcurrentLinkedQueue<>();
@@ -29,7 +29,7 @@ final class PlanStage extends Stage {
     private @Nullable Binding lastBinding;
     private boolean hasPlannedAll;
 
-    PlanStage(StreamContext stream, StreamPosition from, Supplier<Sequence<VersionPlan>> versions) {
+    PlanStage(StreamContext stream, ReadingPoint from, Supplier<Sequence<VersionPlan>> versions) {
         super(stream);
         this.from = from;
         this.format = stream.options.rowFormat();
@@ -78,12 +78,8 @@ final class PlanStage extends Stage {
     private Sequence<Item> itemsOf(VersionPlan plan) {
         memory.close();
         memory.reserve(Math.min(plan.planningBytes(), stream.table.budget().capacityBytes() / 16));
-        boolean isFirst = plan.version() == from.nextVersion();
-        PlannedVersion version = new PlannedVersion(plan, isFirst ? from.snapshot() : null);
-        RowPosition inVersion = from.inVersion();
-        // A position among keys says nothing of files, so all of them are read again.
-        RowPosition start = isFirst && inVersion != null && !inVersion.byKey() ? inVersion : RowPosition.START;
-        return plan.splitsFrom(start.group(), start.offset())
+        PlannedVersion version = new PlannedVersion(plan, from.start(), stream.options);
+        return from.splitsLeftIn(version)
                 .map(split -> {
                     version.bind(this::bindingOf);
                     return new Item(version, split);

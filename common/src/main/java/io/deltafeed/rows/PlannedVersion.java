@@ -2,7 +2,9 @@ package io.deltafeed.rows;
 
 import static java.util.Objects.requireNonNull;
 
+import io.deltafeed.config.RowsConfig;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.RowShape;
@@ -15,13 +17,43 @@ import org.jspecify.annotations.Nullable;
 final class PlannedVersion {
     private final VersionPlan plan;
     private final @Nullable SnapshotPin snapshot;
+    private final boolean hasSinglePass;
+    private final boolean checksKeys;
     private volatile @Nullable Binding ofRows;
     private volatile @Nullable Binding ofRemoved;
 
-    /** @param snapshot present if the version is read as a snapshot */
-    PlannedVersion(VersionPlan plan, @Nullable SnapshotPin snapshot) {
+    /** @param start where the stream was opened, which may be inside this version */
+    PlannedVersion(VersionPlan plan, StreamPosition start, RowOptions options) {
+        boolean isFirst = plan.version() == start.nextVersion();
+        RowPosition inVersion = isFirst ? start.inVersion() : null;
         this.plan = plan;
-        this.snapshot = snapshot;
+        this.snapshot = isFirst ? start.snapshot() : null;
+        this.hasSinglePass = inVersion != null && inVersion.byKey() && inVersion.pass() == null;
+        this.checksKeys = plan.shape().isKeyed()
+                && plan.addsRows()
+                && !plan.isPaired()
+                && options.duplicateKeys() == RowsConfig.DuplicateKeys.STOP;
+    }
+
+    /** Whether a release has begun it, whose positions count deletes and other changes together. It ends in that order. */
+    boolean hasSinglePass() {
+        return hasSinglePass;
+    }
+
+    /** Whether its keys are sorted only to find one that repeats, while its events go out in the order of its files. */
+    boolean checksKeys() {
+        return checksKeys;
+    }
+
+    /** The place after a change. */
+    RowPosition after(Changes changes, int index) {
+        RowPosition.Pass pass =
+                changes.type(index) == ChangeType.DELETE ? RowPosition.Pass.DELETES : RowPosition.Pass.REST;
+        return new RowPosition(
+                plan.isPaired(),
+                changes.group(index),
+                changes.offset(index),
+                plan.isPaired() && !hasSinglePass ? pass : null);
     }
 
     VersionPlan plan() {
@@ -37,14 +69,19 @@ final class PlannedVersion {
     }
 
     Binding bindingOf(Split split) {
-        return requireNonNull(split.part().type() == ChangeType.DELETE ? ofRemoved : ofRows);
+        return bindingOf(split.part().type());
     }
 
-    RowFormat.Envelope envelope() {
-        return requireNonNull(ofRows).encoder().envelope();
+    /** A removed row may have its key in a type that the version's own schema cannot hold. */
+    RowFormat.Envelope envelopeOf(ChangeType type) {
+        return bindingOf(type).encoder().envelope();
     }
 
     StreamPosition at(RowPosition inVersion) {
         return new StreamPosition(plan.anchor(), inVersion, snapshot);
+    }
+
+    private Binding bindingOf(@Nullable ChangeType type) {
+        return requireNonNull(type == ChangeType.DELETE ? ofRemoved : ofRows);
     }
 }

@@ -169,10 +169,16 @@ public record RowOptions(
     }
 
     Shapes shapes() {
-        return new Shapes(feed, keys, columns, new Policy(policy));
+        return new Shapes(
+                feed,
+                keys,
+                columns,
+                new Policy(policy),
+                form.tableInKey() ? Optional.of(table) : Optional.empty(),
+                form.format() != RowsConfig.Format.JSON);
     }
 
     VersionPlanner plannerFor(DeltaTable deltaLog) {
-        return new VersionPlanner(deltaLog, table, feed, shapes(), rowFormat().keysCarryTypes());
+        return new VersionPlanner(deltaLog, feed, shapes());
     }
 }

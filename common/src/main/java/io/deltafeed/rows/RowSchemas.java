@@ -2,11 +2,13 @@ package io.deltafeed.rows;
 
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
+import io.deltafeed.config.EventForm;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.registry.SchemaIds;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.rows.plan.VersionPlan;
+import io.deltafeed.schema.ColumnType;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +56,22 @@ public final class RowSchemas {
     public static List<String> absentColumns(DeltaTable table, RowOptions options, long version) {
         Metadata metadata = table.stateAt(version).metadata();
         return metadata.hasSchema() ? options.shapes().absentColumns(metadata) : List.of();
+    }
+
+    /** Whether that version's events hold a timestamp, so that they depend on the form's {@code timestamps}. */
+    public static boolean holdTimestamps(DeltaTable table, RowOptions options, long version) {
+        ColumnType row = options.plannerFor(table)
+                .shapeAt(version, table.stateAt(version))
+                .masked()
+                .row();
+        return options.form().envelope() == EventForm.Envelope.FLAT
+                || row.contains(ColumnType.Scalar.TIMESTAMP)
+                || row.contains(ColumnType.Scalar.TIMESTAMP_NTZ);
+    }
+
+    /** Whether rows that were published at the one version have other columns or keys at the other. */
+    public static boolean outdateCopies(DeltaTable table, RowOptions options, long earlierVersion, long version) {
+        return options.plannerFor(table).outdatesCopies(earlierVersion, version);
     }
 
     /** Keeps the schemas from the registry. */

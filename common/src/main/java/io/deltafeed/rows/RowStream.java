@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,29 @@ public final class RowStream implements AutoCloseable {
                 at -> at.nextVersion() > lastVersion
                         ? Sequence.empty()
                         : planner.range(at.anchor(), at.nextVersion(), at.snapshot(), lastVersion));
+    }
+
+    /**
+     * As {@link #open}, but it ends after a version that {@link EventBatch#outdatesCopies}. Nothing later is planned, so
+     * no later schema reaches a registry before that version's snapshot does.
+     */
+    public static RowStream openUntilOutdated(
+            DeltaTable table, RowOptions options, StreamPosition from, long lastVersion) {
+        VersionPlanner planner = options.plannerFor(table);
+        AtomicLong last = new AtomicLong(lastVersion);
+        return open(
+                table,
+                options,
+                from,
+                at -> at.nextVersion() > last.get()
+                        ? Sequence.empty()
+                        : planner.range(at.anchor(), at.nextVersion(), at.snapshot(), last.get())
+                                .through(plan -> {
+                                    if (plan.outdatesCopies()) {
+                                        last.set(plan.version());
+                                    }
+                                    return plan.outdatesCopies();
+                                }));
     }
 
     static RowStream open(
@@ -159,8 +183,8 @@ public final class RowStream implements AutoCloseable {
 
     private void work() {
         if (reading == null) {
-            StreamPosition from = events.received();
-            reading = new FileReading(stream, from, () -> versionsFrom.apply(from));
+            ReadingPoint from = events.received();
+            reading = new FileReading(stream, from, () -> versionsFrom.apply(from.received()));
         }
         Sizes sizes = turn.sizes();
         stream.buffers.keepAtMost(sizes.readsAhead() ? sizes.openBytes() : 0);
@@ -215,6 +239,9 @@ public final class RowStream implements AutoCloseable {
 
     private void fail(DeltafeedException cause) {
         failure = Policy.redact(stream.options.policy(), cause);
+        if (cause.code() != ErrorCode.DUPLICATE_KEY) {
+            events.releaseUnchecked();
+        }
         end();
     }
 

@@ -28,8 +28,8 @@ public final class TableRows {
 
     public TableRows(DeltaTable table, TableName name, Feed feed, RowsConfig config, Spill spill, InstantSource clock) {
         this.table = table;
-        this.options = new RowOptions(name, feed, config.keys(), config.columns(), config.format(), spill, clock)
-                .withForm(config.form());
+        this.options =
+                new RowOptions(name, feed, config.keys(), config.columns(), config.format(), spill, clock).with(config);
         this.planner = options.plannerFor(table);
     }
 
@@ -71,11 +71,11 @@ public final class TableRows {
 
         @Override
         public Sequence<RowEvent> from(RowPosition position, BooleanSupplier abandoned) {
-            RowPosition start = new RowPosition(plan.isPaired(), position.group(), position.offset());
+
             RowStream stream = RowStream.open(
                     table,
                     options,
-                    new StreamPosition(plan.anchor(), start, null),
+                    new StreamPosition(plan.anchor(), position, null),
                     at -> at.nextVersion() > plan.version() ? Sequence.empty() : Sequence.of(List.of(plan)));
             StreamEvents events = new StreamEvents(stream.cursor(), plan.isPaired() ? abandoned : () -> false);
             if (plan.isPaired()) {

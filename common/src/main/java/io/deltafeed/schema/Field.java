@@ -28,6 +28,8 @@ public record Field(
         PARTITION_VALUES,
         /** The file's column of that physical name, or else the row's place in the file after the file's first id. */
         ROW_ID,
+        /** Every row has its physical name as the value. */
+        CONSTANT,
         /** It is null, whatever the file holds under its name. */
         NOWHERE
     }
@@ -69,6 +71,23 @@ public record Field(
     /** A field that is in no table's schema. */
     public static Field named(String name, ColumnType type) {
         return new Field(name, type, name, null, Source.DATA_FILE, List.of(), false);
+    }
+
+    /** A string that is the same in every row. */
+    public static Field constant(String name, String value) {
+        return new Field(name, ColumnType.Scalar.STRING, value, null, Source.CONSTANT, List.of(), false);
+    }
+
+    /** This field, read from where an earlier version stored it. */
+    public Field storedAs(Field earlier, ColumnType readAs) {
+        return new Field(
+                name,
+                readAs,
+                earlier.physicalName,
+                earlier.id,
+                source == Source.NOWHERE ? source : earlier.source,
+                earlier.lookalikes,
+                hashed);
     }
 
     public Field asHashed() {

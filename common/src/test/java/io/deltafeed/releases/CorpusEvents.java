@@ -2,6 +2,7 @@ package io.deltafeed.releases;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltafeed.config.EventForm;
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
@@ -46,7 +47,14 @@ final class CorpusEvents {
                                 table,
                                 new TableName("lake", "default", name),
                                 feed,
-                                new RowsConfig("rows", 1, keyedBy, List.of(), format),
+                                new RowsConfig(
+                                        "rows",
+                                        1,
+                                        keyedBy,
+                                        List.of(),
+                                        firstDefaults(format),
+                                        RowsConfig.DuplicateKeys.STOP,
+                                        true),
                                 new Spill(1 << 20, folder),
                                 InstantSource.fixed(Instant.EPOCH));
                         addHistory(table, rows, lines);
@@ -55,6 +63,19 @@ final class CorpusEvents {
             }
         }
         return lines;
+    }
+
+    /** The first releases cut timestamps and dropped NaN by default. These settings still give their events. */
+    private static EventForm firstDefaults(RowsConfig.Format format) {
+        return format == RowsConfig.Format.JSON
+                ? EventForm.of(format)
+                : new EventForm(
+                        format,
+                        EventForm.Envelope.DEBEZIUM,
+                        EventForm.TimestampForm.MILLIS,
+                        EventForm.Nested.NATIVE,
+                        EventForm.Nan.NULL,
+                        false);
     }
 
     private static void addHistory(DeltaTable table, TableRows rows, List<String> lines) {

@@ -26,9 +26,9 @@ class ReleasesTest {
 
     @ParameterizedTest
     @MethodSource("tablesOfEachRelease")
-    void theCorpusGivesTheSameEventsInTheSameOrder(Path release, String table, @TempDir Path folder)
+    void theCorpusGivesTheSameEventsButForTheListedDifferences(Path release, String table, @TempDir Path folder)
             throws IOException {
-        List<String> released = Releases.readLines(CorpusEvents.file(release, table));
+        List<String> released = Differences.applyTo(Releases.readLines(CorpusEvents.file(release, table)));
         List<String> now = Releases.withoutGainedFields(CorpusEvents.of(table, folder), released);
 
         for (int line = 0; line < Math.min(released.size(), now.size()); line++) {

@@ -52,7 +52,7 @@ class KeysAndColumnsTest {
         String old = rows("1b", "1d", "1e", "2a");
         table.log.commit(old);
         long version = table.log.commit(rows("1a", "1c", "1e", "2a"), removal(old));
-        Reading reading = table.reading().withKeys("id");
+        Reading reading = table.reading().withKeys("id").allowingDuplicates();
 
         assertThat(brief(reading, version)).containsExactly("d b", "d d", "d e", "c a", "c c", "c e", "u aa");
         assertThat(brief(reading.withFeed(Feed.FILES), version)).containsExactly("d b", "d d", "c a", "c c");
@@ -79,7 +79,7 @@ class KeysAndColumnsTest {
         assertThat(table.reading().withKeys("id").events(version))
                 .extracting(
                         event -> json(event.key()) + " " + json(event.value()).get("before") + " " + event.endsKey())
-                .containsExactly("{\"id\":1} {\"id\":null,\"v\":null} true", "{\"id\":\"1\"} null false");
+                .containsExactly("{\"id\":1} {\"id\":1,\"v\":null} true", "{\"id\":\"1\"} null false");
     }
 
     @Test

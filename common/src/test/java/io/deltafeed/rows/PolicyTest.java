@@ -148,7 +148,7 @@ class PolicyTest {
         assertThat(values(Streamed.of(folder, "keys: [id], policy: {where: age >= 18, exclude: [age]}")
                         .events(2, 2)))
                 .extracting(event -> event.get("op").asString() + event.get("before") + event.get("after"))
-                .containsExactly("cnull{\"id\":1}", "d{\"id\":2}null");
+                .containsExactly("d{\"id\":2}null", "cnull{\"id\":1}");
     }
 
     @Test

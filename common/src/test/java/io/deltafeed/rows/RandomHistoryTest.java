@@ -65,7 +65,10 @@ class RandomHistoryTest {
     void keysThatAreNotUniqueLoseNoRow(long seed) {
         RandomTable table = new RandomTable(folder, seed);
         Random random = new Random(seed);
-        Reading reading = Reading.of(folder).withKeys("region").withFeed(seed % 2 == 0 ? Feed.CHANGES : Feed.FILES);
+        Reading reading = Reading.of(folder)
+                .withKeys("region")
+                .allowingDuplicates()
+                .withFeed(seed % 2 == 0 ? Feed.CHANGES : Feed.FILES);
         List<RandomRow> copy = new ArrayList<>();
         for (int i = 0; i < VERSIONS; i++) {
             replay(inSlices(reading, table.change(40), random), copy);

@@ -1,5 +1,6 @@
 package io.deltafeed.rows;
 
+import io.deltafeed.config.EventForm;
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.TableName;
@@ -16,7 +17,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** One way to read a table's events, with the defaults of most tests. */
-record Reading(DeltaTable table, Feed feed, List<String> keys, List<String> columns, long memoryBytes) {
+record Reading(
+        DeltaTable table,
+        Feed feed,
+        List<String> keys,
+        List<String> columns,
+        long memoryBytes,
+        RowsConfig.DuplicateKeys duplicates) {
     static final long NOW = 1_800_000_000_000L;
     private static final DeltaTables TABLES = new DeltaTables();
 
@@ -25,7 +32,8 @@ record Reading(DeltaTable table, Feed feed, List<String> keys, List<String> colu
     }
 
     static Reading of(TableFiles files) {
-        return new Reading(TABLES.open(files), Feed.CHANGES, List.of(), List.of(), 1 << 20);
+        return new Reading(
+                TABLES.open(files), Feed.CHANGES, List.of(), List.of(), 1 << 20, RowsConfig.DuplicateKeys.STOP);
     }
 
     static JsonNode json(String text) {
@@ -37,19 +45,23 @@ record Reading(DeltaTable table, Feed feed, List<String> keys, List<String> colu
     }
 
     Reading withFeed(Feed other) {
-        return new Reading(table, other, keys, columns, memoryBytes);
+        return new Reading(table, other, keys, columns, memoryBytes, duplicates);
     }
 
     Reading withKeys(String... names) {
-        return new Reading(table, feed, List.of(names), columns, memoryBytes);
+        return new Reading(table, feed, List.of(names), columns, memoryBytes, duplicates);
     }
 
     Reading withColumns(String... names) {
-        return new Reading(table, feed, keys, List.of(names), memoryBytes);
+        return new Reading(table, feed, keys, List.of(names), memoryBytes, duplicates);
     }
 
     Reading withMemory(long bytes) {
-        return new Reading(table, feed, keys, columns, bytes);
+        return new Reading(table, feed, keys, columns, bytes, duplicates);
+    }
+
+    Reading allowingDuplicates() {
+        return new Reading(table, feed, keys, columns, memoryBytes, RowsConfig.DuplicateKeys.ALLOW);
     }
 
     VersionRows version(long version) {
@@ -84,7 +96,7 @@ record Reading(DeltaTable table, Feed feed, List<String> keys, List<String> colu
                 table,
                 new TableName("s", "d", "t"),
                 feed,
-                new RowsConfig("rows", 1, keys, columns, RowsConfig.Format.JSON),
+                new RowsConfig("rows", 1, keys, columns, EventForm.of(RowsConfig.Format.JSON), duplicates, true),
                 new Spill(memoryBytes, Path.of(System.getProperty("java.io.tmpdir"))),
                 InstantSource.fixed(Instant.ofEpochMilli(NOW)));
     }

@@ -20,9 +20,6 @@ public interface RowFormat {
 
     KeyReader keyReader(RowShape shape);
 
-    /** Whether a key's bytes change when its column is widened, even where its digits do not. */
-    boolean keysCarryTypes();
-
     /** Equal rows must give equal bytes, since pairing compares them. */
     @FunctionalInterface
     interface ImageWriter {

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns sorted images into changes, in moves that each do a constant amount of work. A key with at most one image on
  * each side gives one change. Any other gives each of its old rows and then each of its new ones, however many they are.
+ * A key that loses a row and keeps another ends with the row that it keeps.
  */
 final class KeyMatcher {
     /** The most images that one move writes. */
@@ -22,6 +23,9 @@ final class KeyMatcher {
         /** Those rows in their order; or null if they can only be had in the next step. */
         @Nullable
         SortedImages deferred();
+
+        /** The version leaves the key with two different rows. */
+        void foundDuplicate();
 
         /** Those rows have all been read. */
         void clearDeferred();
@@ -41,6 +45,11 @@ final class KeyMatcher {
     /** The key's images, until a third shows that it is repeated. */
     private final List<Image> firstTwo = new ArrayList<>(2);
 
+    /** A row that the key has after the version, also if it is only a copy. */
+    private @Nullable Image remaining;
+
+    private boolean hasOldRows;
+    private boolean hasNewRows;
     private boolean isRepeated;
     private boolean isAtNewRows;
     /** A row of a repeated key is written when it is known whether another follows. */
@@ -77,7 +86,7 @@ final class KeyMatcher {
             } else {
                 accept(next, step);
             }
-            images.advance();
+            take(next, step);
         } else if (key != null) {
             endKey(step);
         } else {
@@ -91,13 +100,24 @@ final class KeyMatcher {
         key = key == null ? null : key.detached();
         counted = counted == null ? null : counted.detached();
         heldBack = heldBack == null ? null : heldBack.detached();
+        remaining = remaining == null ? null : remaining.detached();
         firstTwo.replaceAll(Image::detached);
+    }
+
+    private void take(Image head, Step step) {
+        if (head.isAfter()) {
+            if (remaining != null && !remaining.hasRowOf(head)) {
+                step.foundDuplicate();
+            }
+            remaining = head;
+        }
+        step.images().advance();
     }
 
     private void count(Image row, @Nullable Image nextOfKey, Step step) {
         if (nextOfKey != null && nextOfKey.hasRowOf(row)) {
             surplusAfter += nextOfKey.isAfter() ? 1 : -1;
-            step.images().advance();
+            take(nextOfKey, step);
         } else if (surplusAfter != 0) {
             accept(row.onSide(surplusAfter > 0), step);
             surplusAfter -= Long.signum(surplusAfter);
@@ -107,6 +127,8 @@ final class KeyMatcher {
     }
 
     private void accept(Image image, Step step) {
+        hasNewRows |= image.isAfter();
+        hasOldRows |= !image.isAfter();
         if (!isRepeated && firstTwo.size() < 2) {
             firstTwo.add(image);
         } else {
@@ -130,6 +152,16 @@ final class KeyMatcher {
     }
 
     private void endKey(Step step) {
+        if (hasOldRows && !hasNewRows && remaining != null) {
+            // The copy is deleted too, so that the events still add up to the table.
+            Image copy = remaining;
+            accept(copy.onSide(false), step);
+            accept(copy, step);
+        }
+        remaining = null;
+        hasOldRows = false;
+        hasNewRows = false;
+
         if (isRepeated
                 || (firstTwo.size() == 2
                         && firstTwo.get(0).isAfter() == firstTwo.get(1).isAfter())) {

@@ -9,50 +9,60 @@ import io.deltafeed.runtime.Memory;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Reservation;
 import io.deltafeed.runtime.Shortage;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Pairs the images of one version by key. Add them all, and then take the changes; whenever it {@link #isCrowded}, make
  * room first. Each call is short. One that meets a {@link Shortage} has changed nothing. One thread at a time.
  */
 public final class Pairing implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Pairing.class);
+
     private static final int MOVES_PER_CHANGE = 16;
 
     /**
-     * Where the changes begin.
+     * One reading of the sorted images.
      *
-     * @param keys how many are passed over
-     * @param changes how many of the next key's are passed over
+     * @param gives which types of change come of it
+     * @param skippedKeys how many keys it passes over
+     * @param skippedChanges how many changes of the next key it passes over
      */
-    public record Skip(long keys, long changes) {}
+    public record Pass(Predicate<ChangeType> gives, long skippedKeys, long skippedChanges) {}
 
-    private final String subject;
-    private final Skip skip;
+    private final boolean dropsCopies;
+    private final Deque<Pass> passes;
+    private final Runnable onDuplicate;
     private final Spill spill;
     private final MemoryBudget.Account account;
     private final Reservation writerMemory;
-    private final KeyMatcher matcher;
     private final Sorter images;
     private final Sorter deferred;
+    private KeyMatcher matcher;
     private long addedBytes;
     private int longestImageBytes;
-    private boolean hasWarned;
 
-    /** @param subject the table and version, for the log */
-    public Pairing(String subject, boolean dropsCopies, Skip skip, Spill spill, MemoryBudget.Account account) {
-        this.subject = subject;
-        this.skip = skip;
+    /**
+     * @param passes one or two
+     * @param onDuplicate runs if the version leaves a key with two different rows
+     */
+    public Pairing(
+            boolean dropsCopies, List<Pass> passes, Runnable onDuplicate, Spill spill, MemoryBudget.Account account) {
+        this.dropsCopies = dropsCopies;
+        this.passes = new ArrayDeque<>(passes);
+        this.onDuplicate = onDuplicate;
         this.spill = spill;
         this.account = account;
         this.writerMemory = account.newReservation();
         this.matcher = new KeyMatcher(dropsCopies);
         this.images = new Sorter(spill, account.newReservation());
         this.deferred = new Sorter(spill, account.newReservation());
+        if (passes.size() > 1) {
+            images.keepRead();
+        }
     }
 
     public void add(SortedBlock block) {
@@ -106,6 +116,11 @@ public final class Pairing implements AutoCloseable {
         matcher.detach();
         images.discardReadBlocks();
         deferred.discardReadBlocks();
+        if (matcher.isFinished() && passes.size() > 1) {
+            passes.remove();
+            images.rewind();
+            matcher = new KeyMatcher(dropsCopies);
+        }
         return out.build();
     }
 
@@ -120,14 +135,15 @@ public final class Pairing implements AutoCloseable {
         writerMemory.close();
     }
 
-    /** Held for as long as any image is, so that shedding cannot be refused. */
-    private void reserveWriter() {
+    /** It is held for as long as any image is, so that shedding cannot be refused. After it, {@link #add} cannot be either. */
+    public void reserveWriter() {
         writerMemory.reserve(SpillFile.writerBytes(Sorter.blockBytes(spill)) - writerMemory.bytes());
     }
 
     private final class Step implements KeyMatcher.Step {
         private final Changes.Builder out;
         private final Reservation forDeferred;
+        private final Pass pass = passes.element();
         private final SortedImages sorted = images.sorted();
         private final List<Image> newRows = new ArrayList<>();
         private @Nullable SortedImages sortedNewRows;
@@ -161,6 +177,11 @@ public final class Pairing implements AutoCloseable {
         }
 
         @Override
+        public void foundDuplicate() {
+            onDuplicate.run();
+        }
+
+        @Override
         public void clearDeferred() {
             deferred.close();
             sortedNewRows = null;
@@ -169,7 +190,11 @@ public final class Pairing implements AutoCloseable {
         @Override
         public void write(
                 @Nullable Image before, @Nullable Image after, long keyIndex, long indexInKey, boolean isLastOfKey) {
-            if (keyIndex < skip.keys() || (keyIndex == skip.keys() && indexInKey < skip.changes())) {
+            ChangeType type =
+                    before == null ? ChangeType.INSERT : after == null ? ChangeType.DELETE : ChangeType.UPDATE;
+            if (!pass.gives().test(type)
+                    || keyIndex < pass.skippedKeys()
+                    || (keyIndex == pass.skippedKeys() && indexInKey < pass.skippedChanges())) {
                 return;
             }
             Image either = requireNonNull(before != null ? before : after);
@@ -178,16 +203,7 @@ public final class Pairing implements AutoCloseable {
             writeRow(before);
             out.endBefore();
             writeRow(after);
-            ChangeType type =
-                    before == null ? ChangeType.INSERT : after == null ? ChangeType.DELETE : ChangeType.UPDATE;
             out.endChange(type, isLastOfKey ? keyIndex + 1 : keyIndex, isLastOfKey ? 0 : indexInKey + 1);
-            if (!isLastOfKey && !hasWarned) {
-                hasWarned = true;
-                LOG.warn(
-                        "{} changes several rows with one key, so they come as deletes and creates, and"
-                                + " compaction keeps one. Check that rows.keys identifies a row.",
-                        subject);
-            }
         }
 
         void flushDeferred() {

@@ -2,7 +2,7 @@ package io.deltafeed.rows.pairing;
 
 import org.jspecify.annotations.Nullable;
 
-/** Images in their order, to be read once. */
+/** Images in their order. */
 interface SortedImages {
     /** Null after the last. */
     @Nullable

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ final class Sorter implements AutoCloseable {
     private static final int BLOCKS_PER_STEP = 32;
 
     /** A merge into a file, under way. */
-    private record Rewrite<S extends SortedImages>(List<S> sources, SpillFile target) {}
+    private record Rewrite<S extends Run>(List<S> sources, SpillFile target) {}
 
     private final Spill spill;
     private final Reservation readerMemory;
@@ -27,6 +28,7 @@ final class Sorter implements AutoCloseable {
     private @Nullable Merge merge;
     private long blocksBytes;
     private boolean filesAreLoaded;
+    private boolean keepsRead;
 
     /** The caller reserves {@link SpillFile#writerBytes}. */
     Sorter(Spill spill, Reservation readerMemory) {
@@ -36,6 +38,20 @@ final class Sorter implements AutoCloseable {
 
     static int blockBytes(Spill spill) {
         return (int) Math.max(256, Math.min(spill.memoryBytes() / 256, 64 << 10));
+    }
+
+    /** Keeps the images that are read from now on, until {@link #rewind}. */
+    void keepRead() {
+        keepsRead = true;
+    }
+
+    /** Goes back to the first image, for a last reading. */
+    void rewind() {
+        keepsRead = false;
+        merge = null;
+        unloadFiles();
+        blocks.forEach(Run::rewind);
+        files.forEach(Run::rewind);
     }
 
     /** Not while it is being read. */
@@ -75,14 +91,9 @@ final class Sorter implements AutoCloseable {
 
     /** No image that has been read may be in use any more, unless it is detached. */
     void discardReadBlocks() {
-        blocks.removeIf(block -> {
-            boolean isRead = block.head() == null;
-            if (isRead) {
-                blocksBytes -= block.heldBytes();
-                block.discard();
-            }
-            return isRead;
-        });
+        if (!keepsRead && spilling == null) {
+            discard(blocks.stream().filter(block -> block.head() == null).toList());
+        }
     }
 
     boolean hasFiles() {
@@ -124,22 +135,37 @@ final class Sorter implements AutoCloseable {
 
     private void spillBlocks() {
         if (spilling == null) {
-            spilling = new Rewrite<>(List.copyOf(blocks), new SpillFile(spill.folder(), blockBytes(spill)));
+            spilling = rewrite(blocks);
         }
         if (copySome(spilling)) {
             files.add(spilling.target());
-            discardReadBlocks();
+            discard(spilling.sources());
             spilling = null;
         }
+    }
+
+    private void discard(List<SortedBlock> done) {
+        blocks.removeAll(Set.copyOf(done));
+        for (SortedBlock block : done) {
+            blocksBytes -= block.heldBytes();
+            block.discard();
+        }
+    }
+
+    /** The images that have been read are the least, so they come first in the new file too, which goes on behind them. */
+    private <S extends Run> Rewrite<S> rewrite(List<S> sources) {
+        long readCount = 0;
+        for (S source : sources) {
+            readCount += keepsRead ? source.rewind() : 0;
+        }
+        return new Rewrite<>(List.copyOf(sources), new SpillFile(spill.folder(), blockBytes(spill), readCount));
     }
 
     /** Merging the smaller half keeps the number of times that an image is rewritten logarithmic. */
     private void compact() {
         if (compacting == null) {
             files.sort(Comparator.comparingLong(SpillFile::bytesLeft));
-            compacting = new Rewrite<>(
-                    List.copyOf(files.subList(0, Math.max(2, files.size() / 2))),
-                    new SpillFile(spill.folder(), blockBytes(spill)));
+            compacting = rewrite(files.subList(0, Math.max(2, files.size() / 2)));
         }
         load(compacting.sources());
         if (copySome(compacting)) {

@@ -20,10 +20,10 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorted images in a temporary file, written whole and then read once. On Unix the file has no name, so a crash leaves
+ * Sorted images in a temporary file, written whole and then read. On Unix the file has no name, so a crash leaves
  * nothing. It is a series of blocks, so that it can let go of all memory between any two images.
  */
-final class SpillFile implements SortedImages, AutoCloseable {
+final class SpillFile implements Run, AutoCloseable {
     /** Of a block: its length, and its length as stored. Of an image: the lengths of its key and its row, and its side. */
     private static final int HEADER_BYTES = 2 * Integer.BYTES;
 
@@ -41,7 +41,12 @@ final class SpillFile implements SortedImages, AutoCloseable {
     private long nextBlockOffset;
     private int headInBlock;
 
-    SpillFile(Path folder, int blockBytes) {
+    private long appendedCount;
+    private long readCount;
+
+    /** @param readCount how many of the images that will be appended count as read already */
+    SpillFile(Path folder, int blockBytes, long readCount) {
+        this.readCount = readCount;
         this.folder = folder;
         this.blockBytes = blockBytes;
         try {
@@ -79,6 +84,10 @@ final class SpillFile implements SortedImages, AutoCloseable {
             // Compressing it would take memory in proportion, and spilling is how memory is freed.
             write(length, UNCOMPRESSED, block.flip(), ByteBuffer.wrap(image.bytes(), image.start(), image.length()));
             block = NO_BLOCK;
+        }
+        if (++appendedCount == readCount) {
+            flush();
+            blockOffset = size;
         }
     }
 
@@ -129,6 +138,7 @@ final class SpillFile implements SortedImages, AutoCloseable {
     @Override
     public void advance() {
         headInBlock = requireNonNull(head).end();
+        readCount++;
         if (headInBlock < block.limit()) {
             head = imageAt(headInBlock);
         } else {
@@ -136,6 +146,17 @@ final class SpillFile implements SortedImages, AutoCloseable {
             headInBlock = 0;
             load();
         }
+    }
+
+    /** It must be loaded again. */
+    @Override
+    public long rewind() {
+        long read = readCount;
+        unload();
+        blockOffset = 0;
+        headInBlock = 0;
+        readCount = 0;
+        return read;
     }
 
     @Override

@@ -45,6 +45,19 @@ final class CommitParts {
         return hasCdcFiles || (addedHashes.length > 0 && removedHashes.length > 0);
     }
 
+    boolean hasCdcFiles() {
+        return hasCdcFiles;
+    }
+
+    boolean addsFiles() {
+        return addedHashes.length > 0;
+    }
+
+    /** How many files it adds whose rows are all among its events. */
+    long wholeFilesAdded() {
+        return addedHashes.length - addedAgain.size();
+    }
+
     long bytes() {
         return bytes;
     }

@@ -8,10 +8,17 @@ import java.util.stream.Stream;
 
 /** What the rows and keys of events hold under one schema. A table without keys has a key of no fields. */
 public record RowShape(Struct row, Struct key, RowFilter filter) {
+    /** The last field of a key under {@code tableInKey}. */
+    public static final String TABLE_FIELD = "_table";
+
     static final RowShape NO_COLUMNS = new RowShape(new Struct(List.of()), new Struct(List.of()), RowFilter.ALL);
 
     public boolean isKeyed() {
         return !key.fields().isEmpty();
+    }
+
+    public boolean hasTableInKey() {
+        return key.fields().stream().anyMatch(field -> field.source() == Field.Source.CONSTANT);
     }
 
     /** The columns to read: the row's, and then those of the key and the filter that are not among them. */

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
+import io.deltafeed.core.Json;
+import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.policy.ColumnRules;
 import io.deltafeed.policy.Policy;
@@ -14,11 +16,15 @@ import io.deltafeed.schema.Evolution;
 import io.deltafeed.schema.Field;
 import io.deltafeed.schema.RowIds;
 import io.deltafeed.schema.Schemas;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Works out what events hold under a table's schema, from the keys, the columns and the policy that were asked for. */
 public final class Shapes {
@@ -27,20 +33,41 @@ public final class Shapes {
      *
      * @param ofRemoved of rows that were written under the schema before
      * @param isReplaced whether that schema had values that this one cannot show
+     * @param outdatesCopies whether the rows that were published under that schema now have other columns or keys
      */
-    record OfChange(RowShape ofRemoved, boolean isReplaced) {}
+    record OfChange(RowShape ofRemoved, boolean isReplaced, boolean outdatesCopies) {}
+
+    private static final String COLUMN_ID = "delta.columnMapping.id";
 
     private final Feed feed;
     private final List<String> keys;
     private final List<String> columns;
     private final Policy policy;
 
-    /** No {@code columns} means all of them. */
-    public Shapes(Feed feed, List<String> keys, List<String> columns, Policy policy) {
+    private final Optional<Field> tableField;
+    private final boolean keysCarryTypes;
+
+    /**
+     * No {@code columns} means all of them.
+     *
+     * @param tableInKey the name that each key ends with
+     * @param keysCarryTypes whether a key's bytes change with its type, even where its digits do not
+     */
+    public Shapes(
+            Feed feed,
+            List<String> keys,
+            List<String> columns,
+            Policy policy,
+            Optional<TableName> tableInKey,
+            boolean keysCarryTypes) {
         this.feed = feed;
         this.keys = keys;
         this.columns = columns;
         this.policy = policy;
+        this.tableField = tableInKey
+                .filter(name -> !keys.isEmpty())
+                .map(name -> Field.constant(RowShape.TABLE_FIELD, name.toString()));
+        this.keysCarryTypes = keysCarryTypes;
     }
 
     /** Takes the later schemas as a {@link Policy} does. */
@@ -49,15 +76,9 @@ public final class Shapes {
         ColumnRules rules = policy.columns(version, schema, later);
         keys.forEach(rules::requireKept);
         Struct allowed = rules.allowed();
-        Set<String> wanted = columns.stream()
-                .flatMap(name -> ColumnNames.meantBy(name, allowed.fields(), Field::name).stream())
-                .map(Field::name)
-                .collect(Collectors.toSet());
         return new RowShape(
-                new Struct(allowed.fields().stream()
-                        .filter(field -> columns.isEmpty() || wanted.contains(field.name()))
-                        .toList()),
-                new Struct(keys.stream().map(name -> key(name, allowed)).toList()),
+                rowOf(allowed),
+                keyOf(keys.stream().map(name -> key(name, allowed))),
                 policy.filter(version, schema, later));
     }
 
@@ -79,7 +100,7 @@ public final class Shapes {
         Struct earlier = schemaOf(before);
         Struct schema = schemaOf(now);
         if (earlier.equals(schema)) {
-            return new OfChange(shape, false);
+            return new OfChange(shape, false, false);
         }
         List<Struct> fromNowOn =
                 Stream.concat(later.stream(), Stream.of(schema)).toList();
@@ -88,13 +109,66 @@ public final class Shapes {
 
         Struct allowed = rules.allowed();
         UnaryOperator<Field> asItWas = field -> requireNonNullElse(allowed.field(field.name()), field);
-        List<Field> row = Evolution.readable(earlier, shape.row()).fields().stream()
-                .map(field -> field.source() == Field.Source.ROW_ID ? asItWas.apply(field) : field)
-                .toList();
-        Struct key = new Struct(shape.key().fields().stream().map(asItWas).toList());
+        List<Field> keyColumns = shape.key().fields().subList(0, keys.size());
+        List<Field> row =
+                new ArrayList<>(Evolution.readable(allowed, shape.row()).fields());
+        for (Field key : keyColumns) {
+            // Outside Kafka nothing but the row itself says which key has gone.
+            Field was = asItWas.apply(key);
+            if (!Evolution.keepsEverything(was.type(), key.type())) {
+                row.replaceAll(field -> field.name().equals(key.name()) ? was : field);
+            }
+        }
+        RowShape published = new RowShape(
+                rowOf(allowed), keyOf(keyColumns.stream().map(asItWas)), policy.filter(version, earlier, fromNowOn));
         return new OfChange(
-                new RowShape(new Struct(row), key, policy.filter(version, earlier, fromNowOn)),
-                !Evolution.keepsEverything(earlier, schema));
+                new RowShape(new Struct(List.copyOf(row)), published.key(), published.filter()),
+                !Evolution.keepsEverything(earlier, schema),
+                !keepsCopies(published, shape)
+                        || revealsValues(earlier, published, shape)
+                        || bringsBackColumn(before, now));
+    }
+
+    private boolean keepsCopies(RowShape was, RowShape now) {
+        List<Field> tested = was.filter().columns();
+        return Evolution.keepsCopies(was.row(), now.row())
+                && Evolution.spellsAlike(was.key(), now.key(), keysCarryTypes)
+                && IntStream.range(0, tested.size())
+                        .filter(i -> tested.get(i).source() != Field.Source.NOWHERE)
+                        .allMatch(i -> Evolution.keepsEverything(
+                                new Struct(List.of(tested.get(i))),
+                                new Struct(List.of(now.filter().columns().get(i)))));
+    }
+
+    /** Whether a column that was left out has taken a name that is asked for. */
+    private static boolean revealsValues(Struct earlier, RowShape was, RowShape now) {
+        return now.row().fields().stream()
+                .anyMatch(field -> Evolution.counterpart(field, earlier) != null
+                        && Evolution.counterpart(field, was.row()) == null);
+    }
+
+    /** A restore can bring back a dropped column, whose values are still in the files. A new column has a new id. */
+    private static boolean bringsBackColumn(Metadata before, Metadata now) {
+        long highestId = Json.MAPPER
+                .stringNode(before.setting("delta.columnMapping.maxColumnId"))
+                .asLong(0);
+        Set<JsonNode> known = Set.copyOf(Schemas.json(before).findValues(COLUMN_ID));
+        return Schemas.json(now).findValues(COLUMN_ID).stream()
+                .anyMatch(id -> !known.contains(id) && id.asLong(Long.MAX_VALUE) <= highestId);
+    }
+
+    private Struct rowOf(Struct allowed) {
+        Set<String> wanted = columns.stream()
+                .flatMap(name -> ColumnNames.meantBy(name, allowed.fields(), Field::name).stream())
+                .map(Field::name)
+                .collect(Collectors.toSet());
+        return new Struct(allowed.fields().stream()
+                .filter(field -> columns.isEmpty() || wanted.contains(field.name()))
+                .toList());
+    }
+
+    private Struct keyOf(Stream<Field> keyColumns) {
+        return new Struct(Stream.concat(keyColumns, tableField.stream()).toList());
     }
 
     /** Change files do not say which ids their rows have. */

@@ -10,6 +10,8 @@ import java.util.function.Supplier;
  * @param shapeOfRemoved differs from {@code shape} in a version that changes the schema
  * @param planningBytes about what listing its parts holds in memory
  * @param pairedFileBytes the size of the files that must be read before its first event
+ * @param addsRows false if the log shows that it only removes rows
+ * @param outdatesCopies whether its new schema leaves a consumer with rows or keys that its events do not mend
  */
 public record VersionPlan(
         Anchor anchor,
@@ -19,7 +21,9 @@ public record VersionPlan(
         Order order,
         Supplier<Sequence<Part>> parts,
         long planningBytes,
-        long pairedFileBytes) {
+        long pairedFileBytes,
+        boolean addsRows,
+        boolean outdatesCopies) {
 
     /** The order of a version's events, on which positions rest. */
     public enum Order {
@@ -53,7 +57,7 @@ public record VersionPlan(
             RowShape ofPart = part.type() == ChangeType.DELETE ? shapeOfRemoved : shape;
             return part.isEmpty() || !ofPart.filter().mayKeepRowsOf(part.file())
                     ? null
-                    : new Split(index, part, index == partIndex ? row : 0, ofPart);
+                    : new Split(index, part, index == partIndex ? row : 0, ofPart, false);
         });
     }
 }

@@ -9,7 +9,6 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.Sequence;
-import io.deltafeed.core.TableName;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
@@ -17,18 +16,12 @@ import io.deltafeed.log.ReaderFeatures;
 import io.deltafeed.log.Snapshot;
 import io.deltafeed.log.SnapshotPin;
 import io.deltafeed.rows.plan.VersionPlan.Order;
-import io.deltafeed.schema.ColumnType;
-import io.deltafeed.schema.ColumnType.Decimal;
-import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.ColumnType.Struct;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Plans one table's versions, each under its own schema. It waits for storage. Thread-safe. */
 public final class VersionPlanner {
-    private static final Logger LOG = LoggerFactory.getLogger(VersionPlanner.class);
 
     /** A large log file is streamed, so that reading it holds no more than this. */
     private static final long MAX_PLANNING_BYTES = 12 << 20;
@@ -36,20 +29,17 @@ public final class VersionPlanner {
     private record Parsed(Metadata metadata, List<Struct> later, RowShape shape) {}
 
     private final DeltaTable table;
-    private final TableName name;
+
     private final Feed feed;
     private final Shapes shapes;
-    private final boolean keysCarryTypes;
+
     /** Most versions have the schema of the one before, and then share its shape. */
     private volatile @Nullable Parsed last;
 
-    /** @param keysCarryTypes whether a key's bytes change with its type, even where its digits do not */
-    public VersionPlanner(DeltaTable table, TableName name, Feed feed, Shapes shapes, boolean keysCarryTypes) {
+    public VersionPlanner(DeltaTable table, Feed feed, Shapes shapes) {
         this.table = table;
-        this.name = name;
         this.feed = feed;
         this.shapes = shapes;
-        this.keysCarryTypes = keysCarryTypes;
     }
 
     /**
@@ -95,7 +85,9 @@ public final class VersionPlanner {
                 Order.SNAPSHOT,
                 () -> snapshot.files().map(file -> new Part(file, ChangeType.SNAPSHOT, null)),
                 Math.min(snapshot.logBytes(), MAX_PLANNING_BYTES),
-                0);
+                0,
+                true,
+                false);
     }
 
     /** The changes of a commit, given the state in force at it. */
@@ -108,28 +100,50 @@ public final class VersionPlanner {
         Parsed now = parse(commit.version(), state);
         Metadata before = commit.metadata() == null ? null : lastWithSchemaBefore(commit.version());
         Shapes.OfChange change = before == null
-                ? new Shapes.OfChange(now.shape(), false)
+                ? new Shapes.OfChange(now.shape(), false, false)
                 : shapes.ofChange(commit.version(), before, now.metadata(), now.shape(), now.later());
-        if (!change.isReplaced() && !spellsKeysAlike(now.shape(), change.ofRemoved())) {
-            LOG.warn(
-                    "Version {} of {} widens a key column, so that later events spell each key differently. Compaction"
-                            + " will keep both spellings until the rows are moved to a snapshot.",
-                    commit.version(),
-                    name);
-        }
+
         CommitParts files = new CommitParts(commit, feed);
         // Under a replaced schema an old row may read as equal to a new one only because its values are gone.
-        Order paired = feed == Feed.FILES && !change.isReplaced() ? Order.BY_KEY_WITHOUT_COPIES : Order.BY_KEY;
+        Order paired = feed == Feed.FILES && !change.isReplaced() && !change.outdatesCopies()
+                ? Order.BY_KEY_WITHOUT_COPIES
+                : Order.BY_KEY;
         boolean isPaired = now.shape().isKeyed() && files.mayHaveBothSides();
         return new VersionPlan(
                 Anchor.of(commit, state),
                 commit.timestampMillis(),
                 now.shape(),
-                change.ofRemoved(),
+                files.hasCdcFiles() ? now.shape() : change.ofRemoved(),
                 isPaired ? paired : Order.BY_FILE,
                 files::parts,
                 Math.min(commit.listed().file().size(), MAX_PLANNING_BYTES),
-                isPaired ? files.bytes() : 0);
+                isPaired ? files.bytes() : 0,
+                files.addsFiles(),
+                change.outdatesCopies() && leavesCopies(commit.version(), now.shape(), files));
+    }
+
+    /** Whether rows that were published at the one version have other columns or keys at the other. */
+    public boolean outdatesCopies(long earlierVersion, long version) {
+        Metadata before = table.stateAt(earlierVersion).metadata();
+        TableState state = table.stateAt(version);
+        if (!before.hasSchema() || !state.metadata().hasSchema()) {
+            return false;
+        }
+        Parsed now = parse(version, state);
+        return shapes.ofChange(version, before, now.metadata(), now.shape(), now.later())
+                .outdatesCopies();
+    }
+
+    /** With keys, a version that replaces every file also replaces every row of a copy. Change files have no old keys. */
+    private boolean leavesCopies(long version, RowShape shape, CommitParts files) {
+        return !table.wasEmptyBefore(version)
+                && (!shape.isKeyed()
+                        || files.hasCdcFiles()
+                        || table.snapshot(version)
+                                        .files()
+                                        .skip(files.wholeFilesAdded())
+                                        .first()
+                                != null);
     }
 
     private static VersionPlan noRows(Commit commit, TableState state) {
@@ -141,7 +155,9 @@ public final class VersionPlanner {
                 Order.BY_FILE,
                 Sequence::empty,
                 0,
-                0);
+                0,
+                false,
+                false);
     }
 
     /** The rows that a version without a schema holds or removes were written under the last one before it. */
@@ -175,22 +191,5 @@ public final class VersionPlanner {
             }
         }
         return null;
-    }
-
-    private boolean spellsKeysAlike(RowShape now, RowShape before) {
-        for (int i = 0; i < now.key().fields().size(); i++) {
-            ColumnType from = before.key().fields().get(i).type();
-            ColumnType to = now.key().fields().get(i).type();
-            boolean sameDigits =
-                    (from instanceof Decimal narrow && to instanceof Decimal wide && narrow.scale() == wide.scale())
-                            || to == Scalar.SHORT
-                            || to == Scalar.INTEGER
-                            || to == Scalar.LONG;
-            boolean showsType = keysCarryTypes && !now.key().fields().get(i).hashed();
-            if (!from.equals(to) && (showsType || !sameDigits)) {
-                return false;
-            }
-        }
-        return true;
     }
 }

@@ -54,7 +54,8 @@ final class NestedReaders {
         return structOf(fields.stream()
                 .map(field -> switch (field.source()) {
                     case DATA_FILE -> stored(field, stored);
-                    case PARTITION_VALUES -> constant(field);
+                    case PARTITION_VALUES -> constant(field, Constants.partitionValue(field, part.file()));
+                    case CONSTANT -> constant(field, field.physicalName());
                     case ROW_ID -> new RowIdReader(stored(field, stored), part.baseRowId());
                     case NOWHERE -> NULLS;
                 })
@@ -66,8 +67,7 @@ final class NestedReaders {
         return node == null ? NULLS : field(field.type(), node);
     }
 
-    private VectorReader constant(Field column) {
-        String text = Constants.partitionValue(column, part.file());
+    private static VectorReader constant(Field column, @Nullable String text) {
         if (text == null) {
             return NULLS;
         }

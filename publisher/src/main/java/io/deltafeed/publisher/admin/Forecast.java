@@ -3,8 +3,9 @@ package io.deltafeed.publisher.admin;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.lines.LineSwitch;
-import io.deltafeed.publisher.rows.RowWarnings;
+import io.deltafeed.publisher.rows.Gaps;
 import io.deltafeed.publisher.rows.StoredCursors;
+import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.table.Checkpoint;
@@ -38,14 +39,14 @@ public record Forecast(List<Problem> stops, List<String> warnings) {
                                 check::ofStart));
         if (table.publish().rows().isPresent()) {
             forecast.attempt(table, Part.ROWS, () -> {
+                table.requireOwnKeys();
                 Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
                 Optional<Cursor> cursor = cursors.of(table.name());
                 checkpoint.ifPresent(found -> check.ofRows(found, cursor));
-                forecast.warnings.addAll(RowWarnings.ofTopic(
-                        table,
-                        checkpoint,
-                        cursor,
-                        cluster.topics().describe(table.rows().topic())));
+                Gap gap = Gaps.expected(cluster, table, checkpoint.orElseGet(check::firstCheckpoint), cursor);
+                if (gap != null) {
+                    forecast.warnings.add("Its rows are not whole (" + gap.code() + "). " + gap.message());
+                }
             });
         }
         return forecast;

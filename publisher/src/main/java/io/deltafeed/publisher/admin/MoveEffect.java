@@ -5,6 +5,8 @@ import io.deltafeed.config.RowsConfig;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.table.RowTarget;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,8 @@ final class MoveEffect {
     private MoveEffect() {}
 
     static List<String> describe(
-            @Nullable Checkpoint before, Checkpoint after, PublishConfig publish, @Nullable Cursor cursor) {
+            @Nullable Checkpoint before, Checkpoint after, PublishedTable table, @Nullable Cursor cursor) {
+        PublishConfig publish = table.publish();
         List<String> effect = new ArrayList<>();
         if (!publish.lines()) {
             effect.add("Lines: they are off, so none are written.");
@@ -41,9 +44,16 @@ final class MoveEffect {
         boolean movesRows =
                 before == null || before.rows().epoch() != after.rows().epoch();
         if (rows != null && movesRows) {
-            effect.add("Rows: " + start(after.rows()) + " " + ofRows(before, after.rows(), cursor));
-            if (after.rows().snapshot() != null) {
-                effect.add(deletions(rows));
+            boolean isReplaced =
+                    cursor != null && cursor.target() != null && cursor.anchor().isReplacedIn(table.deltaLog());
+            if (isReplaced && !rows.keys().isEmpty() && after.rows().snapshot() == null) {
+                effect.add("Rows: start with a snapshot, since the table has been replaced. The later changes follow.");
+            } else {
+                effect.add("Rows: " + start(after.rows()) + " "
+                        + (isReplaced ? "The table has been replaced." : ofRows(before, after.rows(), cursor)));
+            }
+            if (isReplaced || after.rows().snapshot() != null) {
+                effect.add(deletions(table, cursor));
             }
         } else if (before != null
                 && movesRows
@@ -84,11 +94,23 @@ final class MoveEffect {
                 : "No change is repeated or skipped.";
     }
 
-    private static String deletions(RowsConfig rows) {
-        return rows.keys().isEmpty()
-                ? "Deleted: nothing, since the rows have no keys. A consumer must empty its copy itself before the snapshot."
-                : "Deleted: each key in " + rows.topic()
-                        + " that this table has written and the snapshot lacks, also from any mirror. That includes rows that the policy now keeps back, and keys written under other settings. Other tables' keys stay.";
+    private static String deletions(PublishedTable table, @Nullable Cursor cursor) {
+        RowsConfig rows = table.rows();
+        if (rows.keys().isEmpty()) {
+            return "Deleted: nothing, since the rows have no keys. A consumer must empty its copy itself first. A topic that has earlier events is not whole afterwards, so prefer a new rows.topic.";
+        }
+        String here = "Deleted: each key in " + rows.topic()
+                + " that this table has written and the snapshot lacks, also from any mirror. That includes rows that the policy now keeps back, and keys written under other settings. Other tables' keys stay.";
+        RowTarget was = cursor == null ? null : cursor.target();
+        if (cursor == null || was == null || was.topic().equals(rows.topic())) {
+            return here;
+        }
+        return here
+                + (cursor.topicsLeftFor(RowTarget.of(table, "", 0)).isEmpty()
+                        ? " The keys in " + was.topic()
+                                + " were made otherwise, and are not deleted. So a consumer that switches topics must start from an empty copy."
+                        : " So that a consumer can switch topics, the same goes for the keys in " + was.topic()
+                                + ": keep that topic until the snapshot is done.");
     }
 
     private static String versions(long first, long last) {

@@ -65,7 +65,7 @@ public final class Mover {
     public List<String> preview() {
         Cursor cursor = storedCursor();
         Checkpoint before = storedCheckpoint();
-        return MoveEffect.describe(before, moved(before, cursor, () -> UNDECIDED), table.publish(), cursor);
+        return MoveEffect.describe(before, moved(before, cursor, () -> UNDECIDED), table, cursor);
     }
 
     /** What would keep the table from going on after the move. It waits for storage. */
@@ -123,7 +123,7 @@ public final class Mover {
             Checkpoint after =
                     moved(before, cursor, () -> keepingPartition(log.newTarget(table.name(), table.publish()), before));
             log.move(table.name(), after);
-            return MoveEffect.describe(before, after, table.publish(), cursor);
+            return MoveEffect.describe(before, after, table, cursor);
         }
     }
 
@@ -134,8 +134,9 @@ public final class Mover {
                         + " has no checkpoint. Move its lines to a version, earliest, latest or snapshot.");
             }
             // The time in seconds is higher than the epoch of any row cursor that has outlived its checkpoint.
-            Origin origin = start.lines().withEpoch(Instant.now().getEpochSecond());
-            return start.withTarget(target.get()).withOrigins(origin, origin);
+            long epoch = Instant.now().getEpochSecond();
+            return start.withTarget(target.get())
+                    .withOrigins(start.lines().withEpoch(epoch), start.rows().withEpoch(epoch));
         }
         Origin wanted =
                 !move.parts().contains(Part.ROWS) ? null : start != null ? start.rows() : rowsInPlace(before, cursor);

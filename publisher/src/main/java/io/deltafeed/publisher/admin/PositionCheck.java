@@ -53,7 +53,12 @@ record PositionCheck(Cluster cluster, PublishedTable table) {
     void ofStart() {
         StartFrom from = table.publish().from();
         if (from instanceof StartFrom.Version || from instanceof StartFrom.Timestamp) {
-            var unused = LineStart.pin(table, from, () -> Target.withoutTopic(table.publish(), 0));
+            var unused = firstCheckpoint();
         }
+    }
+
+    /** The checkpoint that a table without one would get. */
+    Checkpoint firstCheckpoint() {
+        return LineStart.pin(table, table.publish().from(), () -> Target.withoutTopic(table.publish(), 0));
     }
 }

@@ -29,8 +29,8 @@ public final class LineStart {
         DeltaTable deltaLog = table.deltaLog();
         long latest = deltaLog.latestVersion();
         boolean snapshot = from instanceof StartFrom.Snapshot;
-        long start = new SharedHistory(deltaLog, table.config().startVersion())
-                .firstVersion(from, table.publish().feed(), latest);
+        SharedHistory history = new SharedHistory(deltaLog, table.config().startVersion());
+        long start = history.firstVersion(from, table.publish().feed(), latest);
         long known = Math.min(start, latest);
         TableState state = deltaLog.stateAt(known);
         table.requirePublishable(known, state);
@@ -42,6 +42,9 @@ public final class LineStart {
         Anchor anchor =
                 snapshot || start > latest ? Anchor.of(deltaLog.commit(latest), state) : before(deltaLog, start, state);
         Origin origin = new Origin(0, start, pin);
+        Origin ofRows = from instanceof StartFrom.Earliest && history.needsSnapshotAt(start)
+                ? new Origin(0, start, deltaLog.snapshot(start).pin())
+                : origin;
         return new Checkpoint(
                         anchor.version(),
                         snapshot ? 0L : null,
@@ -49,7 +52,7 @@ public final class LineStart {
                         anchor.commit(),
                         target.get(),
                         origin,
-                        origin)
+                        ofRows)
                 .withLinesOffSince(table.publish().lines() ? null : start);
     }
 

@@ -3,6 +3,7 @@ package io.deltafeed.publisher.rows;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.table.Coverage;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.rows.EventBatch;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * deletes of outdated keys --> the rows but the last --> (a sweep) --> the last row --> deletes --> later versions
  * </pre>
  *
- * The cursor stays inside the snapshot until its last delete, so whoever takes over sweeps again.
+ * The cursor stays inside the snapshot until its last delete, so whoever takes over sweeps again. The batches end
+ * early where the topic is due to heal.
  */
 final class BatchSource implements AutoCloseable {
     private final PublishedTable table;
@@ -101,8 +103,11 @@ final class BatchSource implements AutoCloseable {
 
     /** A sweep may be long, so nothing is read ahead of one. */
     private void openStream() {
-        stream = RowStream.open(
-                table.deltaLog(), table.rowOptions(), cursor.inStream(), isConverging() ? cursor.nextVersion() : goal);
+        Long healAt = cursor.healAt();
+        long last = isConverging() ? cursor.nextVersion() : healAt != null ? Math.min(healAt, goal) : goal;
+        stream = table.heals() && healAt == null
+                ? RowStream.openUntilOutdated(table.deltaLog(), table.rowOptions(), cursor.inStream(), last)
+                : RowStream.open(table.deltaLog(), table.rowOptions(), cursor.inStream(), last);
     }
 
     /** Returns whether there were any. */
@@ -159,6 +164,10 @@ final class BatchSource implements AutoCloseable {
 
     private void add(EventBatch events) {
         cursor = cursor.at(events.end());
+        if (events.outdatesCopies()) {
+            cursor = cursor.after(Coverage.SCHEMA_CHANGED);
+            cursor = table.heals() && cursor.healAt() == null ? cursor.withHealAt(events.version()) : cursor;
+        }
         ready.add(new RowBatch(events, List.of(), cursor));
     }
 }

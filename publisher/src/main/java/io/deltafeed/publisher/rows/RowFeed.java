@@ -16,6 +16,7 @@ import io.deltafeed.runtime.Backoff;
 import io.deltafeed.runtime.Lane;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * the stored cursor cannot be read       the table has stopped, and no reader starts until its rows are moved
  * the reader has a batch                 a tick is sent, unless one is on its way
  * the reader has reached its goal        the table is healthy
+ * the topic is due to heal               a reader starts at a snapshot
  * the reader has lost what it reads      with recover: snapshot, a reader starts at a snapshot
  * the reader has failed                  the table has stopped or is retrying; a reader starts after a back-off
  * </pre>
@@ -77,6 +79,7 @@ final class RowFeed implements AutoCloseable {
         try {
             byte[] stored = transaction.stored(table.name());
             cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);
+            tracker.gap(cursor == null ? null : Gaps.of(table, cursor.coverage(), Optional.empty()));
             reportPosition();
         } catch (DeltafeedException e) {
             cursorUnreadable = true;
@@ -245,6 +248,9 @@ final class RowFeed implements AutoCloseable {
             boolean isDone = reader.isDone();
             reader.latestVersion().ifPresent(tracker::latest);
             reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
+            if (reader.isReading()) {
+                tracker.gap(reader.gap());
+            }
             if (isDone) {
                 ended(reader.failure());
             } else if (failures == 0 && hasRunLong(reader)) {
@@ -284,6 +290,7 @@ final class RowFeed implements AutoCloseable {
         recoverFrom = null;
         if (failure == null) {
             failures = 0;
+            assigned = cursor != null && cursor.awaitsHealing() ? null : assigned;
             tracker.healthy();
             return;
         }
@@ -303,7 +310,7 @@ final class RowFeed implements AutoCloseable {
         if (origin != null && (cursor == null || cursor.isMovedBy(origin))) {
             tracker.at(origin.start() - 1, origin.epoch());
         } else if (cursor != null && !hasUncommittedSlice) {
-            tracker.at(cursor.completeVersion(), cursor.epoch());
+            tracker.at(cursor.publishedVersion(), cursor.epoch());
         }
     }
 

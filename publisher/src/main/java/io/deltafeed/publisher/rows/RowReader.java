@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PositionGuard;
@@ -154,9 +155,14 @@ final class RowReader implements AutoCloseable {
                 && (failure != null || (reading != null && reading.source().isFinished()));
     }
 
-    /** Whether its position has passed every check, and nothing has failed. */
+    /** Whether its position has passed every check and is committed, and nothing has failed. */
     synchronized boolean isReading() {
-        return reading != null && failure == null;
+        return reading != null && failure == null && !(startsWithStep(unsent) || startsWithStep(uncommitted));
+    }
+
+    /** Why the rows that it has committed are not whole. Only while it {@link #isReading}. */
+    synchronized @Nullable Gap gap() {
+        return Gaps.of(table, requireNonNull(committed).coverage(), Optional.of(topic()));
     }
 
     synchronized boolean hasCommittedEvents() {
@@ -194,6 +200,7 @@ final class RowReader implements AutoCloseable {
         if (kafka.hasOverruled(table.name(), checkpoint)) {
             return;
         }
+        table.requireOwnKeys();
         long latest = table.deltaLog().latestVersion();
         synchronized (this) {
             latestVersion = OptionalLong.of(latest);
@@ -205,9 +212,10 @@ final class RowReader implements AutoCloseable {
                 unsent.add(RowBatch.stepTo(found));
             }
         }
-        Cursor start = PositionGuard.ofRows(table, found).checkSettings(found, checkpoint);
-        checkTopic(start);
-        warnings.logNew(start, topic(), latest);
+        Cursor checked = PositionGuard.ofRows(table, found).checkSettings(found, checkpoint);
+        checkTopic(checked);
+        Cursor start = starts.withHealing(checked, requireNonNull(found.target()), topic());
+        warnings.logOnce(start, latest);
         long goal = checkpoint.completeVersion();
         if (start.nextVersion() <= goal && latest < goal) {
             // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
@@ -285,6 +293,10 @@ final class RowReader implements AutoCloseable {
 
     private synchronized boolean isClosed() {
         return closed;
+    }
+
+    private static boolean startsWithStep(Deque<RowBatch> batches) {
+        return !batches.isEmpty() && batches.element().isStep();
     }
 
     private boolean isOpening() {

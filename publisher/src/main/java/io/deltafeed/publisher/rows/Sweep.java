@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds, in the background, the keys that a snapshot must delete: those whose last record is an event of this table from
- * before the snapshot began. The topic itself says which they are, so a sweep can be repeated after a crash. It reads
+ * before the snapshot began, here or in a topic that the rows have left. The topics say which they are, so a sweep can be repeated after a crash. It reads
  * and sorts in short steps, and holds no memory between them. Thread-safe.
  */
 final class Sweep implements AutoCloseable {
@@ -62,6 +62,7 @@ final class Sweep implements AutoCloseable {
     // Used by one step at a time.
     private final LastRecords records;
     private @Nullable Sequence<ConsumerRecords<byte[], byte[]>> scan;
+    private long recordsScanned;
     private @Nullable SnapshotDeletes deletes;
     private boolean hasScanned;
 
@@ -234,21 +235,29 @@ final class Sweep implements AutoCloseable {
                     Long.MAX_VALUE,
                     false);
         }
-        scan = kafka.scan(topic);
+        scan = Sequence.of(requireNonNull(cursor.convergence()).earlierTopics())
+                .map(name -> kafka.topic(name).orElse(null))
+                .flatMap(kafka::scan)
+                .then(() -> kafka.scan(topic));
         return events;
     }
 
     private void note(ConsumerRecord<byte[], byte[]> record, SnapshotDeletes events) {
         byte[] key = record.key();
-        if (key == null
-                || (scope == Scope.OUTDATED_KEYS
-                        && record.partition() == Topics.partitionOf(key, topic.partitions())
-                        && events.isCurrent(key))) {
+        if (key == null) {
             return;
         }
-        boolean isStale = requireNonNull(cursor.convergence()).isOlder(record.partition(), record.offset())
-                && table.name().equals(EventRecords.tableOf(record));
-        records.add(new LastRecords.Key(record.partition(), key), record.offset(), isStale);
+        boolean isHere = record.topic().equals(topic.name());
+        int home = Topics.partitionOf(key, topic.partitions());
+        int partition = isHere ? record.partition() : home;
+        if (scope == Scope.OUTDATED_KEYS && partition == home && events.isCurrent(key)) {
+            return;
+        }
+        boolean isOlder = !isHere || requireNonNull(cursor.convergence()).isOlder(partition, record.offset());
+        records.add(
+                new LastRecords.Key(partition, key),
+                recordsScanned++,
+                isOlder && table.name().equals(EventRecords.tableOf(record)));
     }
 
     private void letGo() {

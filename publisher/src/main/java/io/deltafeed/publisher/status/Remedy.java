@@ -59,8 +59,8 @@ public final class Remedy {
                 "To skip to the table as it is now, once it has a later log checkpoint that is within the limit, run: "
                         + fromSnapshot;
             case FILE_MISSING, FILE_CORRUPT, PATH_OUTSIDE_TABLE ->
-                "Publishing goes on by itself once that is mended. " + skipOne(table, part, version)
-                        + "To skip to the table as it is now, if that no longer has the file, run: " + fromSnapshot;
+                "Publishing goes on by itself once that is mended. To skip to the table as it is now, if that no longer has the file, run: "
+                        + fromSnapshot + skipOne(table, part, version);
             case SPILL_FAILED ->
                 "The rows go on by themselves once that is mended; 'deltafeed check' tries the folder.";
             case FEED_OFF ->
@@ -69,7 +69,13 @@ public final class Remedy {
                         : "To skip to the table as it is now, with the feed on, run: " + fromSnapshot
                                 + ". Or set 'feed: files' and, if publishing had begun, run: " + move(table, "current");
             case FORMAT_CANNOT_CARRY ->
-                "Set 'format: delta' and, if publishing had begun, run: " + move(table, "current");
+                part == Part.ROWS
+                        ? "To send NaN as null, set 'nan: null' under 'rows'. Or choose another format, and run: "
+                                + fromSnapshot
+                        : "Set 'format: delta' and, if publishing had begun, run: " + move(table, "current");
+            case DUPLICATE_KEY ->
+                "Correct the keys or the table's rows, and then run: " + fromSnapshot
+                        + ". To let the last row win, set 'duplicateKeys: allow' under 'rows'.";
             case CHECKPOINT_CORRUPT -> afterLastRecord(table);
             case INVALID_REQUEST -> "Change 'from', or wait for the table to get there.";
             case POLICY_MISMATCH,
@@ -93,8 +99,8 @@ public final class Remedy {
     private static String skipOne(String table, Part part, @Nullable Long version) {
         return version == null
                 ? ""
-                : "To skip version " + (version + 1) + ", run: " + move(table, (version + 2) + " --only " + part)
-                        + ". ";
+                : ". To skip version " + (version + 1) + " alone, which leaves a gap, run: "
+                        + move(table, (version + 2) + " --only " + part);
     }
 
     /** A name stays one word in a shell, whatever it holds. */

@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.table;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 
 /**
@@ -8,14 +11,23 @@ import java.util.List;
  * @param startOffsets where each partition of the topic ended when the snapshot began
  * @param deleted how many keys are deleted so far, which makes the cursor differ after each batch
  * @param isRecovery whether the table went to this snapshot by itself
+ * @param earlierTopics those that the rows have left, oldest first. A consumer that comes along still has their keys.
  */
-public record Convergence(List<Long> startOffsets, long deleted, boolean isRecovery) {
+public record Convergence(
+        List<Long> startOffsets,
+        long deleted,
+        boolean isRecovery,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<String> earlierTopics) {
+
     public Convergence {
+        earlierTopics = List.copyOf(earlierTopics);
         startOffsets = List.copyOf(startOffsets);
     }
 
     public boolean hasOlderRecords() {
-        return startOffsets.stream().anyMatch(offset -> offset > 0);
+        return !earlierTopics.isEmpty() || startOffsets.stream().anyMatch(offset -> offset > 0);
     }
 
     public boolean isOlder(int partition, long offset) {

@@ -9,51 +9,47 @@ import io.deltafeed.log.Anchor;
 import io.deltafeed.log.SnapshotPin;
 import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.StreamPosition;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * How far one table's row events have been published. It is written in the transaction that writes the events. Its
  * JSON, with that of its parts, is a stored format: fields may be added, and none may be renamed.
  *
+ * @param format 1 if a release wrote it, and its coverage has not been looked at since
  * @param epoch that of the rows in the checkpoint from which it started
  * @param anchor at the last version published in whole or in part; before any, at the one before the start
  * @param position inside that version, or null if all of it is published
  * @param snapshot present while that version is being published as a snapshot
  * @param target null if the topic held events for which there was no cursor, so that only a move can give a position
  * @param convergence present while a keyed table is being published as a snapshot
- * @param coverage null without keys, and in a cursor of a release that did not record it
+ * @param coverage null in format 1, for a table without keys or where the release did not record it
+ * @param healAt the version after which a snapshot of that version is to repair the topic
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Cursor(
+        int format,
         long epoch,
         Anchor anchor,
         @Nullable RowPosition position,
         @Nullable SnapshotPin snapshot,
         @Nullable RowTarget target,
         @Nullable Convergence convergence,
-        @Nullable Coverage coverage) {
+        @Nullable Coverage coverage,
+        @Nullable Long healAt) {
 
-    private static final int FORMAT = 1;
+    public static final int FORMAT = 2;
 
     public Cursor {
         requireNonNull(anchor, "anchor");
     }
 
-    public Cursor(
-            long epoch,
-            Anchor anchor,
-            @Nullable RowPosition position,
-            @Nullable SnapshotPin snapshot,
-            @Nullable RowTarget target) {
-        this(epoch, anchor, position, snapshot, target, null, null);
-    }
-
     /** Stands in for a cursor that has been lost, so that a later move can be told from the epoch before it. */
     public static Cursor lost(long epoch) {
-        return new Cursor(epoch, new Anchor(-1, "", null), null, null, null);
+        return new Cursor(FORMAT, epoch, new Anchor(-1, "", null), null, null, null, null, null, null);
     }
 
     public static Cursor fromJson(byte[] json) {
@@ -63,7 +59,7 @@ public record Cursor(
             if (format > FORMAT) {
                 throw ErrorCode.POSITION_UNSAFE.error("Its row cursor has format " + format
                         + ", which this release does not know. Upgrade deltafeed.");
-            } else if (format == FORMAT) {
+            } else if (format > 0) {
                 return Json.MAPPER.treeToValue(stored, Cursor.class);
             }
         } catch (JacksonException e) {
@@ -73,8 +69,7 @@ public record Cursor(
     }
 
     public byte[] toJson() {
-        ObjectNode stored = Json.MAPPER.createObjectNode().put("format", FORMAT);
-        return Json.MAPPER.writeValueAsBytes(stored.setAll(Json.MAPPER.<ObjectNode>valueToTree(this)));
+        return Json.MAPPER.writeValueAsBytes(this);
     }
 
     /** The last version of which nothing is left to publish. */
@@ -85,6 +80,16 @@ public record Cursor(
     /** The version that the next event belongs to. */
     public long nextVersion() {
         return completeVersion() + 1;
+    }
+
+    /** Whether a snapshot that heals the topic comes next. */
+    public boolean awaitsHealing() {
+        return healAt != null && position == null && anchor.version() >= healAt;
+    }
+
+    /** The version that the status shows. It does not count as published before the snapshot that it calls for. */
+    public long publishedVersion() {
+        return completeVersion() - (awaitsHealing() ? 1 : 0);
     }
 
     /** Whether the rows start again from that origin. */
@@ -98,33 +103,57 @@ public record Cursor(
 
     public Cursor at(StreamPosition reached) {
         return new Cursor(
+                format,
                 epoch,
                 reached.anchor(),
                 reached.inVersion(),
                 reached.snapshot(),
                 target,
                 reached.snapshot() == null ? null : convergence,
-                coverage);
+                coverage,
+                healAt);
     }
 
     public Cursor withTarget(RowTarget changed) {
-        return new Cursor(epoch, anchor, position, snapshot, changed, convergence, coverage);
+        return new Cursor(format, epoch, anchor, position, snapshot, changed, convergence, coverage, healAt);
     }
 
-    public Cursor withCoverage(@Nullable Coverage changed) {
-        return new Cursor(epoch, anchor, position, snapshot, target, convergence, changed);
+    /** In the present format, since its coverage is known now. */
+    public Cursor withCoverage(Coverage changed) {
+        return new Cursor(FORMAT, epoch, anchor, position, snapshot, target, convergence, changed, healAt);
+    }
+
+    /** This cursor, after something has happened that may leave a consumer's copy wrong. */
+    public Cursor after(Coverage event) {
+        return coverage == null ? this : withCoverage(coverage.after(event));
+    }
+
+    public Cursor withHealAt(@Nullable Long version) {
+        return new Cursor(format, epoch, anchor, position, snapshot, target, convergence, coverage, version);
     }
 
     /** This cursor, after its snapshot has deleted that many more keys. */
     public Cursor afterDeleting(int keys) {
         Convergence was = requireNonNull(convergence);
-        return new Cursor(
-                epoch,
-                anchor,
-                position,
-                snapshot,
-                target,
-                new Convergence(was.startOffsets(), was.deleted() + keys, was.isRecovery()),
-                coverage);
+        Convergence now =
+                new Convergence(was.startOffsets(), was.deleted() + keys, was.isRecovery(), was.earlierTopics());
+        return new Cursor(format, epoch, anchor, position, snapshot, target, now, coverage, healAt);
+    }
+
+    /**
+     * The other topics whose keys a snapshot into that target must delete, if the table lacks them. There are none where
+     * the keys are made otherwise now: a consumer could not read the old ones, or they may be private.
+     */
+    public List<String> topicsLeftFor(RowTarget now) {
+        boolean mayHoldUnhashedKeys = (convergence != null || healAt != null)
+                && !now.policyOrNone().keys().isEmpty();
+        if (target == null || now.keys().isEmpty() || !target.makesKeysLike(now) || mayHoldUnhashedKeys) {
+            return List.of();
+        }
+        return Stream.concat(
+                        convergence == null ? Stream.empty() : convergence.earlierTopics().stream(),
+                        Stream.of(target.topic()))
+                .filter(topic -> !topic.equals(now.topic()))
+                .toList();
     }
 }

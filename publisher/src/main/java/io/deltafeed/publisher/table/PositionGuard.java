@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Remedy;
-import io.deltafeed.rows.RowPosition;
+import io.deltafeed.rows.RowSchemas;
 import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Refuses to go on from a stored position where, by the settings or the topic, that would repeat or lose records. */
 public final class PositionGuard {
@@ -37,7 +35,7 @@ public final class PositionGuard {
     public static PositionGuard ofRows(PublishedTable table, Cursor cursor) {
         String goOn = cursor.snapshot() != null
                 ? ""
-                : ". To go on from the same version: "
+                : ". To go on from the same version, and leave the older rows as they are: "
                         + Remedy.move(table.name(), cursor.nextVersion() + " --only rows");
         return new PositionGuard(
                 table,
@@ -64,8 +62,8 @@ public final class PositionGuard {
     }
 
     /**
-     * Compares the cursor with the settings, and returns it updated to them. Only the columns and the policy may have
-     * changed, and only if that shifts no position and changes no key.
+     * Compares the cursor with the settings, and returns it updated to them. Only the columns, the policy and {@code
+     * tableInKey} may have changed. If that shifts the position or changes the keys, the table must be one that heals.
      */
     public Cursor checkSettings(Cursor cursor, Checkpoint checkpoint) {
         RowTarget was = cursor.target();
@@ -81,32 +79,30 @@ public final class PositionGuard {
         requireSame("The setting rows.keys", was.keys(), now.keys());
         requireSame("The setting rows.format", was.format(), now.format());
         requireSame("The setting feed", was.feed(), now.feed());
-        requireSame(
-                "The form of the events",
-                requireNonNullElse(was.form(), "the defaults"),
-                requireNonNullElse(now.form(), "the defaults"));
-        checkPolicy(was.policyOrNone(), now.policyOrNone(), cursor.position());
-        if (cursor.position() != null && cursor.position().dependsOnColumns()) {
-            requireSame("The setting rows.columns", was.columns(), now.columns());
+        checkForm(was, now, cursor.nextVersion());
+        if (!table.heals()) {
+            if (!was.makesKeysLike(now)) {
+                throw changed(
+                        "The policy's hashKey, which key columns it hashes, or rows.tableInKey has changed, and so has the key of each record.");
+            } else if (was.shifts(cursor.position(), now)) {
+                throw changed(
+                        "The policy or rows.columns has changed while a version was half published, which shifts the position in it.");
+            }
         }
         requireFromStartVersion(cursor.nextVersion());
-        Coverage coverage = cursor.coverage();
-        return cursor.withTarget(now)
-                .withCoverage(
-                        coverage == null || was.policyOrNone().equals(now.policyOrNone())
-                                ? coverage
-                                : coverage.after(Coverage.POLICY_CHANGED));
+        return cursor.withTarget(now).after(was.coverageUnder(now));
     }
 
-    private void checkPolicy(PolicyDigests was, PolicyDigests now, @Nullable RowPosition position) {
-        if (!was.keys().equals(now.keys())) {
-            throw changed(
-                    "The policy's hashKey, or which key columns it hashes, has changed, and so has the key of each record.");
-        } else if (position != null
-                && ((position.byKey() && !was.where().equals(now.where()))
-                        || (position.dependsOnColumns() && !was.columns().equals(now.columns())))) {
-            throw changed(
-                    "The policy has changed while a version was half published, which shifts the position in it.");
+    /** Events without timestamps are the same under each form of those. This may wait for storage. */
+    private void checkForm(RowTarget was, RowTarget now, long nextVersion) {
+        if (!was.differsOnlyInTimestamps(table.rows().form())) {
+            requireSame("The form of the events", was.spelledForm(), now.spelledForm());
+        } else if (RowSchemas.holdTimestamps(
+                table.deltaLog(),
+                table.rowOptions(),
+                Math.min(nextVersion, table.deltaLog().latestVersion()))) {
+            throw changed("The form of the events has changed from " + was.spelledForm() + " to " + now.spelledForm()
+                    + ". To go on as before, set 'timestamps' under 'rows' to its earlier value.");
         }
     }
 
@@ -125,7 +121,9 @@ public final class PositionGuard {
     public TopicInfo checkTopic(RowTarget target, Optional<TopicInfo> found) {
         TopicInfo topic = found.filter(now -> now.mayBe(target.topicId(), target.partitions()))
                 .orElseThrow(
-                        () -> changed("The topic " + target.topic() + " has been deleted, and its events with it."));
+                        () -> changed(
+                                "The topic " + target.topic()
+                                        + " has been deleted, and its events with it. Nothing says any more which rows a consumer has, so each must start again from an empty copy."));
         if (target.keys().isEmpty()) {
             requireUncompacted(topic, "so it takes no events without keys");
         } else if (topic.partitions() != target.partitions()) {

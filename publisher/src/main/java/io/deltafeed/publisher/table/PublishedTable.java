@@ -12,6 +12,7 @@ import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.LineFormat;
+import io.deltafeed.core.TableName;
 import io.deltafeed.lines.FileIdScheme;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.DeltaTable;
@@ -33,17 +34,29 @@ import java.util.Set;
 import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
-/** A table that has {@code publish}, with its log, and the registry if one is configured. */
-public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<SchemaRegistry> registry) {
+/**
+ * A table that has {@code publish}, with its log, and the registry if one is configured.
+ *
+ * @param clashesWith another table whose keys go to the same rows topic, and cannot be told from this table's
+ */
+public record PublishedTable(
+        TableConfig config, DeltaTable deltaLog, Optional<SchemaRegistry> registry, Optional<TableName> clashesWith) {
+
+    public PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<SchemaRegistry> registry) {
+        this(config, deltaLog, registry, Optional.empty());
+    }
+
     public PublishedTable(TableConfig config, DeltaTable deltaLog) {
         this(config, deltaLog, Optional.empty());
     }
 
     /** The published tables of an inventory, in its order. */
     public static List<PublishedTable> allOf(Inventory inventory, Optional<SchemaRegistry> registry) {
+        Map<TableName, TableName> clashes = KeyClashes.among(inventory.config().tables());
         return inventory.config().tables().stream()
                 .filter(table -> table.publish().isPresent())
-                .map(table -> new PublishedTable(table, inventory.logOf(table), registry))
+                .map(table -> new PublishedTable(
+                        table, inventory.logOf(table), registry, Optional.ofNullable(clashes.get(table.name()))))
                 .toList();
     }
 
@@ -90,6 +103,20 @@ public record PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<S
 
     public FeedStatus.Id id(Part part) {
         return new FeedStatus.Id(name(), part);
+    }
+
+    /** Whether its rows topic gets a snapshot by itself once the older records are out of date. */
+    public boolean heals() {
+        return rows().heals() && !rows().keys().isEmpty();
+    }
+
+    /** Refuses rows that would replace those of another table. */
+    public void requireOwnKeys() {
+        if (clashesWith.isPresent()) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(
+                    "It shares the topic " + rows().topic() + " with " + clashesWith.get()
+                            + ", and where their keys are equal, one table's rows would replace the other's. Give each table its own rows.topic, or give each 'tableInKey: true' under 'rows'.");
+        }
     }
 
     /** Whether it goes on from a snapshot by itself after that failure. */

@@ -9,9 +9,14 @@ import io.deltafeed.testkit.Archives;
 import io.deltafeed.testkit.Releases;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -25,6 +30,9 @@ import tools.jackson.databind.JsonNode;
 
 /** This build finishes what each release left half published, with the records that the release would have sent. */
 class ReleasesTest {
+    private static final Pattern VERSION_OF_A_ROW =
+            Pattern.compile("\"source\":\\{\"connector\":\"deltafeed\",\"table\":\"[^\"]+\",\"version\":(\\d+)");
+
     @TempDir
     Path folder;
 
@@ -43,13 +51,32 @@ class ReleasesTest {
             assertThat(rig.once()).isEmpty();
 
             for (Interruption table : tables) {
-                List<String> released = Releases.readLines(table.following(release));
+                List<String> released = withDeletesFirst(Releases.readLines(table.following(release)));
                 assertThat(Releases.withoutGainedFields(
                                 Interruption.describe(rig.read(table.topic()), folder), released))
                         .as(table.name())
                         .isEqualTo(released);
             }
         }
+    }
+
+    /**
+     * The one difference that is meant: a version now sends its deletes first. The version that was interrupted is the
+     * exception, and must end in the release's own order.
+     */
+    private static List<String> withDeletesFirst(List<String> released) {
+        Map<Long, List<String>> versions = new TreeMap<>();
+        long version = 0;
+        for (String record : released) {
+            Matcher source = VERSION_OF_A_ROW.matcher(record);
+            version = source.find() ? Long.parseLong(source.group(1)) : version;
+            versions.computeIfAbsent(version, first -> new ArrayList<>()).add(record);
+        }
+        versions.values().stream()
+                .skip(1)
+                .forEach(records -> records.sort(Comparator.comparing(
+                        record -> !record.endsWith("\tnull") && !record.contains("\"op\":\"d\""))));
+        return versions.values().stream().flatMap(List::stream).toList();
     }
 
     private static void restore(Interruption[] tables, Rig rig) throws Exception {

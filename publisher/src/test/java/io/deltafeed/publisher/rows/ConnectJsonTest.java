@@ -7,6 +7,7 @@ import io.deltafeed.testkit.Corpus;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.List;
@@ -31,7 +32,14 @@ class ConnectJsonTest {
         rows = new RowsRig(folder);
         for (String name : TABLES) {
             Corpus.unpack(name, folder);
-            rows.configure(name, "format", "connect-json", "keys", name.equals("variant") ? List.of() : RowsRig.ID);
+            rows.configure(
+                    name,
+                    "format",
+                    "connect-json",
+                    "nan",
+                    "null",
+                    "keys",
+                    name.equals("variant") ? List.of() : RowsRig.ID);
         }
         assertThat(rows.rig.once()).isEmpty();
     }
@@ -64,8 +72,8 @@ class ConnectJsonTest {
         assertThat(row.get("str")).isEqualTo("é 東京 😀 \"q\" \\ \n\t");
         assertThat(row.getBytes("bin")).containsExactly(0, 0xFF, 0x10);
         assertThat(row.get("day")).isEqualTo(at("2024-02-29T00:00:00Z"));
-        assertThat(row.get("ts")).isEqualTo(at("2024-02-29T12:34:56.123Z"));
-        assertThat(row.get("ntz")).isEqualTo(at("2024-02-29T12:34:56.654Z"));
+        assertThat(row.get("ts")).isEqualTo(micros("2024-02-29T12:34:56.123456Z"));
+        assertThat(row.get("ntz")).isEqualTo(micros("2024-02-29T12:34:56.654321Z"));
         assertThat(row.getStruct("rec").getStruct("b").get("d")).isEqualTo(at("2000-01-01T00:00:00Z"));
         assertThat(row.get("arr")).isEqualTo(Arrays.asList(1, null, 3));
         assertThat(row.<String, Integer>getMap("m")).containsEntry("a", 1).containsEntry("b", null);
@@ -81,7 +89,7 @@ class ConnectJsonTest {
         assertThat(row.get("f64")).isEqualTo(Double.NEGATIVE_INFINITY);
         assertThat(inserted(4).get("f32")).isEqualTo(Float.POSITIVE_INFINITY);
         assertThat(row.get("d9")).isEqualTo(new BigDecimal("-0.01"));
-        assertThat(row.get("ts")).isEqualTo(at("1969-12-31T23:59:59.999Z"));
+        assertThat(row.get("ts")).isEqualTo(micros("1969-12-31T23:59:59.999999Z"));
     }
 
     private static Struct inserted(int id) {
@@ -105,6 +113,10 @@ class ConnectJsonTest {
             return (Struct)
                     converter.toConnectData("topic", json.getBytes(UTF_8)).value();
         }
+    }
+
+    private static long micros(String time) {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.parse(time));
     }
 
     @SuppressWarnings("JavaUtilDate") // Connect's own type.

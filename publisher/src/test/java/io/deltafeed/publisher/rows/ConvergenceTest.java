@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class ConvergenceTest {
-    private static final String NOT_WHOLE = "will not hold the whole table";
+    private static final String NOT_WHOLE = "not whole";
 
     @TempDir
     Path folder;
@@ -63,8 +63,8 @@ class ConvergenceTest {
     @Test
     void aSnapshotEndsByDeletingWhatTheTableHasLostAndNoOtherTablesKeys() {
         new PeopleTable(folder.resolve("other"), 2).append(5);
-        configure("t", Map.of("topic", rig.name + ".both", "partitions", 3));
-        configure("other", Map.of("topic", rig.name + ".both", "partitions", 3, "keys", List.of("note")));
+        configure("t", Map.of("topic", rig.name + ".both", "partitions", 3, "tableInKey", true));
+        configure("other", Map.of("topic", rig.name + ".both", "partitions", 3, "tableInKey", true));
         assertThat(rig.once()).isEmpty();
         List<Long> lost = ids(people.rows());
         IntStream.range(0, 10).forEach(i -> people.change());
@@ -142,14 +142,14 @@ class ConvergenceTest {
     }
 
     @Test
-    void aChangedPolicyIsWarnedOfUntilASnapshotHasDeletedWhatItKeepsBack() {
+    void withoutHealingAChangedPolicyIsNotWholeUntilASnapshotHasDeletedWhatItKeepsBack() {
         configure("t", Map.of("envelope", "flat"));
         Publisher running = rig.start();
         rows.awaitVersion(running, "t", 1);
 
-        configure("t", Map.of("envelope", "flat"))
+        configure("t", Map.of("envelope", "flat", "heal", false))
                 .put("policy", Map.of("where", "age > 20", "exclude", List.of("ssn")));
-        assertThat(rows.warnings()).contains(NOT_WHOLE, "its policy has changed");
+        assertThat(rows.warnings()).contains(NOT_WHOLE, "The policy has changed");
         running.reload(rig.config());
         rows.awaitVersion(running, "t", people.append(20));
         assertThat(log.text()).contains(NOT_WHOLE);
@@ -169,10 +169,10 @@ class ConvergenceTest {
     }
 
     @Test
-    void anotherHashKeyStopsTheRowsUntilASnapshot() {
+    void withoutHealingAnotherHashKeyStopsTheRowsUntilASnapshot() {
         configure("t", Map.of()).put("policy", Map.of("mask", Map.of("id", "hash"), "hashKey", "first"));
         assertThat(rig.once()).isEmpty();
-        configure("t", Map.of()).put("policy", Map.of("mask", Map.of("id", "hash"), "hashKey", "second"));
+        configure("t", Map.of("heal", false)).put("policy", Map.of("mask", Map.of("id", "hash"), "hashKey", "second"));
 
         assertThat(rig.once())
                 .singleElement()
@@ -231,9 +231,9 @@ class ConvergenceTest {
     }
 
     @Test
-    void aLateStartASkipAndRetentionAreWarnedOf() throws Exception {
+    void aLateStartASkipAndRetentionAreNotWhole() throws Exception {
         rig.publish("t", "from", "latest", "rows", Map.of("keys", RowsRig.ID));
-        assertThat(rows.warnings()).contains(NOT_WHOLE, "Set 'from: snapshot'");
+        assertThat(rows.warnings()).contains(NOT_WHOLE, "LATE_START");
         rig.publish("t", "from", 1, "rows", Map.of("keys", RowsRig.ID));
         assertThat(rig.once()).isEmpty();
         assertThat(rows.warnings() + log.text()).as("version 0 has no rows").doesNotContain(NOT_WHOLE);
@@ -244,7 +244,7 @@ class ConvergenceTest {
         assertThat(List.of(rows.warnings(), log.text()))
                 .allMatch(
                         text -> text.contains(
-                                "a move has skipped versions. To mend that, run: deltafeed checkpoint move s.d.t --to snapshot"));
+                                "A move has skipped versions. To mend that, run: deltafeed checkpoint move s.d.t --to snapshot"));
 
         try (Admin admin = rig.admin()) {
             AlterConfigOp expire =
@@ -254,7 +254,7 @@ class ConvergenceTest {
                     .all()
                     .get();
         }
-        await().untilAsserted(() -> assertThat(rows.warnings()).contains(NOT_WHOLE + " for longer than its retention"));
+        await().untilAsserted(() -> assertThat(rows.warnings()).contains(NOT_WHOLE, "its retention deletes rows"));
     }
 
     private Map<String, Object> configure(String table, Map<String, Object> settings) {

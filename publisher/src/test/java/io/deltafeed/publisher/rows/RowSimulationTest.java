@@ -97,7 +97,10 @@ class RowSimulationTest {
                 new SimulatedRows(lake.resolve("keyed"), 5 * index, "rows: {keys: [id]}", false),
                 new SimulatedRows(lake.resolve("files"), 5 * index + 1, "feed: files, rows: {keys: [id]}", false),
                 new SimulatedRows(
-                        lake.resolve("repeated"), 5 * index + 2, "feed: files, rows: {keys: [region]}", false),
+                        lake.resolve("repeated"),
+                        5 * index + 2,
+                        "feed: files, rows: {keys: [region], duplicateKeys: allow}",
+                        false),
                 new SimulatedRows(lake.resolve("unkeyed"), 5 * index + 3, "rows: {}", false),
                 new SimulatedRows(lake.resolve("snapshot"), 5 * index + 4, "rows: {keys: [id]}", true));
     }

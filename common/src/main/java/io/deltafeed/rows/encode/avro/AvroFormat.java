@@ -54,11 +54,6 @@ public final class AvroFormat implements RowFormat {
         return new AvroKeys(shape, schemas, ids);
     }
 
-    @Override
-    public boolean keysCarryTypes() {
-        return true;
-    }
-
     private Envelope debezium(RowShape shape) {
         byte[] header = header(SchemaIds.Role.VALUE, schemas.envelope(shape.row()));
         SourceFields source = new SourceFields(table, shape.isKeyed());

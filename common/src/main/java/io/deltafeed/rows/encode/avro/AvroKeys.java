@@ -78,6 +78,9 @@ final class AvroKeys implements RowFormat.KeyReader {
                 .map(text -> new Schema.Parser().parse(text))
                 .filter(schema -> schema.getType() == Schema.Type.RECORD)
                 .filter(schema -> {
+                    if (id == currentId) {
+                        return true;
+                    }
                     List<Field> columns = schema.getFields().stream()
                             .map(field -> rowNames.indexOf(field.name()))
                             .filter(index -> index >= 0)

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads keys of the {@code connect-json} format, each of which starts with its schema. */
 final class ConnectKeys implements RowFormat.KeyReader {
-    private final Struct row;
+    private final RowShape shape;
     private final Function<Struct, byte[]> startOf;
     private final byte[] currentStart;
 
     /** @param startOf gives the text before the payload in a key of those columns */
     ConnectKeys(RowShape shape, Function<Struct, byte[]> startOf) {
-        this.row = shape.row();
+        this.shape = shape;
         this.startOf = startOf;
         this.currentStart = startOf.apply(shape.key());
     }
@@ -31,9 +31,11 @@ final class ConnectKeys implements RowFormat.KeyReader {
         byte[] start = isCurrent(key)
                 ? currentStart
                 : startOf.apply(new Struct(PlainKeys.parse(key).path("payload").propertyNames().stream()
-                        .flatMap(name -> Stream.ofNullable(row.field(name)))
+                        .flatMap(name -> Stream.ofNullable(shape.row().field(name)))
                         .toList()));
-        return startsWith(key, start) ? Arrays.copyOfRange(key, start.length, key.length - 1) : null;
+        return startsWith(key, start)
+                ? PlainKeys.withoutTable(Arrays.copyOfRange(key, start.length, key.length - 1), shape)
+                : null;
     }
 
     private static boolean startsWith(byte[] key, byte[] start) {

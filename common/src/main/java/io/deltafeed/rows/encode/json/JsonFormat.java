@@ -60,11 +60,6 @@ public final class JsonFormat implements RowFormat {
         return forConnect ? new ConnectKeys(shape, key -> beforePayload(schemas.key(key))) : new PlainKeys(shape);
     }
 
-    @Override
-    public boolean keysCarryTypes() {
-        return forConnect;
-    }
-
     private ValueWriters.ValueWriter object(Struct columns, int[] positions) {
         return writers.object(
                 columns, positions, form.nested() == EventForm.Nested.JSON ? writers::nestedAsText : writers::of);

@@ -1,6 +1,9 @@
 package io.deltafeed.rows.encode.json;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.deltafeed.core.Json;
+import io.deltafeed.core.JsonBytes;
 import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.schema.ColumnType;
@@ -25,13 +28,22 @@ record PlainKeys(RowShape shape) implements RowFormat.KeyReader {
 
     @Override
     public byte @Nullable [] rowOf(byte[] key) {
-        JsonNode columns = parse(key);
+        byte[] row = withoutTable(key, shape);
+        JsonNode columns = parse(row);
         // A column that the row lacks may be one that a policy has come to hide.
         return columns.isObject()
                         && columns.propertyNames().stream()
                                 .allMatch(name -> shape.row().field(name) != null)
-                ? key
+                ? row
                 : null;
+    }
+
+    /** A key's object without the field that {@code tableInKey} adds. It is cut, since parsing would respell numbers. */
+    static byte[] withoutTable(byte[] object, RowShape shape) {
+        int field = new String(object, ISO_8859_1).lastIndexOf(",\"" + RowShape.TABLE_FIELD + "\":");
+        return field < 0 || !shape.hasTableInKey()
+                ? object
+                : new JsonBytes().raw(object, 0, field).raw('}').take();
     }
 
     /** Missing for a key of another format. */
