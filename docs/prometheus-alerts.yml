@@ -11,6 +11,15 @@ groups:
           summary: "{{ $labels.table }} ({{ $labels.part }}) has stopped"
           description: "'deltafeed status' gives the cause and the remedy. Act before retention removes its history."
 
+      - alert: DeltafeedTableNotWhole
+        # Leave out a table of which you want only later changes: deltafeed_publisher_whole{table!="sales.default.clicks"}
+        expr: min by (table) (deltafeed_publisher_whole) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A copy that is made from the rows of {{ $labels.table }} differs from the table"
+          description: "'deltafeed status' gives the reason and the remedy."
+
       - alert: DeltafeedTableRecovered
         # A recovery often comes before the first scrape, so increase() would miss it.
         expr: deltafeed_publisher_recoveries_total > 0 unless deltafeed_publisher_recoveries_total == deltafeed_publisher_recoveries_total offset 1h

@@ -3,6 +3,7 @@ package io.deltafeed.console;
 import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.status.State;
@@ -28,11 +29,12 @@ public final class StatusText {
     public static void print(Overview overview, int runningPublishers, PrintWriter out) {
         TextTable table = new TextTable("TABLE", "STATE", "VERSION", "LATEST", "LAG", "TOPIC", "OWNER");
         Map<Problem, List<FeedStatus.Id>> troubled = new LinkedHashMap<>();
+        Map<Gap, List<FeedStatus.Id>> gaps = new LinkedHashMap<>();
         for (FeedStatus status : overview.tables()) {
             Long version = status.version() == null || status.version() < 0 ? null : status.version();
             table.add(
                     status.id(),
-                    status.state(),
+                    status.state() + (status.gap() == null ? "" : ", not whole"),
                     version,
                     status.latestVersion(),
                     lag(status),
@@ -42,12 +44,16 @@ public final class StatusText {
                 troubled.computeIfAbsent(status.problem(), absent -> new ArrayList<>())
                         .add(status.id());
             }
+            if (status.gap() != null) {
+                gaps.computeIfAbsent(status.gap(), absent -> new ArrayList<>()).add(status.id());
+            }
         }
         table.print(out);
 
         List<String> paragraphs = new ArrayList<>();
         troubled.forEach(
                 (problem, ids) -> paragraphs.add(names(ids) + ": " + problem.code() + ": " + problem.message()));
+        gaps.forEach((gap, ids) -> paragraphs.add(names(ids) + ": not whole: " + gap.code() + ": " + gap.message()));
         overview.notices().forEach(notice -> paragraphs.add(notice.toString()));
         overview.publishers().stream()
                 .filter(publisher -> publisher.rejection() != null)
@@ -82,10 +88,11 @@ public final class StatusText {
         if (worst.isEmpty()) {
             return "No table is published.";
         }
+        long gaps = statuses.stream().filter(status -> status.gap() != null).count();
         return WORST_FIRST.stream()
                 .filter(worst::containsValue)
                 .map(state -> Collections.frequency(worst.values(), state) + " " + state)
-                .collect(joining(", ", worst.size() == 1 ? "1 table: " : worst.size() + " tables: ", "."));
+                .collect(joining(", ", worst.size() == 1 ? "1 table: " : worst.size() + " tables: ", gaps == 0 ? "." : "; " + gaps + " not whole."));
     }
 
     private static String running(Overview overview, int publishers) {

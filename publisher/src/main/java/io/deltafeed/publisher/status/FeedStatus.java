@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param lagKnown false if both lags are 0 only because nobody can tell
  * @param records how many its owner has written; null in {@code deltafeed status}
  * @param owner the name of the publisher that has it now
+ * @param whole whether a consumer that applies the row events gets the table; null for lines, and before the rows have started
+ * @param gap why {@code whole} is false
  */
 public record FeedStatus(
         String table,
@@ -25,7 +27,9 @@ public record FeedStatus(
         boolean lagKnown,
         @Nullable Long records,
         @Nullable Problem problem,
-        @Nullable String owner) {
+        @Nullable String owner,
+        @Nullable Boolean whole,
+        @Nullable Gap gap) {
 
     public record Id(String table, Part part) {
         /** The name that logs and commands show. */
@@ -52,6 +56,7 @@ public record FeedStatus(
         } else {
             state = lagVersions == 0 ? State.CURRENT : State.BEHIND;
         }
+        boolean hasRows = id.part() == Part.ROWS && version != null;
         return new FeedStatus(
                 id.table(),
                 id.part(),
@@ -64,7 +69,9 @@ public record FeedStatus(
                 lagVersions > 0 || state == State.CURRENT,
                 report.records(),
                 problem,
-                owner);
+                owner,
+                hasRows ? report.gap() == null : null,
+                hasRows ? report.gap() : null);
     }
 
     public Id id() {

@@ -29,7 +29,12 @@ public final class PublisherMetrics {
                     FeedStatus::lagKnown,
                     FeedStatus::lagSeconds),
             stateGauge(State.STOPPED, "1 while somebody has to act"),
-            stateGauge(State.RETRYING, "1 while a transient fault is in the way"));
+            stateGauge(State.RETRYING, "1 while a transient fault is in the way"),
+            gauge(
+                    "whole",
+                    "1 while a consumer that applies the row events gets the table",
+                    status -> status.whole() != null,
+                    status -> status.gap() == null ? 1 : 0));
 
     /** @param isKnown false leaves the table's series out, since 0 would pass for good news */
     private record TableGauge(MultiGauge rows, Predicate<FeedStatus> isKnown, ToLongFunction<FeedStatus> value) {}

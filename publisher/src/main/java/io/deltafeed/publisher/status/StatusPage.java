@@ -23,9 +23,10 @@ final class StatusPage {
 
     /**
      * @param rates from {@link StatusBoard#rates}
-     * @param commands those that the problem's message names, for the page to offer for copying
+     * @param problemCommands those that the problem's message names, for the page to offer for copying
+     * @param gapCommands those that the gap's message names
      */
-    private record Feed(FeedStatus status, List<Double> rates, List<String> commands) {}
+    private record Feed(FeedStatus status, List<Double> rates, List<String> problemCommands, List<String> gapCommands) {}
 
     /** @param title short enough for the browser's tab */
     private record Banner(String title, String message) {}
@@ -41,7 +42,7 @@ final class StatusPage {
                 banners(view, status.process().obstacle()),
                 overview.publishers().stream().map(Member::name).toList(),
                 overview.tables().stream()
-                        .map(table -> new Feed(table, status.board().rates(table.id()), commandsFor(table)))
+                        .map(table -> feed(table, status.board().rates(table.id())))
                         .toList()));
     }
 
@@ -69,10 +70,16 @@ final class StatusPage {
         return banners;
     }
 
-    private static List<String> commandsFor(FeedStatus status) {
-        return status.problem() == null
-                ? List.of()
-                : OfferedCommands.in(status.problem().message(), status.table());
+    private static Feed feed(FeedStatus status, List<Double> rates) {
+        return new Feed(
+                status,
+                rates,
+                status.problem() == null
+                        ? List.of()
+                        : OfferedCommands.in(status.problem().message(), status.table()),
+                status.gap() == null
+                        ? List.of()
+                        : OfferedCommands.in(status.gap().message(), status.table()));
     }
 
     private static String resource(String name) {

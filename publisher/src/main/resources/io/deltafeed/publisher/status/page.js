@@ -7,7 +7,7 @@ const QUIET_RATES = Array(60).fill(0);
 // A browser lays out a few hundred rows at once, and takes seconds for thousands.
 const ROWS_PER_STEP = 200;
 const WORST_FIRST = ["stopped", "retrying", "behind", "starting", "current"];
-const TROUBLE = ["stopped", "retrying"];
+const TROUBLE = ["stopped", "retrying", "gap"];
 
 const table = document.getElementById("feeds");
 const filter = document.getElementById("filter");
@@ -73,7 +73,14 @@ function commandLine(command) {
   return line;
 }
 
-function fill(row, {status, rates, commands}) {
+function fillNote(row, note, commands) {
+  row.hidden = !note;
+  setText(row, ".code", note?.code ?? "");
+  setText(row, ".message", note?.message ?? "");
+  setChildren(row.querySelector(".commands"), commands, commandLine);
+}
+
+function fill(row, {status, rates, problemCommands, gapCommands}) {
   row.dataset.state = status.state;
   setText(row, ".name", status.table);
   setText(row, ".part", status.part);
@@ -84,23 +91,23 @@ function fill(row, {status, rates, commands}) {
   setText(row, ".rate", rateFormat.format(rates.at(-1) ?? 0));
   setText(row, ".owner", status.owner ?? "none");
   drawChart(row, rates.length > 0 ? rates : QUIET_RATES);
-  row.querySelector(".problem").hidden = !status.problem;
-  setText(row, ".code", status.problem?.code ?? "");
-  setText(row, ".message", status.problem?.message ?? "");
-  setChildren(row.querySelector(".commands"), commands, commandLine);
+  fillNote(row.querySelector(".problem"), status.problem, problemCommands);
+  fillNote(row.querySelector(".gap"), status.gap, gapCommands);
 }
 
 function matching() {
   const words = filter.value.toLowerCase().split(/\s+/);
   return feeds.filter(({status}) => {
-    const text = [status.table, status.part, status.topic, status.state, status.problem?.code, status.owner].join(" ").toLowerCase();
+    const gap = status.gap && `not whole ${status.gap.code}`;
+    const text = [status.table, status.part, status.topic, status.state, status.problem?.code, gap, status.owner].join(" ").toLowerCase();
     return words.every(word => text.includes(word));
   });
 }
 
 // Only trouble moves a row, because a busy table flickers between current and behind.
 function urgency({status}) {
-  return TROUBLE.includes(status.state) ? TROUBLE.indexOf(status.state) : TROUBLE.length;
+  const rank = TROUBLE.findIndex(trouble => trouble === status.state || (trouble === "gap" && status.gap));
+  return rank < 0 ? TROUBLE.length : rank;
 }
 
 function showRows() {
@@ -130,7 +137,7 @@ function showRows() {
       : `These are the first ${rowLimit} of ${found.length.toLocaleString("en")}, with any trouble at the top.`);
 }
 
-// A table counts once, in the worse of the states of its lines and its rows.
+// A table counts once, in the worse of the states of its lines and its rows. A gap is no state, so it counts apart.
 function tally() {
   const counted = new Set();
   const groups = WORST_FIRST.flatMap(state => {
@@ -138,6 +145,10 @@ function tally() {
     feeds.filter(({status}) => status.state === state).forEach(({status}) => counted.add(status.table));
     return counted.size === before ? [] : [{state, text: `${(counted.size - before).toLocaleString("en")} ${state}`}];
   });
+  const gaps = feeds.filter(({status}) => status.gap).length;
+  if (gaps > 0) {
+    groups.push({state: "gap", text: `${gaps.toLocaleString("en")} not whole`});
+  }
   return {tables: counted.size, groups};
 }
 
@@ -149,7 +160,7 @@ function showHeader(lead, groups, banners) {
     const badge = document.createElement("span");
     badge.dataset.state = group.state;
     badge.textContent = group.text;
-    return at === 1 ? badge : [", ", badge];
+    return at === 1 ? badge : [group.state === "gap" ? "; " : ", ", badge];
   });
   setChildren(document.getElementById("banners"), banners, ({title, message}) => {
     const banner = fromTemplate("banner");

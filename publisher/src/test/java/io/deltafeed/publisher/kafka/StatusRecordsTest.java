@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Member;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.status.Report;
@@ -28,6 +29,27 @@ class StatusRecordsTest {
 
         stored.put(StatusRecords.keyOf(ROWS), null);
         assertThat(stored.reports()).isEmpty();
+    }
+
+    /** The values are what the code of that release wrote. */
+    @Test
+    void theRecordsOfRelease710e6b3StillParse() {
+        stored.put("s.d.t/rows", """
+                {"version":7,"epoch":2,"problem":{"code":"FILE_MISSING","message":"Gone.","passing":false},\
+                "latestVersion":9,"behindSinceMillis":1700000000000,"records":40,"owner":"process-1"}""".getBytes(UTF_8));
+        stored.put("/publisher/m1", """
+                {"id":"process-1","name":"box-1:8081",\
+                "rowsProblem":{"code":"FILE_MISSING","message":"Gone.","passing":false},"rejection":"line 3"}""".getBytes(UTF_8));
+        stored.put("/publisher/m2", """
+                {"id":"process-2","name":"box-2:8081","rowsProblem":null,"rejection":null}""".getBytes(UTF_8));
+
+        Problem gone = new Problem("FILE_MISSING", "Gone.", false);
+        assertThat(stored.reports())
+                .isEqualTo(Map.of(ROWS, new Report(7L, 2, gone, 9L, 1_700_000_000_000L, 40L, "process-1", null)));
+        assertThat(stored.running(Set.of("m1", "m2")))
+                .containsExactly(
+                        new Member("process-1", "box-1:8081", gone, "line 3"),
+                        new Member("process-2", "box-2:8081", null, null));
     }
 
     @Test

@@ -147,6 +147,26 @@ class StatusPageTest {
     }
 
     @Test
+    void rowsThatAreNotWholeShowTheirReasonAndItsRemedy() {
+        own("s.d.whole", Part.ROWS, 1, 1);
+        String command = Remedy.move("s.d.late", "snapshot --only rows");
+        Tracker late = own("s.d.late", Part.ROWS, 9, 9);
+        late.gap(new Gap("LATER_START", "They began at version 7. Run: " + command + "."));
+        browser.get(address);
+
+        awaitText("#summary", "2 tables: 2 current; 1 not whole");
+        assertThat(browser.getTitle()).isEqualTo("1 not whole · deltafeed");
+        assertThat(texts(".name")).containsExactly("s.d.late", "s.d.whole");
+        assertThat(texts(".gap").get(0)).startsWith("Not whole: LATER_START They began at version 7.");
+        assertThat(texts(".gap .command code")).containsExactly(command);
+        type("not whole");
+        assertThat(texts(".name")).containsExactly("s.d.late");
+
+        late.gap(null);
+        awaitText("#summary", "2 tables: 2 current");
+    }
+
+    @Test
     void onAPhoneNothingIsOutOfSight() throws IOException {
         aBusyLake();
         own("s.d." + "a_very_long_name".repeat(8), Part.LINES, 1_234_567, 7_654_321);
@@ -242,7 +262,7 @@ class StatusPageTest {
 
         browser.get(address);
 
-        for (String place : List.of(".name", ".message", "#banners span")) {
+        for (String place : List.of(".name", ".problem .message", "#banners span")) {
             awaitText(place, markup);
         }
         assertThat(find("img")).isEmpty();
