@@ -34,8 +34,9 @@ final class UnityCatalog implements TableCatalog {
     private static final int TABLES_PER_PAGE = 50;
 
     private static final String LOAD_TABLE = "GET /v1/catalogs/{catalog}/schemas/{schema}/tables/{table}";
-    private static final String FILTERED =
-            "has a row filter or a column mask in its catalog, which reading its files would pass over.";
+
+    /** Databricks gives a table's capabilities only on request. The open-source server ignores the parameter. */
+    private static final String WITH_CAPABILITIES = "include_manifest_capabilities=true";
 
     private final UnityHttp http;
 
@@ -49,8 +50,8 @@ final class UnityCatalog implements TableCatalog {
 
     @Override
     public Listing list(CatalogName schema, Predicate<String> wanted) {
-        String path = "/tables?catalog_name=%s&schema_name=%s&max_results=%s"
-                .formatted(encode(schema.catalog()), encode(schema.schema()), TABLES_PER_PAGE);
+        String path = "/tables?catalog_name=%s&schema_name=%s&max_results=%s&%s"
+                .formatted(encode(schema.catalog()), encode(schema.schema()), TABLES_PER_PAGE, WITH_CAPABILITIES);
         Map<String, TableEntry> tables = new HashMap<>();
         Map<String, String> refused = new HashMap<>();
         Set<String> tokens = new HashSet<>();
@@ -66,11 +67,10 @@ final class UnityCatalog implements TableCatalog {
                 if (!wanted.test(table.name()) || table.otherKind().isPresent()) {
                     continue;
                 }
-                if (table.hasRowFilterOrMask()) {
-                    refused.put(table.name(), "It " + FILTERED);
-                } else {
-                    tables.put(table.name(), table.entry(schema.child(table.name())));
-                }
+                table.refusal()
+                        .ifPresentOrElse(
+                                refusal -> refused.put(table.name(), "It " + refusal),
+                                () -> tables.put(table.name(), table.entry(schema.child(table.name()))));
             }
             Listing.requireWithinLimit(tables.size());
             token = page.path("next_page_token").stringValue("");
@@ -83,14 +83,14 @@ final class UnityCatalog implements TableCatalog {
 
     @Override
     public TableEntry find(CatalogName name) {
-        UnityTable table = new UnityTable(http.require(http.get("/tables/" + encode(name.dotted())), name));
+        UnityTable table = new UnityTable(http.require(http.get("/tables/" + encode(name.dotted()) + "?" + WITH_CAPABILITIES), name));
         if (table.name().isEmpty()) {
             throw notUnderstood(name);
         } else if (table.otherKind().isPresent()) {
             throw ErrorCode.TABLE_NOT_FOUND.error(
                     name + " is " + table.otherKind().get() + ", and only Delta tables can be read.");
-        } else if (table.hasRowFilterOrMask()) {
-            throw ErrorCode.CATALOG_DENIED.error(name + " " + FILTERED);
+        } else if (table.refusal().isPresent()) {
+            throw ErrorCode.CATALOG_DENIED.error(name + " " + table.refusal().get());
         }
         return table.entry(name);
     }

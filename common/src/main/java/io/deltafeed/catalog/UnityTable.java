@@ -10,6 +10,8 @@ import tools.jackson.databind.JsonNode;
 
 /** A table as Unity Catalog describes it, in a listing or alone. */
 record UnityTable(JsonNode json) {
+    private static final String OUTSIDE_READ = "HAS_DIRECT_EXTERNAL_ENGINE_READ_SUPPORT";
+
 
     String name() {
         return text("name");
@@ -25,8 +27,31 @@ record UnityTable(JsonNode json) {
         return text("storage_location").isEmpty() ? Optional.of("a table without a location") : Optional.empty();
     }
 
-    /** The catalog's own engines apply these, and reading the files would pass them over. */
-    boolean hasRowFilterOrMask() {
+    /** Why its files may not be read, with whichever credentials. The text goes on from the table's name. */
+    Optional<String> refusal() {
+        if (hasRowFilterOrMask()) {
+            return Optional.of(
+                    "has a row filter or a column mask in its catalog, which reading its files would pass over.");
+        } else if (isOfDatabricks() && !hasCapability(OUTSIDE_READ)) {
+            return Optional.of("is closed to outside engines: its catalog does not give it the capability "
+                    + OUTSIDE_READ
+                    + ". A policy on its schema or catalog may filter or mask it. Share a table without one instead.");
+        }
+        return Optional.empty();
+    }
+
+    /** The open-source server has neither field. The second keeps a table closed if Databricks leaves out the first. */
+    private boolean isOfDatabricks() {
+        return json.hasNonNull("securable_kind_manifest") || json.hasNonNull("metastore_id");
+    }
+
+    private boolean hasCapability(String capability) {
+        return json.at("/securable_kind_manifest/capabilities")
+                .valueStream()
+                .anyMatch(given -> given.stringValue("").equals(capability));
+    }
+
+    private boolean hasRowFilterOrMask() {
         return json.hasNonNull("row_filter")
                 || json.path("columns").valueStream().anyMatch(column -> column.hasNonNull("mask"));
     }

@@ -56,6 +56,9 @@ public final class FakeCatalog implements AutoCloseable {
         /** Null unless it is catalog-managed. */
         public volatile @Nullable Commits commits;
 
+        /** Null for a table of the open-source server. Like Databricks, the fake gives them only on request. */
+        public volatile @Nullable List<String> capabilities;
+
         private Table(String location) {
             this.location = location;
         }
@@ -190,7 +193,7 @@ public final class FakeCatalog implements AutoCloseable {
         } else if (path.startsWith("/tables/")) {
             String name = path.replaceFirst("^/tables/(main\\.sales\\.)?", "");
             Table table = tables.get(name);
-            return table == null ? missing(path.substring("/tables/".length())) : new Reply(200, describe(name, table));
+            return table == null ? missing(path.substring("/tables/".length())) : new Reply(200, describe(name, table, query));
         }
         return switch (call.method() + " " + path) {
             case "GET /tables" -> list(query);
@@ -231,7 +234,7 @@ public final class FakeCatalog implements AutoCloseable {
         ObjectNode answer = JSON.createObjectNode();
         answer.putArray("tables")
                 .addAll(page.stream()
-                        .map(table -> describe(table.getKey(), table.getValue()))
+                        .map(table -> describe(table.getKey(), table.getValue(), query))
                         .toList());
         return new Reply(
                 200,
@@ -240,7 +243,7 @@ public final class FakeCatalog implements AutoCloseable {
                         page.size() < pageSize ? null : page.get(pageSize - 1).getKey()));
     }
 
-    private static ObjectNode describe(String name, Table table) {
+    private static ObjectNode describe(String name, Table table, Map<String, String> query) {
         ObjectNode description = JSON.createObjectNode()
                 .put("name", name)
                 .put("table_id", table.id)
@@ -248,6 +251,13 @@ public final class FakeCatalog implements AutoCloseable {
                 .put("data_source_format", "DELTA")
                 .put("storage_location", table.location)
                 .putPOJO("properties", propertiesOf(table));
+        List<String> capabilities = table.capabilities;
+        if (capabilities != null) {
+            description.put("metastore_id", "a-metastore");
+            if ("true".equals(query.get("include_manifest_capabilities"))) {
+                description.putObject("securable_kind_manifest").putPOJO("capabilities", capabilities);
+            }
+        }
         table.fields.forEach(description::putPOJO);
         return description;
     }
