@@ -23,19 +23,17 @@ public final class PlainSchema {
                 notes.retain("comment");
             }
         }
-        respellStrings(schema);
+        respellTypes(schema);
         return Json.MAPPER.writeValueAsString(schema);
     }
 
-    /** The protocol has neither {@code char} nor {@code varchar}, and Python's client fails on them. */
-    private static void respellStrings(JsonNode fieldOrType) {
+    /** Gives each type the protocol's name. Python's client fails on names that only Spark has, such as {@code char(3)}. */
+    private static void respellTypes(JsonNode fieldOrType) {
         if (fieldOrType instanceof ObjectNode node) {
-            node.path("fields").forEach(PlainSchema::respellStrings);
+            node.path("fields").forEach(PlainSchema::respellTypes);
             for (String key : KEYS_OF_TYPES) {
-                if (Schemas.isBoundedString(node.path(key).stringValue(""))) {
-                    node.put(key, "string");
-                }
-                respellStrings(node.path(key));
+                node.path(key).stringValueOpt().ifPresent(name -> node.put(key, Schemas.named(name).sqlName()));
+                respellTypes(node.path(key));
             }
         }
     }

@@ -26,9 +26,14 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Reads a table's columns from its metadata, with column mapping and partitioning resolved. */
 public final class Schemas {
-    private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*(\\d{1,2})\\s*,\\s*(\\d{1,2})\\s*\\)");
+    private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*0*(\\d{1,2})\\s*,\\s*0*(\\d{1,2})\\s*\\)");
 
-    private static final Pattern BOUNDED_STRING = Pattern.compile("(?i)(var)?char\\(\\s*\\d+\\s*\\)");
+    private static final Pattern STRING_OF_SPARK =
+            Pattern.compile("(?i)(var)?char\\(\\s*\\d+\\s*\\)|string\\s+collate\\s+\\w+");
+
+    /** The other names that Spark's parser takes for types of the protocol. */
+    private static final Map<String, ColumnType> NAMES_OF_SPARK =
+            Map.of("decimal", new Decimal(10, 0), "timestamp_ltz", Scalar.TIMESTAMP, "null", Scalar.VOID);
 
     private Schemas() {}
 
@@ -94,11 +99,6 @@ public final class Schemas {
             }
             throw corrupt(e);
         }
-    }
-
-    /** Whether it is {@code char(n)} or {@code varchar(n)}, which the protocol spells {@code string}. */
-    public static boolean isBoundedString(String typeName) {
-        return BOUNDED_STRING.matcher(typeName).matches();
     }
 
     private static DeltafeedException corrupt(JacksonException e) {
@@ -182,18 +182,19 @@ public final class Schemas {
         };
     }
 
-    private static ColumnType named(String name) {
+    /** The type that a name stands for, as Spark reads it. */
+    static ColumnType named(String name) {
         for (Scalar scalar : Scalar.values()) {
             if (scalar.name().equalsIgnoreCase(name)) {
                 return scalar;
             }
         }
-        if (isBoundedString(name)) {
+        if (STRING_OF_SPARK.matcher(name).matches()) {
             return Scalar.STRING;
         }
         Matcher decimal = DECIMAL.matcher(name);
         return decimal.matches()
                 ? new Decimal(Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)))
-                : new Unknown(name);
+                : NAMES_OF_SPARK.getOrDefault(name, new Unknown(name));
     }
 }
