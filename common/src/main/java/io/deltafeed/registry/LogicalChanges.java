@@ -1,6 +1,8 @@
 package io.deltafeed.registry;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -9,33 +11,41 @@ import org.apache.avro.Schema;
 final class LogicalChanges {
     private LogicalChanges() {}
 
-    /** Describes the first such change from one schema to the next. */
-    static Optional<String> between(Schema earlier, Schema later) {
-        return between(earlier, later, "");
+    /**
+     * Describes the first such change. Each field is compared with the newest schema that has it: records from before a
+     * field was dropped are still in the topic, and a change that the operator has registered stays accepted.
+     */
+    static Optional<String> between(List<Schema> newestFirst, Schema later) {
+        return between(newestFirst.stream(), later, "");
     }
 
-    private static Optional<String> between(Schema earlierOrNull, Schema laterOrNull, String path) {
-        Schema earlier = withoutNull(earlierOrNull);
+    private static Optional<String> between(Stream<Schema> newestFirst, Schema laterOrNull, String path) {
+        List<Schema> earlier = newestFirst.map(LogicalChanges::withoutNull).toList();
         Schema later = withoutNull(laterOrNull);
-        if (!meaning(earlier).equals(meaning(later))) {
-            return Optional.of("%s changes from %s to %s".formatted(path, describe(earlier), describe(later)));
-        } else if (earlier.getType() != later.getType()) {
-            return Optional.empty();
+        if (!earlier.isEmpty() && !meaning(earlier.get(0)).equals(meaning(later))) {
+            return Optional.of("%s changes from %s to %s".formatted(path, describe(earlier.get(0)), describe(later)));
         }
+        List<Schema> alike =
+                earlier.stream().filter(schema -> schema.getType() == later.getType()).toList();
         return switch (later.getType()) {
             case RECORD ->
                 later.getFields().stream()
-                        .filter(field -> earlier.getField(field.name()) != null)
                         .flatMap(field -> between(
-                                earlier.getField(field.name()).schema(),
+                                typesOf(field.name(), alike),
                                 field.schema(),
                                 path.isEmpty() ? field.name() : path + "." + field.name())
                                 .stream())
                         .findFirst();
-            case ARRAY -> between(earlier.getElementType(), later.getElementType(), path);
-            case MAP -> between(earlier.getValueType(), later.getValueType(), path);
+            case ARRAY -> between(alike.stream().map(Schema::getElementType), later.getElementType(), path);
+            case MAP -> between(alike.stream().map(Schema::getValueType), later.getValueType(), path);
             default -> Optional.empty();
         };
+    }
+
+    private static Stream<Schema> typesOf(String field, List<Schema> records) {
+        return records.stream()
+                .flatMap(record -> Stream.ofNullable(record.getField(field)))
+                .map(Schema.Field::schema);
     }
 
     private static Schema withoutNull(Schema schema) {

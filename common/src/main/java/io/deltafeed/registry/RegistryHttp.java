@@ -41,11 +41,13 @@ final class RegistryHttp {
         }
         Answer answer = remote.send(request);
         int status = answer.status();
+        boolean isList = status == 200 && answer.body().isArray();
         if (status == 401 || status == 403) {
             throw ErrorCode.REGISTRY_DENIED.error(
                     "The schema registry at %s refuses the login, or what it may do, with HTTP %d. Correct the login under schemaRegistry."
                             .formatted(config.url(), status));
         } else if (!answer.isOk()
+                && !isList
                 && !(ABOUT_THE_SCHEMA.contains(status) && answer.body().has("error_code"))) {
             throw notARegistry(status);
         }

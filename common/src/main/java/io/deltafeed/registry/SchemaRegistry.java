@@ -7,6 +7,8 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.remote.Answer;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.apache.avro.Schema;
@@ -97,16 +99,33 @@ public final class SchemaRegistry {
                     "The subject " + wanted.subject() + " does not have the table's schema, and autoRegister is false."
                             + " Register the schema that 'deltafeed schema' prints.");
         }
-        Optional<String> latest = avroIn(http.send("/subjects/" + wanted.subject() + "/versions/latest", null));
-        latest.flatMap(earlier -> LogicalChanges.between(
-                        new Schema.Parser().parse(earlier), new Schema.Parser().parse(wanted.schema())))
+        List<Schema> earlier = schemasOf(wanted.subject());
+        LogicalChanges.between(earlier, new Schema.Parser().parse(wanted.schema()))
                 .ifPresent(change -> {
                     throw ErrorCode.SCHEMA_REFUSED.error(
                             "In the subject " + wanted.subject() + ", " + change
                                     + ", so a consumer would misread old records under the new schema. " + NEW_TOPIC
                                     + " If each consumer reads a record with the schema that wrote it, you can instead register what 'deltafeed schema' prints.");
                 });
-        return latest.isPresent();
+        return !earlier.isEmpty();
+    }
+
+    /** The subject's Avro schemas, newest first. */
+    private List<Schema> schemasOf(String subject) {
+        String versions = "/subjects/" + subject + "/versions";
+        Answer listed = http.send(versions, null);
+        if (listed.status() == 404) {
+            return List.of();
+        } else if (!listed.body().isArray() || !listed.body().valueStream().allMatch(JsonNode::isInt)) {
+            throw http.notARegistry(listed.status());
+        }
+        return listed.body()
+                .valueStream()
+                .map(JsonNode::intValue)
+                .sorted(Comparator.reverseOrder())
+                .flatMap(version -> avroIn(http.send(versions + "/" + version, null)).stream())
+                .map(schema -> new Schema.Parser().parse(schema))
+                .toList();
     }
 
     private int idIn(Answer answer, Registered wanted) {

@@ -1,5 +1,6 @@
 package io.deltafeed.registry;
 
+import static io.deltafeed.registry.SchemaIds.Role.VALUE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
@@ -101,12 +103,51 @@ class SchemaRegistryTest {
         assertFails(() -> idFrom(url, ""), ErrorCode.REGISTRY_UNAVAILABLE, "no connection");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        %s                                                                | price
+        {"type":"array","items":%s}                                       | price
+        {"type":"map","values":%s}                                        | price
+        {"type":"record","name":"Inner","fields":[{"name":"x","type":%s}]} | price.x
+        """)
+    void aFieldThatComesBackWithAnotherMeaningIsRefusedUntilTheOperatorRegistersIt(String shape, String path)
+            throws IOException {
+        String decimal = "{\"type\":\"bytes\",\"logicalType\":\"decimal\",\"precision\":9,\"scale\":%s}";
+        String price = field("price", shape.formatted(decimal));
+        String note = field("note", SCHEMA);
+        try (FakeRegistry server = new FakeRegistry(null)) {
+            SchemaRegistry registry = new SchemaRegistry(Config.parse("schemaRegistry: {url: '" + server.url() + "'}")
+                    .schemaRegistry()
+                    .orElseThrow());
+            SchemaIds ids = registry.idsOf("t");
+            assertThat(Stream.of(record(price.formatted(1)), record(), record(note)).map(schema -> ids.idOf(VALUE, schema)))
+                    .containsExactly(1, 2, 3);
+
+            String rescaled = record(price.formatted(3));
+            String change = path + " changes from a decimal of scale 1 to a decimal of scale 3";
+            assertFails(() -> registry.tryOut("t-value", rescaled), ErrorCode.SCHEMA_REFUSED, change);
+            assertFails(() -> ids.idOf(VALUE, rescaled), ErrorCode.SCHEMA_REFUSED, change);
+            assertThat(ids.idOf(VALUE, record(note, price.formatted(1)))).isEqualTo(4);
+
+            server.register("t-value", rescaled);
+            assertThat(ids.idOf(VALUE, record(note, price.formatted(3)))).isEqualTo(6);
+        }
+    }
+
+    private static String field(String name, String type) {
+        return "{\"name\":\"" + name + "\",\"type\":[\"null\"," + type + "],\"default\":null}";
+    }
+
+    private static String record(String... fields) {
+        return "{\"type\":\"record\",\"name\":\"Value\",\"fields\":[" + String.join(",", fields) + "]}";
+    }
+
     private static int idFrom(String url, String settings) {
         RegistryConfig config = Config.parse("schemaRegistry: {url: '" + url + "/', " + settings + "}")
                 .schemaRegistry()
                 .orElseThrow();
         assertThat(config.toString()).doesNotContain("hunter", "bWU6");
-        return new SchemaRegistry(config).idsOf("t").idOf(SchemaIds.Role.VALUE, SCHEMA);
+        return new SchemaRegistry(config).idsOf("t").idOf(VALUE, SCHEMA);
     }
 
     private static void assertFails(Runnable call, ErrorCode code, String words) {

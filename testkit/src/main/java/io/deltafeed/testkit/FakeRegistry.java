@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
@@ -78,6 +79,8 @@ public final class FakeRegistry implements AutoCloseable {
             send(exchange, 200, Map.of("is_compatible", refuseNewWith == 0));
         } else if (path[0].equals("schemas") && Integer.parseInt(path[2]) <= schemas.size()) {
             send(exchange, 200, Map.of("schema", schemas.get(Integer.parseInt(path[2]) - 1)));
+        } else if (path.length == 3 && exchange.getRequestMethod().equals("GET")) {
+            listVersions(exchange, versions.size());
         } else if (path[0].equals("subjects") && path.length == 3 && refuseNewWith != 0) {
             fail(exchange, refuseNewWith);
         } else if (path[0].equals("subjects") && path.length == 3) {
@@ -85,9 +88,18 @@ public final class FakeRegistry implements AutoCloseable {
         } else if (path.length == 2 && versions.contains(schema)) {
             send(exchange, 200, Map.of("id", schemas.indexOf(schema) + 1));
         } else if (path.length == 4 && !versions.isEmpty()) {
-            send(exchange, 200, Map.of("schema", versions.get(versions.size() - 1)));
+            int version = path[3].equals("latest") ? versions.size() : Integer.parseInt(path[3]);
+            send(exchange, 200, Map.of("schema", versions.get(version - 1)));
         } else {
             fail(exchange, 404);
+        }
+    }
+
+    private static void listVersions(HttpExchange exchange, int count) throws IOException {
+        if (count == 0) {
+            fail(exchange, 404);
+        } else {
+            send(exchange, 200, IntStream.rangeClosed(1, count).toArray());
         }
     }
 
@@ -95,7 +107,7 @@ public final class FakeRegistry implements AutoCloseable {
         send(exchange, status, Map.of("error_code", status, "message", "the reason of the registry"));
     }
 
-    private static void send(HttpExchange exchange, int status, Map<String, ?> body) throws IOException {
+    private static void send(HttpExchange exchange, int status, Object body) throws IOException {
         byte[] bytes = JsonMapper.shared().writeValueAsBytes(body);
         exchange.getResponseHeaders().set("Connection", "close");
         exchange.sendResponseHeaders(status, bytes.length);

@@ -7,6 +7,7 @@ import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.testkit.FakeRegistry;
+import io.deltafeed.testkit.KeyChanges;
 import io.deltafeed.testkit.RandomTable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,6 +17,26 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RegistryFaultsTest {
+    @Test
+    void aDecimalThatComesBackWithAnotherScaleStopsTheRows(@TempDir Path folder) throws IOException {
+        String table = "readded-logical-type";
+        KeyChanges.unpack(table, folder);
+        try (FakeRegistry registry = new FakeRegistry(null);
+                Rig rig = new Rig(folder)) {
+            rig.top.put("schemaRegistry", Map.of("url", registry.url()));
+            rig.publish(table, "lines", false, "from", 0, "rows", Map.of("keys", RowsRig.ID, "format", "avro"));
+
+            assertThat(rig.once()).singleElement().satisfies(stopped -> {
+                assertThat(stopped.problem().code()).isEqualTo("SCHEMA_REFUSED");
+                assertThat(stopped.problem().message())
+                        .contains("price changes from a decimal of scale 1 to a decimal of scale 3");
+            });
+            assertThat(registry.versionsOf(rig.topic(table) + ".rows-value"))
+                    .hasSize(2)
+                    .noneMatch(schema -> schema.contains("\"scale\":3"));
+        }
+    }
+
     @Test
     void anAbsentRegistryIsRetriedAndARefusalStopsItsTableAlone(@TempDir Path folder) throws IOException {
         try (FakeRegistry registry = new FakeRegistry(null);
