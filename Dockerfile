@@ -16,6 +16,8 @@ COPY --chmod=755 docker/healthcheck /usr/local/bin/
 ENV LC_ALL=C.UTF-8 MALLOC_ARENA_MAX=2
 # An archive of parsed classes shortens a start. The image also works without one, so a failure here is only reported.
 RUN java -cp /opt/deltafeed/deltafeed.jar io.deltafeed.archive.ClassArchive /opt/deltafeed/classes.jsa || true
+# A container's loopback cannot be reached from outside it. publisher.host in the file wins over this.
+ENV DELTAFEED_PUBLISHER_HOST=0.0.0.0
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001
 WORKDIR /etc/deltafeed

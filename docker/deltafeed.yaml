@@ -17,6 +17,7 @@ kafka:
   bootstrap.servers: kafka:19092
 
 publisher:
+  host: 0.0.0.0
   port: 8081
 
 shares:

@@ -58,7 +58,15 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has rejected its configuration file"
-          description: "No change in the file has taken effect, so a revoked token still works. 'deltafeed check' gives the line."
+          description: "Only changes that take access away have taken effect. 'deltafeed check' gives the line."
+
+      - alert: DeltafeedRestartPending
+        expr: deltafeed_configuration_restart_pending == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has a changed setting that waits for a restart"
+          description: "Its log names the setting. Restart it, or undo the change before a restart applies it unplanned."
 
       - alert: DeltafeedNothingPublished
         expr: absent(deltafeed_publisher_ready == 1)

@@ -2,6 +2,7 @@ package io.deltafeed.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltafeed.config.Config;
 import io.deltafeed.config.StartFrom;
 import io.deltafeed.console.Printable;
 import io.deltafeed.console.Terminal;
@@ -9,9 +10,9 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.admin.Move;
 import io.deltafeed.publisher.admin.Mover;
 import io.deltafeed.publisher.admin.PublisherAdmin;
+import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.publisher.status.Part;
 import java.io.Console;
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -138,27 +140,31 @@ final class CheckpointCommand {
 
         @Override
         public Integer call() {
-            PrintWriter out = command.commandLine().getOut();
-            try (PublisherAdmin admin = new PublisherAdmin(config.load())) {
+            return config.use(this::change);
+        }
+
+        private int change(Config loaded, OfferedCommands commands) {
+            Consumer<String> out = line -> command.commandLine().getOut().println(Printable.line(commands.complete(line)));
+            try (PublisherAdmin admin = new PublisherAdmin(loaded)) {
                 Map<Mover, List<String>> previews = preview(admin, out);
                 if (!yes && !agrees(previews.size())) {
-                    out.println("Nothing has changed. To move " + (previews.size() == 1 ? "it" : "them")
+                    out.accept("Nothing has changed. To move " + (previews.size() == 1 ? "it" : "them")
                             + ", run this again with --yes.");
                     return ExitCode.SOFTWARE;
                 }
                 previews.forEach((mover, preview) -> {
                     List<String> effect = mover.apply();
-                    out.println(Printable.line((previews.size() == 1 ? "Moved." : "Moved " + mover.table() + ".")
+                    out.accept((previews.size() == 1 ? "Moved." : "Moved " + mover.table() + ".")
                             + (effect.equals(preview)
                                     ? ""
-                                    : " The table had advanced meanwhile. " + String.join(" ", effect))));
+                                    : " The table had advanced meanwhile. " + String.join(" ", effect)));
                 });
                 return ExitCode.OK;
             }
         }
 
         /** Every table is tried before any is moved, so that a mistake in one name changes nothing. */
-        private Map<Mover, List<String>> preview(PublisherAdmin admin, PrintWriter out) {
+        private Map<Mover, List<String>> preview(PublisherAdmin admin, Consumer<String> out) {
             List<String> names = tables.stream()
                     .map(typed -> admin.table(typed).name())
                     .distinct()
@@ -167,13 +173,13 @@ final class CheckpointCommand {
             Map<Mover, List<String>> previews = new LinkedHashMap<>();
             for (String name : names) {
                 if (names.size() > 1) {
-                    out.println(Printable.line(name));
+                    out.accept(name);
                 }
                 String indent = names.size() > 1 ? "  " : "";
                 Mover mover = admin.prepare(new Move(name, destination(admin, name), parts));
                 List<String> preview = mover.preview();
-                preview.forEach(line -> out.println(indent + Printable.line(line)));
-                mover.warnings().forEach(line -> out.println(indent + "Warning: " + Printable.line(line)));
+                preview.forEach(line -> out.accept(indent + line));
+                mover.warnings().forEach(line -> out.accept(indent + "Warning: " + line));
                 previews.put(mover, preview);
             }
             return previews;

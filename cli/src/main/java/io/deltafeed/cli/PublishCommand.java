@@ -8,6 +8,7 @@ import io.deltafeed.publisher.CatchUp;
 import io.deltafeed.publisher.CatchUp.Progress;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.publisher.status.Problem;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -59,11 +60,15 @@ final class PublishCommand implements Callable<Integer> {
         if (port != null && (port < 0 || port > 65535)) {
             throw new ParameterException(command.commandLine(), "--port must be from 0 to 65535");
         }
-        Config loaded = config.load();
+        return config.use(this::publish);
+    }
+
+    private int publish(Config loaded, OfferedCommands commands) {
         StopSignal stop = StopSignal.listen();
         try (Publisher publisher = Publisher.start(
                 loaded,
-                Objects.requireNonNullElse(port, once ? 0 : loaded.publisher().port()))) {
+                Objects.requireNonNullElse(port, once ? 0 : loaded.publisher().port()),
+ commands)) {
             if (once) {
                 return catchUp(publisher.catchUp(), stop);
             }

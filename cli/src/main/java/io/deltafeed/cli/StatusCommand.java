@@ -1,12 +1,14 @@
 package io.deltafeed.cli;
 
 import io.deltafeed.catalog.Notice;
+import io.deltafeed.config.Config;
 import io.deltafeed.console.StatusText;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Member;
+import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.status.State;
 import java.io.PrintWriter;
@@ -48,10 +50,14 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        return config.use(this::report);
+    }
+
+    private int report(Config loaded, OfferedCommands commands) {
         Overview overview;
         int publishers;
-        try (PublisherAdmin admin = new PublisherAdmin(config.load())) {
-            overview = admin.overview();
+        try (PublisherAdmin admin = new PublisherAdmin(loaded)) {
+            overview = commands.complete(admin.overview());
             publishers = overview.kafkaProblem() == null ? admin.publishers() : 0;
         }
         PrintWriter out = command.commandLine().getOut();

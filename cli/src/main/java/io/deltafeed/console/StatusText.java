@@ -59,6 +59,9 @@ public final class StatusText {
                 .filter(publisher -> publisher.rejection() != null)
                 .forEach(publisher -> paragraphs.add("Configuration rejected: " + publisher.name()
                         + " goes on with its earlier configuration. " + publisher.rejection()));
+        overview.publishers().stream()
+                .flatMap(publisher -> publisher.restartNotice().stream())
+                .forEach(notice -> paragraphs.add("Restart pending: " + notice));
         paragraphs.add(summary(overview.tables()) + " " + running(overview, runningPublishers));
         for (String paragraph : paragraphs) {
             out.println();

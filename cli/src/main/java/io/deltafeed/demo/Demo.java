@@ -4,11 +4,13 @@ import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
+import io.deltafeed.console.CommandsInLog;
 import io.deltafeed.console.FileErrors;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.SigningKey;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.sample.LocalSampleFolder;
@@ -58,7 +60,9 @@ public final class Demo implements AutoCloseable {
         brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
         configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
-        publisher = own(Publisher.start(config));
+        OfferedCommands commands = new OfferedCommands(config, configFile);
+        own(CommandsInLog.completeWith(commands));
+        publisher = own(Publisher.start(config, config.publisher().port(), commands));
         QueryService service = own(QueryService.start(config));
         own(ConfigReloader.watch(
                 configFile,

@@ -1,6 +1,7 @@
 package io.deltafeed.setup;
 
 import io.deltafeed.config.TableConfig;
+import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.setup.Finding.Verdict;
 import java.util.Comparator;
 import java.util.List;
@@ -27,6 +28,13 @@ public record CheckReport(
                 findings.stream()
                         .sorted(Comparator.comparing(Finding::verdict).reversed())
                         .toList());
+    }
+
+    public CheckReport completedBy(OfferedCommands commands) {
+        List<Finding> completed = findings.stream()
+                .map(found -> new Finding(found.verdict(), found.subject(), found.code(), commands.complete(found.text())))
+                .toList();
+        return new CheckReport(tables, shared, published, failures, warnings, completed);
     }
 
     public String summary() {

@@ -26,7 +26,7 @@ final class ConfigParser {
 
         ServerConfig server = ServerParser.parse(root);
         Optional<Secret> signingKey = root.get("signingKey").optional(Setting::secret);
-        PublisherConfig publisher = PublisherParser.parse(root.get("publisher"), server.host());
+        PublisherConfig publisher = PublisherParser.parse(root.get("publisher"));
         Optional<RegistryConfig> registry = root.get("schemaRegistry").optional(RegistryParser::parse);
         Optional<UnityCatalogConfig> catalog = root.get("unityCatalog").optional(UnityCatalogParser::parse);
         TableParser tables =

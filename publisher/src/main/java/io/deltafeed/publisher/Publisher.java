@@ -4,7 +4,6 @@ import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.DiscoveryConfig;
-import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.admin.StatusReader;
@@ -13,6 +12,7 @@ import io.deltafeed.publisher.kafka.StatusExchange;
 import io.deltafeed.publisher.lines.LinePublisher;
 import io.deltafeed.publisher.rows.RowPublisher;
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.publisher.status.ProcessStatus;
 import io.deltafeed.publisher.status.PublisherMetrics;
 import io.deltafeed.publisher.status.StatusBoard;
@@ -36,6 +36,7 @@ public final class Publisher implements AutoCloseable {
     /** The cache bridges from finding a table's start to its lines, and from those to its row events. */
     private static final long CACHE_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 4, 256 << 20);
 
+    private final StartSettings startSettings;
     private final Cluster cluster;
     private final ProcessFacts facts;
     private final ProcessStatus status;
@@ -48,14 +49,13 @@ public final class Publisher implements AutoCloseable {
     private final Lake lake;
     private @Nullable StatusServer statusServer;
     private volatile Map<String, PublishedTable> tables = Map.of();
-    private Config config;
 
     // Used only by runTables, which the lake calls on one thread at a time.
     private List<Object> commonToTables = List.of();
     private Optional<SchemaRegistry> registry = Optional.empty();
 
     private Publisher(Config config, int statusPort) {
-        this.config = config;
+        this.startSettings = new StartSettings(config);
         this.cluster = new Cluster(config);
         this.stores = new Stores(config.storageSettings());
         this.lake = new Lake(stores, logs, Clock.systemUTC(), this::runTables);
@@ -71,11 +71,15 @@ public final class Publisher implements AutoCloseable {
 
     /** Returns at once. If Kafka is away, it says so in the log and keeps trying. */
     public static Publisher start(Config config) {
-        return start(config, config.publisher().port());
+        return start(config, config.publisher().port(), new OfferedCommands(config, null));
     }
 
-    /** Starts with another status port than {@code publisher.port}. With 0, there is no status server. */
-    public static Publisher start(Config config, int statusPort) {
+    /**
+     * Starts for a command that knows the configuration's file.
+     *
+     * @param statusPort takes the place of {@code publisher.port}; with 0, there is no status server
+     */
+    public static Publisher start(Config config, int statusPort, OfferedCommands commands) {
         if (config.tables().stream().noneMatch(table -> table.publish().isPresent())
                 && config.discoveries().stream().noneMatch(DiscoveryConfig::publishes)) {
             throw ErrorCode.INVALID_CONFIGURATION.error(
@@ -83,7 +87,7 @@ public final class Publisher implements AutoCloseable {
         }
         Publisher publisher = new Publisher(config, statusPort);
         try {
-            publisher.begin(statusPort);
+            publisher.begin(config, statusPort, commands);
             return publisher;
         } catch (RuntimeException e) {
             publisher.close();
@@ -93,11 +97,11 @@ public final class Publisher implements AutoCloseable {
 
     /** Adds, changes and removes tables. The others go on undisturbed, unless the settings of storage or the registry have changed. */
     public synchronized void reload(Config changed) {
-        if (!needingRestart(changed).equals(needingRestart(config))) {
-            LOG.warn(
-                    "Changes under 'kafka' and 'publisher', pollIntervalMs and listIntervalSeconds aside, take effect at the next start");
+        List<String> pending = startSettings.changedIn(changed);
+        if (!pending.isEmpty() && !pending.equals(status.restartPending())) {
+            LOG.warn("A restart is waiting: the changes of {} take effect only then", String.join(", ", pending));
         }
-        config = changed;
+        status.setRestartPending(pending);
         lake.follow(PublishedTable.relevantPartOf(changed));
         // The change may have mended what stopped a table.
         lines.wakeAll();
@@ -149,10 +153,10 @@ public final class Publisher implements AutoCloseable {
         stores.close();
     }
 
-    private synchronized void begin(int statusPort) {
+    private synchronized void begin(Config config, int statusPort, OfferedCommands commands) {
 
         if (statusPort != 0) {
-            statusServer = new StatusServer(config.publisher().host(), statusPort, status);
+            statusServer = new StatusServer(config.publisher().host(), statusPort, status, commands);
             LOG.info(
                     "Status and metrics are at http://{}:{}/",
                     config.publisher().host(),
@@ -177,8 +181,9 @@ public final class Publisher implements AutoCloseable {
         }
 
         Map<String, PublishedTable> wanted = new LinkedHashMap<>();
-        for (PublishedTable table : PublishedTable.allOf(inventory, registry)) {
-            PublishedTable running = tables.get(table.name());
+        for (PublishedTable configured : PublishedTable.allOf(inventory, registry)) {
+            PublishedTable running = tables.get(configured.name());
+            PublishedTable table = startSettings.applyTo(configured, now, running);
             wanted.put(table.name(), !renewAll && table.equals(running) ? running : table);
         }
         tables = Map.copyOf(wanted);
@@ -192,16 +197,5 @@ public final class Publisher implements AutoCloseable {
                 config.schemaRegistry(),
                 config.publisher().pollInterval(),
                 config.publisher().listInterval());
-    }
-
-    private static List<Object> needingRestart(Config config) {
-        PublisherConfig publisher = config.publisher();
-        return List.of(
-                config.kafka(),
-                publisher.name(),
-                publisher.host(),
-                publisher.port(),
-                publisher.checkpointPartitions(),
-                publisher.replicationFactor());
     }
 }

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,11 +8,15 @@ import io.deltafeed.broker.Loopback;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.testkit.TestLog;
+import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,6 +67,33 @@ class StatusServerTest {
                         "deltafeed_publisher_transactions_total{" + labels + " 1.0",
                         "deltafeed_publisher_stops_total{code=\"LOG_CORRUPT\"," + labels + " 1.0")
                 .containsPattern("deltafeed_storage_calls_total\\{kind=\"list\"} [1-9]");
+    }
+
+    @Test
+    void itStaysOnLoopbackAndAnswersOnlyToLoopbackNames() throws IOException {
+        rig.create("t");
+        rig.top.putAll(Map.of("host", "0.0.0.0", "authorization", Map.of("bearerToken", "a-token")));
+        assertThat(rig.config().publisher().host()).isEqualTo("127.0.0.1");
+        rig.start();
+
+        for (String name : List.of("localhost:" + port, "127.0.0.1", "[::1]:8081")) {
+            assertThat(askAs(name, "/status")).startsWith("HTTP/1.1 200").contains("s.d.t");
+        }
+        for (String path : List.of("/status", "/page.json", "/metrics")) {
+            assertThat(askAs("localhost.example.com:" + port, path))
+                    .startsWith("HTTP/1.1 403")
+                    .doesNotContain("s.d.t");
+        }
+    }
+
+    private String askAs(String host, String path) throws IOException {
+        try (Socket socket = new Socket(Loopback.HOST, port)) {
+            socket.getOutputStream()
+                    .write("GET %s HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n\r\n"
+                            .formatted(path, host)
+                            .getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
     }
 
     @Test

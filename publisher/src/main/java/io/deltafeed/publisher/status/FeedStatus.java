@@ -74,6 +74,11 @@ public record FeedStatus(
                 hasRows ? report.gap() : null);
     }
 
+    FeedStatus with(@Nullable Problem otherProblem, @Nullable Gap otherGap) {
+        return new FeedStatus(
+                table, part, topic, state, version, latestVersion, lagVersions, lagSeconds, lagKnown, records, otherProblem, owner, whole, otherGap);
+    }
+
     public Id id() {
         return new Id(table, part);
     }

@@ -1,5 +1,9 @@
 package io.deltafeed.publisher.status;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,9 +13,28 @@ import org.jspecify.annotations.Nullable;
  * @param name its host, and its port or process id
  * @param rowsProblem why it publishes no rows of any table
  * @param rejection why it goes on with an earlier configuration than its file has
+ * @param restartPending the settings that have changed in its file, and take effect only at its next start
  */
 public record Member(
         String id,
         String name,
         @Nullable Problem rowsProblem,
-        @Nullable String rejection) {}
+        @Nullable String rejection,
+        List<String> restartPending) {
+    /** A record of an earlier release lacks the list. */
+    public Member {
+        restartPending = List.copyOf(requireNonNullElse(restartPending, List.of()));
+    }
+
+    /** Says what waits for a restart, if anything does. */
+    public Optional<String> restartNotice() {
+        return restartPending.isEmpty()
+                ? Optional.empty()
+                : Optional.of(name + " keeps its earlier " + String.join(", ", restartPending)
+                        + " until it is restarted. The rest of its file is in use.");
+    }
+
+    Member withRowsProblem(@Nullable Problem problem) {
+        return new Member(id, name, problem, rejection, restartPending);
+    }
+}

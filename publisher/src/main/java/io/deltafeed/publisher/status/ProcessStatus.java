@@ -53,6 +53,10 @@ public final class ProcessStatus {
             Set<FeedStatus.Id> own,
             Set<FeedStatus.Id> ofOthers,
             @Nullable String blindSpot) {
+        View completedBy(OfferedCommands commands) {
+            return new View(commands.complete(overview), own, ofOthers, blindSpot);
+        }
+
         /** This process answers for its own tables, and for those that nobody publishes. */
         List<FeedStatus> answeredFor() {
             return overview.tables().stream()
@@ -77,6 +81,7 @@ public final class ProcessStatus {
     private final Supplier<String> name;
     private volatile Hearsay hearsay = new Hearsay(Map.of(), List.of(), null);
     private volatile @Nullable String rejection;
+    private volatile List<String> restartPending = List.of();
 
     public ProcessStatus(StatusBoard board, Surroundings process, Supplier<String> name) {
         this.board = board;
@@ -87,6 +92,15 @@ public final class ProcessStatus {
     /** Notes why the configuration file is not in use, or with null that it is. */
     public void setRejection(@Nullable String cause) {
         rejection = cause;
+    }
+
+    /** Notes the settings that have changed, and take effect only at the next start. */
+    public void setRestartPending(List<String> settings) {
+        restartPending = List.copyOf(settings);
+    }
+
+    public List<String> restartPending() {
+        return restartPending;
     }
 
     /** Takes what the status topic holds now. One thread at a time. */
@@ -102,7 +116,7 @@ public final class ProcessStatus {
     }
 
     public Member self() {
-        return new Member(board.processId(), name.get(), problemOf(process.rowsFailure()), rejection);
+        return new Member(board.processId(), name.get(), problemOf(process.rowsFailure()), rejection, restartPending);
     }
 
     public View view() {

@@ -35,14 +35,16 @@ final class StatusPage {
 
     private StatusPage() {}
 
-    static String json(ProcessStatus status) {
+    static String json(ProcessStatus status, OfferedCommands commands) {
         ProcessStatus.View view = status.view();
         Overview overview = view.overview();
         return Json.MAPPER.writeValueAsString(new Data(
-                banners(view, status.process().obstacle()),
+                banners(view, status.process().obstacle()).stream()
+                        .map(banner -> new Banner(banner.title(), commands.complete(banner.message())))
+                        .toList(),
                 overview.publishers().stream().map(Member::name).toList(),
                 overview.tables().stream()
-                        .map(table -> feed(table, status.board().rates(table.id())))
+                        .map(table -> feed(table, status.board().rates(table.id()), commands))
                         .toList()));
     }
 
@@ -57,6 +59,7 @@ final class StatusPage {
                         "Configuration rejected",
                         publisher.name() + " goes on with its earlier configuration. " + publisher.rejection()));
             }
+            publisher.restartNotice().ifPresent(notice -> banners.add(new Banner("Restart pending", notice)));
         }
         if (view.blindSpot() != null) {
             banners.add(new Banner(
@@ -70,16 +73,16 @@ final class StatusPage {
         return banners;
     }
 
-    private static Feed feed(FeedStatus status, List<Double> rates) {
+    private static Feed feed(FeedStatus status, List<Double> rates, OfferedCommands commands) {
         return new Feed(
-                status,
+                commands.complete(status),
                 rates,
                 status.problem() == null
                         ? List.of()
-                        : OfferedCommands.in(status.problem().message(), status.table()),
+                        : commands.in(status.problem().message(), status.table()),
                 status.gap() == null
                         ? List.of()
-                        : OfferedCommands.in(status.gap().message(), status.table()));
+                        : commands.in(status.gap().message(), status.table()));
     }
 
     private static String resource(String name) {

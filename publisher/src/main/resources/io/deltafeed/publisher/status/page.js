@@ -204,6 +204,9 @@ async function refresh() {
   }
 }
 
+new ResizeObserver(([{target}]) => {
+  document.documentElement.style.setProperty("--header-height", `${target.getBoundingClientRect().height}px`);
+}).observe(document.querySelector("header"));
 filter.addEventListener("input", () => {
   rowLimit = ROWS_PER_STEP;
   showRows();

@@ -5,11 +5,14 @@ import static org.awaitility.Awaitility.await;
 
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.catalog.Notice;
+import io.deltafeed.config.Config;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.storage.Stores;
+import java.awt.image.BufferedImage;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,11 +20,15 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -29,15 +36,19 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.interactions.Actions;
 
 class StatusPageTest {
-    private static final Member OTHER = new Member("other", "publisher-2:8081", null, null);
+    private static final Member OTHER = new Member("other", "publisher-2:8081", null, null, List.of());
+    private static final String FILE = "/etc/deltafeed/deltafeed.yaml";
     private static ChromeDriver browser;
 
     /** The chart's clock, which starts five minutes ago. */
@@ -73,12 +84,13 @@ class StatusPageTest {
 
     @BeforeEach
     void serve() {
-        server = new StatusServer(Loopback.HOST, port, status);
+        server = new StatusServer(Loopback.HOST, port, status, new OfferedCommands(Config.parse("{}"), Path.of(FILE)));
     }
 
     @AfterEach
     void leave() {
         browser.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+        browser.executeCdpCommand("Emulation.setEmulatedMedia", Map.of("features", List.of()));
         browser.get("about:blank");
         browser.manage().logs().get("browser");
         server.close();
@@ -88,6 +100,10 @@ class StatusPageTest {
     private void aBusyLake() {
         Tracker orders = own("sales.default.orders", Part.LINES, 1204, 1204);
         Tracker rows = own("sales.default.orders", Part.ROWS, 1190, 1204);
+        rows.gap(new Gap(
+                "LATER_START",
+                "The rows began at version 900, so a copy lacks the earlier ones. To send them all, run: "
+                        + Remedy.move("sales.default.orders", "snapshot --only rows")));
         FeedStatus.Id returns = configure("sales.default.returns", Part.LINES);
         Problem lost = Problem.of(
                 ErrorCode.HISTORY_LOST.error(
@@ -112,23 +128,23 @@ class StatusPageTest {
 
         browser.get(address);
 
-        awaitText("#summary", "3 tables: 1 stopped, 1 behind, 1 current");
-        assertThat(texts(".state")).containsExactly("stopped", "current", "behind", "current");
-        assertThat(texts(".version")).containsExactly("17", "1204", "1190", "88");
-        assertThat(texts(".lag")).containsExactly("23 versions, 3 d", "none", "14 versions, 5 min", "none");
-        assertThat(texts(".rate")).containsExactly("0", "25", "12K", "10");
+        awaitText("#summary", "3 tables: 1 stopped, 1 behind, 1 current; 1 not whole");
+        assertThat(texts(".state")).containsExactly("stopped", "behind", "current", "current");
+        assertThat(texts(".version")).containsExactly("17", "1190", "1204", "88");
+        assertThat(texts(".lag")).containsExactly("23 versions, 3 d", "14 versions, 5 min", "none", "none");
+        assertThat(texts(".rate")).containsExactly("0", "12K", "25", "10");
         assertThat(texts(".owner"))
                 .containsExactly("publisher-2:8081", "publisher-1:8081", "publisher-1:8081", "publisher-2:8081");
-        assertThat(find("polyline").get(2).getDomAttribute("points"))
+        assertThat(find("polyline").get(1).getDomAttribute("points"))
                 .startsWith("0,20 ")
                 .contains("29,20 30,0")
                 .endsWith("59,0");
-        assertThat(browser.getTitle()).isEqualTo("1 stopped · deltafeed");
+        assertThat(browser.getTitle()).isEqualTo("1 stopped, 1 not whole · deltafeed");
         assertThat((List<?>) browser.executeScript("return performance.getEntriesByType('resource').map(e => e.name)"))
                 .isNotEmpty()
                 .allMatch(url -> url.toString().startsWith(address));
         assertThat(browser.manage().logs().get("browser")).isEmpty();
-        resize(1240, 570);
+        resize(1240, 660);
         Files.write(Path.of("target/status-page.png"), browser.getScreenshotAs(OutputType.BYTES));
     }
 
@@ -136,14 +152,16 @@ class StatusPageTest {
     void aRemedysCommandCanBeCopied() {
         aBusyLake();
         browser.get(address);
-        awaitText("#summary", "3 tables: 1 stopped, 1 behind, 1 current");
+        awaitText("#summary", "3 tables: 1 stopped, 1 behind, 1 current; 1 not whole");
         String command = "deltafeed checkpoint move sales.default.returns --to ";
-        assertThat(texts(".command code")).containsExactly(command + "snapshot", command + "earliest");
+        String earliest = command + "earliest --config " + FILE;
+        assertThat(texts(".problem .command code")).containsExactly(command + "snapshot --config " + FILE, earliest);
+        assertThat(texts(".problem .message").get(0)).contains(earliest);
 
         find(".command button").get(1).click();
         filter().sendKeys(Keys.chord(Keys.CONTROL, "v"));
 
-        assertThat(filter().getDomProperty("value")).isEqualTo(command + "earliest");
+        assertThat(filter().getDomProperty("value")).isEqualTo(earliest);
     }
 
     @Test
@@ -158,7 +176,7 @@ class StatusPageTest {
         assertThat(browser.getTitle()).isEqualTo("1 not whole · deltafeed");
         assertThat(texts(".name")).containsExactly("s.d.late", "s.d.whole");
         assertThat(texts(".gap").get(0)).startsWith("Not whole: LATER_START They began at version 7.");
-        assertThat(texts(".gap .command code")).containsExactly(command);
+        assertThat(texts(".gap .command code")).containsExactly(command + " --config " + FILE);
         type("not whole");
         assertThat(texts(".name")).containsExactly("s.d.late");
 
@@ -176,7 +194,7 @@ class StatusPageTest {
 
         browser.get(address);
 
-        awaitText("#summary", "4 tables: 1 stopped, 2 behind, 1 current");
+        awaitText("#summary", "4 tables: 1 stopped, 2 behind, 1 current; 1 not whole");
         assertThat((List<?>) browser.executeScript("""
                 return [...document.querySelectorAll('body *')]
                     .filter(e => e.getBoundingClientRect().right > 390 || e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0)
@@ -243,15 +261,73 @@ class StatusPageTest {
                 "#banners", "Configuration rejected: publisher-1:8081 goes on with its earlier configuration. line 3");
         assertThat(browser.getTitle()).startsWith("Configuration rejected");
 
+        status.setRejection(null);
+        status.setRestartPending(List.of("kafka", "publisher.name"));
+        awaitText(
+                "#banners",
+                "Restart pending: publisher-1:8081 keeps its earlier kafka, publisher.name until it is restarted."
+                        + " The rest of its file is in use.");
+
         server.close();
         awaitText("#summary", "State unknown");
         assertThat(texts("#banners").get(0)).contains("has not answered since");
         assertThat(browser.getTitle()).startsWith("No answer");
 
-        status.setRejection(null);
+        status.setRestartPending(List.of());
         serve();
         awaitText("#summary", "1 table: 1 current");
         assertThat(find("#banners *")).isEmpty();
+    }
+
+    @Test
+    void theKeysScrollTheListAtOnceAndAfterAClickOnTheHeader() {
+        IntStream.range(100, 200).forEach(table -> own("s.d.t" + table, Part.LINES, 1, 1));
+        browser.get(address);
+        awaitText("#summary", "100 tables: 100 current");
+        double top = topOf("tbody");
+
+        new Actions(browser).sendKeys(Keys.END).perform();
+        await().until(() -> topOf("footer") < browser.manage().window().getSize().height);
+
+        find("h1").get(0).click();
+        new Actions(browser).sendKeys(Keys.HOME).perform();
+        await().until(() -> topOf("tbody") == top);
+
+        new Actions(browser).sendKeys(Keys.PAGE_DOWN).perform();
+        await().until(() -> topOf("tbody") < -200);
+        assertThat(topOf("th")).isGreaterThan(topOf("#summary")).isLessThan(100);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"light", "dark"})
+    void aStaleListKeepsTheContrastThatTextNeeds(String scheme) throws IOException {
+        aBusyLake();
+        browser.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+        // At this scale the strokes of small letters have pixels of their full colour.
+        browser.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", 1240, "height", 800, "deviceScaleFactor", 2, "mobile", false));
+        browser.get(address);
+        await().until(() -> !find(".topic").isEmpty());
+        server.close();
+        awaitText("#summary", "State unknown");
+
+        Files.write(Path.of("target/status-page-stale-" + scheme + ".png"), browser.getScreenshotAs(OutputType.BYTES));
+        for (String text : List.of(".topic", ".state", ".message", "[data-state=current] .state")) {
+            assertThat(contrastOf(find(text).get(0))).as(text).isGreaterThan(4.5);
+        }
+    }
+
+    /** WCAG's ratio between the lightest and the darkest pixel, of an element that is all grey. */
+    private static double contrastOf(WebElement element) throws IOException {
+        BufferedImage image = ImageIO.read(new ByteArrayInputStream(element.getScreenshotAs(OutputType.BYTES)));
+        DoubleSummaryStatistics luminance = Arrays.stream(
+                        image.getRGB(0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth()))
+                .mapToDouble(pixel -> Math.pow(((pixel >> 8 & 255) / 255.0 + 0.055) / 1.055, 2.4))
+                .summaryStatistics();
+        return (luminance.getMax() + 0.05) / (luminance.getMin() + 0.05);
     }
 
     @Test
