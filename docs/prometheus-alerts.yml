@@ -11,6 +11,15 @@ groups:
           summary: "{{ $labels.table }} ({{ $labels.part }}) has stopped"
           description: "'deltafeed status' gives the cause and the remedy. Act before retention removes its history."
 
+      - alert: DeltafeedTableNotWhole
+        # Leave out a table of which you want only later changes: deltafeed_publisher_whole{table!="sales.default.clicks"}
+        expr: min by (table) (deltafeed_publisher_whole) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A copy that is made from the rows of {{ $labels.table }} differs from the table"
+          description: "'deltafeed status' gives the reason and the remedy."
+
       - alert: DeltafeedTableRecovered
         # A recovery often comes before the first scrape, so increase() would miss it.
         expr: deltafeed_publisher_recoveries_total > 0 unless deltafeed_publisher_recoveries_total == deltafeed_publisher_recoveries_total offset 1h
@@ -49,7 +58,15 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has rejected its configuration file"
-          description: "No change in the file has taken effect, so a revoked token still works. 'deltafeed check' gives the line."
+          description: "Only changes that take access away have taken effect. 'deltafeed check' gives the line."
+
+      - alert: DeltafeedRestartPending
+        expr: deltafeed_configuration_restart_pending == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has a changed setting that waits for a restart"
+          description: "Its log names the setting. Restart it, or undo the change before a restart applies it unplanned."
 
       - alert: DeltafeedNothingPublished
         expr: absent(deltafeed_publisher_ready == 1)

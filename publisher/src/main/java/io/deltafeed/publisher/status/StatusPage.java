@@ -23,9 +23,10 @@ final class StatusPage {
 
     /**
      * @param rates from {@link StatusBoard#rates}
-     * @param commands those that the problem's message names, for the page to offer for copying
+     * @param problemCommands those that the problem's message names, for the page to offer for copying
+     * @param gapCommands those that the gap's message names
      */
-    private record Feed(FeedStatus status, List<Double> rates, List<String> commands) {}
+    private record Feed(FeedStatus status, List<Double> rates, List<String> problemCommands, List<String> gapCommands) {}
 
     /** @param title short enough for the browser's tab */
     private record Banner(String title, String message) {}
@@ -34,14 +35,16 @@ final class StatusPage {
 
     private StatusPage() {}
 
-    static String json(ProcessStatus status) {
+    static String json(ProcessStatus status, OfferedCommands commands) {
         ProcessStatus.View view = status.view();
         Overview overview = view.overview();
         return Json.MAPPER.writeValueAsString(new Data(
-                banners(view, status.process().obstacle()),
+                banners(view, status.process().obstacle()).stream()
+                        .map(banner -> new Banner(banner.title(), commands.complete(banner.message())))
+                        .toList(),
                 overview.publishers().stream().map(Member::name).toList(),
                 overview.tables().stream()
-                        .map(table -> new Feed(table, status.board().rates(table.id()), commandsFor(table)))
+                        .map(table -> feed(table, status.board().rates(table.id()), commands))
                         .toList()));
     }
 
@@ -56,6 +59,7 @@ final class StatusPage {
                         "Configuration rejected",
                         publisher.name() + " goes on with its earlier configuration. " + publisher.rejection()));
             }
+            publisher.restartNotice().ifPresent(notice -> banners.add(new Banner("Restart pending", notice)));
         }
         if (view.blindSpot() != null) {
             banners.add(new Banner(
@@ -69,10 +73,16 @@ final class StatusPage {
         return banners;
     }
 
-    private static List<String> commandsFor(FeedStatus status) {
-        return status.problem() == null
-                ? List.of()
-                : OfferedCommands.in(status.problem().message(), status.table());
+    private static Feed feed(FeedStatus status, List<Double> rates, OfferedCommands commands) {
+        return new Feed(
+                commands.complete(status),
+                rates,
+                status.problem() == null
+                        ? List.of()
+                        : commands.in(status.problem().message(), status.table()),
+                status.gap() == null
+                        ? List.of()
+                        : commands.in(status.gap().message(), status.table()));
     }
 
     private static String resource(String name) {
