@@ -1,5 +1,6 @@
 package io.deltafeed.soak;
 
+import io.deltafeed.publisher.rows.RowTopics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -186,7 +187,23 @@ public final class Deployment implements AutoCloseable {
         }
     }
 
-    /** Compares a table's topic with {@code /changes} from its start, signatures and expiry times aside. */
+    /** As {@link #read}, for a topic that a stopped table may never have created. */
+void readIfPresent(String topic, Consumer<ConsumerRecord<String, String>> handler) {
+    try {
+        read(topic, handler);
+    } catch (DeltafeedException e) {
+        assertThat(e).hasMessageContaining("There is no topic");
+    }
+}
+
+/** How many records the cursors' topic has. */
+long cursorRecords() {
+    long[] count = {0};
+    readIfPresent(new RowTopics(name, 8).cursors(), record -> count[0]++);
+    return count[0];
+}
+
+/** Compares a table's topic with {@code /changes} from its start, signatures and expiry times aside. */
     public Audit audit(String table) throws IOException, InterruptedException {
         Checkpoint checkpoint = checkpoint(table);
         List<UUID> published = new ArrayList<>();

@@ -94,7 +94,12 @@ public final class ShiftingTable {
                 .toList();
     }
 
-    public long append(int count) {
+    /** One of those rows' values as the {@code json} format spells it, which is what a hash is made of. */
+public String textOf(String name, String value) {
+    return name.equals(columns.get(0).name()) && columns.get(0).type().endsWith(",2)") ? value + ".00" : value;
+}
+
+public long append(int count) {
         return commit(
                 Stream.of(add(Stream.generate(() -> row(nextKey++)).limit(count).toList())));
     }
@@ -146,7 +151,13 @@ public final class ShiftingTable {
         return commit(Stream.of(metadata()));
     }
 
-    /** From integer to long, to a decimal, and to a decimal with a fraction. */
+    /** Adds a double that is NaN in each later row. */
+public long addNanColumn(String name) {
+    columns.add(new Column(++highestId, "NaN", name, "double"));
+    return commit(Stream.of(metadata()));
+}
+
+/** From integer to long, to a decimal, and to a decimal with a fraction. */
     public long widenKey() {
         Column key = columns.get(0);
         columns.set(
@@ -265,7 +276,8 @@ public final class ShiftingTable {
                     column.id(),
                     switch (column.firstName()) {
                         case "id" -> String.valueOf(key);
-                        case "region" -> random.nextInt(3) == 0 ? "us" : "eu";
+                        case "NaN" -> "NaN";
+case "region" -> random.nextInt(3) == 0 ? "us" : "eu";
                         default -> column.firstName() + "-" + random.nextInt(Integer.MAX_VALUE);
                     });
         }
@@ -292,7 +304,7 @@ public final class ShiftingTable {
             String value = row.get(column.id());
             if (value != null && column.id() == KEY) {
                 group.append("c" + KEY, Integer.parseInt(value));
-            } else if (value != null) {
+            } else if ("NaN".equals(value)) { group.append("c" + column.id(), Double.NaN); } else if (value != null) {
                 group.append("c" + column.id(), value);
             }
         });
@@ -301,8 +313,7 @@ public final class ShiftingTable {
     private DataFile write(List<Consumer<Group>> groups, String moreFields, List<Map<Integer, String>> rows) {
         String path = "part-" + filesWritten++ + ".parquet";
         String fields = columns.stream()
-                .map(column -> (column.id() == KEY ? "optional int32 c%d;" : "optional binary c%d (STRING);")
-                        .formatted(column.id()))
+                .map(column -> "optional %s c%d;".formatted(column.id() == KEY ? "int32" : column.type().equals("double") ? "double" : "binary", column.id()))
                 .collect(joining());
         return new DataFile(
                 path, TestParquet.write(root.resolve(path), fields + moreFields, settings -> {}, groups), rows);

@@ -92,7 +92,7 @@ public final class Remedy {
 
     private static String startAnew(String table, String only) {
         return "To go on from the table as it is now, run: " + move(table, "snapshot" + only)
-                + ". From the changes that it still has: " + move(table, "earliest" + only);
+                + ". From the oldest version that it still has: " + move(table, "earliest" + only);
     }
 
     /** It moves one part, since rows that are behind their lines would lose more than that version. */

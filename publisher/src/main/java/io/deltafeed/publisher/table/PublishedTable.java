@@ -162,7 +162,6 @@ public record PublishedTable(
     private String feedRemedy(OptionalLong onFrom) {
         return onFrom.isEmpty()
                 ? "Turn it on with ALTER TABLE ... SET TBLPROPERTIES (delta.enableChangeDataFeed = true)."
-                : "To start there, set 'from: " + onFrom.getAsLong() + "' or, if publishing had begun, run: "
-                        + Remedy.move(name(), String.valueOf(onFrom.getAsLong())) + ".";
+                : "To start there, set 'from: earliest' or, if publishing had begun, run: " + Remedy.move(name(), "earliest") + ".";
     }
 }

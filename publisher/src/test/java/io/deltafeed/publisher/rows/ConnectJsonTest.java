@@ -74,7 +74,7 @@ class ConnectJsonTest {
         assertThat(row.get("day")).isEqualTo(at("2024-02-29T00:00:00Z"));
         assertThat(row.get("ts")).isEqualTo(micros("2024-02-29T12:34:56.123456Z"));
         assertThat(row.get("ntz")).isEqualTo(micros("2024-02-29T12:34:56.654321Z"));
-        assertThat(row.getStruct("rec").getStruct("b").get("d")).isEqualTo(at("2000-01-01T00:00:00Z"));
+        assertThat(row.getStruct("rec").getStruct("b").get("d")).isEqualTo(micros("2000-01-01T00:00:00Z"));
         assertThat(row.get("arr")).isEqualTo(Arrays.asList(1, null, 3));
         assertThat(row.<String, Integer>getMap("m")).containsEntry("a", 1).containsEntry("b", null);
         assertThat(row.<Integer, Object>getMap("mm")).containsEntry(1, List.of(new BigDecimal("1.5")));

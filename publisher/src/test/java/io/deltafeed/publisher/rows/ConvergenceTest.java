@@ -108,12 +108,7 @@ class ConvergenceTest {
             rows.move("t", "snapshot");
             assertThat(rig.once()).isEmpty();
 
-            String operations = rows.records("t").stream()
-                    .map(record -> record.value() == null
-                            ? "-"
-                            : payload(json(record.value())).get("op").asString())
-                    .collect(Collectors.joining());
-            assertThat(operations).isEqualTo("c".repeat(60) + "d-".repeat(60) + "r".repeat(60));
+            assertThat(rows.operations("t")).isEqualTo("c".repeat(60) + "d-".repeat(60) + "r".repeat(60));
             assertMirrors(people.rows());
         }
     }
@@ -246,8 +241,8 @@ class ConvergenceTest {
                         text -> text.contains(
                                 "A move has skipped versions. To mend that, run: deltafeed checkpoint move s.d.t --to snapshot"));
 
-        try (Admin admin = rig.admin()) {
-            AlterConfigOp expire =
+        rows.move("t", "snapshot");
+try (Admin admin = rig.admin()) { AlterConfigOp expire =
                     new AlterConfigOp(new ConfigEntry("cleanup.policy", "compact,delete"), AlterConfigOp.OpType.SET);
             admin.incrementalAlterConfigs(
                             Map.of(new ConfigResource(ConfigResource.Type.TOPIC, rows.topic("t")), List.of(expire)))
