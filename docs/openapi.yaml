@@ -210,15 +210,20 @@ paths:
     get:
       operationId: readRows
       summary: Changed rows, or all rows, as events
-      description: It needs a start, or snapshot=true. The table needs rows in its accessModes.
+      description: It needs a start, a cursor or snapshot=true. The table needs rows in its accessModes.
       parameters:
         - $ref: "#/components/parameters/startingVersion"
         - $ref: "#/components/parameters/startingTimestamp"
+        - {name: cursor, in: query, description: The end.cursor of an earlier response, schema: {type: string}}
         - {name: snapshot, in: query, description: Every row of the range's last version, schema: {type: boolean}}
         - $ref: "#/components/parameters/endingVersion"
         - $ref: "#/components/parameters/endingTimestamp"
         - {name: envelope, in: query, schema: {type: string, enum: [debezium, flat], default: debezium}}
         - {name: feed, in: query, description: Where changes are read from, schema: {type: string, enum: [changes, files]}}
+        - name: duplicateKeys
+          in: query
+          description: What happens where different rows have one key
+          schema: {type: string, enum: [stop, allow]}
         - $ref: "#/components/parameters/waitSeconds"
         - {name: maxRows, in: query, description: The events in a page, schema: {type: integer, format: int64, minimum: 1}}
         - $ref: "#/components/parameters/pageToken"
@@ -553,9 +558,11 @@ components:
       properties:
         end:
           type: object
-          minProperties: 1
-          maxProperties: 1
+          required: [cursor]
+          minProperties: 2
+          maxProperties: 2
           additionalProperties: false
           properties:
             nextVersion: {$ref: "#/components/schemas/Version"}
             nextPageToken: {type: string}
+            cursor: {type: string, pattern: "^[A-Za-z0-9_-]+$", description: Where to go on. It does not expire}

@@ -151,7 +151,7 @@ class RowsWithoutKafkaRun {
         HttpResponse<InputStream> response = get(table + "/rows?startingVersion=1");
         try (InputStream body = response.body()) {
             if (response.statusCode() == 200) {
-                assertThat(linesAfterAllEvents(file, body)).containsExactly("{\"end\":{\"nextVersion\":2}}");
+                assertThat(linesAfterAllEvents(file, body)).singleElement().asString().startsWith("{\"end\":{\"nextVersion\":2,");
             }
         }
         return response.statusCode();

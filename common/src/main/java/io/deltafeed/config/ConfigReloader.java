@@ -20,6 +20,9 @@ public final class ConfigReloader implements AutoCloseable {
     /** Both services have a gauge of this name, which is 1 while their file is rejected. */
     public static final String REJECTED_METRIC = "deltafeed.configuration.rejected";
 
+    /** Both services have a gauge of this name, which is 1 while a changed setting waits for a restart. */
+    public static final String RESTART_PENDING_METRIC = "deltafeed.configuration.restart.pending";
+
     private static final Logger LOG = LoggerFactory.getLogger(ConfigReloader.class);
     private static final long POLL_MILLIS = 500;
 

@@ -1,5 +1,7 @@
 package io.deltafeed.config;
 
+import java.util.List;
+
 import java.time.Duration;
 import java.util.Optional;
 
@@ -45,10 +47,23 @@ public record ServerConfig(
         return (tls.isPresent() ? "https://" : "http://") + (name.contains(":") ? "[" + name + "]" : name) + ":" + port;
     }
 
-    /** These settings, except for those that a running listener cannot change. */
+    /**
+     * These settings, except for those that a running listener cannot change. While a new address waits for a restart,
+     * {@code publicUrl} waits too, since it would send clients to that address.
+     */
     public ServerConfig withListenerOf(ServerConfig running) {
         return new ServerConfig(
-                running.host, running.port, running.endpoint, publicUrl, running.tls, queries, running.limits);
+                running.host,
+                running.port,
+                running.endpoint,
+                listenerAddress().equals(running.listenerAddress()) ? publicUrl : running.publicUrl,
+                running.tls,
+                queries,
+                running.limits);
+    }
+
+    private List<Object> listenerAddress() {
+        return List.of(host, port, endpoint, tls.isPresent());
     }
 
     ServerConfig withPort(int port) {

@@ -63,6 +63,7 @@ final class Backend implements AutoCloseable {
     private final Lake lake;
     private volatile @Nullable Catalog catalog;
     private volatile boolean isFileRejected;
+    private volatile boolean isRestartPending;
 
     Backend(Config config, Clock clock) {
         ServerConfig.Limits limits = config.server().limits();
@@ -96,12 +97,16 @@ final class Backend implements AutoCloseable {
         isFileRejected = isRejected;
     }
 
+    void setRestartPending(boolean isPending) {
+        isRestartPending = isPending;
+    }
+
     List<Object> routes() {
         return List.of(
                 monitoring,
                 new ListingRoutes(),
                 new TableRoutes(memory),
-                new QueryRoutes(responses, memory, waiters, cursors),
+                new QueryRoutes(this::catalog, responses, memory, waiters, cursors),
                 rows,
                 new FileRoute(downloads, this::lookFor));
     }
@@ -118,6 +123,7 @@ final class Backend implements AutoCloseable {
     private void measure() {
         Gauge.builder(ConfigReloader.REJECTED_METRIC, () -> isFileRejected ? 1 : 0)
                 .register(meters);
+        Gauge.builder(ConfigReloader.RESTART_PENDING_METRIC, () -> isRestartPending ? 1 : 0).register(meters);
         Gauge.builder("deltafeed.responses.active", responses::used).register(meters);
         Gauge.builder("deltafeed.downloads.active", downloads::used).register(meters);
         Gauge.builder("deltafeed.requests.waiting", waiters::count).register(meters);

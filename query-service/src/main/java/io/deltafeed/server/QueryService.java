@@ -15,15 +15,17 @@ public final class QueryService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(QueryService.class);
     private static final int MIN_SAFE_KEY_LENGTH = 16;
 
-    private final ServerConfig started;
     private final Backend backend;
     private final Listener listener;
 
+    /** The settings in use, with the port as the file gave it. */
+    private ServerConfig running;
+
     private QueryService(Config config, Clock clock) {
-        this.started = config.server();
+        this.running = config.server();
         this.backend = new Backend(config, clock);
         try {
-            this.listener = new Listener(started, backend);
+            this.listener = new Listener(running, backend);
         } catch (RuntimeException e) {
             backend.close();
             throw e;
@@ -55,7 +57,7 @@ public final class QueryService implements AutoCloseable {
     }
 
     /**
-     * Serves new requests from a changed configuration; those under way finish on the old one. Settings of the listener
+     * Serves new requests from a changed configuration; those under way end if it shares less with them. Settings of the listener
      * wait for a restart, but do not hold back the rest, which may revoke a token.
      *
      * @throws io.deltafeed.core.DeltafeedException if it would stop asking for tokens
@@ -65,11 +67,13 @@ public final class QueryService implements AutoCloseable {
             throw ErrorCode.INVALID_CONFIGURATION.error("The changed configuration has neither 'authorization' nor"
                     + " 'recipients', so anyone could read every share. If that is meant, restart the server.");
         }
-        ServerConfig applied = changed.server().withListenerOf(started);
-        if (!applied.equals(changed.server())) {
+        running = changed.server().withListenerOf(running);
+        boolean isRestartPending = !running.equals(changed.server());
+        if (isRestartPending) {
             LOG.warn("Changes to host, port, endpoint, ssl, limits and requestTimeoutSeconds take effect at a restart");
         }
-        serve(changed.withServer(applied));
+        backend.setRestartPending(isRestartPending);
+        serve(changed.withServer(running));
     }
 
     /** Shows in the metrics that the configuration file has been rejected, or with an empty cause that it is in use. */

@@ -80,7 +80,7 @@ record Reply(HttpResponse<byte[]> response) {
 
     /** The lines of a whole response of rows, without the last, and without the times of reading. */
     List<JsonNode> events() {
-        assertThat(end().size()).isOne();
+        assertThat(end().size()).isEqualTo(2);
         List<JsonNode> lines = lines();
         return lines.subList(0, lines.size() - 1).stream()
                 .<JsonNode>map(event -> ((ObjectNode) event).without("ts_ms"))
@@ -91,6 +91,10 @@ record Reply(HttpResponse<byte[]> response) {
     JsonNode end() {
         List<JsonNode> lines = lines();
         return lines.get(lines.size() - 1).required("end");
+    }
+
+    String cursor() {
+        return end().required("cursor").asString();
     }
 
     static String kind(JsonNode line) {

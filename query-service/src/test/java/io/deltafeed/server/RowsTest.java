@@ -150,7 +150,7 @@ class RowsTest {
                         .path("nextVersion")
                         .asLong())
                 .isEqualTo(12);
-        assertThat(client.rows("t", "startingVersion=12").ok().text()).isEqualTo("{\"end\":{\"nextVersion\":12}}\n");
+        assertThat(client.rows("t", "startingVersion=12").ok().text()).startsWith("{\"end\":{\"nextVersion\":12,");
         Reply snapshot = client.rows("t", "snapshot=TRUE&endingVersion=1");
         assertThat(snapshot.events())
                 .extracting(event -> event.at("/source/snapshot").asString())
@@ -163,6 +163,10 @@ class RowsTest {
             maxRows=1 | Give one of
             snapshot=false | Give one of
             snapshot=true&startingVersion=1 | Give one of
+            cursor=%25%25 | cursor is damaged
+            cursor=bnVsbA | cursor is damaged
+            cursor=e30 | cursor is damaged
+            startingVersion=2&duplicateKeys=some | stop or allow
             startingVersion=13 | after the latest
             startingVersion=12&endingVersion=11 | ends before
             startingVersion=1 | the first that is shared
@@ -258,7 +262,7 @@ class RowsTest {
 
         try (Stalled unaffected = Stalled.get(serve(folder, ROWS), path)) {
             serve(folder, ROWS + ", id: new");
-            assertThat(unaffected.response().body()).asString(UTF_8).endsWith("{\"nextVersion\":20}}\n");
+            assertThat(unaffected.response().body()).asString(UTF_8).contains("{\"end\":{\"nextVersion\":20,");
         }
         for (String less :
                 List.of(ROWS + ", policy: {exclude: [ssn]}", "historyShared: true", ROWS + ", served: false")) {
@@ -305,7 +309,7 @@ class RowsTest {
         try (TestServer small = new TestServer("limits: {responsesPerRecipient: 2}\n")) {
             Client client = small.serveTables(table("t", folder, ROWS));
             assertThat(client.rows("t", "startingVersion=1&waitSeconds=1").ok().text())
-                    .isEqualTo("{\"end\":{\"nextVersion\":1}}\n");
+                    .startsWith("{\"end\":{\"nextVersion\":1,");
             List<CompletableFuture<Reply>> replies = Stream.generate(
                             () -> client.getLater(client.path("t", "/rows?startingVersion=1&waitSeconds=200")))
                     .limit(40)

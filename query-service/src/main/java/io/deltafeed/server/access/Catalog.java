@@ -1,5 +1,8 @@
 package io.deltafeed.server.access;
 
+import io.deltafeed.core.HostNames;
+import java.net.URI;
+
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
@@ -48,6 +51,22 @@ public final class Catalog {
 
     public Tokens tokens() {
         return tokens;
+    }
+
+    /** Where no token is asked for, a web page could read the tables through a name of its own that points at loopback. */
+    public void requireHost(String header) {
+        if (config().access().open() && !HostNames.isLoopback(header) && !isPublicHost(header)) {
+            throw Refusal.of(
+                    403,
+                    "This server asks for no token, so it answers only to localhost, to loopback addresses and to the host of its 'publicUrl'.");
+        }
+    }
+
+    private boolean isPublicHost(String header) {
+        return config().server()
+                .publicUrl()
+                .map(url -> HostNames.withoutPort(URI.create(url).getRawAuthority()))
+                .equals(Optional.of(HostNames.withoutPort(header)));
     }
 
     /** Without regard to grants: for a name that the server itself has signed. */

@@ -1,5 +1,8 @@
 package io.deltafeed.server.http;
 
+import java.util.function.Consumer;
+import java.util.Optional;
+
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -17,8 +20,11 @@ public final class ExchangeFilter extends HttpFilter {
     private static final Logger LOG = LoggerFactory.getLogger(ExchangeFilter.class);
 
     private final transient AuditLog auditLog;
+    private final transient Consumer<String> requireHost;
 
-    public ExchangeFilter(AuditLog auditLog) {
+    /** @param requireHost refuses a {@code Host} header by throwing */
+    public ExchangeFilter(AuditLog auditLog, Consumer<String> requireHost) {
+        this.requireHost = requireHost;
         this.auditLog = auditLog;
     }
 
@@ -29,6 +35,8 @@ public final class ExchangeFilter extends HttpFilter {
                 ? Exchange.of(request).resume()
                 : begin(request, response);
         try {
+            // Only HTTP/1.0 may leave the header out, and no browser does.
+            Optional.ofNullable(exchange.header("Host")).ifPresent(requireHost);
             chain.doFilter(request, response);
             if (!exchange.isSuspended()) {
                 exchange.audit().outcome(response.getStatus(), "OK");

@@ -1,5 +1,7 @@
 package io.deltafeed.server.tables;
 
+import io.deltafeed.log.LogHead;
+
 import io.deltafeed.changes.Bound;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.SharedTable;
@@ -46,20 +48,21 @@ record Admission(Waiters waiters, List<Slots> slots) {
                         "waitSeconds must be at most " + MAX_WAIT_SECONDS + ". Ask again when the time is up.");
             }
             if (!(start instanceof Bound.Version first)) {
-                throw Refusal.invalid("waitSeconds needs a startingVersion.");
+                throw Refusal.invalid("waitSeconds needs a startingVersion, not a startingTimestamp.");
             }
-            if (isNext(table, first.version(), end)) {
+            LogHead head = table.log().head();
+            if (isNext(table, head, first.version(), end)) {
                 return seconds == 0
                         ? Outcome.NOTHING_YET
-                        : suspend(caller, table, first.version(), Duration.ofSeconds(seconds), exchange);
+                        : suspend(caller, table, head, Duration.ofSeconds(seconds), exchange);
             }
         }
         admit(caller, exchange);
         return Outcome.ADMITTED;
     }
 
-    private static boolean isNext(SharedTable table, long version, Optional<Bound> end) {
-        if (version < table.config().startVersion() || version != table.log().latestVersion() + 1) {
+    private static boolean isNext(SharedTable table, LogHead head, long version, Optional<Bound> end) {
+        if (version < table.config().startVersion() || version != head.version() + 1) {
             return false;
         } else if (end.orElse(null) instanceof Bound.Version last && last.version() < version) {
             throw Refusal.invalid("The range ends before its start, version " + version + ".");
@@ -67,10 +70,10 @@ record Admission(Waiters waiters, List<Slots> slots) {
         return true;
     }
 
-    private Outcome suspend(Caller caller, SharedTable table, long version, Duration timeout, Exchange exchange) {
+    private Outcome suspend(Caller caller, SharedTable table, LogHead head, Duration timeout, Exchange exchange) {
         CompletableFuture<Boolean> logMoved = waiters.await(
                 table.log(),
-                version,
+                head,
                 timeout,
                 caller.catalog().config().publisher().pollInterval());
         exchange.atEnd(() -> logMoved.cancel(false));

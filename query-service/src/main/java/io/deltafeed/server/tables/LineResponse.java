@@ -87,10 +87,15 @@ final class LineResponse {
                 false);
     }
 
-    /** Closes the sequence. */
-    void write(Sequence<Line> lines) throws IOException {
+    /**
+     * Closes the sequence.
+     *
+     * @param requirePermission runs before each block, since a slow client would otherwise get URLs after its token has ended
+     */
+    void write(Sequence<Line> lines, Runnable requirePermission) throws IOException {
         try (Sequence<LineBlock> blocks = LineBlock.allOf(lines, encoder, table)) {
             for (LineBlock block = blocks.next(); block != null; block = blocks.next()) {
+                requirePermission.run();
                 JsonBytes bytes = block.bytes();
                 OutputStream target = batch.size() + bytes.size() < BATCH_BYTES ? batch : sendBatch();
                 target.write(bytes.array(), 0, bytes.size());

@@ -1,5 +1,9 @@
 package io.deltafeed.server.tables;
 
+import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.Permission;
+import java.util.function.Supplier;
+
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.DataChangesRequest;
@@ -24,12 +28,14 @@ import org.springframework.web.bind.annotation.RequestMapping;
 @RequestMapping(TableRoutes.PATH)
 public final class QueryRoutes {
 
+    private final Supplier<Catalog> current;
     private final Admission admission;
     private final RequestMemory memory;
 
     private final SnapshotCursors cursors;
 
-    public QueryRoutes(Slots slots, RequestMemory memory, Waiters waiters, SnapshotCursors cursors) {
+    public QueryRoutes(Supplier<Catalog> current, Slots slots, RequestMemory memory, Waiters waiters, SnapshotCursors cursors) {
+        this.current = current;
         this.admission = new Admission(waiters, List.of(slots));
         this.memory = memory;
 
@@ -53,7 +59,7 @@ public final class QueryRoutes {
                         client.capabilities(),
                         cursors,
                         reserved::addSnapshot);
-        new Pages(caller.catalog(), table, client, exchange, reserved).send(query, body);
+        pages(caller, table, client, exchange, reserved).send(query, body);
     }
 
     @GetMapping("/changes")
@@ -64,11 +70,16 @@ public final class QueryRoutes {
         ChangeQuery query = ChangeQuery.changeFeed(table, request, client.capabilities());
         Admission.Outcome outcome = admission.admit(caller, table, request.start(), request.end(), exchange);
         if (outcome == Admission.Outcome.ADMITTED) {
-            new Pages(caller.catalog(), table, client, exchange, memory.open(exchange, caller.name()))
+            pages(caller, table, client, exchange, memory.open(exchange, caller.name()))
                     .send(query, exchange.query());
         } else if (outcome == Admission.Outcome.NOTHING_YET && request.start() instanceof Bound.Version awaited) {
             exchange.response().setStatus(HttpServletResponse.SC_NO_CONTENT);
             exchange.response().setHeader(LineResponse.VERSION_HEADER, Long.toString(awaited.version() - 1));
         }
+    }
+
+    private Pages pages(Caller caller, SharedTable table, ClientHeaders client, Exchange exchange, RequestMemory.Reservation reserved) {
+        Permission permission = new Permission(current, caller, table, SharedTable::requireUrls, exchange);
+        return new Pages(caller.catalog(), table, permission, client, exchange, reserved);
     }
 }

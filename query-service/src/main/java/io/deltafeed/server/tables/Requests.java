@@ -1,5 +1,8 @@
 package io.deltafeed.server.tables;
 
+import java.util.Collections;
+import java.util.List;
+
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.DataChangesRequest;
@@ -24,14 +27,16 @@ final class Requests {
 
     static RowsRequest rows(Parameters query) {
         Optional<Bound> start = start(query);
-        if (query.flag("snapshot") == start.isPresent()) {
-            throw Refusal.invalid("Give one of startingVersion, startingTimestamp and snapshot=true.");
+        Optional<RowCursor> cursor = Optional.ofNullable(query.text("cursor")).map(RowCursor::parse);
+        if (Collections.frequency(List.of(start.isPresent(), cursor.isPresent(), query.flag("snapshot")), true) != 1) {
+            throw Refusal.invalid("Give one of startingVersion, startingTimestamp, cursor and snapshot=true.");
         }
         return new RowsRequest(
-                start,
+                start.or(() -> cursor.map(given -> new Bound.Version(given.position().nextVersion()))),
                 end(query),
                 query.choice("envelope", EventForm.Envelope.class).orElse(EventForm.Envelope.DEBEZIUM),
-                query.choice("feed", Feed.class));
+                query.choice("feed", Feed.class).or(() -> cursor.map(RowCursor::feed)),
+                cursor);
     }
 
     /** Empty for a snapshot query. */

@@ -22,7 +22,7 @@ record RowRange(long firstVersion, long lastVersion, StreamPosition position) {
     /** The whole of a request, once it has passed every check that needs only the log. */
     static RowRange of(SharedTable table, RowsRequest request, RowOptions options) {
         RowRange range = request.start()
-                .map(start -> changes(table, start, request.end(), options.feed()))
+                .map(start -> changes(table, start, request, options.feed()))
                 .orElseGet(() -> snapshot(table, request.end()));
         if (range.firstVersion <= range.lastVersion) {
             range.check(table.log(), options);
@@ -34,17 +34,23 @@ record RowRange(long firstVersion, long lastVersion, StreamPosition position) {
         return new RowRange(firstVersion, lastVersion, reached);
     }
 
-    private static RowRange changes(SharedTable table, Bound start, Optional<Bound> end, Feed feed) {
+    private static RowRange changes(SharedTable table, Bound start, RowsRequest request, Feed feed) {
         SharedHistory history = table.history();
         long latest = history.latestVersion();
         long first = start instanceof Bound.Version given
                 ? history.firstVersion(new StartFrom.Version(given.version()), feed, latest)
                 : history.firstVersion(start);
-        long last = history.lastVersion(end, first, latest);
-        return new RowRange(
-                first,
-                last,
-                first > last ? StreamPosition.after(table.log(), last) : StreamPosition.before(table.log(), first));
+        long last = history.lastVersion(request.end(), first, latest);
+        return new RowRange(first, last, start(table, request, first, last));
+    }
+
+    /** Where a range of changes begins, also if it has no version yet. */
+    static StreamPosition start(SharedTable table, RowsRequest request, long first, long last) {
+        return request.cursor()
+                .map(cursor -> cursor.positionIn(table))
+                .orElseGet(() -> first > last
+                        ? StreamPosition.after(table.log(), last)
+                        : StreamPosition.before(table.log(), first));
     }
 
     private static RowRange snapshot(SharedTable table, Optional<Bound> end) {

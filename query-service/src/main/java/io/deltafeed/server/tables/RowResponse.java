@@ -1,5 +1,8 @@
 package io.deltafeed.server.tables;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import org.jspecify.annotations.Nullable;
+
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.JsonLineWriter;
@@ -47,15 +50,18 @@ final class RowResponse {
         }
     }
 
-    void endBefore(long nextVersion) throws IOException {
-        end(Map.of("nextVersion", nextVersion));
+    void endRange(RowCursor cursor) throws IOException {
+        end(new End(cursor.position().nextVersion(), null, cursor.text()));
     }
 
-    void endPage(String nextPageToken) throws IOException {
-        end(Map.of("nextPageToken", nextPageToken));
+    void endPage(String nextPageToken, RowCursor cursor) throws IOException {
+        end(new End(null, nextPageToken, cursor.text()));
     }
 
-    private void end(Map<String, ?> next) throws IOException {
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    record End(@Nullable Long nextVersion, @Nullable String nextPageToken, String cursor) {}
+
+    private void end(End next) throws IOException {
         lines.write(Json.MAPPER.writeValueAsBytes(Map.of("end", next)));
         lines.endLine();
         lines.drain();

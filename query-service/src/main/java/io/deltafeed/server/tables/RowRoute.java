@@ -1,5 +1,9 @@
 package io.deltafeed.server.tables;
 
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.server.http.Parameters;
+import io.deltafeed.config.RowsConfig;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -35,7 +39,10 @@ public final class RowRoute implements AutoCloseable {
 
     private static final int STREAMS_PER_PARKING_PLACE = 4;
 
-    private record Place(DeltaTable table, String scope, RowRange rest) {}
+    private record Place(DeltaTable table, String scope, RowsConfig.DuplicateKeys duplicateKeys, RowRange rest) {}
+
+    /** How far a response got, and whether its range may have more events. */
+    private record Reached(StreamPosition position, boolean hasMore) {}
 
     private final Supplier<Catalog> current;
     private final Admission admission;
@@ -52,7 +59,18 @@ public final class RowRoute implements AutoCloseable {
     void rows(Caller caller, SharedTable table, Exchange exchange) throws IOException {
         table.requireRows();
         RowsRequest request = Requests.rows(exchange.query());
+        try {
+            answer(caller, table, request, exchange);
+        } catch (DeltafeedException failure) {
+            throw withRemedy(failure, request);
+        }
+    }
+
+    private void answer(Caller caller, SharedTable table, RowsRequest request, Exchange exchange) throws IOException {
+        RowOptions options = options(table, request, exchange.query());
         long maxRows = requireNonNullElse(exchange.query().number("maxRows", 1), Long.MAX_VALUE);
+        // The route is called again after a wait, so this also notices what has changed meanwhile.
+        request.cursor().ifPresent(cursor -> cursor.requireIn(table, options));
         Bound start = request.start().orElse(null);
         Admission.Outcome outcome = Admission.Outcome.ADMITTED;
         if (start == null) {
@@ -63,18 +81,36 @@ public final class RowRoute implements AutoCloseable {
             outcome = admission.admit(caller, table, start, request.end(), exchange);
         }
         if (outcome == Admission.Outcome.ADMITTED) {
-            sendPage(caller, table, request, maxRows, exchange);
+            sendPage(caller, table, request, options, maxRows, exchange);
         } else if (outcome == Admission.Outcome.NOTHING_YET && start instanceof Bound.Version awaited) {
-            respond(caller, table, awaited.version() - 1, exchange).endBefore(awaited.version());
+            long latest = awaited.version() - 1;
+            RowCursor cursor = RowCursor.at(RowRange.start(table, request, awaited.version(), latest), options);
+            respond(caller, table, latest, exchange).endRange(cursor);
         }
     }
 
-    private void sendPage(Caller caller, SharedTable table, RowsRequest request, long maxRows, Exchange exchange)
+    /** {@code duplicateKeys} is no part of the request, so that it may be added at the page that stopped. */
+    private static RowOptions options(SharedTable table, RowsRequest request, Parameters query) {
+        RowOptions own = RowOptions.of(table.config());
+        return own.withEnvelope(request.envelope())
+                .withFeed(request.feed().orElse(own.feed()))
+                .withDuplicateKeys(query.choice("duplicateKeys", RowsConfig.DuplicateKeys.class).orElse(own.duplicateKeys()));
+    }
+
+    private static DeltafeedException withRemedy(DeltafeedException failure, RowsRequest request) {
+        String again = "Empty your copy, and start again with snapshot=true.";
+        String remedy = switch (failure.code()) {
+            case DUPLICATE_KEY -> "Ask the provider for keys that are unique, or add duplicateKeys=allow to get every row.";
+            case TABLE_REPLACED, POSITION_UNSAFE -> again;
+            case HISTORY_LOST, FILE_MISSING -> request.cursor().isPresent() ? again : "";
+            default -> "";
+        };
+        return remedy.isEmpty() ? failure : failure.code().error(failure.getMessage() + " " + remedy, failure);
+    }
+
+    private void sendPage(Caller caller, SharedTable table, RowsRequest request, RowOptions options, long maxRows, Exchange exchange)
             throws IOException {
         Catalog catalog = caller.catalog();
-        RowOptions own = RowOptions.of(table.config());
-        RowOptions options =
-                own.withEnvelope(request.envelope()).withFeed(request.feed().orElse(own.feed()));
         String scope = String.join(
                 "\n", table.tokenScope(), "rows", options.orderDigest(), Json.MAPPER.writeValueAsString(request));
         String token = exchange.query().text(Pages.PAGE_TOKEN);
@@ -90,21 +126,22 @@ public final class RowRoute implements AutoCloseable {
         if (exchange.isHead()) {
             return;
         }
-        StreamPosition next = write(new Place(table.log(), scope, range), options, maxRows, response);
-        if (next == null) {
-            response.endBefore(range.lastVersion() + 1);
+        Reached next = write(new Place(table.log(), scope, options.duplicateKeys(), range), options, maxRows, response);
+        RowCursor cursor = RowCursor.at(next.position(), options);
+        if (!next.hasMore()) {
+            response.endRange(cursor);
         } else {
             Duration lifetime = catalog.config().server().queries().pageTokenLifetime();
-            response.endPage(catalog.tokens().issue(Pages.PAGE_TOKEN, scope, range.from(next), lifetime));
+            response.endPage(catalog.tokens().issue(Pages.PAGE_TOKEN, scope, range.from(next.position()), lifetime), cursor);
         }
     }
 
     private RowResponse respond(Caller caller, SharedTable table, long version, Exchange exchange) throws IOException {
-        return new RowResponse(exchange, version, new Permission(current, caller, table, exchange));
+        return new RowResponse(exchange, version, new Permission(current, caller, table, SharedTable::requireRows, exchange));
     }
 
-    /** Returns where the next page starts, if there is one. Its stream stays open, since it may have sorted for long. */
-    private @Nullable StreamPosition write(Place place, RowOptions options, long maxRows, RowResponse response)
+    /** The stream stays open for the next page, since it may have sorted for long. */
+    private Reached write(Place place, RowOptions options, long maxRows, RowResponse response)
             throws IOException {
         RowRange range = place.rest();
         EventCursor events = requireNonNullElseGet(
@@ -117,9 +154,9 @@ public final class RowRoute implements AutoCloseable {
             StreamPosition reached = events.position();
             if (events.isReady()) {
                 isParked = true;
-                parked.park(new Place(place.table(), place.scope(), range.from(reached)), events);
+                parked.park(new Place(place.table(), place.scope(), place.duplicateKeys(), range.from(reached)), events);
             }
-            return hasMore ? reached : null;
+            return new Reached(reached, hasMore);
         } finally {
             if (!isParked) {
                 events.close();

@@ -1,5 +1,7 @@
 package io.deltafeed.server.tables;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+
 import io.deltafeed.changes.Bound;
 import io.deltafeed.config.EventForm;
 import io.deltafeed.core.Feed;
@@ -11,5 +13,6 @@ import java.util.Optional;
  * @param start absent for a snapshot, which is of the range's last version
  * @param end the latest version if absent or later than that
  * @param feed absent for the table's own
+ * @param cursor present if it gave the start, which may then be inside that version
  */
-record RowsRequest(Optional<Bound> start, Optional<Bound> end, EventForm.Envelope envelope, Optional<Feed> feed) {}
+record RowsRequest(Optional<Bound> start, Optional<Bound> end, EventForm.Envelope envelope, Optional<Feed> feed, @JsonInclude(JsonInclude.Include.NON_ABSENT) Optional<RowCursor> cursor) {}

@@ -58,7 +58,7 @@ public final class TableRoutes {
         TableHead head = TableHead.of(version, table.shownStateAt(version), client.capabilities());
         memory.open(exchange, caller.name()).addText(TableHead.longestLineChars(head.lines()));
         LineResponse response = LineResponse.withoutFiles(exchange, table, version, head.format());
-        response.write(Sequence.of(head.lines()));
+        response.write(Sequence.of(head.lines()), () -> {});
         response.finish();
     }
 

@@ -1,5 +1,7 @@
 package io.deltafeed.server.waiting;
 
+import io.deltafeed.log.LogHead;
+
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.server.http.Refusal;
@@ -29,14 +31,14 @@ public final class Waiters implements AutoCloseable {
     }
 
     /**
-     * Completes with true once the log no longer ends just before {@code version}; with false when the time is up
-     * or the log cannot be read. Refuses with 429 if too many wait.
+     * Completes with true once the log ends at another version than {@code head}; with false when the time is up,
+     * the log cannot be read, or another log of the same length has taken its place. Refuses with 429 if too many wait.
      *
      * @param pollInterval for storage that cannot tell of new files
      */
     @SuppressWarnings("FutureReturnValueIgnored") // Both calls only act on the future that is returned.
     public synchronized CompletableFuture<Boolean> await(
-            DeltaTable table, long version, Duration timeout, Duration pollInterval) {
+            DeltaTable table, LogHead head, Duration timeout, Duration pollInterval) {
         if (closed) {
             return CompletableFuture.completedFuture(false);
         } else if (count >= limit) {
@@ -45,7 +47,7 @@ public final class Waiters implements AutoCloseable {
         CompletableFuture<Boolean> moved = new CompletableFuture<>();
         Watcher watcher = watchers.computeIfAbsent(table, log -> Watcher.start(log, threads, pollInterval));
         count++;
-        Watcher.Waiter waiter = new Watcher.Waiter(version, moved);
+        Watcher.Waiter waiter = new Watcher.Waiter(head, moved);
         watcher.add(waiter);
         moved.completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS);
         moved.whenComplete((result, failure) -> leave(table, watcher, waiter));

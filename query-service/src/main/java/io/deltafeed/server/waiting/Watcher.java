@@ -1,5 +1,7 @@
 package io.deltafeed.server.waiting;
 
+import io.deltafeed.log.LogHead;
+
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.storage.TableFiles;
 import java.time.Duration;
@@ -27,7 +29,7 @@ final class Watcher {
     private @Nullable Future<?> polling;
     private volatile long lastSeenVersion = Long.MAX_VALUE;
 
-    record Waiter(long version, CompletableFuture<Boolean> logMoved) {
+    record Waiter(LogHead head, CompletableFuture<Boolean> logMoved) {
         void dismiss() {
             logMoved.complete(false);
         }
@@ -53,7 +55,7 @@ final class Watcher {
     void add(Waiter waiter) {
         waiters.add(waiter);
         // The commit may have come since the waiter looked, and its event have been handled without it.
-        if (lastSeenVersion >= waiter.version() || looksDue.get() > 0) {
+        if (lastSeenVersion > waiter.head().version() || looksDue.get() > 0) {
             lookSoon();
         }
     }
@@ -92,9 +94,15 @@ final class Watcher {
             return;
         }
         try {
-            long latest = table.latestVersion();
-            lastSeenVersion = latest;
-            waiting.stream().filter(waiter -> latest != waiter.version() - 1).forEach(Waiter::wake);
+            LogHead head = table.head();
+            lastSeenVersion = head.version();
+            for (Waiter waiter : waiting) {
+                if (head.version() != waiter.head().version()) {
+                    waiter.wake();
+                } else if (!head.equals(waiter.head())) {
+                    waiter.dismiss();
+                }
+            }
         } catch (RuntimeException failure) {
             // Each client asks again, and meets the failure itself if it lasts.
             waiting.forEach(Waiter::dismiss);
