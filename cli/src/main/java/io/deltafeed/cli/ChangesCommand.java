@@ -1,5 +1,7 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.config.RowsConfig;
+
 import io.deltafeed.changes.Bound;
 import io.deltafeed.config.EventForm;
 import io.deltafeed.config.StartFrom;
@@ -77,6 +79,12 @@ final class ChangesCommand implements Callable<Integer> {
                     "Read the change feed, or the files that commits add and remove. Default: the change feed if it is on.")
     private @Nullable Feed feed;
 
+    @Option(
+            names = "--duplicate-keys",
+            paramLabel = "stop|allow",
+            description = "What to do where different rows have one key. Default: the table's setting, or else stop.")
+    private RowsConfig.@Nullable DuplicateKeys duplicateKeys;
+
     @Option(names = "--flat", description = "Print rows as Delta's own change feed has them, without an envelope.")
     private boolean flat;
 
@@ -93,6 +101,12 @@ final class ChangesCommand implements Callable<Integer> {
             paramLabel = "FILE",
             description = "Keep the place in this file. If it exists, go on from there, whatever --from says.")
     private @Nullable Path positionFile;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Append the events to this file, in place of standard output.")
+    private @Nullable Path output;
 
     @Mixin
     private ConfigOption config = new ConfigOption();
@@ -111,21 +125,31 @@ final class ChangesCommand implements Callable<Integer> {
                 Optional.ofNullable(to).flatMap(ChangesCommand::end),
                 keys.columns(),
                 Optional.ofNullable(feed),
-                flat ? EventForm.Envelope.FLAT : EventForm.Envelope.DEBEZIUM);
+                flat ? EventForm.Envelope.FLAT : EventForm.Envelope.DEBEZIUM,
+ Optional.ofNullable(duplicateKeys));
         try (Stores stores = new Stores(StorageSettings.defaults());
                 DeltaTables logs = new DeltaTables()) {
-            return export(NamedTable.open(table, config, catalog, stores, logs), selection);
+            NamedTable named = NamedTable.open(table, config, catalog, stores, logs);
+            try (SettingsWatch settings = new SettingsWatch(named, config, stores, logs)) {
+                return export(named, settings, selection);
+            }
         }
     }
 
-    private int export(NamedTable named, Selection selection) throws InterruptedException {
-        try {
+    private int export(NamedTable named, SettingsWatch settings, Selection selection) throws InterruptedException {
+        try (StandardOutput appended = output == null ? null : StandardOutput.appendingTo(output)) {
+            StandardOutput out = appended != null ? appended : ((Main) command.root().userObject()).output();
+            if (positionFile != null) {
+                // The stored position never passes half an event, so this run prints that event again.
+                out.mendLastLine();
+            }
             return run(new Export(
                     named.config(),
                     named.deltaLog(),
+settings::requireUnchanged,
                     selection,
                     Optional.ofNullable(positionFile),
-                    outputs(named.config())));
+                    outputs(out, named.config())));
         } catch (DeltafeedException failure) {
             throw Policy.redact(named.config().policy(), failure);
         } catch (IOException failure) {
@@ -148,8 +172,7 @@ final class ChangesCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private Export.Outputs outputs(TableConfig shown) {
-        StandardOutput out = ((Main) command.root().userObject()).output();
+    private Export.Outputs outputs(StandardOutput out, TableConfig shown) {
         Consumer<String> notes = note -> command.commandLine()
                 .getErr()
                 .println("deltafeed: " + Printable.line(Policy.redact(shown.policy(), note)));

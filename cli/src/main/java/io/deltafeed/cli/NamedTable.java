@@ -22,8 +22,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The table that an argument means: one of the configuration, or the one at a location. */
-record NamedTable(TableConfig config, DeltaTable deltaLog) {
+/**
+ * The table that an argument means: one of the configuration, or the one at a location.
+ *
+ * @param namedBy the configuration that the table is of; empty for a location
+ */
+record NamedTable(TableConfig config, DeltaTable deltaLog, Optional<Config> namedBy) {
 
     /** A configured name wins over a folder of that name, or its policy would be passed over by accident. */
     static NamedTable open(
@@ -44,7 +48,7 @@ record NamedTable(TableConfig config, DeltaTable deltaLog) {
                     || !new File(nameOrLocation).isDirectory()
                     || inventory.whyMissing().isPresent()) {
                 TableConfig table = inventory.only(tables, nameOrLocation, "configured");
-                return new NamedTable(table, inventory.logOf(table));
+                return new NamedTable(table, inventory.logOf(table), Optional.of(config));
             }
         }
         return at(
@@ -72,7 +76,7 @@ record NamedTable(TableConfig config, DeltaTable deltaLog) {
                 true,
                 entry.primaryKey(),
                 PolicyConfig.NONE);
-        return new NamedTable(config, sources.open(name, entry, List.of()));
+        return new NamedTable(config, sources.open(name, entry, List.of()), Optional.empty());
     }
 
     private static TableEntry inStorage(String location) {

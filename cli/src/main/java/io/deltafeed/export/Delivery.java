@@ -18,6 +18,7 @@ final class Delivery {
     private static final Duration SAVE_INTERVAL = Duration.ofSeconds(1);
 
     private final DeltaTable table;
+    private final Runnable requireSettings;
     private final RowOptions options;
     private final Export.Outputs outputs;
     private final Optional<PositionFile> file;
@@ -25,8 +26,9 @@ final class Delivery {
     private @Nullable StreamPosition saved;
     private long savedNanos;
 
-    Delivery(DeltaTable table, Start start, Export.Outputs outputs, Optional<PositionFile> file) {
+    Delivery(DeltaTable table, Runnable requireSettings, Start start, Export.Outputs outputs, Optional<PositionFile> file) {
         this.table = table;
+        this.requireSettings = requireSettings;
         this.options = start.options();
         this.position = start.position();
         this.outputs = outputs;
@@ -64,6 +66,7 @@ final class Delivery {
         if (!events.await(LOOK_INTERVAL)) {
             outputs.printer().flush();
         }
+        requireSettings.run();
         long count = 0;
         for (; events.isReady(); count++) {
             outputs.printer().print(events);

@@ -35,6 +35,7 @@ public final class Export {
     public record Outputs(StandardOutput out, Printer printer, Consumer<String> notes) {}
 
     private final DeltaTable table;
+    private final Runnable requireSettings;
     private final SharedHistory history;
     private final Optional<Bound> end;
     private final Consumer<String> notes;
@@ -42,9 +43,14 @@ public final class Export {
     private final Delivery delivery;
     private @Nullable LogHead delivered;
 
-    /** A position file that exists takes the place of the selection's start. It waits for storage. */
+    /**
+     * A position file that exists takes the place of the selection's start. It waits for storage.
+     *
+     * @param requireSettings throws once the table's settings are no longer those of {@code config}
+     */
     public Export(
-            TableConfig config, DeltaTable table, Selection selection, Optional<Path> positionFile, Outputs outputs) {
+            TableConfig config, DeltaTable table, Runnable requireSettings, Selection selection, Optional<Path> positionFile, Outputs outputs) {
+        this.requireSettings = requireSettings;
         this.table = table;
         this.history = new SharedHistory(table, config.startVersion());
         this.end = selection.to();
@@ -55,9 +61,9 @@ public final class Export {
         Machine.Alarm slowStart = table.lane()
                 .after(Progress.FIRST_AFTER, () -> notes.accept("Reading the table to find where to start."));
         try {
-            this.delivery = new Delivery(table, stored.map(finder::resume).orElseGet(finder::find), outputs, file);
+            this.delivery = new Delivery(table, requireSettings, stored.map(finder::resume).orElseGet(finder::find), outputs, file);
         } catch (DeltafeedException failure) {
-            throw withRemedy(failure, Optional.empty());
+            throw withRemedy(failure, stored.isPresent() ? file : Optional.empty());
         } finally {
             slowStart.cancel();
         }
@@ -65,11 +71,12 @@ public final class Export {
 
     /** Delivers what the table has now. Returns whether that was all, which it is unless it was stopped. */
     public boolean catchUp(BooleanSupplier stopped) throws IOException {
-        LogHead head = table.head();
-        if (head.equals(delivered)) {
-            return true;
-        }
         try {
+            requireSettings.run();
+            LogHead head = table.head();
+            if (head.equals(delivered)) {
+                return true;
+            }
             delivery.position().anchor().requireIn(table, head.version());
             long last = history.lastVersion(end, -1, head.version());
             delivery.deliver(last, stopped);
@@ -126,8 +133,9 @@ public final class Export {
                 inTheWay.map(stored -> "remove " + stored.file() + " and ").orElse("");
         String remedy = switch (failure.code()) {
             case FEED_OFF -> "To read the files that commits add and remove, use --feed files.";
-            case TABLE_REPLACED, HISTORY_LOST, FILE_MISSING ->
-                "For the table as it is now, " + again + "use --from snapshot.";
+            case DUPLICATE_KEY -> "Name unique keys with --keys, or add --duplicate-keys allow to get every row.";
+            case TABLE_REPLACED, HISTORY_LOST, FILE_MISSING, POSITION_UNSAFE ->
+                "For the table as it is now, " + again + "use --from snapshot, into an empty copy.";
             case TABLE_NOT_FOUND -> table.wasAbsent() ? Whereabouts.of(table) : "";
             default -> "";
         };

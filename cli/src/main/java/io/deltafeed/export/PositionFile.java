@@ -1,5 +1,7 @@
 package io.deltafeed.export;
 
+import io.deltafeed.rows.RowPosition;
+
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.console.FileErrors;
@@ -24,7 +26,11 @@ import tools.jackson.databind.JsonNode;
 
 /** Where a job has got to. The file is replaced in one step, so a crash leaves the old position or the new one. */
 record PositionFile(Path file) {
-    private static final int FORMAT = 1;
+    private static final int FIRST_FORMAT = 1;
+
+    /** For a position that has a {@link RowPosition#pass}, which a release that knows only format 1 would ignore. */
+    private static final int FORMAT_WITH_PASS = 2;
+
     private static final int MAX_BYTES = 1 << 20;
 
     /**
@@ -45,10 +51,10 @@ record PositionFile(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             JsonNode stored = Json.MAPPER.readTree(in.readNBytes(MAX_BYTES));
             int format = stored.path("format").asInt(0);
-            if (format > FORMAT) {
+            if (format > FORMAT_WITH_PASS) {
                 throw ErrorCode.POSITION_UNSAFE.error("The position file " + file + " has format " + format
                         + ", which this release does not know. Upgrade deltafeed.");
-            } else if (format < FORMAT) {
+            } else if (format < FIRST_FORMAT) {
                 throw foreign(stored.isMissingNode() ? "is empty" : "is not one that deltafeed wrote");
             }
             return Optional.of(Json.MAPPER.treeToValue(stored, Stored.class));
@@ -63,7 +69,9 @@ record PositionFile(Path file) {
     }
 
     void write(RowOptions options, StreamPosition position) {
-        Stored stored = new Stored(FORMAT, position, options.feed(), options.keys(), options.orderDigest());
+        RowPosition inVersion = position.inVersion();
+        int format = inVersion != null && inVersion.pass() != null ? FORMAT_WITH_PASS : FIRST_FORMAT;
+        Stored stored = new Stored(format, position, options.feed(), options.keys(), options.orderDigest());
         try {
             // Through a link, the file that it names is replaced, and the link stays.
             Path target = Files.exists(file) ? file.toRealPath() : file;

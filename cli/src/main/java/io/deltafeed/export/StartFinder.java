@@ -35,7 +35,8 @@ final class StartFinder {
         RowOptions own = RowOptions.of(config).withEnvelope(selection.envelope());
         Feed feed = selection.keys().stream().anyMatch(RowIds::isNamed) ? Feed.FILES : own.feed();
         this.asked = own.withFeed(selection.feed().orElse(feed))
-                .withKeys(selection.keys().isEmpty() ? own.keys() : selection.keys());
+                .withKeys(selection.keys().isEmpty() ? own.keys() : selection.keys())
+.withDuplicateKeys(selection.duplicateKeys().orElse(own.duplicateKeys()));
     }
 
     /** Finds where to start when there is no position file yet. */
@@ -58,8 +59,13 @@ final class StartFinder {
             RowSchemas.check(table, options, known);
             return new Start(options, StreamPosition.after(table, first - 1));
         }
+        boolean lacksHistory = from instanceof StartFrom.Earliest && history.needsSnapshotAt(first);
+        if (lacksHistory) {
+            notes.accept("The changes before version %d cannot be read, so the events begin with a snapshot of that version."
+                    .formatted(first));
+        }
         StreamPosition position =
-                isSnapshot ? StreamPosition.snapshotOf(table, first) : StreamPosition.before(table, first);
+                isSnapshot || lacksHistory ? StreamPosition.snapshotOf(table, first) : StreamPosition.before(table, first);
         RowSchemas.check(table, options, position, first);
         return new Start(options, position);
     }
@@ -76,10 +82,12 @@ final class StartFinder {
         StreamPosition position = stored.position();
         if (position.nextVersion() < startVersion) {
             throw ErrorCode.POSITION_UNSAFE.error("The position file goes on at version " + position.nextVersion()
-                    + ", which is below the table's startVersion. Remove the file to start again.");
-        } else if (position.inVersion() != null && !options.orderDigest().equals(stored.order())) {
-            notes.accept("The keys, the feed or the policy have changed, so version " + position.nextVersion()
-                    + " starts again from its first row.");
+                    + ", which is below the table's startVersion.");
+        } else if (!options.withFeed(stored.feed()).orderDigest().equals(stored.order())) {
+            throw ErrorCode.POSITION_UNSAFE.error("The keys or the policy have changed since the position file was"
+                    + " written, so the earlier events are out of date.");
+        } else if (position.inVersion() != null && options.feed() != stored.feed()) {
+            notes.accept("The feed has changed, so version " + position.nextVersion() + " starts again from its first row.");
             position = new StreamPosition(position.anchor(), RowPosition.START, position.snapshot());
         }
         return new Start(options, position);

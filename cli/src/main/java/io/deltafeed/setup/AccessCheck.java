@@ -1,5 +1,7 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.core.HostNames;
+
 import io.deltafeed.config.AccessConfig;
 import io.deltafeed.config.OidcConfig;
 import io.deltafeed.config.Recipient;
@@ -41,7 +43,7 @@ final class AccessCheck {
             }
             URI source = issuer.jwksUrl().orElse(issuer.url());
             return source.getScheme().equalsIgnoreCase("https")
-                            || source.getHost().matches("localhost|127\\.[\\d.]+|\\[::1]")
+                            || HostNames.isLoopback(source.getHost())
                     ? Finding.ok(subject, keys == 1 ? "1 public key" : keys + " public keys")
                     : Finding.warn(
                             subject,

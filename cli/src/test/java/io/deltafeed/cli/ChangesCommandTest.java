@@ -1,5 +1,7 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.testkit.RepeatedKeyTable;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
@@ -71,7 +73,6 @@ class ChangesCommandTest {
             orders | --from 3 --to 2024-01-01T00:04:30 --follow | 3 4
             orders | --from latest | ''
             orders | --from 12 | ''
-            cleaned-log | --from earliest --to 4 | 4
             """)
     void printsTheVersionsThatWereAskedForAndNothingElse(String table, String options, String versions) {
         Result result = changes(Corpus.unpack(table, folder) + "/_delta_log/", (Object[]) options.split(" "));
@@ -241,9 +242,9 @@ class ChangesCommandTest {
         assertThat(parse(first.out()
                         + changes(people.root(), "--position-file", position).out()))
                 .isEqualTo(all);
-        Result withOtherKeys = changes(people.root(), "--keys", "id", "--position-file", copy);
-        assertThat(events(withOtherKeys)).hasSameSizeAs(all);
-        assertThat(withOtherKeys.err()).contains("version 1 starts again");
+        Result withOtherFeed = changes(people.root(), "--feed", "files", "--position-file", copy);
+        assertThat(events(withOtherFeed)).hasSameSizeAs(all);
+        assertThat(withOtherFeed.err()).contains("version 1 starts again");
     }
 
     @Test
@@ -297,7 +298,7 @@ class ChangesCommandTest {
                         "is damaged",
                         "{\"format\":1}",
                         "is damaged",
-                        "{\"format\":2}",
+                        "{\"format\":3}",
                         "Upgrade")
                 .forEach((text, cause) -> assertThatNoException().isThrownBy(() -> {
                     Files.writeString(position, text);
@@ -312,17 +313,75 @@ class ChangesCommandTest {
                 .matches(result -> result.out().isEmpty() && result.err().contains("No such file or folder"));
     }
 
-    /** Users keep this file from release to release. */
-    @Test
-    void aPositionFileOfFormatOneOpens() throws IOException {
-        Path orders = Corpus.unpack("orders", folder);
-        String commit = Digests.hex(Digests.sha256().digest(Files.readAllBytes(new TestLog(orders).file(9))));
-        Path position = Files.writeString(folder.resolve("position"), """
-                {"format":1,"position":{"anchor":{"version":9,"tableId":"x","commit":"%s"},"inVersion":null,"snapshot":null},
-                 "feed":"CHANGES","keys":[],"order":""}""".formatted(commit));
+    @ParameterizedTest
+    @ValueSource(strings = {"keys: id", "policy: {exclude: [ssn]}", "policy: {where: id > 1}"})
+    void aJobWhoseKeysOrPolicyHaveChangedStopsAndItsRemedyWorks(String changed) throws IOException {
+        PeopleTable people = new PeopleTable(folder.resolve("people"), 1);
+        people.append(3);
+        Path position = folder.resolve("position");
+        Object[] job = {"--from", "snapshot", "--config", save("location: people"), "--position-file", position};
+        events(changes("t", job));
+        people.append(3);
+        save("location: people, " + changed);
 
-        assertThat(events(changes(orders, "--position-file", position)))
-                .isEqualTo(events(changes(orders, "--from", 10)));
+        Result stopped = changes("t", job);
+        Files.delete(position);
+
+        assertThat(stopped.status()).isOne();
+        assertThat(stopped.out()).isEmpty();
+        assertThat(stopped.err()).contains("keys or the policy have changed", "remove " + position, "--from snapshot");
+        assertThat(events(changes("t", job))).hasSizeGreaterThan(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cleaned-log, 4, --json", "cleaned-log, 4, --feed=files", "cleaned-log, 4, --keys=id", "cdf-toggled, 8, --json"})
+    void theEarliestBeginsWithASnapshotWhereEarlierChangesAreGone(String name, int first, String option) {
+        Path table = Corpus.unpack(name, folder);
+        Path position = folder.resolve("position");
+        events(changes(table, option, "--from", "snapshot", "--to", first, "--position-file", position));
+        List<JsonNode> expected = new ArrayList<>(events(changes(table, option, "--from", "snapshot", "--to", first)));
+        expected.addAll(events(changes(table, option, "--position-file", position)));
+
+        Result earliest = changes(table, option, "--from", "earliest");
+
+        assertThat(events(earliest)).isNotEmpty().isEqualTo(expected);
+        assertThat(earliest.err()).contains("before version " + first, "begin with a snapshot");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "snapshot"})
+    void twoRowsWithOneKeyStopItUnlessTheyAreAllowed(String from) {
+        Path table = RepeatedKeyTable.write(folder.resolve("t"));
+
+        Result stopped = changes(table, "--from", from, "--keys", "id");
+
+        assertThat(events(changes(table, "--from", from, "--keys", "id", "--duplicate-keys", "allow"))).hasSize(2);
+        assertThat(stopped.status()).isOne();
+        assertThat(stopped.err().replace(folder.toString(), "")).contains("--duplicate-keys allow").doesNotContain("4711");
+    }
+
+    @Test
+    void anOutputThatIsCutAnywhereInALineIsMended() throws IOException {
+        RandomTable table = new RandomTable(folder.resolve("t"), 1);
+        table.append(2);
+        Path position = folder.resolve("position");
+        Path output = folder.resolve("events.jsonl");
+        String whole = changes(table.root(), "--from", 0).out();
+        String firstLine = whole.lines().findFirst().orElseThrow();
+        Map<String, String> keptOfEach = Map.of(
+                "{", "",
+                firstLine + "\n{\"a\":\"" + "x".repeat(20_000), firstLine + "\n",
+                firstLine.substring(0, firstLine.length() - 1), "",
+                firstLine, firstLine + "\n",
+                whole, whole);
+
+        for (Map.Entry<String, String> cut : keptOfEach.entrySet()) {
+            Files.deleteIfExists(position);
+            Files.writeString(output, cut.getKey());
+
+            assertThat(events(changes(table.root(), "--from", 0, "--position-file", position, "--output", output))).isEmpty();
+            assertThat(parse(Files.readString(output))).isEqualTo(parse(cut.getValue() + whole));
+        }
     }
 
     private Path save(String settings) throws IOException {

@@ -1,5 +1,12 @@
 package io.deltafeed.cli;
 
+import java.util.Base64;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.stream.IntStream;
+import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -123,9 +130,7 @@ class ChangesProcessTest {
     @ValueSource(strings = {"changes-command.md", "rows-over-http.md"})
     void theManualsClientFollowsATableAndKeepsItsPlace(String page) throws IOException {
         assumeTrue(shell("command -v python3").status() == 0, "It needs Python.");
-        String client = Files.readString(Path.of("../docs", page)).replaceFirst("(?s).*```python\n(.*?)```.*", "$1");
-        assertThat(client).hasLineCount(10);
-        List<String> python = List.of("python3", "-c", client);
+        List<String> python = List.of("python3", "-c", sample(page, "python", ""));
 
         try (QueryService service = QueryService.start(Config.parse(
                 "port: 0\nshares: [{name: s, schemas: [{name: d, tables: [{name: t, location: '%s', historyShared: true, accessModes: [rows]}]}]}]"
@@ -138,7 +143,7 @@ class ChangesProcessTest {
                 first.awaitOutput("^r .*'id': 2");
                 table.append(1);
                 first.awaitOutput("^c .*'id': 3");
-                await().until(() -> placeKept().matches("3|.*\"version\":2,.*\\s"));
+                await().until(() -> placeKept().contains("\"version\":2,"));
                 assertThat(first.kill().out().split("\n", -1)).hasSize(4 + 1);
             }
             table.append(1);
@@ -146,11 +151,93 @@ class ChangesProcessTest {
                 second.awaitOutput("^c .*'id': 4");
                 assertThat(second.kill().out()).startsWith("c ").doesNotContain("'id': 3");
             }
+
+            Files.move(table.root(), folder.resolve("dropped"));
+            RandomTable other = new RandomTable(table.root(), 2);
+            IntStream.range(0, 5).forEach(i -> other.append(1));
+            try (DeltafeedProcess third = deltafeed.startProgram(python)) {
+                Result result = third.awaitExit();
+                assertThat(result.status()).isOne();
+                assertThat(result.out()).isEmpty();
+                assertThat(result.err()).contains("has been replaced", "snapshot");
+            }
         }
+    }
+
+    /** The limit on a file's size ends a write in the middle of a line, as a kill or a full disk may. */
+    @Test
+    void theManualsRecipeGivesWholeLinesAfterARunThatWasCutShort() throws IOException {
+        table.append(2000);
+        String recipe = sample("changes-command.md", "sh", ">> orders.jsonl");
+        Path output = folder.resolve("orders.jsonl");
+
+        assertThat(shell("ulimit -f 100; " + recipe).status()).isNotZero();
+        assertThat(output).content().isNotEmpty().doesNotEndWith("\n");
+        assertThat(shell(recipe).status()).isZero();
+
+        assertThat(ChangesCommandTest.parse(Files.readString(output)).stream().map(event -> event.at("/after/id").asLong()).collect(toSet()))
+                .isEqualTo(table.rows().keySet());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            tables: [{name: orders, location: lake/orders}] | tables: [{name: orders, location: lake/orders, policy: {where: id < 0}}] | changed the policy
+            tables: [{name: orders, location: lake/orders}] | tables: [] | no longer has
+            discover: {location: lake} | discover: {location: lake, defaults: {policy: {where: id < 0}}} | changed the policy
+            discover: {location: lake} | discover: {location: lake, exclude: [orders]} | no longer has
+            discover: {location: lake} | discover: {location: lake}, tabels: [], tables: [{name: orders, policy: {where: id < 0}}] | changed the policy
+            """)
+    void aFollowerEndsWhenItsTableMayNoLongerLeaveAsBefore(String before, String after, String cause) throws IOException {
+        String schema = "shares: [{name: s, schemas: [{name: d, %s}]}]\n";
+        Path file = Files.writeString(folder.resolve("deltafeed.yaml"), schema.formatted(before));
+        try (DeltafeedProcess follower = deltafeed.start("changes", "orders", "--follow", "--verbose")) {
+            follower.awaitOutput("\"version\":1,");
+            Files.writeString(file, schema.formatted(before) + "port: 1");
+            follower.awaitOutput("Reloaded");
+            table.append(1);
+            follower.awaitOutput("\"version\":2,");
+
+            Files.writeString(file, schema.formatted(after));
+
+            Result result = follower.awaitExit();
+            assertThat(result.status()).isNotZero();
+            assertThat(result.err()).contains(cause);
+        }
+    }
+
+    @Test
+    void aLongRunEndsAtANewPolicyThoughTheFileIsRejected() throws Exception {
+        table.append(50_000);
+        String yaml = "shares: [{name: s, schemas: [{name: d, tables: [{name: orders, location: lake/orders%s}]}]}]\n";
+        Path file = Files.writeString(folder.resolve("deltafeed.yaml"), yaml.formatted(""));
+        String slowReader = "deltafeed changes orders --from 0 | { head -n 1; until [ -e go ]; do sleep 0.1; done; wc -l; }";
+        try (DeltafeedProcess run = deltafeed.startProgram(List.of("bash", "-o", "pipefail", "-c", slowReader))) {
+            run.awaitOutput("\"version\":1,");
+            Files.writeString(file, yaml.formatted(", policy: {where: id < 0}") + "prot: 1");
+            run.awaitOutput("stays in use");
+            Files.createFile(folder.resolve("go"));
+
+            Result result = run.awaitExit();
+            assertThat(result.status()).isOne();
+            assertThat(result.err()).contains("changed the policy");
+        }
+    }
+
+    /** The first block in that language that has the text. */
+    private static String sample(String page, String language, String text) throws IOException {
+        return Pattern.compile("(?s)```" + language + "\n(.*?)```")
+                .matcher(Files.readString(Path.of("../docs", page)))
+                .results()
+                .map(block -> block.group(1))
+                .filter(block -> block.contains(text))
+                .findFirst()
+                .orElseThrow();
     }
 
     private String placeKept() throws IOException {
         Path ofCommand = folder.resolve("orders.position");
-        return Files.readString(Files.exists(ofCommand) ? ofCommand : folder.resolve("orders.version"));
+        return Files.exists(ofCommand)
+                ? Files.readString(ofCommand)
+                : new String(Base64.getUrlDecoder().decode(Files.readString(folder.resolve("orders.cursor"))), UTF_8);
     }
 }
