@@ -50,9 +50,12 @@ public final class ConditionParser {
     private static final int MAX_BRACKET_DEPTH = 10;
     private static final int MAX_EXPONENT = 400;
     private static final Pattern TYPOGRAPHIC = Pattern.compile("[\\u2018\\u2019\\u201c\\u201d\\u00a0]");
-    private static final Pattern STRING = Pattern.compile("'[^']*+'");
-    private static final Pattern QUOTED_OR_WORD =
-            Pattern.compile("'[^']*+'|`[^`]*+`|\"[^\"]*+\"|(?U)(?<!\\w|\\b\\d{1,40}\\.)([\\p{L}_]\\w*+)(?!\\s*+['(])");
+    /** Comments are matched along with quotes, since a quote inside a comment opens nothing. */
+    private static final String COMMENT = "(?:--|//)[^\\r\\n]*+|/\\*(?s:.*?)\\*/";
+
+    private static final Pattern STRING_OR_COMMENT = Pattern.compile(COMMENT + "|'[^']*+'");
+    private static final Pattern QUOTED_OR_WORD = Pattern.compile(
+            COMMENT + "|'[^']*+'|`[^`]*+`|\"[^\"]*+\"|(?U)(?<!\\w|\\b\\d{1,40}\\.)([\\p{L}_]\\w*+)(?!\\s*+['(])");
     private static final Pattern KEYWORD = Pattern.compile("(?i)and|or|not|in|between|like|escape|is|null|true|false"
             + "|select|from|where|case|when|then|else|end|as|xor|distinct|current_date|current_timestamp");
     private static final String SUPPORTED = "comparisons, IN, BETWEEN, LIKE, IS NULL, AND, OR and NOT";
@@ -64,7 +67,7 @@ public final class ConditionParser {
         if (sql.length() > MAX_CHARACTERS) {
             throw new IllegalArgumentException("has more than " + MAX_CHARACTERS + " characters");
         }
-        String outsideStrings = STRING.matcher(sql).replaceAll("");
+        String outsideStrings = STRING_OR_COMMENT.matcher(sql).replaceAll("");
         if (TYPOGRAPHIC.matcher(outsideStrings).find()) {
             throw new IllegalArgumentException("has a curly quote or a no-break space. Type ' and a plain space");
         } else if (CCJSqlParserUtil.getNestingDepth(outsideStrings) > MAX_BRACKET_DEPTH) {

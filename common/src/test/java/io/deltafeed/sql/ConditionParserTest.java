@@ -31,6 +31,19 @@ class ConditionParserTest {
     }
 
     @Test
+    void aQuoteInACommentOpensNoString() {
+        for (String comment : List.of("-- it's\n", "/* it's */", "// it's\n")) {
+            assertThat(ConditionParser.parse("a = 1 " + comment + " AND b <> 'x y -- z' " + comment))
+                    .isEqualTo(new Condition.And(List.of(
+                            ConditionParser.parse("a = 1"),
+                            new Condition.Not(new Condition.Compare(
+                                    new Condition.Column(List.of("b")),
+                                    Condition.Operator.EQUAL,
+                                    new Condition.Literal(Condition.Literal.Kind.STRING, "x y -- z"))))));
+        }
+    }
+
+    @Test
     void readsPathsQuotedNamesAndStrings() {
         assertThat(ConditionParser.parse("home.`post code`.c.d = 'it''s'"))
                 .isEqualTo(new Condition.Compare(
