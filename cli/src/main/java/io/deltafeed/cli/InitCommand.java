@@ -31,7 +31,7 @@ import picocli.CommandLine.Spec;
         description = {
             "Write a configuration for the Delta tables at or under a location.",
             "It gets a fresh token and signing key, and only you can read it. Nothing is overwritten.",
-            "--keys applies to each table that has all of those columns."
+            "--keys applies to each table that has all of those columns. With --discover, it also applies to every later table."
         },
         footer = {
             "  deltafeed init /data/lake",
@@ -89,6 +89,12 @@ final class InitCommand implements Runnable {
         requireUsable(survey, wanted);
         ConfigDraft draft = new ConfigDraft(Optional.ofNullable(kafka), unityCatalog, wanted);
         writePrivately(file, discover ? draft.discovering(survey) : draft.listing(survey));
+        if (discover && !wanted.isEmpty()) {
+            out.println(
+                    Printable.line(
+                            "Later tables are keyed by " + String.join(", ", wanted)
+                                    + ". The rows of one that lacks such a column stop, until its entry under 'tables' has other keys, or 'keys: []'."));
+        }
         out.println(Printable.line("Wrote " + file + ". Next: 'deltafeed check', then 'deltafeed serve'"
                 + (kafka == null ? "." : " and 'deltafeed publish'.")));
     }

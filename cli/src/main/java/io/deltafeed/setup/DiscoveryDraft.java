@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.toList;
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.TableTemplate;
 import io.deltafeed.core.TableName;
-import io.deltafeed.schema.RowIds;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,10 +41,7 @@ record DiscoveryDraft(boolean published, List<String> wantedKeys) {
 
     private String schema(String name, String location, List<FoundTable> tables) {
         TableDraft draft = new TableDraft(published, wantedKeys);
-        boolean allHaveKeys = wantedKeys.stream().noneMatch(RowIds::isNamed)
-                && tables.stream().allMatch(table -> table.keys(wantedKeys).equals(wantedKeys));
-        List<String> defaultKeys = allHaveKeys ? wantedKeys : List.of();
-        String entries = entries(name, tables, draft, defaultKeys);
+        String entries = entries(name, tables, draft);
         return """
                 - name: %s
                   discover:   # whoever can create a table there shares it
@@ -54,14 +50,14 @@ record DiscoveryDraft(boolean published, List<String> wantedKeys) {
                     intervalSeconds: 60
                     defaults:
                 """.formatted(YamlText.scalar(name), YamlText.scalar(location))
-                + draft.defaults(defaultKeys).indent(6)
+                + draft.defaults().indent(6)
                 + (entries.isEmpty()
                         ? ""
                         : "  tables:   # only those that need more than the defaults\n" + entries.indent(4));
     }
 
     /** A table that discovery would leave out for its name is listed, under a name that none of the others has. */
-    private String entries(String schema, List<FoundTable> tables, TableDraft draft, List<String> defaultKeys) {
+    private String entries(String schema, List<FoundTable> tables, TableDraft draft) {
         Map<String, Long> spellings = tables.stream()
                 .collect(groupingBy(
                         table -> table.entry().name(), () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER), counting()));
@@ -71,10 +67,8 @@ record DiscoveryDraft(boolean published, List<String> wantedKeys) {
         spellings.keySet().stream().filter(isDiscovered).forEach(taken::add);
         return tables.stream()
                 .map(table -> isDiscovered.test(table.entry().name())
-                        ? draft.override(
-                                table.withName(new TableName(
-                                        TableNames.SHARE, schema, table.entry().name())),
-                                defaultKeys)
+                        ? draft.override(table.withName(new TableName(
+                                TableNames.SHARE, schema, table.entry().name())))
                         : draft.whole(table.withName(new TableName(
                                 TableNames.SHARE, schema, unique(table.name().table(), taken)))))
                 .collect(joining());

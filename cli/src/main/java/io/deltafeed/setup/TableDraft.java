@@ -7,6 +7,8 @@ import java.util.Optional;
 /** Writes a found table's settings. */
 record TableDraft(boolean published, List<String> wantedKeys) {
     private static final String USUAL_START = "from: earliest";
+    private static final String BY_ROW_IDS =
+            "from: snapshot\nfeed: files   # added and removed files, whose rows are paired by their ids";
     private static final String SHARING = """
             historyShared: true   # its changes, and not only its latest snapshot
             accessModes: [url, rows]   # its files for Delta Sharing clients, and its rows as JSON
@@ -22,18 +24,30 @@ record TableDraft(boolean published, List<String> wantedKeys) {
     }
 
     /** The settings of each discovered table. */
-    String defaults(List<String> keys) {
-        return SHARING + (keys.isEmpty() ? "" : keys(keys)) + publish(Optional.empty(), USUAL_START);
+    String defaults() {
+        String keys = "keys: " + YamlText.list(wantedKeys)
+                + "   # a later table that lacks them stops, until an entry gives it other keys, or []\n";
+        return SHARING + (wantedKeys.isEmpty() ? "" : keys) + publish(Optional.empty(), defaultStart());
     }
 
     /** An entry with what the defaults get wrong for that table; empty if that is nothing. */
-    String override(FoundTable table, List<String> defaultKeys) {
+    String override(FoundTable table) {
         List<String> keys = table.keys(wantedKeys);
+        String ownKeys = keys.isEmpty() ? "keys: []   # it lacks a column of the default keys\n" : keys(keys);
         String start = start(table, keys);
-        String settings =
-                (keys.equals(defaultKeys.isEmpty() ? table.entry().primaryKey() : defaultKeys) ? "" : keys(keys))
-                        + (!published || start.equals(USUAL_START) ? "" : "publish:\n" + start.indent(2));
+        String ownStart =
+                hasRowIds(wantedKeys) && table.feed() != FoundTable.FeedReach.OFF ? start + "\nfeed: changes" : start;
+        String settings = (keys.equals(wantedKeys.isEmpty() ? table.entry().primaryKey() : wantedKeys) ? "" : ownKeys)
+                + (!published || start.equals(defaultStart()) ? "" : "publish:\n" + ownStart.indent(2));
         return settings.isEmpty() ? "" : entry(table, settings);
+    }
+
+    private String defaultStart() {
+        return hasRowIds(wantedKeys) ? BY_ROW_IDS : USUAL_START;
+    }
+
+    private static boolean hasRowIds(List<String> keys) {
+        return keys.stream().anyMatch(RowIds::isNamed);
     }
 
     private static String entry(FoundTable table, String settings) {
@@ -48,8 +62,8 @@ record TableDraft(boolean published, List<String> wantedKeys) {
     }
 
     private static String start(FoundTable table, List<String> keys) {
-        if (keys.stream().anyMatch(RowIds::isNamed)) {
-            return "from: snapshot\nfeed: files   # added and removed files, whose rows are paired by their ids";
+        if (hasRowIds(keys)) {
+            return BY_ROW_IDS;
         }
         return switch (table.feed()) {
             case ALL -> USUAL_START;
