@@ -7,6 +7,7 @@ import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
+import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.storage.StorageSettings;
@@ -98,6 +99,43 @@ class LakeCommandsTest {
         TestLog.create(lake.resolve("eu.db/later"));
         assertThat(inventory().config().table("lake.eu.later"))
                 .hasValueSatisfying(table -> assertThat(table.publish()).isPresent());
+    }
+
+    @Test
+    void initDiscoverKeysLaterTablesThoughOneTableLacksTheKeys() {
+        Corpus.unpack("orders", lake);
+        TestLog.create(lake.resolve("unkeyed"));
+
+        assertThat(succeeding(run(
+                                "init", lake, "--discover", "--kafka", broker.bootstrapServers(), "--keys", "customer"))
+                        .out())
+                .contains("Later tables are keyed by customer", "'keys: []'");
+        TestLog.create(lake.resolve("later"));
+
+        assertThat(inventory().config().tables())
+                .map(table -> table.name().table()
+                        + table.keys()
+                        + table.publish().orElseThrow().rows().orElseThrow().keys())
+                .containsExactly("later[customer][customer]", "orders[customer][customer]", "unkeyed[][]");
+        assertThat(run("check").out().lines().filter(line -> line.startsWith("FAIL")))
+                .singleElement()
+                .asString()
+                .contains("later", "The key column 'customer' is not among");
+    }
+
+    @Test
+    void initDiscoverByRowIdsGivesEachTableWhatInitWould() throws IOException {
+        List.of("orders", "cdf-toggled", "no-cdf").forEach(name -> Corpus.unpack(name, lake));
+        TrackedTables.unpack("tracked-vectors", lake);
+        succeeding(run("init", lake, "--kafka", "127.0.0.1:9092", "--keys", "_row_id"));
+        Map<String, List<Object>> listed = settingsByLocation();
+        Files.delete(file);
+
+        succeeding(run("init", lake, "--kafka", "127.0.0.1:9092", "--keys", "_row_id", "--discover"));
+
+        assertThat(settingsByLocation()).isEqualTo(listed);
+        TestLog.create(lake.resolve("later"));
+        assertThat(settingsByLocation().get(lake + "/later")).contains(List.of("_row_id"), Feed.FILES);
     }
 
     private Map<String, List<Object>> settingsByLocation() {
@@ -204,11 +242,10 @@ class LakeCommandsTest {
                 .doesNotContain("customer");
         assertThat(succeeding(run("check", "--all")).out())
                 .contains(
-                        "3 tables (3 shared, 2 published)",
+                        "2 tables (2 shared, 1 published)",
                         "warn  s.d: The table \"a b\" is left out",
-                        "s.d.rs-orders: It is discovered without a policy",
-                        "s.d.rs-orders: a signed URL reads");
-        assertThat(succeeding(run("status")).out()).contains("s.d.orders", "s.d.rs-orders", "\"a b\" is left out");
+                        "The table \"rs-orders\" is left out. It is the table of s.d.alias");
+        assertThat(succeeding(run("status")).out()).contains("s.d.orders", "\"a b\" is left out");
         assertThat(succeeding(run("checkpoint", "show", "orders")).out()).contains("s.d.orders has no checkpoint");
         assertThat(run("changes", "a b").err()).contains("is left out");
 

@@ -65,8 +65,16 @@ class PolicyPropertyTest {
             List<Case> cases = IntStream.range(0, SEEDS)
                     .mapToObj(seed -> add(seed, deployment))
                     .toList();
-            PeopleTable misspelt = people("misspelt", deployment, List.of("snn"));
-            PeopleTable renamedLater = people("renamed-later", deployment, List.of("ssn", "home.street"));
+            PeopleTable misspelt = people("misspelt", deployment, Map.of("exclude", List.of("snn")));
+            PeopleTable renamedLater =
+                    people("renamed-later", deployment, Map.of("exclude", List.of("ssn", "home.street")));
+            PeopleTable renamedAway = people("renamed-away", deployment, Map.of("excludeIfPresent", List.of("ssn")));
+            PeopleTable growing = new PeopleTable(folder.resolve("growing"), 1);
+            List.of("ssn", "email", "street").forEach(growing::toggle);
+            growing.append(10);
+            deployment
+                    .add("growing", growing.root(), Map.of("rows", Map.of()))
+                    .put("policy", Map.of("include", List.of("id", "note", "home.city")));
             Path file = deployment.save("schemaRegistry: {url: \"" + registry.url() + "\"}");
             Config config = Config.load(file);
             StringBuilder everywhere = new StringBuilder();
@@ -75,7 +83,17 @@ class PolicyPropertyTest {
                     QueryService service = QueryService.start(config)) {
                 cases.forEach(
                         each -> IntStream.range(0, 6).forEach(i -> each.table().change()));
-                deployment.awaitVersions(Map.of("renamed-later", renamedLater.latestVersion()));
+                deployment.awaitVersions(Map.of(
+                        "renamed-later",
+                        renamedLater.latestVersion(),
+                        "renamed-away",
+                        renamedAway.latestVersion(),
+                        "growing",
+                        growing.latestVersion()));
+                renamedAway.rename("ssn", "tax_id");
+                renamedAway.append(5);
+                List.of("ssn", "email", "street").forEach(growing::toggle);
+                deployment.awaitVersions(Map.of("growing", growing.append(10)));
                 renamedLater.rename("street", "road");
                 renamedLater.append(5);
                 deployment.awaitVersions(cases.stream()
@@ -86,7 +104,9 @@ class PolicyPropertyTest {
                         .extracting(status ->
                                 status.table() + " " + status.problem().code())
                         .containsExactlyInAnyOrder(
-                                "s.d.misspelt POLICY_MISMATCH", "s.d.renamed-later POLICY_MISMATCH"));
+                                "s.d.misspelt POLICY_MISMATCH",
+                                "s.d.renamed-later POLICY_MISMATCH",
+                                "s.d.renamed-away POLICY_MISMATCH"));
 
                 for (Case each : cases) {
                     assertThat(compacted(deployment, each))
@@ -108,6 +128,18 @@ class PolicyPropertyTest {
                 assertThat(rawTopic(config, deployment.rowsTopic("renamed-later")))
                         .contains(Person.markOf("note"))
                         .doesNotContain(Person.markOf("ssn"), Person.markOf("street"));
+                for (String name : List.of("renamed-away", "growing")) {
+                    assertThat(rawTopic(config, deployment.rowsTopic(name))
+                                    + answers(service, name)
+                                    + answer(service, name, "GET /rows?snapshot=true")
+                                    + Commands.run("changes", name, "--from", "snapshot", "--config", file))
+                            .contains(Person.markOf("note"))
+                            .doesNotContain(Person.markOf("ssn"));
+                }
+                assertThat(rawTopic(config, deployment.rowsTopic("growing")) + answers(service, "growing"))
+                        .contains("city")
+                        .doesNotContain("ssn", "email", "street");
+                assertThat(cases).anyMatch(each -> each.policy().settings().containsKey("include"));
                 everywhere
                         .append(answers(service, "misspelt"))
                         .append(answers(service, "renamed-later"))
@@ -116,7 +148,8 @@ class PolicyPropertyTest {
             }
 
             everywhere.append(Check.run(config, List.of()));
-            Set<String> rowTopics = Stream.concat(cases.stream().map(Case::name), Stream.of("renamed-later"))
+            Set<String> rowTopics = Stream.concat(
+                            cases.stream().map(Case::name), Stream.of("renamed-later", "renamed-away", "growing"))
                     .map(deployment::rowsTopic)
                     .collect(Collectors.toSet());
             try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
@@ -158,10 +191,10 @@ class PolicyPropertyTest {
         return new Case("t" + seed, table, policy);
     }
 
-    private PeopleTable people(String name, Deployment deployment, List<String> exclude) {
+    private PeopleTable people(String name, Deployment deployment, Map<String, ?> policy) {
         PeopleTable table = new PeopleTable(folder.resolve(name), 1);
         table.append(10);
-        deployment.add(name, table.root(), Map.of("rows", Map.of())).put("policy", Map.of("exclude", exclude));
+        deployment.add(name, table.root(), Map.of("rows", Map.of())).put("policy", policy);
         return table;
     }
 

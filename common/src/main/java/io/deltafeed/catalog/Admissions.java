@@ -1,11 +1,15 @@
 package io.deltafeed.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.config.DiscoveryConfig;
+import io.deltafeed.config.Guard;
 import io.deltafeed.config.SchemaConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableTemplate;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
+import io.deltafeed.core.TableName;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +19,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Decides which of a listing's tables join a schema, and with which settings. It depends on the listing and the file
@@ -26,11 +32,21 @@ final class Admissions {
     private final Set<String> listedNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final Set<String> listedLocations = new HashSet<>();
     private final Map<String, TableTemplate> overrides = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Guards guards;
+    private final Predicate<String> ofInterest;
     private final Consumer<Notice> notices;
 
-    Admissions(String share, SchemaConfig schema, DiscoveryConfig discover, Consumer<Notice> notices) {
+    Admissions(
+            String share,
+            SchemaConfig schema,
+            DiscoveryConfig discover,
+            Guards guards,
+            Predicate<String> ofInterest,
+            Consumer<Notice> notices) {
         this.subject = share + "." + schema.name();
         this.discover = discover;
+        this.guards = guards;
+        this.ofInterest = ofInterest;
         this.notices = notices;
         for (TableConfig listed : schema.tables()) {
             listedNames.add(listed.name().table());
@@ -40,18 +56,21 @@ final class Admissions {
     }
 
     /** Gives the tables that may be shared, in the order of their names. */
-    List<Member> of(Lookout.Sight<Discovery.Outcome> sight) {
+    List<Member> of(Lookout.Sight<Findings> sight) {
         if (sight.failure() != null) {
             note(
                     Notice.Kind.FAILED,
                     "The tables of " + discover.location() + " cannot be listed. "
                             + sight.failure().getMessage());
         }
-        Discovery.Outcome outcome = sight.answer();
-        if (outcome == null) {
+        Findings findings = sight.answer();
+        if (findings == null) {
             return List.of();
         }
+        Discovery.Outcome outcome = findings.outcome();
         Listing listing = outcome.listing();
+        List<Guard> unmatched = guards.unmatchedIn(discover, listing);
+        HoldBack holdBack = new HoldBack(unmatched, findings.guardedColumns());
         Map<String, List<TableEntry>> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         listing.tables().stream()
                 .filter(table -> isCandidate(table.name()))
@@ -60,15 +79,21 @@ final class Admissions {
                         .add(table));
         List<Member> members = spellings.values().stream()
                 .flatMap(alike -> choose(alike).stream())
-                .flatMap(table -> admit(table, outcome.newNames().contains(table.name())).stream())
+                .flatMap(table -> admit(table, outcome.newNames().contains(table.name()), holdBack).stream())
                 .toList();
-        noteRest(listing, spellings.keySet());
+        noteRest(listing, spellings.keySet(), unmatched);
+        unmatched.forEach(
+                guard -> note(
+                        Notice.Kind.UNMATCHED,
+                        "The entry " + quote(guard.entry().toString())
+                                + " has a policy, and 'discover' finds no such table."
+                                + " Tables with a column of that policy are held back. Correct the entry, or remove it if its table is gone."));
         return members;
     }
 
     /** The patterns are applied again, so that a table that a reload excludes leaves even while listings fail. */
     private boolean isCandidate(String name) {
-        return discover.wants(name) && !listedNames.contains(name);
+        return ofInterest.test(name) && discover.wants(name) && !listedNames.contains(name);
     }
 
     private Optional<TableEntry> choose(List<TableEntry> alike) {
@@ -88,17 +113,32 @@ final class Admissions {
         return chosen;
     }
 
-    private Optional<Member> admit(TableEntry table, boolean isNew) {
+    private Optional<Member> admit(TableEntry table, boolean isNew, HoldBack holdBack) {
+        TableTemplate override = overrides.get(table.name());
+        TableConfig config;
         try {
-            TableTemplate template = overrides.getOrDefault(table.name(), discover.defaults());
-            return Optional.of(new Member(template.fill(table.asFound(table.name(), isNew)), new Member.Known(table)));
+            config = requireNonNullElse(override, discover.defaults()).fill(table.asFound(table.name(), isNew));
         } catch (DeltafeedException unsuitable) {
             leaveOut(table, table.explain(unsuitable));
             return Optional.empty();
         }
+        // An override with a policy says what may leave under this name, whatever other entries say for theirs.
+        Optional<Guard> own = Optional.ofNullable(override).flatMap(entry -> guards.of(entry.fullName()));
+        Optional<Guard> other = own.isPresent() ? Optional.empty() : guards.naming(table);
+        if (other.isPresent()) {
+            leaveOut(
+                    table.name(),
+                    "It is the table of " + other.get().entry() + ", which has a policy. Add it to 'exclude';"
+                            + " or, to share it here too, list it under 'tables' with its location.");
+            return Optional.empty();
+        }
+        return Optional.of(guards.doubtAbout(table)
+                .filter(doubt -> own.isEmpty())
+                .map(doubt -> new Member(config, doubt))
+                .orElseGet(() -> holdBack.apply(config, table, own)));
     }
 
-    private void noteRest(Listing listing, Set<String> candidates) {
+    private void noteRest(Listing listing, Set<String> candidates, List<Guard> unmatched) {
         listing.refused().forEach((name, reason) -> {
             if (isCandidate(name)) {
                 leaveOut(name, reason);
@@ -112,7 +152,10 @@ final class Admissions {
                                 + " If it is no table, add it to 'exclude'.");
             }
         });
-        overrides.keySet().stream()
+        Set<TableName> noted = unmatched.stream().map(Guard::entry).collect(Collectors.toSet());
+        overrides.values().stream()
+                .filter(override -> !noted.contains(override.fullName()))
+                .map(TableTemplate::name)
                 .filter(name -> !candidates.contains(name))
                 .forEach(
                         name -> note(

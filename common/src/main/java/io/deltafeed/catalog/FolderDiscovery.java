@@ -1,5 +1,6 @@
 package io.deltafeed.catalog;
 
+import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Threads;
@@ -54,7 +55,7 @@ final class FolderDiscovery {
         this.location = location;
     }
 
-    /** @param seemsGone whether a reader of that table has found no log */
+    /** @param seemsGone whether that table is to be probed again, as when a reader of it has found no log */
     Listing scan(TableFiles files, Predicate<String> wanted, Predicate<String> seemsGone) {
         Set<String> names = namesIn(files, wanted);
         folders.keySet().retainAll(names);
@@ -64,7 +65,7 @@ final class FolderDiscovery {
         Map<String, DeltafeedException> faults = new TreeMap<>();
         folders.forEach((name, probed) -> {
             if (probed.isTable()) {
-                tables.add(TableEntry.at(name, locationOf(name)));
+                tables.add(TableEntry.at(name, DiscoveryConfig.locationIn(location, name)));
             } else if (probed.fault() != null) {
                 faults.put(name, probed.fault());
             }
@@ -77,6 +78,10 @@ final class FolderDiscovery {
         return new Listing(tables, Map.of(), unknown);
     }
 
+    static boolean isHidden(String folder) {
+        return folder.startsWith(".");
+    }
+
     private static Set<String> namesIn(TableFiles files, Predicate<String> wanted) {
         Set<String> names = new HashSet<>();
         Location root = files.root();
@@ -84,7 +89,7 @@ final class FolderDiscovery {
             if (name.equals(LOG_FOLDER)) {
                 throw ErrorCode.INVALID_CONFIGURATION.error(
                         "It is a table itself. Give 'discover' the folder above it, or list it under 'tables'.");
-            } else if (!name.startsWith(".") && wanted.test(name)) {
+            } else if (!isHidden(name) && wanted.test(name)) {
                 names.add(name);
                 Listing.requireWithinLimit(names.size());
             }
@@ -155,11 +160,5 @@ final class FolderDiscovery {
         } catch (DeltafeedException fault) {
             return new Probed(before.isTable(), fault, scan, eagerProbesLeft);
         }
-    }
-
-    /** Of all locations, only a {@code file:} URI is percent-decoded. */
-    private String locationOf(String folder) {
-        boolean isDecoded = location.regionMatches(true, 0, "file:", 0, 5);
-        return location.replaceFirst("/$", "") + "/" + (isDecoded ? folder.replace("%", "%25") : folder);
     }
 }

@@ -11,6 +11,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,7 +32,9 @@ final class Lookout<T> implements AutoCloseable {
      */
     record Sight<T>(@Nullable T answer, @Nullable DeltafeedException failure) {}
 
-    private final Supplier<T> question;
+    /** It is given the last answer, or null. */
+    private final Function<@Nullable T, T> question;
+
     private final Supplier<Duration> interval;
     private final ScheduledExecutorService timer;
     private final Executor threads;
@@ -48,7 +51,7 @@ final class Lookout<T> implements AutoCloseable {
     private boolean closed;
 
     Lookout(
-            Supplier<T> question,
+            Function<@Nullable T, T> question,
             Supplier<Duration> interval,
             ScheduledExecutorService timer,
             Executor threads,
@@ -123,7 +126,7 @@ final class Lookout<T> implements AutoCloseable {
 
     private Sight<T> ask(@Nullable T lastAnswer) {
         try {
-            return new Sight<>(question.get(), null);
+            return new Sight<>(question.apply(lastAnswer), null);
         } catch (DeltafeedException e) {
             return new Sight<>(lastAnswer, e);
         } catch (RuntimeException bug) {

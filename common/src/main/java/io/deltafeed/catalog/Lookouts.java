@@ -41,7 +41,8 @@ final class Lookouts implements AutoCloseable {
     private record Watched(String share, String schema, String location) {}
 
     /** What the lookouts ask with. */
-    private record Terms(Sources sources, Duration checkInterval, Map<Watched, DiscoveryConfig> discoveries) {}
+    private record Terms(
+            Sources sources, Duration checkInterval, Map<Watched, DiscoveryConfig> discoveries, Guards guards) {}
 
     private final ScheduledExecutorService timer;
     private final Predicate<String> ofInterest;
@@ -52,7 +53,7 @@ final class Lookouts implements AutoCloseable {
     private final ExecutorService listingThreads = Executors.newCachedThreadPool(Threads.named("discover"));
 
     private final ExecutorService nameThreads = Threads.pool("catalog", NAMES_AT_ONCE);
-    private final Map<Watched, Lookout<Discovery.Outcome>> listings = new ConcurrentHashMap<>();
+    private final Map<Watched, Lookout<Findings>> listings = new ConcurrentHashMap<>();
     private final Map<String, Lookout<TableEntry>> names = new ConcurrentHashMap<>();
     private volatile @Nullable Terms terms;
 
@@ -80,25 +81,30 @@ final class Lookouts implements AutoCloseable {
         terms = new Terms(
                 sources,
                 config.unityCatalog().map(UnityCatalogConfig::checkInterval).orElse(NEVER),
-                discoveries);
+                discoveries,
+                new Guards(config, location -> Optional.empty()));
+        Stream<String> namesOfInterest = config.tables().stream()
+                .filter(table -> ofInterest.test(table.name().table()))
+                .map(TableConfig::location)
+                .filter(CatalogName::isMeantBy);
         keep(listings, discoveries.keySet(), this::newListing);
         keep(
                 names,
-                config.tables().stream()
-                        .filter(table -> CatalogName.isMeantBy(table.location())
-                                && ofInterest.test(table.name().table()))
-                        .map(TableConfig::location)
-                        .collect(Collectors.toSet()),
+                Stream.concat(namesOfInterest, Guards.catalogNamesOf(config)).collect(Collectors.toSet()),
                 this::newName);
     }
 
     /** Empty for a schema without {@code discover}. */
-    Optional<Lookout<Discovery.Outcome>> listingOf(String share, SchemaConfig schema) {
+    Optional<Lookout<Findings>> listingOf(String share, SchemaConfig schema) {
         return schema.discover().map(discover -> listings.get(new Watched(share, schema.name(), discover.location())));
     }
 
-    Optional<Lookout<TableEntry>> nameOf(TableConfig table) {
-        return Optional.ofNullable(names.get(table.location()));
+    Optional<Lookout<TableEntry>> nameOf(String location) {
+        return Optional.ofNullable(names.get(location));
+    }
+
+    boolean isOfInterest(String tableName) {
+        return ofInterest.test(tableName);
     }
 
     CompletableFuture<?> firstLooks() {
@@ -138,24 +144,43 @@ final class Lookouts implements AutoCloseable {
                 key -> running.computeIfAbsent(key, absent -> create.apply(key).start()));
     }
 
-    private Lookout<Discovery.Outcome> newListing(Watched watched) {
+    private Lookout<Findings> newListing(Watched watched) {
         Discovery discovery = new Discovery(watched.location());
         DiscoveryConfig first = requireNonNull(terms().discoveries().get(watched));
         Supplier<DiscoveryConfig> settings = () -> terms().discoveries().getOrDefault(watched, first);
         return new Lookout<>(
-                () -> discovery.list(
-                        terms().sources(),
-                        ofInterest.and(settings.get()::wants),
-                        name -> seemsGone.test(new TableName(watched.share(), watched.schema(), name))),
+                last -> look(watched, discovery, settings.get(), last),
                 () -> settings.get().interval(),
                 timer,
                 listingThreads,
                 onChange);
     }
 
+    /** A guard's table is always looked for, and anew: whether it is still there decides about the other tables. */
+    private Findings look(Watched watched, Discovery discovery, DiscoveryConfig discover, @Nullable Findings last) {
+        Terms now = terms();
+        Predicate<String> isGuarded = now.guards().expectedBy(discover)::containsKey;
+        Predicate<String> isWanted = ofInterest.and(discover::wants);
+        Discovery.Outcome outcome = discovery.list(
+                now.sources(),
+                isWanted.or(isGuarded),
+                isGuarded.or(name -> seemsGone.test(new TableName(watched.share(), watched.schema(), name))));
+        List<String> columns = now.guards().unmatchedIn(discover, outcome.listing()).stream()
+                .flatMap(guard -> guard.columns().stream())
+                .distinct()
+                .toList();
+        return new Findings(
+                outcome,
+                Findings.readColumns(
+                        now.sources(),
+                        outcome.listing().tables().stream().filter(table -> isWanted.test(table.name())),
+                        columns,
+                        last == null ? Map.of() : last.guardedColumns()));
+    }
+
     private Lookout<TableEntry> newName(String location) {
         return new Lookout<>(
-                () -> terms().sources().find(CatalogName.ofTable(location)),
+                last -> terms().sources().find(CatalogName.ofTable(location)),
                 () -> terms().checkInterval(),
                 timer,
                 nameThreads,

@@ -15,7 +15,7 @@ public record Notice(String subject, Kind kind, String text) {
         FAILED,
         /** A table was found, and cannot be shared as it is. */
         LEFT_OUT,
-        /** An entry of {@code tables} overrides the settings of no table. */
+        /** An entry of {@code tables} matches none of the tables that were found. */
         UNMATCHED
     }
 

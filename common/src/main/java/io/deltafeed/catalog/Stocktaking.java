@@ -35,7 +35,7 @@ final class Stocktaking {
     }
 
     Inventory take(Config config) {
-        Round round = new Round();
+        Round round = new Round(new Guards(config, name -> lookouts.nameOf(name).map(Lookout::sight)));
         List<ShareConfig> shares = config.shares().stream()
                 .map(share -> new ShareConfig(
                         share.name(),
@@ -63,12 +63,17 @@ final class Stocktaking {
         private final Map<TableName, DeltaTable> logs = new HashMap<>();
         private final List<Notice> notices = new ArrayList<>();
         private final Set<List<String>> unlisted = new HashSet<>();
+        private final Guards guards;
+
+        Round(Guards guards) {
+            this.guards = guards;
+        }
 
         /** The listed tables in the file's order, then the found ones. */
         SchemaConfig fill(String share, SchemaConfig schema) {
             List<TableConfig> tables = new ArrayList<>();
             for (TableConfig table : schema.tables()) {
-                tables.add(lookouts.nameOf(table)
+                tables.add(lookouts.nameOf(table.location())
                         .map(name -> open(
                                 Member.named(
                                         table,
@@ -78,11 +83,17 @@ final class Stocktaking {
                         .orElseGet(() -> open(Member.listed(table), null)));
             }
             lookouts.listingOf(share, schema).ifPresent(listing -> {
-                Lookout.Sight<Discovery.Outcome> sight = listing.sight();
+                Lookout.Sight<Findings> sight = listing.sight();
                 if (sight.answer() == null) {
                     unlisted.add(List.of(share, schema.name()));
                 }
-                new Admissions(share, schema, schema.discover().orElseThrow(), notices::add)
+                new Admissions(
+                                share,
+                                schema,
+                                schema.discover().orElseThrow(),
+                                guards,
+                                lookouts::isOfInterest,
+                                notices::add)
                         .of(sight)
                         .forEach(member -> tables.add(open(member, listing)));
             });

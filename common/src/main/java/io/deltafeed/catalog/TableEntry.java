@@ -40,9 +40,13 @@ public record TableEntry(String name, String location, List<String> primaryKey, 
         return new TableEntry(name, location, List.of(), Optional.empty());
     }
 
+    /** Where its files lie. */
+    String storageLocation() {
+        return registration.map(Registration::storageLocation).orElse(location);
+    }
+
     TableTemplate.Found asFound(String sharedName, boolean isNew) {
-        String stored = registration.map(Registration::storageLocation).orElse(location);
-        return new TableTemplate.Found(sharedName, location, stored, primaryKey, isNew);
+        return new TableTemplate.Found(sharedName, location, storageLocation(), primaryKey, isNew);
     }
 
     /** Settings that do not suit it may be about keys that the file does not show. */

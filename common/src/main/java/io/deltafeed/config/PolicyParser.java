@@ -8,32 +8,40 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Reads a table's {@code policy}. A rule that is left empty is an error, since its data would otherwise leave. */
 final class PolicyParser {
     private PolicyParser() {}
 
-    static PolicyConfig parse(Setting setting) {
-        if (!setting.isWritten()) {
-            return PolicyConfig.NONE;
-        }
+    /** The rules that the setting itself has. It may use the {@code hashKey} of the policy that it adds to. */
+    static PolicyConfig parse(Setting setting, PolicyConfig inherited) {
         Section policy = setting.section(Keys.POLICY);
         for (String key : policy.keys()) {
             if (!policy.get(key).hasValue()) {
                 throw policy.get(key).error("is empty. Give it a value, or remove it");
             }
         }
+        List<String> include = policy.get("include").columnNames();
+        if (include.isEmpty() && policy.get("include").isWritten()) {
+            throw policy.get("include").error("is empty, so nothing could leave. Remove it to include every column");
+        }
         List<String> exclude = policy.get("exclude").columnNames();
         Map<String, Mask> masks = masks(policy.get("mask").columnKeys(), exclude);
-        Optional<Secret> hashKey = policy.get("hashKey").optional(Setting::secret);
+        Optional<Secret> hashKey =
+                policy.get("hashKey").optional(Setting::secret).or(inherited::hashKey);
         if (masks.containsValue(Mask.HASH) && hashKey.isEmpty()) {
             throw policy.get("mask").error("has a hash, which needs a secret 'hashKey' beside 'mask'");
         }
-        PolicyConfig parsed =
-                new PolicyConfig(exclude, masks, hashKey, policy.get("where").optional(PolicyParser::where));
-        if (!parsed.hasRules()) {
-            throw setting.error("has no rule. Indent 'exclude', 'mask' or 'where' under it, or remove it");
+        PolicyConfig parsed = new PolicyConfig(
+                include,
+                exclude,
+                policy.get("excludeIfPresent").columnNames(),
+                masks,
+                hashKey,
+                policy.get("where").optional(PolicyParser::where).stream().toList(),
+                List.of());
+        if (setting.isWritten() && !parsed.hasRules() && !inherited.hasRules()) {
+            throw setting.error("has no rule. Indent 'include', 'exclude', 'mask' or 'where' under it, or remove it");
         }
         return parsed;
     }
@@ -41,9 +49,9 @@ final class PolicyParser {
     /** Rows could not be told apart by such a key. */
     static void requireKeysKept(Setting setting, List<String> keys, PolicyConfig policy) {
         for (String key : keys) {
-            if (ColumnNames.isAmong(key, policy.exclude())
-                    || ColumnNames.meantBy(key, policy.mask().keySet(), Function.identity()).stream()
-                            .anyMatch(name -> policy.mask().get(name) == Mask.NULLIFY)) {
+            if (!policy.includes(key)) {
+                throw setting.error("has " + key + ", which the policy's 'include' leaves out. Add it there, whole");
+            } else if (policy.withholds(key)) {
                 throw setting.error(
                         "has " + key + ", which the policy excludes or nullifies. A key may only be hashed");
             }

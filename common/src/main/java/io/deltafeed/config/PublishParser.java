@@ -81,11 +81,15 @@ final class PublishParser {
 
     private static boolean lines(Section publish, PolicyConfig policy) {
         Setting setting = publish.get("lines");
-        boolean lines = setting.flag(!policy.hasRules());
+        Setting rows = publish.get("rows");
+        // Lines would reveal the columns that the rows leave out.
+        boolean leavesOutColumns = rows.isMapping()
+                && !rows.section(Keys.ROWS).get("columns").columnNames().isEmpty();
+        boolean lines = setting.flag(!policy.hasRules() && !leavesOutColumns);
         if (lines && policy.hidesColumns()) {
             throw setting.error(
                     "would give out what the policy hides, since lines name whole files and carry statistics of every column. Remove it");
-        } else if (!lines && !publish.get("rows").isOn()) {
+        } else if (!lines && !rows.isOn()) {
             throw setting.error((setting.hasValue() ? "is false" : "is false for a table with a policy")
                     + ", and there is no 'rows', so nothing would be published. Add 'rows: {}' under 'publish'");
         }

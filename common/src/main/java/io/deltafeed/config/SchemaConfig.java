@@ -24,4 +24,8 @@ public record SchemaConfig(
     public SchemaConfig(String name, List<TableConfig> tables) {
         this(name, tables, Map.of(), Optional.empty());
     }
+
+    SchemaConfig with(List<Guard> guards) {
+        return new SchemaConfig(name, tables, templates, discover.map(finder -> finder.with(guards)));
+    }
 }

@@ -122,11 +122,7 @@ final class Setting {
 
     /** A mapping whose keys are the names of columns. */
     Section columnKeys() {
-        if (!(node instanceof MappingNode mapping)) {
-            return anyKeys();
-        }
-        Section own = new Section(source, line, mapping, COLUMN_NAME);
-        return defaults == null ? own : own.over(defaults.columnKeys());
+        return node instanceof MappingNode mapping ? new Section(source, line, mapping, COLUMN_NAME) : anyKeys();
     }
 
     List<String> columnNames() {
@@ -250,11 +246,16 @@ final class Setting {
     String pathAsText() {
         String typed = text();
         try {
-            String path = Location.parse(typed, source.resolve(".")).path();
+            String path = Location.parse(typed, directory()).path();
             return new File(path).isAbsolute() ? path : "/" + path;
         } catch (DeltafeedException e) {
             throw error("is not a path on this system");
         }
+    }
+
+    /** Where a relative path starts. */
+    Path directory() {
+        return source.resolve(".");
     }
 
     long number(long min, long max) {

@@ -1,5 +1,7 @@
 package io.deltafeed.config;
 
+import static java.util.stream.Collectors.partitioningBy;
+
 import io.deltafeed.core.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +26,7 @@ final class SharesParser {
 
     private final TableParser tables;
     private final boolean hasCatalog;
+    private final List<Guard> guards = new ArrayList<>();
 
     private record Entry(TableName name, Section settings) {
         Setting location() {
@@ -41,42 +44,66 @@ final class SharesParser {
     }
 
     List<ShareConfig> shares(Setting shares) {
-        return named(
+        List<ShareConfig> parsed = named(
                 shares,
                 Keys.SHARE,
                 (name, share) -> new ShareConfig(
                         name, named(share.get("schemas"), Keys.SCHEMA, (unused, schema) -> schema(name, schema))));
+        List<Guard> all = List.copyOf(guards);
+        return parsed.stream()
+                .map(share -> new ShareConfig(
+                        share.name(),
+                        share.schemas().stream().map(schema -> schema.with(all)).toList()))
+                .toList();
     }
 
     private SchemaConfig schema(String share, Section schema) {
         String name = withoutDot(schema);
         Setting discover = schema.get("discover");
+        Map<Boolean, List<Entry>> byIsOverride = named(
+                        schema.get("tables"),
+                        Keys.TABLE,
+                        (unused, table) -> new Entry(new TableName(share, name, withoutDot(table)), table))
+                .stream()
+                .collect(partitioningBy(
+                        entry -> discover.isWritten() && !entry.location().isWritten()));
+        Optional<DiscoveryConfig> discovery = discover.isWritten()
+                ? Optional.of(discovery(
+                        discover, new TableName(share, name, ANY_TABLE), byIsOverride.getOrDefault(true, List.of())))
+                : Optional.empty();
         List<TableConfig> listed = new ArrayList<>();
         Map<String, TableTemplate> templates = new HashMap<>();
-        List<Entry> overrides = new ArrayList<>();
-        for (Entry entry : named(
-                schema.get("tables"),
-                Keys.TABLE,
-                (unused, table) -> new Entry(new TableName(share, name, withoutDot(table)), table))) {
-            if (discover.isWritten() && !entry.location().isWritten()) {
-                overrides.add(entry);
-            } else if (CatalogName.isMeantBy(entry.location().text())) {
-                TableTemplate template =
-                        new TableTemplate(tables, entry.settings(), entry.name(), catalogName(entry.location(), true));
+        for (Entry entry : byIsOverride.getOrDefault(false, List.of())) {
+            boolean isInCatalog = CatalogName.isMeantBy(entry.location().text());
+            String location =
+                    isInCatalog ? catalogName(entry.location(), true) : TableParser.storageLocation(entry.location());
+            // Listing a table that would be found, as for another name, must not take the defaults' policy from it.
+            PolicyConfig inherited = discovery
+                    .filter(finder -> finder.mayFind(location, discover.directory()))
+                    .map(finder -> finder.defaults().sample().policy())
+                    .orElse(PolicyConfig.NONE);
+            TableTemplate template = new TableTemplate(
+                    tables, entry.settings(), policy(entry, location, inherited), entry.name(), location);
+            listed.add(template.sample());
+            if (isInCatalog) {
                 templates.put(template.name(), template);
-                listed.add(template.sample());
-            } else {
-                listed.add(
-                        tables.declared(entry.name(), TableParser.storageLocation(entry.location()), entry.settings()));
             }
         }
-        return new SchemaConfig(
-                name,
-                listed,
-                templates,
-                discover.isWritten()
-                        ? Optional.of(discovery(discover, new TableName(share, name, ANY_TABLE), overrides))
-                        : Optional.empty());
+        return new SchemaConfig(name, listed, templates, discovery);
+    }
+
+    /** Adds an entry's own policy to the inherited one, and notes the entry as a guard if it has one. */
+    private PolicyConfig policy(Entry entry, String location, PolicyConfig inherited) {
+        Setting setting = entry.settings().get("policy");
+        PolicyConfig own = PolicyParser.parse(setting, inherited);
+        if (own.hasRules()) {
+            guards.add(new Guard(entry.name(), location, own));
+        }
+        try {
+            return inherited.narrowedBy(own);
+        } catch (IllegalArgumentException e) {
+            throw setting.error(String.valueOf(e.getMessage()));
+        }
     }
 
     private DiscoveryConfig discovery(Setting setting, TableName anyTable, List<Entry> overrides) {
@@ -89,16 +116,26 @@ final class SharesParser {
         if (include.isWritten() && include.list().isEmpty()) {
             throw include.error("is empty, so no table would be found. Remove it to include every table");
         }
+        PolicyConfig policy = PolicyParser.parse(defaults.get("policy"), PolicyConfig.NONE);
         return new DiscoveryConfig(
                 location,
                 include.isWritten() ? patterns(include, location) : List.of("*"),
                 patterns(discover.get("exclude"), location),
                 discover.get("intervalSeconds").optional(Setting::seconds).orElse(USUAL_INTERVAL),
-                new TableTemplate(tables, defaults, anyTable, location),
+                new TableTemplate(tables, defaults, policy, anyTable, location),
                 overrides.stream()
-                        .map(entry ->
-                                new TableTemplate(tables, entry.settings().over(defaults), entry.name(), location))
-                        .toList());
+                        .map(entry -> new TableTemplate(
+                                tables,
+                                entry.settings().over(defaults),
+                                policy(
+                                        entry,
+                                        DiscoveryConfig.locationIn(
+                                                location, entry.name().table()),
+                                        policy),
+                                entry.name(),
+                                location))
+                        .toList(),
+                List.of());
     }
 
     /** A pattern that is misread would share a table that was meant to be left out. */

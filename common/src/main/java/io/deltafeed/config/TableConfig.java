@@ -58,6 +58,22 @@ public record TableConfig(
                 PolicyConfig.NONE);
     }
 
+    /** A copy that gives out no version with any of these columns. */
+    public TableConfig heldBackBy(List<String> columns) {
+        return new TableConfig(
+                name,
+                id,
+                location,
+                auxiliaryLocations,
+                historyShared,
+                startVersion,
+                accessModes,
+                publish,
+                served,
+                keys,
+                policy.withHeldBackBy(columns));
+    }
+
     /** The access modes that the Delta Sharing protocol knows, as it spells them. */
     public List<String> protocolAccessModes() {
         return accessModes.stream()

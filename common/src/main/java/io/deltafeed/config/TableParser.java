@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Reads one table's settings: those of an entry of {@code tables}, or those that {@code discover} gives a table. */
+/**
+ * Reads one table's settings: those of an entry of {@code tables}, or those that {@code discover} gives a table. Its
+ * policy is read beforehand, since policies add up where other settings replace each other.
+ */
 final class TableParser {
     /** A scheme has two characters or more, unlike a Windows drive. */
     private static final Pattern URI = Pattern.compile("(?s)\\p{Alpha}[\\p{Alnum}+.-]+:.*");
@@ -23,24 +26,28 @@ final class TableParser {
     }
 
     /** Reads a table that the file lists with its location. */
-    TableConfig declared(TableName name, String location, Section table) {
-
+    TableConfig declared(TableName name, String location, Section table, PolicyConfig policy) {
         Stage stage = CatalogName.isMeantBy(location) ? Stage.AWAITING_KEYS : Stage.DECLARED;
-        return parse(name, new TableTemplate.Found(name.table(), location, location, List.of(), false), stage, table);
+        return parse(
+                name,
+                new TableTemplate.Found(name.table(), location, location, List.of(), false),
+                stage,
+                table,
+                policy);
     }
 
-    TableConfig found(TableName name, TableTemplate.Found found, Section table) {
-        return parse(name, found, found.isNew() ? Stage.FOUND_NEW : Stage.FOUND, table);
+    TableConfig found(TableName name, TableTemplate.Found found, Section table, PolicyConfig policy) {
+        return parse(name, found, found.isNew() ? Stage.FOUND_NEW : Stage.FOUND, table, policy);
     }
 
-    private TableConfig parse(TableName name, TableTemplate.Found found, Stage stage, Section table) {
+    private TableConfig parse(
+            TableName name, TableTemplate.Found found, Stage stage, Section table, PolicyConfig policy) {
         // Early releases of the reference server called it cdfEnabled.
         boolean historyShared =
                 table.get("historyShared").flag(table.get("cdfEnabled").flag(false));
         long startVersion = table.get("startVersion")
                 .optional(version -> version.number(0, Long.MAX_VALUE))
                 .orElse(0L);
-        PolicyConfig policy = PolicyParser.parse(table.get("policy"));
         List<String> keys = table.get("keys").optional(Setting::columnNames).orElse(found.primaryKey());
         PolicyParser.requireKeysKept(table.get("keys"), keys, policy);
         Set<AccessMode> accessModes = accessModes(table.get("accessModes"), policy);

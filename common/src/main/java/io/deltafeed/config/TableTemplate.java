@@ -26,10 +26,10 @@ public final class TableTemplate {
     }
 
     /** It is filled in once with a sample, so that its mistakes show when the file is read. */
-    TableTemplate(TableParser parser, Section settings, TableName sampleName, String location) {
+    TableTemplate(TableParser parser, Section settings, PolicyConfig policy, TableName sampleName, String location) {
         this.parser = parser;
         this.settings = settings;
-        this.sample = parser.declared(sampleName, location, settings);
+        this.sample = parser.declared(sampleName, location, settings, policy);
     }
 
     /** Whether the protocol allows a table of that name. */
@@ -45,12 +45,19 @@ public final class TableTemplate {
                             + " character. List it under 'tables', with another name and its location.");
         }
         return parser.found(
-                new TableName(sample.name().share(), sample.name().schema(), table.name()), table, settings);
+                new TableName(sample.name().share(), sample.name().schema(), table.name()),
+                table,
+                settings,
+                sample.policy());
     }
 
     /** The table's name, as its entry spells it. */
     public String name() {
         return sample.name().table();
+    }
+
+    public TableName fullName() {
+        return sample.name();
     }
 
     public boolean isPublished() {

@@ -26,6 +26,10 @@ record ColumnPath(List<Field> fields) {
                                         .map(rest -> rest.under(field))));
     }
 
+    static boolean isIn(Struct struct, String dotted) {
+        return allNamed(dotted, struct).findAny().isPresent();
+    }
+
     /** The one value of a row that the names lead to, through structs alone. */
     static Optional<ColumnPath> named(List<String> names, Struct struct) {
         Field field = struct.field(names.get(0));

@@ -4,16 +4,18 @@ import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Field;
+import io.deltafeed.schema.RowIds;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What {@code exclude} and {@code mask} do to the columns of one version. */
+/** What a policy does to the columns of one version. */
 public final class ColumnRules {
     /** Where two rules meet in one field, the later of these wins. */
     private enum Rule {
@@ -26,13 +28,25 @@ public final class ColumnRules {
     private final Map<List<String>, Rule> rules = new HashMap<>();
     private final List<ColumnPath> ruled = new ArrayList<>();
     private final List<String> unknownNames = new ArrayList<>();
+    private final IncludedFields included;
 
     /** A rule holds for what it names in the schema, and for what it names in any later one under another name. */
     ColumnRules(PolicyConfig policy, Struct schema, List<Struct> later) {
         this.schema = schema;
+        this.included = new IncludedFields(policy.include(), schema, later);
+        included.leftOut().forEach(path -> rules.put(path, Rule.EXCLUDE));
         policy.exclude().forEach(name -> add(name, Rule.EXCLUDE, later));
+        policy.excludeIfPresent().forEach(name -> add(name, Rule.EXCLUDE, later));
         policy.mask()
                 .forEach((name, mask) -> add(name, mask == PolicyConfig.Mask.HASH ? Rule.HASH : Rule.NULLIFY, later));
+        Stream.of(
+                        policy.include().stream().filter(name -> !RowIds.isNamed(name)),
+                        policy.exclude().stream(),
+                        policy.mask().keySet().stream())
+                .flatMap(names -> names)
+                .filter(name -> !ColumnPath.isIn(schema, name)
+                        && later.stream().noneMatch(other -> ColumnPath.isIn(other, name)))
+                .forEach(unknownNames::add);
     }
 
     /** The schema without the excluded fields, and with those that are nullified or hashed marked so. */
@@ -47,36 +61,41 @@ public final class ColumnRules {
                 && rules.entrySet().stream()
                         .anyMatch(rule -> rule.getValue() != Rule.HASH
                                 && rule.getKey().get(0).equals(column.name()))) {
-            throw ErrorCode.POLICY_MISMATCH.error("The policy excludes or nullifies the key column '" + key
+            throw ErrorCode.POLICY_MISMATCH.error("The policy leaves out or nullifies the key column '" + key
                     + "', or a field of it. A key may only be hashed.");
         }
     }
 
     /** Fails if a field that the version before hid is still there, under a name that no rule covers. */
     public void requireCovering(ColumnRules earlier, long version) {
-        for (ColumnPath was : earlier.ruled) {
-            was.in(schema).filter(now -> !covers(now.names())).findFirst().ifPresent(now -> {
-                throw ErrorCode.POLICY_MISMATCH.error(
-                        "Version %d renames '%s', which the policy hides, to '%s', which it does not. Add the new name to the policy."
-                                .formatted(version, String.join(".", was.names()), String.join(".", now.names())));
-            });
-        }
+        requireCovering(earlier.ruled.stream(), "Version " + version);
     }
 
-    /** The rules that name nothing. */
+    /** @param renamer names the version, as the start of a sentence */
+    void requireCovering(Stream<ColumnPath> hiddenEarlier, String renamer) {
+        hiddenEarlier.forEach(was -> was.in(schema)
+                .filter(now -> !covers(now.names()))
+                .findFirst()
+                .ifPresent(now -> {
+                    throw ErrorCode.POLICY_MISMATCH.error(
+                            "%s renames '%s', which the policy hides, to '%s', which it does not. Add the new name to the policy."
+                                    .formatted(renamer, String.join(".", was.names()), String.join(".", now.names())));
+                }));
+    }
+
+    /** The rules that must name a column, and do not. */
     List<String> unknownNames() {
         return unknownNames;
     }
 
+    /** A name of {@code include} that means one column here, and another later. */
+    Optional<String> movedName() {
+        return included.movedName();
+    }
+
     private void add(String name, Rule rule, List<Struct> later) {
-        List<ColumnPath> own = ColumnPath.allNamed(name, schema).toList();
-        List<ColumnPath> elsewhere = later.stream()
-                .flatMap(other -> ColumnPath.allNamed(name, other))
-                .toList();
-        if (own.isEmpty() && elsewhere.isEmpty()) {
-            unknownNames.add(name);
-        }
-        Stream.concat(own.stream(), elsewhere.stream().flatMap(path -> path.in(schema)))
+        Stream<ColumnPath> elsewhere = later.stream().flatMap(other -> ColumnPath.allNamed(name, other));
+        Stream.concat(ColumnPath.allNamed(name, schema), elsewhere.flatMap(path -> path.in(schema)))
                 .forEach(path -> {
                     ruled.add(path);
                     rules.merge(path.names(), rule, BinaryOperator.maxBy(Comparator.naturalOrder()));

@@ -9,6 +9,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Schemas;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public final class FileFilter {
     private final DeltaTable table;
     private final boolean hidesColumns;
     private final boolean hasWhere;
+    private final boolean mayBeHeldBack;
     private final Policy policy;
     private volatile @Nullable Bound last;
 
@@ -27,6 +29,7 @@ public final class FileFilter {
         this.hidesColumns = config.hidesColumns();
         this.table = table;
         this.hasWhere = config.where().isPresent();
+        this.mayBeHeldBack = !config.heldBackBy().isEmpty();
         this.policy = new Policy(config);
     }
 
@@ -34,16 +37,18 @@ public final class FileFilter {
     public Predicate<FileAction> at(long version, Metadata metadata) {
         if (hidesColumns) {
             throw ErrorCode.POLICY_MISMATCH.error("Its policy hides columns, so its files are not given out.");
-        } else if (!hasWhere) {
+        } else if (!hasWhere && !mayBeHeldBack) {
             return file -> true;
-        } else if (!metadata.hasSchema()) {
+        } else if (hasWhere && !metadata.hasSchema()) {
             return file -> {
                 throw inexact(version, "has files but no schema");
             };
         }
         Bound bound = last;
         if (bound == null || !bound.metadata().equals(metadata)) {
-            RowFilter filter = policy.filter(version, Schemas.of(metadata), policy.latestSchemaOf(table));
+            Struct schema = Schemas.of(metadata);
+            policy.requireNotHeldBack(version, schema);
+            RowFilter filter = policy.filter(version, schema, policy.latestSchemaOf(table));
             filter.dataColumn().ifPresent(column -> {
                 throw inexact(version, "is not partitioned by '" + column + "'");
             });

@@ -10,6 +10,7 @@ import io.deltafeed.schema.Field;
 import io.deltafeed.schema.Schemas;
 import io.deltafeed.sql.Condition;
 import io.deltafeed.sql.ConditionParser;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,25 +30,52 @@ public final class Policy {
     public Policy(PolicyConfig config) {
         this.config = config;
         try {
-            this.where = config.where().map(ConditionParser::parse);
+            this.where = config.conditions().stream()
+                    .map(ConditionParser::parse)
+                    .reduce((first, second) -> new Condition.And(List.of(first, second)));
         } catch (IllegalArgumentException e) {
             throw ErrorCode.INVALID_CONFIGURATION.error("The policy's 'where' " + e.getMessage() + ".");
         }
     }
 
+    /** Those of a policy's names that mean a column or a field of the schema. */
+    public static List<String> namesIn(Struct schema, Collection<String> names) {
+        return names.stream().filter(name -> ColumnPath.isIn(schema, name)).toList();
+    }
+
     /** The later schemas to give for any version of the table. Without rules that takes no call to storage. */
     public List<Struct> latestSchemaOf(DeltaTable table) {
-        return config.hasRules()
-                ? List.of(Schemas.of(table.stateAt(table.latestVersion()).metadata()))
-                : List.of();
+        if (!config.hasRules()) {
+            return List.of();
+        }
+        long version = table.latestVersion();
+        Metadata latest = table.stateAt(version).metadata();
+        RenameHistory.requireCovered(config, table, version, latest);
+        return List.of(Schemas.of(latest));
     }
 
     public ColumnRules columns(long version, Struct schema, List<Struct> later) {
+        requireNotHeldBack(version, schema);
         ColumnRules rules = new ColumnRules(config, schema, later);
         if (!rules.unknownNames().isEmpty()) {
             throw unknown(rules.unknownNames().get(0), version);
         }
+        rules.movedName().ifPresent(name -> {
+            throw ErrorCode.POLICY_MISMATCH.error(
+                    "The policy includes '%s', and a rename around version %d has passed that name to another column. Take it out of 'include'; or, if the column that has it now may leave, start from a snapshot."
+                            .formatted(name, version));
+        });
         return rules;
+    }
+
+    /** Discovery sees only the latest schema, and only at each listing. This holds for every version in between. */
+    void requireNotHeldBack(long version, Struct schema) {
+        List<String> present = namesIn(schema, config.heldBackBy());
+        if (!present.isEmpty()) {
+            throw ErrorCode.POLICY_MISMATCH.error(
+                    "It is held back: version %d has the column '%s', and an entry with a policy for that column matches no table. Correct or remove that entry, which 'deltafeed check' names."
+                            .formatted(version, present.get(0)));
+        }
     }
 
     public RowFilter filter(long version, Struct schema, List<Struct> later) {

@@ -23,14 +23,19 @@ public record PolicyDigests(String keys, String columns, String where) {
         List<String> hashed = policy.mask().keySet().stream()
                 .filter(name -> policy.mask().get(name) == PolicyConfig.Mask.HASH)
                 .map(PolicyDigests::lowerCase)
+                .distinct()
                 .sorted()
                 .toList();
         List<String> hashedKeys = hashed.stream()
                 .filter(name -> keyColumns.stream().anyMatch(key -> (name + ".").startsWith(lowerCase(key) + ".")))
                 .toList();
-        List<String> rules = Stream.concat(
+        List<String> rules = Stream.of(
+                        policy.include().stream().map(name -> "INCLUDE " + lowerCase(name)),
                         policy.exclude().stream().map(name -> "EXCLUDE " + lowerCase(name)),
+                        policy.excludeIfPresent().stream().map(name -> "EXCLUDE_IF_PRESENT " + lowerCase(name)),
                         policy.mask().entrySet().stream().map(mask -> mask.getValue() + " " + lowerCase(mask.getKey())))
+                .flatMap(ofOneKind -> ofOneKind)
+                .distinct()
                 .sorted()
                 .toList();
         String secret = hashed.isEmpty() ? "" : policy.hashKey().orElseThrow().value();

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,6 +35,7 @@ public final class PeopleTable {
     private final TestLog log;
     private final Random random;
     private final Map<String, String> renamed = new HashMap<>();
+    private final Set<String> absent = new HashSet<>();
     private final List<String> added = new ArrayList<>();
     private final List<DataFile> files = new ArrayList<>();
     private final List<Person> everWritten = new ArrayList<>();
@@ -77,6 +79,14 @@ public final class PeopleTable {
     /** Adds a string column, which is null in every row. */
     public long addColumn(String name) {
         added.add(name);
+        return log.commit(metadata());
+    }
+
+    /** Takes a field out of the schema, as the files go on holding it. Called again, it brings the field back. */
+    public long toggle(String field) {
+        if (!absent.remove(field)) {
+            absent.add(field);
+        }
         return log.commit(metadata());
     }
 
@@ -228,7 +238,12 @@ public final class PeopleTable {
                         physicalName.hashCode() & 0xFFFFFF));
     }
 
-    private static Map<String, ?> struct(Stream<Map<String, ?>> fields) {
-        return Map.of("type", "struct", "fields", fields.toList());
+    private Map<String, ?> struct(Stream<Map<String, ?>> fields) {
+        Set<String> absentNames = absent.stream().map(this::nameOf).collect(Collectors.toSet());
+        return Map.of(
+                "type",
+                "struct",
+                "fields",
+                fields.filter(field -> !absentNames.contains(field.get("name"))).toList());
     }
 }

@@ -28,6 +28,17 @@ public final class RandomPolicy {
     private static final String HASH_KEY = "a key for hashing";
     private static final List<String> PATHS =
             List.of("region", "age", "ssn", "email", "home", "home.street", "contacts.phone");
+    private static final List<String> LEAVES = List.of(
+            "id",
+            "region",
+            "age",
+            "note",
+            "ssn",
+            "email",
+            "home.street",
+            "home.city",
+            "contacts.phone",
+            "contacts.kind");
 
     /** SQL's three outcomes are 0 for false, 1 for unknown and 2 for true. */
     private record Where(String sql, ToIntFunction<Person> outcome) {}
@@ -35,6 +46,12 @@ public final class RandomPolicy {
     private final PeopleTable table;
     private final Random random;
     private final Map<String, String> rules = new TreeMap<>();
+    /** The paths of {@code include}, by their first names. */
+    private final List<String> included = new ArrayList<>();
+    /** The paths whose rule is that {@code include} lacks them. */
+    private final List<String> unlisted = new ArrayList<>();
+
+    private final List<String> onlyIfPresent = new ArrayList<>();
     private final Where where;
 
     public RandomPolicy(PeopleTable table, long seed) {
@@ -49,20 +66,45 @@ public final class RandomPolicy {
             rules.put("id", "hash");
         }
         this.where = condition(random.nextInt(4));
+        List<String> excluded = rules.keySet().stream()
+                .filter(path -> "exclude".equals(rules.get(path)))
+                .toList();
+        excluded.stream().filter(path -> random.nextBoolean()).forEach(onlyIfPresent::add);
+        if (random.nextBoolean()) {
+            excluded.stream().filter(path -> random.nextInt(4) > 0).forEach(unlisted::add);
+            LEAVES.stream()
+                    .filter(leaf -> unlisted.stream().noneMatch(path -> (leaf + ".").startsWith(path + ".")))
+                    .forEach(included::add);
+        }
     }
 
     /** The value of {@code policy}. */
     public Map<String, Object> settings() {
         List<String> exclude = new ArrayList<>();
+        List<String> excludeIfPresent = new ArrayList<>(List.of("passport", "home.door"));
         Map<String, String> mask = new TreeMap<>();
         rules.forEach((path, rule) -> {
-            if (rule.equals("exclude")) {
-                exclude.add(named(path));
-            } else {
+            if (!rule.equals("exclude")) {
                 mask.put(named(path).toUpperCase(Locale.ROOT), rule);
+            } else if (!unlisted.contains(path)) {
+                (onlyIfPresent.contains(path) ? excludeIfPresent : exclude).add(named(path));
             }
         });
-        return Map.of("exclude", exclude, "mask", mask, "hashKey", HASH_KEY, "where", where.sql());
+        Map<String, Object> settings = new TreeMap<>(Map.of(
+                "exclude",
+                exclude,
+                "excludeIfPresent",
+                excludeIfPresent,
+                "mask",
+                mask,
+                "hashKey",
+                HASH_KEY,
+                "where",
+                where.sql()));
+        if (!included.isEmpty()) {
+            settings.put("include", included.stream().map(this::named).toList());
+        }
+        return settings;
     }
 
     /** The rows that may leave, as the {@code json} format has them, under their fields' first names. */

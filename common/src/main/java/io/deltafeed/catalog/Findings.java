@@ -1,0 +1,45 @@
+package io.deltafeed.catalog;
+
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.policy.Policy;
+import io.deltafeed.schema.Schemas;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * What one look at a discovery's location has found.
+ *
+ * @param guardedColumns by a table's name, those of its columns for which a guard without a table has rules
+ */
+record Findings(Discovery.Outcome outcome, Map<String, List<String>> guardedColumns) {
+    private static final TableName READER = new TableName("deltafeed", "discover", "columns");
+
+    Findings {
+        guardedColumns = Map.copyOf(guardedColumns);
+    }
+
+    /** Reads which of these columns each table has now. A table that cannot be read keeps its earlier answer. */
+    static Map<String, List<String>> readColumns(
+            Sources sources, Stream<TableEntry> tables, List<String> columns, Map<String, List<String>> earlier) {
+        if (columns.isEmpty()) {
+            return Map.of();
+        }
+        Map<String, Inquiry<List<String>>> asked = new HashMap<>();
+        tables.forEach(table -> {
+            DeltaTable log = sources.open(READER, table, List.of());
+            asked.put(
+                    table.name(),
+                    new Inquiry<>(
+                            log,
+                            () -> Policy.namesIn(
+                                    Schemas.of(log.stateAt(log.latestVersion()).metadata()), columns)));
+        });
+        Map<String, List<String>> present = new HashMap<>();
+        asked.forEach((name, inquiry) ->
+                present.put(name, inquiry.answerOr(failure -> earlier.getOrDefault(name, List.of()))));
+        return present;
+    }
+}
