@@ -111,7 +111,7 @@ final class CheckpointCommand {
     static final class Reset extends Change {
         @Override
         Optional<StartFrom> destination(PublisherAdmin admin, String table) {
-            return Optional.of(admin.table(table).publish().from());
+            return Optional.of(admin.startOf(table));
         }
     }
 

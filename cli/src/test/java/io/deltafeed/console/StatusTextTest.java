@@ -17,7 +17,7 @@ class StatusTextTest {
     @Test
     void rowsThatAreNotWholeAreMarkedExplainedAndCounted() {
         FeedStatus.Id rows = new FeedStatus.Id("s.d.t", Part.ROWS);
-        Report report = new Report(9L, 0, null, 9L, null, null, null, new Gap("LATER_START", "They began at 7."));
+        Report report = new Report(9L, 0, null, 9L, null, null, null, new Gap("LATE_START", "They began at 7."));
         StringWriter text = new StringWriter();
 
         StatusText.print(
@@ -27,6 +27,6 @@ class StatusTextTest {
 
         assertThat(text.toString())
                 .containsPattern("s.d.t \\(rows\\) +current, not whole +9")
-                .contains("s.d.t (rows): not whole: LATER_START: They began at 7.", "1 table: 1 current; 1 not whole.");
+                .contains("s.d.t (rows): not whole: LATE_START: They began at 7.", "1 table: 1 current; 1 not whole.");
     }
 }

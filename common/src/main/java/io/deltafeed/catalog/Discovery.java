@@ -2,20 +2,19 @@ package io.deltafeed.catalog;
 
 import io.deltafeed.config.CatalogName;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** Lists the location of one {@code discover}, and remembers which tables were there at first. One thread at a time. */
+/** Lists the location of one {@code discover}. One thread at a time. */
 final class Discovery {
     private final String location;
     private final FolderDiscovery folders;
-    private @Nullable Predicate<String> isNew;
 
-    /** @param newNames of the tables that the first listing would have had, if they had existed */
-    record Outcome(Listing listing, Set<String> newNames) {}
+    record Outcome(Listing listing) {
+        Set<String> newNames() {
+            return Set.of();
+        }
+    }
 
     Discovery(String location) {
         this.location = location;
@@ -23,16 +22,26 @@ final class Discovery {
     }
 
     Outcome list(Sources sources, Predicate<String> wanted, Predicate<String> seemsGone) {
-        Listing listing = CatalogName.parse(location)
+        return new Outcome(CatalogName.parse(location)
                 .map(schema -> sources.list(schema, wanted))
-                .orElseGet(() -> folders.scan(sources.filesUnder(location), wanted, seemsGone));
-        List<String> names = listing.tables().stream().map(TableEntry::name).toList();
-        if (isNew == null) {
-            Set<String> first = new HashSet<>(names);
-            first.addAll(listing.refused().keySet());
-            first.addAll(listing.unknown().keySet());
-            isNew = wanted.and(name -> !first.contains(name));
-        }
-        return new Outcome(listing, names.stream().filter(isNew).collect(Collectors.toUnmodifiableSet()));
+                .orElseGet(() -> folders.scan(sources.filesUnder(location), wanted, seemsGone)));
+    }
+
+    /** The name of each table, and of all that may be one: what is not wanted, is refused or cannot be looked into. */
+    Set<String> allNames(Sources sources, Predicate<String> wanted) {
+        Set<String> names = new HashSet<>();
+        Predicate<String> notingTheRest = name -> {
+            boolean isWanted = wanted.test(name);
+            // Nothing else limits the names that are not wanted.
+            if (!isWanted && names.size() < Listing.MAX_NAMES) {
+                names.add(name);
+            }
+            return isWanted;
+        };
+        Listing listing = list(sources, notingTheRest, name -> false).listing();
+        listing.tables().forEach(table -> names.add(table.name()));
+        names.addAll(listing.refused().keySet());
+        names.addAll(listing.unknown().keySet());
+        return names;
     }
 }

@@ -2,6 +2,7 @@ package io.deltafeed.catalog;
 
 import io.deltafeed.catalog.TableEntry.Registration;
 import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -13,6 +14,7 @@ import io.deltafeed.storage.TableFiles;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -46,6 +48,11 @@ public final class Sources {
     /** Asks the catalog for a schema's tables. */
     public Listing list(CatalogName schema, Predicate<String> wanted) {
         return catalog().list(schema, wanted);
+    }
+
+    /** Lists a location once, for the names of its tables: also of those that its patterns or the catalog leave out. */
+    public Set<String> namesAt(DiscoveryConfig discover) {
+        return new Discovery(discover.location()).allNames(this, discover::wants);
     }
 
     TableFiles filesUnder(String location) {

@@ -148,8 +148,6 @@ class DiscoveryTest {
 
         assertThat(names(found)).containsExactly("new", "stays");
         assertThat(log(found, "stays")).isSameAs(open);
-        assertThat(table(found, "stays").publish().orElseThrow().from()).isEqualTo(new StartFrom.Latest());
-        assertThat(table(found, "new").publish().orElseThrow().from()).isEqualTo(new StartFrom.Earliest());
     }
 
     @Test

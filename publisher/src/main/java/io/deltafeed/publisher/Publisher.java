@@ -125,7 +125,10 @@ public final class Publisher implements AutoCloseable {
         Inventory inventory = lake.afterFirstLook();
         return new CatchUp(
                 List.copyOf(tables.values()),
-                inventory::requireComplete,
+                () -> {
+    inventory.requireComplete();
+    lines.listings().requireStored();
+},
                 status.board(),
                 lines,
                 rows,
@@ -188,6 +191,7 @@ public final class Publisher implements AutoCloseable {
         }
         tables = Map.copyOf(wanted);
         facts.setTables(wanted.values(), inventory.notices());
+        lines.listings().follow(inventory, logs);
         lines.publish(tables, now.publisher());
         rows.publish(tables.values());
     }

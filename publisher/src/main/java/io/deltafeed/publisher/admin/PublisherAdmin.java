@@ -5,10 +5,13 @@ import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Notice;
 import io.deltafeed.config.Config;
+import io.deltafeed.config.LatestDiscovery;
+import io.deltafeed.config.StartFrom;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.lines.StoredListings;
 import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Overview;
@@ -35,6 +38,7 @@ public final class PublisherAdmin implements AutoCloseable {
     private final Config config;
     private final Map<String, PublishedTable> named = new HashMap<>();
     private @Nullable Inventory whole;
+    private @Nullable StoredListings listings;
 
     public PublisherAdmin(Config config) {
         this.cluster = new Cluster(config);
@@ -54,6 +58,15 @@ public final class PublisherAdmin implements AutoCloseable {
         PublishedTable table = named.computeIfAbsent(name, this::lookUp);
         named.putIfAbsent(table.name(), table);
         return table;
+    }
+
+    /** Where a table would start if it had no checkpoint. */
+    public StartFrom startOf(String name) {
+        PublishedTable table = table(name);
+        return LatestDiscovery.of(table.config(), LatestDiscovery.allOf(config))
+                .flatMap(discovery -> listings().of(discovery))
+                .map(listing -> listing.startOf(table))
+                .orElse(table.publish().from());
     }
 
     /** What went wrong in listing the tables. If a listing has failed, tables may be missing from every other answer. */
@@ -151,6 +164,13 @@ public final class PublisherAdmin implements AutoCloseable {
 
     private List<PublishedTable> tables() {
         return PublishedTable.allOf(whole(), registry);
+    }
+
+    private synchronized StoredListings listings() {
+        if (listings == null) {
+            listings = StoredListings.read(cluster);
+        }
+        return listings;
     }
 
     private synchronized Inventory whole() {

@@ -17,7 +17,9 @@ import io.deltafeed.runtime.Memory;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,12 +41,15 @@ final class LineFeed implements AutoCloseable {
         /** Nothing was committed, since the next version is too large for this limit. */
         NEEDS_ROOM,
         /** A large version is half published, and its files are being held open. */
-        INSIDE_VERSION
+        INSIDE_VERSION,
+        /** The table has no checkpoint, and where it starts is not known yet. */
+        AWAITS_START
     }
 
     private record Settled(Checkpoint checkpoint, LogHead head) {}
 
     private final PublishedTable table;
+    private final Supplier<Optional<StartFrom>> start;
     private final Tracker tracker;
     private final BatchPipeline batches;
     /** The checkpoint and the head at which there was last nothing to do. A poll that finds both unchanged needs no further call. */
@@ -53,8 +58,10 @@ final class LineFeed implements AutoCloseable {
     /** Under some access policies, S3 answers "denied" for a file that is absent. Such a table is always listed. */
     private boolean isAskingDenied;
 
-    LineFeed(PublishedTable table, Tracker tracker, Clock clock) {
+    /** @param start is asked only while the table has no checkpoint */
+    LineFeed(PublishedTable table, Supplier<Optional<StartFrom>> start, Tracker tracker, Clock clock) {
         this.table = table;
+        this.start = start;
         this.tracker = tracker;
         this.batches = new BatchPipeline(table, clock, tracker::oldestUnpublished);
     }
@@ -72,8 +79,9 @@ final class LineFeed implements AutoCloseable {
         LogHead head = table.deltaLog().head();
         tracker.latest(head.version());
         if (from == null) {
-            start(lease, kafka);
-            return Step.ADVANCED;
+            Optional<StartFrom> known = start.get();
+            known.ifPresent(first -> start(first, lease, kafka));
+            return known.isPresent() ? Step.ADVANCED : Step.AWAITS_START;
         } else if (new Settled(from, head).equals(settled)) {
             return Step.IDLE;
         }
@@ -152,10 +160,10 @@ final class LineFeed implements AutoCloseable {
         isAskingDenied = false;
     }
 
-    private void start(Lease lease, TransactionLog kafka) {
+    private void start(StartFrom first, Lease lease, TransactionLog kafka) {
         Checkpoint pinned;
         try {
-            pinned = LineStart.pin(table, table.publish().from(), () -> LineStart.newTarget(table, kafka));
+            pinned = LineStart.pin(table, first, () -> LineStart.newTarget(table, kafka));
         } catch (DeltafeedException e) {
             throw Policy.redact(table.config().policy(), e);
         }

@@ -15,15 +15,22 @@ import org.jspecify.annotations.Nullable;
 /** Publishes the lines of this process's share of the tables. Thread-safe. */
 public final class LinePublisher implements AutoCloseable {
     private final Ownership ownership;
+    private final FirstListings listings;
     private final LineRunner.Context context;
     private final Map<String, LineRunner> runners = new ConcurrentHashMap<>();
     private volatile Map<String, List<LineRunner>> byLocation = Map.of();
 
     /** @param onFatal is told if the process is no longer fit to go on, as when it runs out of memory */
     public LinePublisher(Cluster cluster, StatusBoard board, Consumer<Error> onFatal) {
+        this.listings = new FirstListings(cluster, this::wakeAll);
         this.ownership = new Ownership(cluster, this::wakeAll);
         this.context = new LineRunner.Context(
-                ownership, board, location -> byLocation.getOrDefault(location, List.of()), onFatal);
+                ownership, board, listings, location -> byLocation.getOrDefault(location, List.of()), onFatal);
+    }
+
+    /** Give it each inventory before {@link #publish} gets that inventory's tables. */
+    public FirstListings listings() {
+        return listings;
     }
 
     /** Joins the group that shares the tables out. */
@@ -84,6 +91,7 @@ public final class LinePublisher implements AutoCloseable {
     @Override
     public synchronized void close() {
         runners.values().forEach(LineRunner::close);
+        listings.close();
         ownership.close();
     }
 }

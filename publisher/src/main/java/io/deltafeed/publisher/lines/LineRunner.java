@@ -35,6 +35,7 @@ import org.slf4j.LoggerFactory;
  * BEHIND, NEEDS_ROOM         at once, as a backlog, which takes turns with the others of its store
  * INSIDE_VERSION             at once, in the same turn, so that few large versions are open together
  * IDLE                       when the log changes, or after the poll interval
+ * AWAITS_START               when its location's first listing is known
  * a shortage of memory       when the budget gives a credit
  * a failure                  after a back-off, or with a new lease
  * finding no lease           when ownership changes
@@ -52,6 +53,7 @@ final class LineRunner {
     record Context(
             Ownership ownership,
             StatusBoard board,
+            FirstListings listings,
             Function<String, List<LineRunner>> runnersAt,
             Consumer<Error> onFatal) {}
 
@@ -88,7 +90,7 @@ final class LineRunner {
         this.advancedNanos = lane.nanoTime();
         this.account = table.deltaLog().budget().newAccount();
         this.tracker = context.board().track(table.name(), Part.LINES, table.deltaLog());
-        this.feed = new LineFeed(table, tracker, Clock.systemUTC());
+        this.feed = new LineFeed(table, () -> context.listings().startOf(table), tracker, Clock.systemUTC());
     }
 
     PublishedTable table() {
@@ -139,6 +141,7 @@ final class LineRunner {
             watch = watch != null ? watch : table.deltaLog().watch(this::wake).orElse(null);
             switch (isPoll && seemsSettled(lease) ? Step.IDLE : steps(lease, limit)) {
                 case IDLE -> restAt(feed.settledHead(), pace.afterQuiet(since(advancedNanos)));
+                case AWAITS_START -> rest(null, this::wake);
                 case ADVANCED -> proceed(BatchLimit.SMALL);
                 case BEHIND, NEEDS_ROOM, INSIDE_VERSION -> proceed(BatchLimit.LARGE);
             }

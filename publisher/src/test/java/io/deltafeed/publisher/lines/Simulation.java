@@ -24,6 +24,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 
@@ -194,7 +195,7 @@ final class Simulation implements SimulatedKafka.Hooks {
             logs.close();
             feeds = tables.stream()
                     .map(table -> new PublishedTable(table.config, logs.open(table.files(this::beforeStorageCall))))
-                    .map(table -> new LineFeed(table, board.track(table.name(), Part.LINES, table.deltaLog()), clock))
+                    .map(table -> new LineFeed(table, () -> Optional.of(table.publish().from()), board.track(table.name(), Part.LINES, table.deltaLog()), clock))
                     .toList();
         }
 

@@ -101,8 +101,8 @@ class StatusPageTest {
         Tracker orders = own("sales.default.orders", Part.LINES, 1204, 1204);
         Tracker rows = own("sales.default.orders", Part.ROWS, 1190, 1204);
         rows.gap(new Gap(
-                "LATER_START",
-                "The rows began at version 900, so a copy lacks the earlier ones. To send them all, run: "
+                "LATE_START",
+                "The rows started after the table had data. To send the table as it is now, run: "
                         + Remedy.move("sales.default.orders", "snapshot --only rows")));
         FeedStatus.Id returns = configure("sales.default.returns", Part.LINES);
         Problem lost = Problem.of(
@@ -169,13 +169,13 @@ class StatusPageTest {
         own("s.d.whole", Part.ROWS, 1, 1);
         String command = Remedy.move("s.d.late", "snapshot --only rows");
         Tracker late = own("s.d.late", Part.ROWS, 9, 9);
-        late.gap(new Gap("LATER_START", "They began at version 7. Run: " + command + "."));
+        late.gap(new Gap("LATE_START", "They began at version 7. Run: " + command + "."));
         browser.get(address);
 
         awaitText("#summary", "2 tables: 2 current; 1 not whole");
         assertThat(browser.getTitle()).isEqualTo("1 not whole · deltafeed");
         assertThat(texts(".name")).containsExactly("s.d.late", "s.d.whole");
-        assertThat(texts(".gap").get(0)).startsWith("Not whole: LATER_START They began at version 7.");
+        assertThat(texts(".gap").get(0)).startsWith("Not whole: LATE_START They began at version 7.");
         assertThat(texts(".gap .command code")).containsExactly(command + " --config " + FILE);
         type("not whole");
         assertThat(texts(".name")).containsExactly("s.d.late");

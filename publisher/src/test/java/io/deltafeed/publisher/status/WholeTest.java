@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class WholeTest {
-    private static final Gap GAP = new Gap("LATER_START", "They began at version 7.");
+    private static final Gap GAP = new Gap("LATE_START", "They began at version 7.");
 
     private final List<FeedStatus> statuses = List.of(
             status("whole", Part.ROWS, 9L, null),
@@ -27,7 +27,7 @@ class WholeTest {
 
         assertThat(json.valueStream().map(status -> status.get("whole").toString()))
                 .containsExactly("true", "false", "null", "null");
-        assertThat(json.at("/1/gap")).hasToString("{\"code\":\"LATER_START\",\"message\":\"They began at version 7.\"}");
+        assertThat(json.at("/1/gap")).hasToString("{\"code\":\"LATE_START\",\"message\":\"They began at version 7.\"}");
         assertThat(statuses.get(1).state()).isEqualTo(State.CURRENT);
     }
 
