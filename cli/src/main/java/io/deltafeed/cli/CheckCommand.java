@@ -50,7 +50,8 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Logs.warningsOnly();
-        CheckReport report = config.use((loaded, commands) -> Check.run(loaded, tables).completedBy(commands));
+        CheckReport report =
+                config.use((loaded, commands) -> Check.run(loaded, tables).completedBy(commands));
         PrintWriter out = command.commandLine().getOut();
         if (json) {
             out.println(Json.MAPPER.writeValueAsString(report));

@@ -144,7 +144,8 @@ final class CheckpointCommand {
         }
 
         private int change(Config loaded, OfferedCommands commands) {
-            Consumer<String> out = line -> command.commandLine().getOut().println(Printable.line(commands.complete(line)));
+            Consumer<String> out =
+                    line -> command.commandLine().getOut().println(Printable.line(commands.complete(line)));
             try (PublisherAdmin admin = new PublisherAdmin(loaded)) {
                 Map<Mover, List<String>> previews = preview(admin, out);
                 if (!yes && !agrees(previews.size())) {

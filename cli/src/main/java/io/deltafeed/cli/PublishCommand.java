@@ -68,7 +68,7 @@ final class PublishCommand implements Callable<Integer> {
         try (Publisher publisher = Publisher.start(
                 loaded,
                 Objects.requireNonNullElse(port, once ? 0 : loaded.publisher().port()),
- commands)) {
+                commands)) {
             if (once) {
                 return catchUp(publisher.catchUp(), stop);
             }

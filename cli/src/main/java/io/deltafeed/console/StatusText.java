@@ -95,7 +95,10 @@ public final class StatusText {
         return WORST_FIRST.stream()
                 .filter(worst::containsValue)
                 .map(state -> Collections.frequency(worst.values(), state) + " " + state)
-                .collect(joining(", ", worst.size() == 1 ? "1 table: " : worst.size() + " tables: ", gaps == 0 ? "." : "; " + gaps + " not whole."));
+                .collect(joining(
+                        ", ",
+                        worst.size() == 1 ? "1 table: " : worst.size() + " tables: ",
+                        gaps == 0 ? "." : "; " + gaps + " not whole."));
     }
 
     private static String running(Overview overview, int publishers) {

@@ -32,7 +32,8 @@ public record CheckReport(
 
     public CheckReport completedBy(OfferedCommands commands) {
         List<Finding> completed = findings.stream()
-                .map(found -> new Finding(found.verdict(), found.subject(), found.code(), commands.complete(found.text())))
+                .map(found ->
+                        new Finding(found.verdict(), found.subject(), found.code(), commands.complete(found.text())))
                 .toList();
         return new CheckReport(tables, shared, published, failures, warnings, completed);
     }

@@ -65,8 +65,9 @@ class PastedCommandsTest {
 
                 Path earlier = Files.copy(file, home.resolve("earlier.yaml"));
                 Files.writeString(file, settings.formatted("b", ", topic: another"));
-                PATIENTLY.untilAsserted(() -> assertThat(Commands.run("status", "-c", earlier).out())
-                        .containsPattern("Restart pending: \\S+ keeps its earlier publisher.name until"));
+                PATIENTLY.untilAsserted(
+                        () -> assertThat(Commands.run("status", "-c", earlier).out())
+                                .containsPattern("Restart pending: \\S+ keeps its earlier publisher.name until"));
                 assertThat(get("/status").get("restartPending")).hasToString("[\"publisher.name\"]");
             }
         }
@@ -81,7 +82,8 @@ class PastedCommandsTest {
                     kafka: {bootstrap.servers: '127.0.0.1:%s'}
                     publisher: {port: %s%s}
                     shares: [{name: s, schemas: [{name: d, tables: [{name: t, location: t, publish: {urls: location}}]}]}]
-                    """.formatted(Loopback.freePort(), port, host.isEmpty() ? "" : ", host: " + host));
+                    """.formatted(
+                            Loopback.freePort(), port, host.isEmpty() ? "" : ", host: " + host));
             try (DeltafeedProcess publisher = image.start("publish")) {
                 assertThat(publisher.awaitOutput("are at http://(\\S+):").group(1))
                         .isEqualTo(host.isEmpty() ? "localhost" : host);

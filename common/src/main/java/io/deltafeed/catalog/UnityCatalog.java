@@ -83,7 +83,8 @@ final class UnityCatalog implements TableCatalog {
 
     @Override
     public TableEntry find(CatalogName name) {
-        UnityTable table = new UnityTable(http.require(http.get("/tables/" + encode(name.dotted()) + "?" + WITH_CAPABILITIES), name));
+        UnityTable table = new UnityTable(
+                http.require(http.get("/tables/" + encode(name.dotted()) + "?" + WITH_CAPABILITIES), name));
         if (table.name().isEmpty()) {
             throw notUnderstood(name);
         } else if (table.otherKind().isPresent()) {

@@ -12,7 +12,6 @@ import tools.jackson.databind.JsonNode;
 record UnityTable(JsonNode json) {
     private static final String OUTSIDE_READ = "HAS_DIRECT_EXTERNAL_ENGINE_READ_SUPPORT";
 
-
     String name() {
         return text("name");
     }

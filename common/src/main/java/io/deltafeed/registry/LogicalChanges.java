@@ -25,8 +25,9 @@ final class LogicalChanges {
         if (!earlier.isEmpty() && !meaning(earlier.get(0)).equals(meaning(later))) {
             return Optional.of("%s changes from %s to %s".formatted(path, describe(earlier.get(0)), describe(later)));
         }
-        List<Schema> alike =
-                earlier.stream().filter(schema -> schema.getType() == later.getType()).toList();
+        List<Schema> alike = earlier.stream()
+                .filter(schema -> schema.getType() == later.getType())
+                .toList();
         return switch (later.getType()) {
             case RECORD ->
                 later.getFields().stream()

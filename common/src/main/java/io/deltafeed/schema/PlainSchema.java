@@ -32,7 +32,9 @@ public final class PlainSchema {
         if (fieldOrType instanceof ObjectNode node) {
             node.path("fields").forEach(PlainSchema::respellTypes);
             for (String key : KEYS_OF_TYPES) {
-                node.path(key).stringValueOpt().ifPresent(name -> node.put(key, Schemas.named(name).sqlName()));
+                node.path(key)
+                        .stringValueOpt()
+                        .ifPresent(name -> node.put(key, Schemas.named(name).sqlName()));
                 respellTypes(node.path(key));
             }
         }

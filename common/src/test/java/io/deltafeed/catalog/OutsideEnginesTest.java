@@ -41,7 +41,9 @@ class OutsideEnginesTest {
         register("open", "HAS_STORAGE", READ);
         register("guarded", "HAS_STORAGE");
         register("bare");
-        lakes.catalog.register("unsaid", TestLog.create(folder.resolve("unsaid")).root()).fields = Map.of("metastore_id", "m");
+        lakes.catalog.register(
+                        "unsaid", TestLog.create(folder.resolve("unsaid")).root())
+                .fields = Map.of("metastore_id", "m");
 
         Inventory found = lakes.read(DISCOVER, unity);
 
@@ -60,8 +62,8 @@ class OutsideEnginesTest {
     @Test
     void aNamedTableStopsWhileItLacksTheCapability() {
         FakeCatalog.Table orders = register("orders", READ);
-        Lake lake = lakes.watch(
-                "tables: [{name: t, location: 'uc://main.sales.orders'}]", lakes.unity("credentials: own"));
+        Lake lake =
+                lakes.watch("tables: [{name: t, location: 'uc://main.sales.orders'}]", lakes.unity("credentials: own"));
         assertThat(log(lake.inventory(), "t").latestVersion()).isZero();
 
         orders.capabilities = List.of();

@@ -66,8 +66,8 @@ class ConfigTest {
         assertThat(config.kafka().values())
                 .isEqualTo(Map.of("bootstrap.servers", "a:9092,b:9092", "sasl.jaas.config", "hunter2-jaas"));
         assertThat(config.publisher())
-                .isEqualTo(
-                        new PublisherConfig("deltafeed", "127.0.0.1", 8081, Duration.ofMillis(250), 8, Optional.empty()));
+                .isEqualTo(new PublisherConfig(
+                        "deltafeed", "127.0.0.1", 8081, Duration.ofMillis(250), 8, Optional.empty()));
         Recipient acme = config.access().recipients().get(1);
         assertThat(acme.shares()).containsExactly("sales");
         assertThat(acme.tokens().get(0).expirationTime()).contains(Instant.parse("2030-01-01T00:00:00Z"));

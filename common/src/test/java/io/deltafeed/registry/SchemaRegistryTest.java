@@ -120,7 +120,8 @@ class SchemaRegistryTest {
                     .schemaRegistry()
                     .orElseThrow());
             SchemaIds ids = registry.idsOf("t");
-            assertThat(Stream.of(record(price.formatted(1)), record(), record(note)).map(schema -> ids.idOf(VALUE, schema)))
+            assertThat(Stream.of(record(price.formatted(1)), record(), record(note))
+                            .map(schema -> ids.idOf(VALUE, schema)))
                     .containsExactly(1, 2, 3);
 
             String rescaled = record(price.formatted(3));

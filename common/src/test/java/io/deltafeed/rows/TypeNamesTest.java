@@ -63,7 +63,8 @@ class TypeNamesTest {
         String add = table.file(
                 "optional int64 amount (DECIMAL(10,0)); optional int64 at (TIMESTAMP(MICROS,true));"
                         + " optional binary name (STRING);",
-                List.of(row -> row.append("amount", 9_999_999_999L).append("at", 1L).append("name", "Ab")));
+                List.of(row ->
+                        row.append("amount", 9_999_999_999L).append("at", 1L).append("name", "Ab")));
         String row = "{'amount':'9999999999','at':'1970-01-01T00:00:00.000001Z','name':'Ab','nothing':null,'part':'7'}";
 
         assertThat(table.readBack(add)).containsExactly(row);

@@ -126,9 +126,9 @@ public final class Publisher implements AutoCloseable {
         return new CatchUp(
                 List.copyOf(tables.values()),
                 () -> {
-    inventory.requireComplete();
-    lines.listings().requireStored();
-},
+                    inventory.requireComplete();
+                    lines.listings().requireStored();
+                },
                 status.board(),
                 lines,
                 rows,

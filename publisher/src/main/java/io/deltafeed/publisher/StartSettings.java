@@ -30,7 +30,9 @@ final class StartSettings {
     /** The names of the kept settings that differ in that configuration. */
     List<String> changedIn(Config changed) {
         return KEPT.entrySet().stream()
-                .filter(setting -> !setting.getValue().apply(changed).equals(setting.getValue().apply(started)))
+                .filter(setting -> !setting.getValue()
+                        .apply(changed)
+                        .equals(setting.getValue().apply(started)))
                 .map(Map.Entry::getKey)
                 .sorted()
                 .toList();
@@ -54,7 +56,10 @@ final class StartSettings {
         Optional<RowsConfig> rows = publish.rows()
                 .map(given -> withTopic(
                         given,
-                        renaming.undo(given.topic(), ".rows", before.flatMap(PublishConfig::rows).map(RowsConfig::topic))));
+                        renaming.undo(
+                                given.topic(),
+                                ".rows",
+                                before.flatMap(PublishConfig::rows).map(RowsConfig::topic))));
         return new PublishedTable(withTopics(table.config(), topic, rows), table.deltaLog(), table.registry());
     }
 

@@ -193,7 +193,9 @@ public final class FakeCatalog implements AutoCloseable {
         } else if (path.startsWith("/tables/")) {
             String name = path.replaceFirst("^/tables/(main\\.sales\\.)?", "");
             Table table = tables.get(name);
-            return table == null ? missing(path.substring("/tables/".length())) : new Reply(200, describe(name, table, query));
+            return table == null
+                    ? missing(path.substring("/tables/".length()))
+                    : new Reply(200, describe(name, table, query));
         }
         return switch (call.method() + " " + path) {
             case "GET /tables" -> list(query);

@@ -105,10 +105,11 @@ public final class FirstListings implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // attempt() lets no exception escape.
     private void keepTrying(Wanted terms, int attempts) {
         if (terms.equals(wanted)) {
-            attempt(terms).ifPresent(failure -> thread.schedule(
-                    () -> keepTrying(terms, attempts + 1),
-                    Backoff.after(failure, attempts, Duration.ZERO).toMillis(),
-                    TimeUnit.MILLISECONDS));
+            attempt(terms)
+                    .ifPresent(failure -> thread.schedule(
+                            () -> keepTrying(terms, attempts + 1),
+                            Backoff.after(failure, attempts, Duration.ZERO).toMillis(),
+                            TimeUnit.MILLISECONDS));
         }
     }
 
@@ -166,7 +167,8 @@ public final class FirstListings implements AutoCloseable {
         for (LatestDiscovery discovery : discoveries) {
             String key = StoredListings.keyOf(discovery);
             Optional.ofNullable(unstored.get(key))
-                    .ifPresent(names -> taken.put(key, new FirstListing(names, before.publishedSinceMillis(discovery))));
+                    .ifPresent(
+                            names -> taken.put(key, new FirstListing(names, before.publishedSinceMillis(discovery))));
         }
         if (!taken.isEmpty()) {
             StoredListings.storeIfAbsent(cluster, taken).forEach(this::learn);

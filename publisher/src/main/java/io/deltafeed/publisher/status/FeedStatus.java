@@ -76,7 +76,20 @@ public record FeedStatus(
 
     FeedStatus with(@Nullable Problem otherProblem, @Nullable Gap otherGap) {
         return new FeedStatus(
-                table, part, topic, state, version, latestVersion, lagVersions, lagSeconds, lagKnown, records, otherProblem, owner, whole, otherGap);
+                table,
+                part,
+                topic,
+                state,
+                version,
+                latestVersion,
+                lagVersions,
+                lagSeconds,
+                lagKnown,
+                records,
+                otherProblem,
+                owner,
+                whole,
+                otherGap);
     }
 
     public Id id() {

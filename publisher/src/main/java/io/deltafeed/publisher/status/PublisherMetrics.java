@@ -45,7 +45,9 @@ public final class PublisherMetrics {
                 .register(registry);
         Gauge.builder(ConfigReloader.REJECTED_METRIC, () -> status.rejection() == null ? 0 : 1)
                 .register(registry);
-        Gauge.builder("deltafeed.configuration.restart.pending", () -> status.restartPending().isEmpty() ? 0 : 1)
+        Gauge.builder(
+                        "deltafeed.configuration.restart.pending",
+                        () -> status.restartPending().isEmpty() ? 0 : 1)
                 .register(registry);
         for (Notice.Kind kind : Notice.Kind.values()) {
             Gauge.builder(Notice.METRIC, () -> notices.applyAsLong(kind))

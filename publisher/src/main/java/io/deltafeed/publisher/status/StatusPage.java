@@ -26,7 +26,8 @@ final class StatusPage {
      * @param problemCommands those that the problem's message names, for the page to offer for copying
      * @param gapCommands those that the gap's message names
      */
-    private record Feed(FeedStatus status, List<Double> rates, List<String> problemCommands, List<String> gapCommands) {}
+    private record Feed(
+            FeedStatus status, List<Double> rates, List<String> problemCommands, List<String> gapCommands) {}
 
     /** @param title short enough for the browser's tab */
     private record Banner(String title, String message) {}
@@ -80,9 +81,7 @@ final class StatusPage {
                 status.problem() == null
                         ? List.of()
                         : commands.in(status.problem().message(), status.table()),
-                status.gap() == null
-                        ? List.of()
-                        : commands.in(status.gap().message(), status.table()));
+                status.gap() == null ? List.of() : commands.in(status.gap().message(), status.table()));
     }
 
     private static String resource(String name) {

@@ -65,7 +65,8 @@ public final class StatusServer implements AutoCloseable {
         try (exchange) {
             Reply reply = answersTo(exchange.getRequestHeaders().getFirst("Host"))
                     ? reply(exchange.getRequestURI().getPath())
-                    : new Reply(403, TEXT, "On loopback, this port answers only to localhost and loopback addresses.\n");
+                    : new Reply(
+                            403, TEXT, "On loopback, this port answers only to localhost and loopback addresses.\n");
             byte[] body = reply.body().getBytes(UTF_8);
             boolean headOnly = exchange.getRequestMethod().equals("HEAD");
             exchange.getResponseHeaders().set("Content-Type", reply.contentType());
@@ -85,7 +86,9 @@ public final class StatusServer implements AutoCloseable {
     }
 
     private Reply reply(String path) {
-        String obstacle = Optional.ofNullable(status.process().obstacle()).map(commands::complete).orElse(null);
+        String obstacle = Optional.ofNullable(status.process().obstacle())
+                .map(commands::complete)
+                .orElse(null);
         return switch (path) {
             case "/" -> new Reply(200, "text/html; charset=utf-8", StatusPage.HTML);
             case "/page.css" -> new Reply(200, "text/css; charset=utf-8", StatusPage.STYLE);

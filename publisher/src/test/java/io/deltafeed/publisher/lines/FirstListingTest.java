@@ -78,8 +78,8 @@ class FirstListingTest {
         Map<String, Long> starts = new HashMap<>();
         try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
             admin.checkpoints(Optional.empty())
-                    .forEach((table, checkpoint) -> checkpoint.ifPresent(found ->
-                            starts.put(table.substring("s.d.".length()), found.lines().start())));
+                    .forEach((table, checkpoint) -> checkpoint.ifPresent(found -> starts.put(
+                            table.substring("s.d.".length()), found.lines().start())));
         }
         return starts;
     }
@@ -166,7 +166,8 @@ class FirstListingTest {
                     DeltaTables logs = new DeltaTables();
                     FirstListings listings = new FirstListings(cluster, () -> {})) {
                 listings.follow(Lake.read(config, stores, logs), logs);
-                assertThatThrownBy(listings::requireStored).hasFieldOrPropertyWithValue("code", ErrorCode.KAFKA_UNAVAILABLE);
+                assertThatThrownBy(listings::requireStored)
+                        .hasFieldOrPropertyWithValue("code", ErrorCode.KAFKA_UNAVAILABLE);
 
                 create("new");
                 kafka.mend();
@@ -210,8 +211,10 @@ class FirstListingTest {
             dead.send(new ProducerRecord<>(cluster.ensureCheckpointTopic().name(), 0, key + 0, empty));
             dead.flush();
 
-            assertThat(StoredListings.storeIfAbsent(cluster, first).equals(first)).isTrue();
-            assertThat(StoredListings.storeIfAbsent(cluster, Map.of(key, new FirstListing(Set.of(), null))).equals(first))
+            assertThat(StoredListings.storeIfAbsent(cluster, first).equals(first))
+                    .isTrue();
+            assertThat(StoredListings.storeIfAbsent(cluster, Map.of(key, new FirstListing(Set.of(), null)))
+                            .equals(first))
                     .isTrue();
         }
 
@@ -234,7 +237,8 @@ class FirstListingTest {
         create("later");
         Publisher running = rig.start();
 
-        assertThat(rig.awaitState(running, "later", State.STOPPED).problem().message()).contains("/listing/s.d/", "another 'from'");
+        assertThat(rig.awaitState(running, "later", State.STOPPED).problem().message())
+                .contains("/listing/s.d/", "another 'from'");
         rig.awaitState(running, "old", State.CURRENT);
     }
 
@@ -242,7 +246,8 @@ class FirstListingTest {
         try (Cluster cluster = new Cluster(rig.config());
                 Producer<String, String> producer =
                         new KafkaProducer<>(rig.kafka, new StringSerializer(), new StringSerializer())) {
-            String key = "/listing/s.d/" + FirstListing.digest(folder.resolve("lake").toString()) + "/0";
+            String key =
+                    "/listing/s.d/" + FirstListing.digest(folder.resolve("lake").toString()) + "/0";
             producer.send(new ProducerRecord<>(cluster.ensureCheckpointTopic().name(), 0, key, value))
                     .get();
         }

@@ -195,7 +195,11 @@ final class Simulation implements SimulatedKafka.Hooks {
             logs.close();
             feeds = tables.stream()
                     .map(table -> new PublishedTable(table.config, logs.open(table.files(this::beforeStorageCall))))
-                    .map(table -> new LineFeed(table, () -> Optional.of(table.publish().from()), board.track(table.name(), Part.LINES, table.deltaLog()), clock))
+                    .map(table -> new LineFeed(
+                            table,
+                            () -> Optional.of(table.publish().from()),
+                            board.track(table.name(), Part.LINES, table.deltaLog()),
+                            clock))
                     .toList();
         }
 

@@ -32,8 +32,10 @@ class RestartPendingTest {
             rig.schema.put(
                     "discover",
                     Map.of(
-                            "location", "lake",
-                            "defaults", Map.of("keys", RowsRig.ID, "publish", Map.of("rows", Map.of()))));
+                            "location",
+                            "lake",
+                            "defaults",
+                            Map.of("keys", RowsRig.ID, "publish", Map.of("rows", Map.of()))));
             RandomTable listed = rows.create("listed");
             RandomTable found = new RandomTable(folder.resolve("lake/found"), 1);
             found.append(3);

@@ -33,7 +33,10 @@ class WholeTest {
 
     @Test
     void theGaugeHasNoSeriesWhereNobodyKnows() {
-        assertThat(new PublisherMetrics().scrape(statuses).lines().filter(line -> line.startsWith("deltafeed_publisher_whole")))
+        assertThat(new PublisherMetrics()
+                        .scrape(statuses)
+                        .lines()
+                        .filter(line -> line.startsWith("deltafeed_publisher_whole")))
                 .containsExactlyInAnyOrder(
                         "deltafeed_publisher_whole{part=\"rows\",table=\"whole\"} 1.0",
                         "deltafeed_publisher_whole{part=\"rows\",table=\"late\"} 0.0");
