@@ -111,7 +111,7 @@ final class CheckpointCommand {
     static final class Reset extends Change {
         @Override
         Optional<StartFrom> destination(PublisherAdmin admin, String table) {
-            return Optional.of(admin.table(table).publish().from());
+            return Optional.of(admin.startOf(table));
         }
     }
 
@@ -144,7 +144,8 @@ final class CheckpointCommand {
         }
 
         private int change(Config loaded, OfferedCommands commands) {
-            Consumer<String> out = line -> command.commandLine().getOut().println(Printable.line(commands.complete(line)));
+            Consumer<String> out =
+                    line -> command.commandLine().getOut().println(Printable.line(commands.complete(line)));
             try (PublisherAdmin admin = new PublisherAdmin(loaded)) {
                 Map<Mover, List<String>> previews = preview(admin, out);
                 if (!yes && !agrees(previews.size())) {

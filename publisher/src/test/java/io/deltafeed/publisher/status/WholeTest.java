@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class WholeTest {
-    private static final Gap GAP = new Gap("LATER_START", "They began at version 7.");
+    private static final Gap GAP = new Gap("LATE_START", "They began at version 7.");
 
     private final List<FeedStatus> statuses = List.of(
             status("whole", Part.ROWS, 9L, null),
@@ -27,13 +27,16 @@ class WholeTest {
 
         assertThat(json.valueStream().map(status -> status.get("whole").toString()))
                 .containsExactly("true", "false", "null", "null");
-        assertThat(json.at("/1/gap")).hasToString("{\"code\":\"LATER_START\",\"message\":\"They began at version 7.\"}");
+        assertThat(json.at("/1/gap")).hasToString("{\"code\":\"LATE_START\",\"message\":\"They began at version 7.\"}");
         assertThat(statuses.get(1).state()).isEqualTo(State.CURRENT);
     }
 
     @Test
     void theGaugeHasNoSeriesWhereNobodyKnows() {
-        assertThat(new PublisherMetrics().scrape(statuses).lines().filter(line -> line.startsWith("deltafeed_publisher_whole")))
+        assertThat(new PublisherMetrics()
+                        .scrape(statuses)
+                        .lines()
+                        .filter(line -> line.startsWith("deltafeed_publisher_whole")))
                 .containsExactlyInAnyOrder(
                         "deltafeed_publisher_whole{part=\"rows\",table=\"whole\"} 1.0",
                         "deltafeed_publisher_whole{part=\"rows\",table=\"late\"} 0.0");
