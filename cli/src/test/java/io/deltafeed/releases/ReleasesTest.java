@@ -2,11 +2,13 @@ package io.deltafeed.releases;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltafeed.core.Json;
 import io.deltafeed.testkit.Archives;
 import io.deltafeed.testkit.Releases;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +29,19 @@ class ReleasesTest {
         Files.copy(job.position(release), job.position(folder));
         List<String> released = Releases.readLines(job.following(release));
 
-        assertThat(job.finish(folder)).isNotEmpty().isEqualTo(released);
+        assertThat(job.finish(folder)).isNotEmpty().isEqualTo(withDeletesFirst(released, job));
+    }
+
+    /** The one difference: a version with keys now begins with its deletes, unless a release has left it half done. */
+    private static List<String> withDeletesFirst(List<String> released, Job job) {
+        long halfDone = job.stop() == Job.Stop.INSIDE ? versionOf(released.get(0)) : -1;
+        return released.stream()
+                .sorted(Comparator.comparingLong(ReleasesTest::versionOf)
+                        .thenComparing(event -> versionOf(event) != halfDone && !event.contains("\"op\":\"d\"")))
+                .toList();
+    }
+
+    private static long versionOf(String event) {
+        return Json.MAPPER.readTree(event).at("/source/version").asLong();
     }
 }

@@ -20,13 +20,21 @@ import java.util.stream.Stream;
 final class AccessParser {
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d+){3}|::1|(0:){7}1");
 
-    private final Map<String, String> shareSpellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, String> shareSpellings;
     private final Map<Secret, Integer> tokenLines = new HashMap<>();
     private final UniqueNames recipientNames = new UniqueNames();
     private final OidcParser logins = new OidcParser();
 
-    AccessParser(List<ShareConfig> shares) {
-        shares.forEach(share -> shareSpellings.put(share.name(), share.name()));
+    /** @param shareSpellings as {@link #spellings} gives them */
+    AccessParser(Map<String, String> shareSpellings) {
+        this.shareSpellings = shareSpellings;
+    }
+
+    /** Finds a share's own spelling by any other. Of two spellings, the first counts. */
+    static Map<String, String> spellings(Stream<String> shareNames) {
+        Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        shareNames.forEach(name -> spellings.putIfAbsent(name, name));
+        return spellings;
     }
 
     AccessConfig parse(Section root, String host) {
@@ -41,15 +49,17 @@ final class AccessParser {
         }
         List<Recipient> recipients = new ArrayList<>();
         if (authorization.hasValue()) {
-            recipients.add(new Recipient(
-                    ALL_SHARES_RECIPIENT, tokens(authorization.section(Keys.TOKEN_HOLDER)), shareSpellings.keySet()));
+            recipients.add(new Recipient(ALL_SHARES_RECIPIENT, tokensOf(authorization), shareSpellings.keySet()));
         }
         root.get("recipients").list().forEach(entry -> recipients.add(recipient(entry)));
-        return new AccessConfig(
-                open, recipients, metrics.hasValue() ? tokens(metrics.section(Keys.TOKEN_HOLDER)) : List.of());
+        return new AccessConfig(open, recipients, metrics.hasValue() ? tokensOf(metrics) : List.of());
     }
 
-    private Recipient recipient(Setting entry) {
+    List<BearerToken> tokensOf(Setting holder) {
+        return tokens(holder.section(Keys.TOKEN_HOLDER));
+    }
+
+    Recipient recipient(Setting entry) {
         Section recipient = entry.section(Keys.RECIPIENT);
         String name = recipientNames.add(recipient.get("name"));
         if (name.equalsIgnoreCase(ALL_SHARES_RECIPIENT)) {
@@ -67,7 +77,7 @@ final class AccessParser {
         return new Recipient(name, hasTokens ? tokens(recipient) : List.of(), grants(recipient.get("shares")), oidc);
     }
 
-    private Set<String> grants(Setting shares) {
+    Set<String> grants(Setting shares) {
         if (!shares.isWritten()) {
             throw shares.error("is missing. List the shares that this recipient may read, or write [\"*\"] for all");
         }

@@ -25,6 +25,12 @@ public record BearerToken(
         return new Secret(HexFormat.of().formatHex(Digests.sha256().digest(token.getBytes(UTF_8))));
     }
 
+    /** A copy that ends at that time at the latest. */
+    BearerToken endingBy(Instant end) {
+        return new BearerToken(
+                sha256, plain, expirationTime.filter(end::isAfter).or(() -> Optional.of(end)), name);
+    }
+
     public boolean isValidAt(Instant now) {
         return expirationTime.map(now::isBefore).orElse(true);
     }

@@ -71,7 +71,7 @@ public record Config(
     }
 
     public static Config load(Path file) {
-        return parse(read(file), file, System.getenv());
+        return parse(decode(read(file), file), file, System.getenv());
     }
 
     /** Text that is in no file: relative paths start at the working directory. */
@@ -161,20 +161,44 @@ public record Config(
                 .toList());
     }
 
-    static String read(Path file) {
+    /** A copy without what a rejected file takes away. Nothing that the file adds or allows is in it. */
+    Config narrowedBy(String rejected, Path file, Map<String, String> environment) {
+        ValidParts parts = new ValidParts(new Source(file, environment), rejected);
+        FileWords words = new FileWords(rejected, environment);
+        return new Config(
+                server,
+                new AccessNarrowing(this, parts, words).narrowed(),
+                signingKey,
+                urlLifetime,
+                storage,
+                directory,
+                kafka,
+                publisher,
+                new SharesNarrowing(this, parts, words).narrowed(),
+                schemaRegistry,
+                unityCatalog);
+    }
+
+    static String decode(byte[] bytes, Path file) {
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            throw ErrorCode.INVALID_CONFIGURATION.error(file + ": it is not UTF-8 text. Save it as UTF-8");
+        }
+    }
+
+    static byte[] read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(SizeLimits.MAX_BYTES + 1);
             if (bytes.length > SizeLimits.MAX_BYTES) {
                 throw ErrorCode.INVALID_CONFIGURATION.error(file + ": it has more than " + SizeLimits.MAX_BYTES
                         + " bytes, which is the limit for this heap. Shorten it, or raise -Xmx");
             }
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return bytes;
         } catch (NoSuchFileException e) {
             throw ErrorCode.INVALID_CONFIGURATION.error(file + ": there is no such file");
         } catch (AccessDeniedException e) {
             throw ErrorCode.INVALID_CONFIGURATION.error(file + ": this user may not read it");
-        } catch (CharacterCodingException e) {
-            throw ErrorCode.INVALID_CONFIGURATION.error(file + ": it is not UTF-8 text. Save it as UTF-8");
         } catch (IOException e) {
             throw ErrorCode.INVALID_CONFIGURATION.error(file + ": it cannot be read: " + e.getMessage(), e);
         }

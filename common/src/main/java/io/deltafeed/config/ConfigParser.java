@@ -34,7 +34,8 @@ final class ConfigParser {
         List<ShareConfig> shares = new SharesParser(tables, catalog.isPresent()).shares(root.get("shares"));
         return new Config(
                 server,
-                new AccessParser(shares).parse(root, server.host()),
+                new AccessParser(AccessParser.spellings(shares.stream().map(ShareConfig::name)))
+                        .parse(root, server.host()),
                 signingKey,
                 Duration.ofSeconds(root.get("preSignedUrlTimeoutSeconds").integer(1, MAX_URL_SECONDS, 3600)),
                 StorageParser.parse(root.get("storage")),

@@ -1,8 +1,11 @@
 package io.deltafeed.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -15,6 +18,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Hands on each good change of a configuration file. It polls, because file events miss the swapped links of a mounted
  * volume, and it acts only on text that two polls saw, because half a file may be a valid one.
+ *
+ * <p>Of a rejected file it hands on only what that takes away, so that a typo cannot keep a revoked token alive.
  */
 public final class ConfigReloader implements AutoCloseable {
     /** Both services have a gauge of this name, which is 1 while their file is rejected. */
@@ -25,14 +30,18 @@ public final class ConfigReloader implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ConfigReloader.class);
     private static final long POLL_MILLIS = 500;
+    private static final int READINGS_TO_SETTLE = 2;
+
+    /** A program that writes the file may leave it empty for a while, and an empty file would take everything away. */
+    private static final int READINGS_TO_SETTLE_EMPTY = 20;
 
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Threads.named("reload"));
     private final Path file;
     private final Consumer<Config> onChange;
     private final Consumer<Optional<String>> onRejection;
     private Config current;
-    private @Nullable String lastSeen;
-    private @Nullable String lastTried;
+    private byte @Nullable [] lastSeen;
+    private long readings;
     private Optional<String> rejection = Optional.empty();
 
     ConfigReloader(Path file, Config current, Consumer<Config> onChange, Consumer<Optional<String>> onRejection) {
@@ -66,28 +75,27 @@ public final class ConfigReloader implements AutoCloseable {
     }
 
     void poll() {
-        String text = read();
-        if (text != null && text.equals(lastSeen) && !text.equals(lastTried)) {
-            lastTried = text;
-            tryOut(text);
+        byte[] bytes = read();
+        readings = Arrays.equals(bytes, lastSeen) ? readings + 1 : 1;
+        lastSeen = bytes;
+        if (bytes != null
+                && (readings == READINGS_TO_SETTLE || (readings == READINGS_TO_SETTLE_EMPTY && isEmpty(bytes)))) {
+            tryOut(bytes);
         }
-        lastSeen = text;
     }
 
-    private @Nullable String read() {
+    private byte @Nullable [] read() {
         try {
             return Config.read(file);
         } catch (DeltafeedException e) {
-            // The file may come back with the same text, which then has to lift the rejection.
-            lastTried = null;
             reject(e.getMessage());
             return null;
         }
     }
 
-    private void tryOut(String text) {
+    private void tryOut(byte[] bytes) {
         try {
-            Config changed = Config.parse(text, file, System.getenv());
+            Config changed = Config.parse(Config.decode(bytes, file), file, System.getenv());
             if (!changed.equals(current)) {
                 onChange.accept(changed);
             }
@@ -97,11 +105,34 @@ public final class ConfigReloader implements AutoCloseable {
             current = changed;
             report(Optional.empty());
         } catch (DeltafeedException e) {
+            narrowBy(bytes);
             reject(e.getMessage());
         } catch (RuntimeException e) {
+            narrowBy(bytes);
             LOG.error("The earlier configuration stays in use, since {} could not be applied", file, e);
             report(Optional.of(DeltafeedException.unexpected(e).getMessage()));
         }
+    }
+
+    /** It starts from the configuration in use, so a second rejected file gives nothing back. */
+    private void narrowBy(byte[] rejected) {
+        if (isEmpty(rejected) && readings < READINGS_TO_SETTLE_EMPTY) {
+            return;
+        }
+        try {
+            Config narrowed = current.narrowedBy(new String(rejected, UTF_8), file, System.getenv());
+            if (!narrowed.equals(current)) {
+                onChange.accept(narrowed);
+                current = narrowed;
+                LOG.info("The tokens, grants and data that {} takes away are withdrawn, though it is rejected", file);
+            }
+        } catch (RuntimeException bug) {
+            LOG.error("What {} takes away could not be withdrawn. Mend the file", file, bug);
+        }
+    }
+
+    private static boolean isEmpty(byte[] bytes) {
+        return new String(bytes, UTF_8).isBlank();
     }
 
     private void reject(String cause) {

@@ -2,6 +2,7 @@ package io.deltafeed.config;
 
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -12,6 +13,11 @@ import java.util.Optional;
  * @param profile what only a profile file needs
  */
 public record OidcConfig(Issuer issuer, String audience, String subjectClaim, String subject, Profile profile) {
+
+    /** Equal where the same tokens log in. */
+    List<Object> identity() {
+        return List.of(issuer, audience, subjectClaim, subject);
+    }
 
     /**
      * Who signs tokens.

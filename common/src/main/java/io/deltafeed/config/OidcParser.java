@@ -22,9 +22,8 @@ final class OidcParser {
                         oidc.get("tokenEndpoint").optional(Setting::url),
                         oidc.get("clientId").text(subject),
                         oidc.get("scope").optional(Setting::text)));
-        Integer earlier = subjectLines.put(
-                List.of(parsed.issuer(), parsed.audience(), parsed.subjectClaim(), subject),
-                oidc.get("subject").line());
+        Integer earlier =
+                subjectLines.put(parsed.identity(), oidc.get("subject").line());
         if (earlier != null) {
             throw oidc.get("subject").error("is the same as on line " + earlier + ". Each recipient needs its own");
         }

@@ -14,7 +14,6 @@ import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.Node;
-import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.resolver.Resolver;
 
@@ -33,13 +32,8 @@ final class Source {
     }
 
     Setting parse(String yaml) {
-        LoaderOptions options = new LoaderOptions();
-        options.setCodePointLimit(SizeLimits.MAX_BYTES);
-        // Nodes are shared, not copied, and thousands of tables may use one anchor.
-        options.setMaxAliasesForCollections(Integer.MAX_VALUE);
         try {
-            Parser events = new SizeLimits(yaml, options, this);
-            Node root = new Composer(events, new Resolver(), options).getSingleNode();
+            Node root = compose(yaml);
             if (root == null) {
                 throw error(1, "the file is empty");
             }
@@ -59,13 +53,28 @@ final class Source {
         }
     }
 
-    private DeltafeedException syntaxError(MarkedYAMLException e, String yaml) {
-        String problem = Objects.requireNonNullElse(e.getProblem(), "");
+    /** Null for a file without settings. It lets SnakeYAML's exceptions through, which must not be shown. */
+    @Nullable
+    Node compose(String yaml) {
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(SizeLimits.MAX_BYTES);
+        // Nodes are shared, not copied, and thousands of tables may use one anchor.
+        options.setMaxAliasesForCollections(Integer.MAX_VALUE);
+        return new Composer(new SizeLimits(yaml, options, this), new Resolver(), options).getSingleNode();
+    }
+
+    static int lineOf(MarkedYAMLException e) {
         String context = Objects.requireNonNullElse(e.getContext(), "");
         // What was left open shows only further down, so the line that opened it is the one to mend.
         boolean leftOpen = context.contains("quoted scalar") || context.contains("simple key");
         Mark mark = leftOpen || e.getProblemMark() == null ? e.getContextMark() : e.getProblemMark();
-        int line = mark == null ? 1 : mark.getLine() + 1;
+        return mark == null ? 1 : mark.getLine() + 1;
+    }
+
+    private DeltafeedException syntaxError(MarkedYAMLException e, String yaml) {
+        String problem = Objects.requireNonNullElse(e.getProblem(), "");
+        String context = Objects.requireNonNullElse(e.getContext(), "");
+        int line = lineOf(e);
         // The parser stumbles over what a web page leaves in copied text only later, and gives another reason.
         Iterator<String> lines = yaml.lines().iterator();
         for (int number = 1; number <= line && lines.hasNext(); number++) {
