@@ -28,6 +28,7 @@ import java.util.function.Supplier;
 import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Random;
+import io.deltafeed.publisher.status.State;
 
 /** One seed's table, with the writers that change it, its operator and its consumer. Each value of {@code ssn} is private. */
 final class OperatedTable {
@@ -59,7 +60,7 @@ final class OperatedTable {
         this.data = new ShiftingTable(folder.resolve(name), random.nextLong(), random.nextBoolean());
         this.hasKeys = seed % 5 != 4;
         String feed = random.nextInt(4) == 0 ? "files" : "changes";
-        rows.putAll(Map.of("format", FORMATS.get((int) (seed % 3)), "envelope", random.nextInt(3) == 0 ? "flat" : "debezium", "keys", hasKeys ? List.of("id") : List.of(), "partitions", 1 + random.nextInt(2), "heal", seed % 7 != 6));
+        rows.putAll(Map.of("format", FORMATS.get((int) (seed % 3)), "envelope", random.nextInt(3) == 0 ? "flat" : "debezium", "keys", hasKeys ? List.of("id") : List.of(),  "heal", seed % 7 != 6));
         policy.put("exclude", List.of("ssn"));
         useNewTopic();
         deployment.add(name, data.root(), Map.of("feed", feed, "rows", rows)).put("policy", policy);

@@ -190,7 +190,7 @@ public final class Shapes {
         }
         List<String> names = schema.fields().stream().map(Field::name).toList();
         throw ErrorCode.KEY_COLUMN_MISSING.error(
-                "The key column '%s' is not among the table's columns, %s. Correct keys, rows.keys or --keys."
+                "The key column '%s' is not among the table's columns, %s. Correct keys, rows.keys or --keys. For a table without keys, write 'keys: []'."
                         .formatted(name, names));
     }
 }

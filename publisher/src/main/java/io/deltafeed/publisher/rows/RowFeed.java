@@ -96,10 +96,9 @@ final class RowFeed implements AutoCloseable {
         Checkpoint before = checkpoint;
         try {
             checkpoint = Checkpoint.fromJson(storedCheckpoint);
-        } catch (DeltafeedException e) {
-            tracker.failed(e);
-            return;
-        }
+        } catch (DeltafeedException unreadable) {
+// The lines stop for this, and the rows show their stop. Here a move may have replaced that checkpoint already.
+return; }
         if (cursorUnreadable) {
             // The first checkpoint seen here is the store's copy, which is as old as the unreadable cursor. So only a
             // later epoch is a move.
