@@ -106,7 +106,7 @@ final class LaunchMeasures {
     }
 
     private static void compare(Rig rig, Options options, String label, Run run) throws Exception {
-        Build release = rig.release();
+        Build release = rig.release(Build.FIRST_RELEASE);
         Samples ours = new Samples(Build.CURRENT.name() + ", " + label, "s");
         Samples theirs = new Samples(release.name(), "s");
         Samples ratios = new Samples("the ratio in each round", "");

@@ -32,7 +32,7 @@ final class QuietTablesMeasure {
     static void run(Rig rig, Options options) throws Exception {
         List<LinesTable> tables = LinesTable.small(rig, TABLES);
         Side ours = new Side(Build.CURRENT);
-        Side theirs = new Side(rig.release());
+        Side theirs = new Side(rig.release(Build.FIRST_RELEASE));
         for (int i = 0; i < options.repeats(); i++) {
             try (Run released = new Run(rig, theirs, tables);
                     Run current = new Run(rig, ours, tables)) {

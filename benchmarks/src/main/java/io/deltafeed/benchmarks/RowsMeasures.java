@@ -1,5 +1,6 @@
 package io.deltafeed.benchmarks;
 
+import io.deltafeed.benchmarks.rig.Build;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.benchmarks.rig.Fingerprint;
@@ -15,9 +16,9 @@ final class RowsMeasures {
 
     static void inserts(Rig rig, Options options) throws Exception {
         RowsTable table = RowsTable.usual(rig);
-        RowsSide ours = RowsSide.deltafeed(rig, table);
+        RowsSide ours = RowsSide.deltafeed(rig, Build.CURRENT, table);
         RowsSide spark = RowsSide.spark(rig, table);
-        Fingerprint events = takeTurns(ours, spark, options);
+        Fingerprint events = takeTurns(ours, released(rig, table), spark, options);
         if (options.slowPeers()) {
             RowsSide deltaRs = RowsSide.deltaRs(rig, table);
             deltaRs.run(Fingerprint.EVENT).require(events, deltaRs.name);
@@ -32,9 +33,9 @@ final class RowsMeasures {
 
     static void updates(Rig rig, Options options) throws Exception {
         RowsTable table = RowsTable.updates(rig);
-        RowsSide ours = RowsSide.deltafeed(rig, table);
+        RowsSide ours = RowsSide.deltafeed(rig, Build.CURRENT, table);
         RowsSide spark = RowsSide.spark(rig, table);
-        takeTurns(ours, spark, options);
+        takeTurns(ours, released(rig, table), spark, options);
         if (options.slowPeers()) {
             RATE.print("rate, against Spark", ours.rate, spark.rate);
             MEMORY.print("memory, against Spark's", ours.memory, spark.memory);
@@ -52,18 +53,22 @@ final class RowsMeasures {
         Target.atMost(11, 11).print("time, ten times the rows against the usual", tenfold / usual);
     }
 
-    private static Fingerprint takeTurns(RowsSide ours, RowsSide spark, Options options) throws Exception {
+    private static RowsSide released(Rig rig, RowsTable table) throws Exception {
+    return RowsSide.deltafeed(rig, rig.release(Build.LATEST_RELEASE), table.backlogOnly());
+}
+
+private static Fingerprint takeTurns(RowsSide ours, RowsSide released, RowsSide spark, Options options) throws Exception {
         Fingerprint events = ours.run(Fingerprint.EVENT);
         for (int i = 0; i < options.repeats(); i++) {
             if (i > 0) {
                 ours.run(Fingerprint.EVENT).require(events, ours.name);
             }
-            if (options.slowPeers()) {
-                spark.run(Fingerprint.EVENT).require(events, spark.name);
+            released.run(Fingerprint.EVENT).require(events, released.name);
+if (options.slowPeers()) { spark.run(Fingerprint.EVENT).require(events, spark.name);
             }
         }
-        ours.print();
-        spark.print();
+        ours.print(); released.print(); spark.print();
+Target.atLeast(0.95, 0.95).print("rate, against " + released.name, ours.rate, released.rate);
         return events;
     }
 
@@ -72,7 +77,7 @@ final class RowsMeasures {
         for (long id = 0; id < table.backlogRecords(); id++) {
             keys = keys.plus(Fingerprint.KEY.of(("{\"id\":" + id + "}").getBytes(UTF_8), null));
         }
-        RowsSide ours = RowsSide.deltafeed(rig, table);
+        RowsSide ours = RowsSide.deltafeed(rig, Build.CURRENT, table);
         ours.run(Fingerprint.KEY).require(keys, ours.name);
         ours.print();
         return table.backlogRecords() / ours.rate.median();

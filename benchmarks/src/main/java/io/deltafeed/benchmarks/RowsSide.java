@@ -1,5 +1,6 @@
 package io.deltafeed.benchmarks;
 
+import io.deltafeed.benchmarks.rig.Build;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.benchmarks.rig.Child;
@@ -52,11 +53,9 @@ final class RowsSide {
         this.lineLatency = new Samples(name + ", from a commit to its line", "ms");
     }
 
-    static RowsSide deltafeed(Rig rig, RowsTable table) {
-        return new RowsSide("deltafeed", rig, table, true, (folder, rows, lines) -> {
+    static RowsSide deltafeed(Rig rig, Build build, RowsTable table) { return new RowsSide(build.name(), rig, table, true, (folder, rows, lines) -> {
             String publish = "topic: %s, rows: {topic: %s, keys: [id]}".formatted(lines.name(), rows.name());
-            return new Product(rig)
-                    .published("orders", folder.toString(), publish)
+            return new Product(rig, build).published("orders", folder.toString(), publish)
                     .publish();
         });
     }

@@ -191,7 +191,7 @@ class CheckCommandTest {
     }
 
     @Test
-    void warnsOfKeyedTablesThatShareATopicAsThePublishersLogDoes() throws IOException {
+    void failsForKeyedTablesThatShareATopic() throws IOException {
         Corpus.unpack("orders", folder);
         String table = "{name: %s, location: orders, publish: {from: latest, rows: {topic: %s, keys: [%s]}}}";
 
@@ -203,15 +203,8 @@ class CheckCommandTest {
                 table.formatted("d", "keyless", ""),
                 table.formatted("e", "keyless", ""));
 
-        assertThat(result.out().lines().filter(line -> line.startsWith("warn  topic")))
-                .singleElement()
-                .asString()
-                .contains("topic mixed", "s.d.a", "s.d.b", "ompaction");
-        try (DeltafeedProcess publisher =
-                DeltafeedProcess.in(folder).start("publish", "--port", "0", "--config", "test.yaml")) {
-            publisher.awaitOutput("Publishing 5 tables");
-            assertThat(publisher.err()).containsPattern("WARN .*s.d.a, s.d.b .*topic mixed");
-        }
+        assertThat(result.out().lines().filter(line -> line.startsWith("FAIL")))
+    .hasSize(2).allSatisfy(line -> assertThat(line).contains("topic mixed", "s.d.a", "s.d.b", "tableInKey"));
     }
 
     @Test

@@ -116,7 +116,7 @@ class RowRecipesTest {
         Corpus.unpack("orders", folder);
         Path file = save(
                 "",
-                "- {name: late, location: orders, publish: {from: latest, rows: {keys: id, columns: [id, status]}}}");
+                "- {name: late, location: orders, publish: {from: latest, lines: true, rows: {keys: id, columns: [id, status]}}}");
 
         assertThat(succeed("check", "--all", "--config", file))
                 .contains(

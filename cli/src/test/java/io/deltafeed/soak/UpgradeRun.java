@@ -1,5 +1,10 @@
 package io.deltafeed.soak;
 
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.admin.Forecast;
+import io.deltafeed.testkit.Mirror;
+import io.deltafeed.testkit.ShiftingTable;
+import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,7 +102,35 @@ class UpgradeRun {
         upgradeInside(table, table.latestVersion(), "earliest", true);
     }
 
-    private void upgradeInside(RandomTable table, long version, String from, boolean byKey) throws Exception {
+    @Test
+void whatTheReleaseLeftWrongIsForecastAndThenHeals() throws Exception {
+    Map<String, ShiftingTable> tables = new TreeMap<>();
+    for (String name : List.of("late", "late-keyless", "renamed", "sound")) {
+        ShiftingTable table = new ShiftingTable(folder.resolve(name), 1, !name.startsWith("late"));
+        table.append(5);
+        table.setFeed(true);
+        table.append(1);
+        tables.put(name, table);
+        deployment.add(name, table.root(), Map.of("rows", Map.of("keys", name.endsWith("keyless") ? List.of() : List.of("id"), "format", "connect-json")));
+    }
+    tables.get("renamed").rename("note", "remark");
+    deployment.save("");
+    assertThat(DeltafeedProcess.in(folder).jar(ReleasedJar.of(RELEASE)).run("publish", "--once").status()).isZero();
+
+    Map<String, Forecast> forecasts = deployment.admin().forecasts();
+    assertThat(forecasts.values()).allMatch(forecast -> forecast.stops().isEmpty());
+    assertThat(forecasts.keySet()).filteredOn(table -> forecasts.get(table).toString().contains("heals by itself")).containsExactly("s.d.late", "s.d.renamed");
+    assertThat(deployment.publish("--once").awaitExit().status()).isZero();
+
+    tables.forEach((name, table) -> {
+        Mirror mirror = new Mirror();
+        deployment.read(deployment.rowsTopic(name), record -> mirror.apply(record.key(), record.value()));
+        assertThat(mirror.equalsTable(name.endsWith("keyless") ? table.rows().subList(5, 6) : table.rows())).as("%s: %s", name, mirror).isTrue();
+    });
+    assertThat(deployment.admin().statuses()).filteredOn(status -> status.gap() != null).extracting(FeedStatus::table).containsExactly("s.d.late-keyless");
+}
+
+private void upgradeInside(RandomTable table, long version, String from, boolean byKey) throws Exception {
         deployment.add("t", table.root(), Map.of("from", from, "rows", Map.of("keys", List.of("id"))));
 
         killTheReleaseWhile(() -> {

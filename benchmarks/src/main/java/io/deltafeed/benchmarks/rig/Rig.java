@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
             "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
-    private static final String RELEASE = "2d26edb";
     private static final Path HUGE_PAGES = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
 
     private final Path cache;
@@ -66,10 +65,10 @@ public final class Rig implements AutoCloseable {
         return new Topic(kafka().admin(), kafkaServers(), name(stem));
     }
 
-    /** The first call builds it from the project's history. */
-    public Build release() throws IOException, InterruptedException {
-        return new Build("release " + RELEASE, ReleasedJar.launcher(RELEASE, Path.of("."), cache));
-    }
+    /** The first call for a commit builds it from the project's history. */
+public Build release(String commit) throws IOException, InterruptedException {
+    return new Build("release " + commit, ReleasedJar.launcher(commit, Path.of("."), cache));
+}
 
     /** The launcher, with {@code JAVA_OPTS} as they are now and then these flags. */
     public Child deltafeed(Build build, String command, Path config, String jvmFlags) throws IOException {

@@ -108,7 +108,7 @@ final class MoveEffect {
         return here
                 + (cursor.topicsLeftFor(RowTarget.of(table, "", 0)).isEmpty()
                         ? " The keys in " + was.topic()
-                                + " were made otherwise, and are not deleted. So a consumer that switches topics must start from an empty copy."
+                                + " were made under other settings or another policy, and are not repeated in the new topic. So a consumer that switches topics must start from an empty copy."
                         : " So that a consumer can switch topics, the same goes for the keys in " + was.topic()
                                 + ": keep that topic until the snapshot is done.");
     }

@@ -125,7 +125,7 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
                         kafka.endOffsets(topic),
                         0,
                         isRecovery,
-                        before == null ? List.of() : before.topicsLeftFor(target))
+                        before == null ? List.of() : before.topicsLeftFor(target), before != null && before.hasSentKeysHiddenBy(target) ? true : null)
                 : null;
         return new Cursor(
                 Cursor.FORMAT,

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.table;
 
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -12,21 +13,26 @@ import java.util.List;
  * @param deleted how many keys are deleted so far, which makes the cursor differ after each batch
  * @param isRecovery whether the table went to this snapshot by itself
  * @param earlierTopics those that the rows have left, oldest first. A consumer that comes along still has their keys.
+ * @param hasHiddenKeys true if the older records may have keys that the policy now keeps back; null for false
  */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Convergence(
         List<Long> startOffsets,
         long deleted,
         boolean isRecovery,
 
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
-        List<String> earlierTopics) {
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> earlierTopics, @Nullable Boolean hasHiddenKeys) {
 
     public Convergence {
         earlierTopics = List.copyOf(earlierTopics);
         startOffsets = List.copyOf(startOffsets);
     }
 
-    public boolean hasOlderRecords() {
+    Convergence afterDeleting(int keys) {
+    return new Convergence(startOffsets, deleted + keys, isRecovery, earlierTopics, hasHiddenKeys);
+}
+
+public boolean hasOlderRecords() {
         return !earlierTopics.isEmpty() || startOffsets.stream().anyMatch(offset -> offset > 0);
     }
 

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.table;
 
+import io.deltafeed.policy.PolicyDigests;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -134,20 +135,30 @@ public record Cursor(
 
     /** This cursor, after its snapshot has deleted that many more keys. */
     public Cursor afterDeleting(int keys) {
-        Convergence was = requireNonNull(convergence);
-        Convergence now =
-                new Convergence(was.startOffsets(), was.deleted() + keys, was.isRecovery(), was.earlierTopics());
+        Convergence now = requireNonNull(convergence).afterDeleting(keys);
         return new Cursor(format, epoch, anchor, position, snapshot, target, now, coverage, healAt);
     }
 
-    /**
-     * The other topics whose keys a snapshot into that target must delete, if the table lacks them. There are none where
-     * the keys are made otherwise now: a consumer could not read the old ones, or they may be private.
+    /** Whether its topic may still have keys that this target's policy would hash, or keep back with their rows. */
+public boolean hasSentKeysHiddenBy(RowTarget now) {
+    PolicyDigests policy = now.policyOrNone();
+    if (target == null || (policy.keys().isEmpty() && policy.where().isEmpty())) {
+        return false;
+    }
+    return !policy.keys().equals(target.policyOrNone().keys())
+            || !policy.where().equals(target.policyOrNone().where())
+            || coverage == Coverage.POLICY_CHANGED
+            || (convergence != null && convergence.hasHiddenKeys() != null);
+}
+
+/**
+ * The other topics whose keys a snapshot into that target must delete, if the table lacks them. There are none where
+     * the keys are made otherwise now: a consumer could not read the old ones. A new topic is also
+ * the way to be rid of private keys, so those are not repeated in it.
      */
     public List<String> topicsLeftFor(RowTarget now) {
-        boolean mayHoldUnhashedKeys = (convergence != null || healAt != null)
-                && !now.policyOrNone().keys().isEmpty();
-        if (target == null || now.keys().isEmpty() || !target.makesKeysLike(now) || mayHoldUnhashedKeys) {
+        
+        if (target == null || now.keys().isEmpty() || !target.makesKeysLike(now) || hasSentKeysHiddenBy(now)) {
             return List.of();
         }
         return Stream.concat(

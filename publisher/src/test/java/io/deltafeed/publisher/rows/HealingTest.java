@@ -137,7 +137,23 @@ class HealingTest {
     }
 
     @Test
-    void tablesWithKeysShareATopicOnlyIfEachKeyNamesItsTable() {
+void aNewTopicDeletesTheOldTopicsKeysUnlessThePolicyNowHidesThem() {
+    Stream.of("switched", "private").forEach(name -> create(name, true).append(20));
+    assertThat(rig.once()).isEmpty();
+    String old = rows.topic("switched");
+
+    tables.get("switched").change();
+    rows.configure("switched", "topic", rig.name + ".switched");
+    rig.publish("private", "rows", Map.of("keys", RowsRig.ID, "topic", rig.name + ".private")).put("policy", Map.of("where", "region = 'eu'"));
+    assertThat(rows.move("switched", "snapshot")).contains("the same goes for the keys in " + old);
+    assertThat(rows.move("private", "snapshot")).contains("must start from an empty copy");
+    assertThat(rig.once()).isEmpty();
+
+    assertThat(rows.mirrorOf(old, rows.topic("switched"))).matches(mirror -> mirror.equalsTable(tables.get("switched").rows()));
+    assertThat(rows.operations("private")).matches("r{1,19}");
+}
+
+@Test void tablesWithKeysShareATopicOnlyIfEachKeyNamesItsTable() {
         String shared = rig.name + ".shared";
         create("first", true, "topic", shared).append(3);
         assertThat(rig.once()).isEmpty();

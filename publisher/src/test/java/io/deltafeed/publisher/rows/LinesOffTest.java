@@ -142,7 +142,8 @@ class LinesOffTest {
     void theLogWarnsOfColumnsThatLinesRevealOrThatNoSchemaHas() {
         try (RowsRig rows = new RowsRig(folder);
                 LogLines log = new LogLines()) {
-            rows.create("t", "columns", List.of("id", "region", "written", "nte"));
+            rows.create("t");
+            rows.rig.publish("t", "lines", true, "rows", Map.of("columns", List.of("id", "region", "written", "nte")));
 
             assertThat(rows.rig.once()).isEmpty();
 

@@ -26,6 +26,8 @@ class OddTablesTest {
                         List.copyOf(OddTables.snapshot(name).get(0).propertyNames());
                 rows.rig.publish(
                         name,
+                        "lines",
+                        true,
                         "from",
                         hasWholeHistory(name) ? "earliest" : "snapshot",
                         "format",
