@@ -9,6 +9,7 @@ import io.deltafeed.core.Json;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -87,7 +88,7 @@ class StatusServerTest {
     }
 
     private String askAs(String host, String path) throws IOException {
-        try (Socket socket = new Socket(Loopback.HOST, port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.getOutputStream()
                     .write("GET %s HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n\r\n"
                             .formatted(path, host)
