@@ -67,8 +67,7 @@ final class Admissions {
         if (findings == null) {
             return List.of();
         }
-        Discovery.Outcome outcome = findings.outcome();
-        Listing listing = outcome.listing();
+        Listing listing = findings.listing();
         List<Guard> unmatched = guards.unmatchedIn(discover, listing);
         HoldBack holdBack = new HoldBack(unmatched, findings.guardedColumns());
         Map<String, List<TableEntry>> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -79,7 +78,7 @@ final class Admissions {
                         .add(table));
         List<Member> members = spellings.values().stream()
                 .flatMap(alike -> choose(alike).stream())
-                .flatMap(table -> admit(table, outcome.newNames().contains(table.name()), holdBack).stream())
+                .flatMap(table -> admit(table, holdBack).stream())
                 .toList();
         noteRest(listing, spellings.keySet(), unmatched);
         unmatched.forEach(
@@ -113,11 +112,11 @@ final class Admissions {
         return chosen;
     }
 
-    private Optional<Member> admit(TableEntry table, boolean isNew, HoldBack holdBack) {
+    private Optional<Member> admit(TableEntry table, HoldBack holdBack) {
         TableTemplate override = overrides.get(table.name());
         TableConfig config;
         try {
-            config = requireNonNullElse(override, discover.defaults()).fill(table.asFound(table.name(), isNew));
+            config = requireNonNullElse(override, discover.defaults()).fill(table.asFound(table.name()));
         } catch (DeltafeedException unsuitable) {
             leaveOut(table, table.explain(unsuitable));
             return Optional.empty();

@@ -10,21 +10,15 @@ final class Discovery {
     private final String location;
     private final FolderDiscovery folders;
 
-    record Outcome(Listing listing) {
-        Set<String> newNames() {
-            return Set.of();
-        }
-    }
-
     Discovery(String location) {
         this.location = location;
         this.folders = new FolderDiscovery(location);
     }
 
-    Outcome list(Sources sources, Predicate<String> wanted, Predicate<String> seemsGone) {
-        return new Outcome(CatalogName.parse(location)
+    Listing list(Sources sources, Predicate<String> wanted, Predicate<String> seemsGone) {
+        return CatalogName.parse(location)
                 .map(schema -> sources.list(schema, wanted))
-                .orElseGet(() -> folders.scan(sources.filesUnder(location), wanted, seemsGone)));
+                .orElseGet(() -> folders.scan(sources.filesUnder(location), wanted, seemsGone));
     }
 
     /** The name of each table, and of all that may be one: what is not wanted, is refused or cannot be looked into. */
@@ -38,7 +32,7 @@ final class Discovery {
             }
             return isWanted;
         };
-        Listing listing = list(sources, notingTheRest, name -> false).listing();
+        Listing listing = list(sources, notingTheRest, name -> false);
         listing.tables().forEach(table -> names.add(table.name()));
         names.addAll(listing.refused().keySet());
         names.addAll(listing.unknown().keySet());

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  *
  * @param guardedColumns by a table's name, those of its columns for which a guard without a table has rules
  */
-record Findings(Discovery.Outcome outcome, Map<String, List<String>> guardedColumns) {
+record Findings(Listing listing, Map<String, List<String>> guardedColumns) {
     private static final TableName READER = new TableName("deltafeed", "discover", "columns");
 
     Findings {

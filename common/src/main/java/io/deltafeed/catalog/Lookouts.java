@@ -161,19 +161,19 @@ final class Lookouts implements AutoCloseable {
         Terms now = terms();
         Predicate<String> isGuarded = now.guards().expectedBy(discover)::containsKey;
         Predicate<String> isWanted = ofInterest.and(discover::wants);
-        Discovery.Outcome outcome = discovery.list(
+        Listing listing = discovery.list(
                 now.sources(),
                 isWanted.or(isGuarded),
                 isGuarded.or(name -> seemsGone.test(new TableName(watched.share(), watched.schema(), name))));
-        List<String> columns = now.guards().unmatchedIn(discover, outcome.listing()).stream()
+        List<String> columns = now.guards().unmatchedIn(discover, listing).stream()
                 .flatMap(guard -> guard.columns().stream())
                 .distinct()
                 .toList();
         return new Findings(
-                outcome,
+                listing,
                 Findings.readColumns(
                         now.sources(),
-                        outcome.listing().tables().stream().filter(table -> isWanted.test(table.name())),
+                        listing.tables().stream().filter(table -> isWanted.test(table.name())),
                         columns,
                         last == null ? Map.of() : last.guardedColumns()));
     }

@@ -41,7 +41,7 @@ record Member(TableConfig config, Place place) {
                             : new Unknown(ErrorCode.CATALOG_UNAVAILABLE, "The catalog has not answered yet."));
         }
         try {
-            TableConfig config = template == null ? declared : template.fill(entry.asFound(template.name(), false));
+            TableConfig config = template == null ? declared : template.fill(entry.asFound(template.name()));
             return new Member(config, failure == null || failure.isPassing() ? new Known(entry) : new Unknown(failure));
         } catch (DeltafeedException unsuitable) {
             return new Member(declared, new Unknown(unsuitable.code(), entry.explain(unsuitable)));

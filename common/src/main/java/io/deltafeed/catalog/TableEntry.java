@@ -45,8 +45,8 @@ public record TableEntry(String name, String location, List<String> primaryKey, 
         return registration.map(Registration::storageLocation).orElse(location);
     }
 
-    TableTemplate.Found asFound(String sharedName, boolean isNew) {
-        return new TableTemplate.Found(sharedName, location, storageLocation(), primaryKey, isNew);
+    TableTemplate.Found asFound(String sharedName) {
+        return new TableTemplate.Found(sharedName, location, storageLocation(), primaryKey);
     }
 
     /** Settings that do not suit it may be about keys that the file does not show. */

@@ -35,9 +35,7 @@ final class PublishParser {
         /** Its catalog may yet give it keys. */
         AWAITING_KEYS,
         /** It has been found, after the file was read. */
-        FOUND,
-        /** It has been found, and the first listing did not have it yet. */
-        FOUND_NEW;
+        FOUND;
 
         boolean isOfTheFile() {
             return this == DECLARED || this == AWAITING_KEYS;
@@ -113,8 +111,7 @@ final class PublishParser {
         if (from instanceof StartFrom.Version given && given.version() < table.startVersion()) {
             throw setting.error("is below the table's 'startVersion', " + table.startVersion());
         }
-        // All of a new table is news, also what was committed before it was found.
-        return from instanceof StartFrom.Latest && table.stage() == Stage.FOUND_NEW ? new StartFrom.Earliest() : from;
+        return from;
     }
 
     private RowsConfig rows(Setting setting, String defaultTopic, Table table) {

@@ -30,14 +30,14 @@ final class TableParser {
         Stage stage = CatalogName.isMeantBy(location) ? Stage.AWAITING_KEYS : Stage.DECLARED;
         return parse(
                 name,
-                new TableTemplate.Found(name.table(), location, location, List.of(), false),
+                new TableTemplate.Found(name.table(), location, location, List.of()),
                 stage,
                 table,
                 policy);
     }
 
     TableConfig found(TableName name, TableTemplate.Found found, Section table, PolicyConfig policy) {
-        return parse(name, found, found.isNew() ? Stage.FOUND_NEW : Stage.FOUND, table, policy);
+        return parse(name, found, Stage.FOUND, table, policy);
     }
 
     private TableConfig parse(

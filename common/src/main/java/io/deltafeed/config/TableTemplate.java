@@ -17,9 +17,8 @@ public final class TableTemplate {
      * @param location as the configuration would name it
      * @param storageLocation where its files lie
      * @param primaryKey empty if it has none
-     * @param isNew whether it was created while its schema was being watched
      */
-    public record Found(String name, String location, String storageLocation, List<String> primaryKey, boolean isNew) {
+    public record Found(String name, String location, String storageLocation, List<String> primaryKey) {
         public Found {
             primaryKey = List.copyOf(primaryKey);
         }

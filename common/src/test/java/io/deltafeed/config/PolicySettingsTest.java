@@ -41,7 +41,7 @@ class PolicySettingsTest {
                 .get(0)
                 .overrides()
                 .get(0)
-                .fill(new TableTemplate.Found("t", "/lake/t", "/lake/t", List.of(), false))
+                .fill(new TableTemplate.Found("t", "/lake/t", "/lake/t", List.of()))
                 .policy();
     }
 

@@ -46,7 +46,7 @@ public final class PublisherMetrics {
         Gauge.builder(ConfigReloader.REJECTED_METRIC, () -> status.rejection() == null ? 0 : 1)
                 .register(registry);
         Gauge.builder(
-                        "deltafeed.configuration.restart.pending",
+                        ConfigReloader.RESTART_PENDING_METRIC,
                         () -> status.restartPending().isEmpty() ? 0 : 1)
                 .register(registry);
         for (Notice.Kind kind : Notice.Kind.values()) {
