@@ -8,6 +8,7 @@ import io.deltafeed.config.SchemaConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableTemplate;
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.TableName;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which of a listing's tables join a schema, and with which settings. It depends on the listing and the file
@@ -79,6 +81,7 @@ final class Admissions {
         List<Member> members = spellings.values().stream()
                 .flatMap(alike -> choose(alike).stream())
                 .flatMap(table -> admit(table, holdBack).stream())
+                .map(member -> unlessDenied(member, sight.failure()))
                 .toList();
         noteRest(listing, spellings.keySet(), unmatched);
         unmatched.forEach(
@@ -88,6 +91,13 @@ final class Admissions {
                                 + " has a policy, and 'discover' finds no such table."
                                 + " Tables with a column of that policy are held back. Correct the entry, or remove it if its table is gone."));
         return members;
+    }
+
+    /** A catalog that refuses the listing no longer says what may be read, and own credentials would read on. */
+    private static Member unlessDenied(Member member, @Nullable DeltafeedException failure) {
+        return failure != null && failure.code() == ErrorCode.CATALOG_DENIED
+                ? new Member(member.config(), new Member.Unknown(failure))
+                : member;
     }
 
     /** The patterns are applied again, so that a table that a reload excludes leaves even while listings fail. */

@@ -28,12 +28,7 @@ final class TableParser {
     /** Reads a table that the file lists with its location. */
     TableConfig declared(TableName name, String location, Section table, PolicyConfig policy) {
         Stage stage = CatalogName.isMeantBy(location) ? Stage.AWAITING_KEYS : Stage.DECLARED;
-        return parse(
-                name,
-                new TableTemplate.Found(name.table(), location, location, List.of()),
-                stage,
-                table,
-                policy);
+        return parse(name, new TableTemplate.Found(name.table(), location, location, List.of()), stage, table, policy);
     }
 
     TableConfig found(TableName name, TableTemplate.Found found, Section table, PolicyConfig policy) {

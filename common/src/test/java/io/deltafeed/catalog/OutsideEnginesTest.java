@@ -74,6 +74,21 @@ class OutsideEnginesTest {
     }
 
     @Test
+    void discoveredTablesStopWhileTheCatalogRefusesTheirListingAndNotWhileItIsAway() {
+        register("orders", READ);
+        Lake lake = lakes.watch(DISCOVER, lakes.unity("credentials: own"));
+
+        lakes.catalog.fault = call -> new FakeCatalog.Reply(403, Map.of("error_code", "PERMISSION_DENIED"));
+        assertFails(ErrorCode.CATALOG_DENIED, log(Lakes.rescan(lake), "orders")::head);
+
+        lakes.catalog.fault = call -> null;
+        assertThat(log(Lakes.rescan(lake), "orders").latestVersion()).isZero();
+
+        lakes.catalog.fault = call -> new FakeCatalog.Reply(503, "");
+        assertThat(log(Lakes.rescan(lake), "orders").latestVersion()).isZero();
+    }
+
+    @Test
     void aDiscoveredTableLeavesWhileItLacksTheCapability() {
         FakeCatalog.Table orders = register("orders", READ);
         Lake lake = lakes.watch(DISCOVER, lakes.unity("credentials: own"));
