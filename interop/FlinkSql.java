@@ -7,8 +7,7 @@ public class FlinkSql {
         Configuration settings = new Configuration();
         settings.setString("parallelism.default", "1");
         settings.setString("table.local-time-zone", "UTC");
-        settings.setString(
-                "table.exec.source.cdc-events-duplicate", "true");
+        settings.setString("table.exec.source.cdc-events-duplicate", "true");
         settings.setString("rest.bind-address", "127.0.0.1");
         settings.setString("jobmanager.bind-host", "127.0.0.1");
         TableEnvironment flink = TableEnvironment.create(settings);

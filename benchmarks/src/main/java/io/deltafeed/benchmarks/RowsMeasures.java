@@ -1,8 +1,8 @@
 package io.deltafeed.benchmarks;
 
-import io.deltafeed.benchmarks.rig.Build;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltafeed.benchmarks.rig.Build;
 import io.deltafeed.benchmarks.rig.Fingerprint;
 import io.deltafeed.benchmarks.rig.Rig;
 import io.deltafeed.benchmarks.workloads.RowsTable;
@@ -54,21 +54,25 @@ final class RowsMeasures {
     }
 
     private static RowsSide released(Rig rig, RowsTable table) throws Exception {
-    return RowsSide.deltafeed(rig, rig.release(Build.LATEST_RELEASE), table.backlogOnly());
-}
+        return RowsSide.deltafeed(rig, rig.release(Build.LATEST_RELEASE), table.backlogOnly());
+    }
 
-private static Fingerprint takeTurns(RowsSide ours, RowsSide released, RowsSide spark, Options options) throws Exception {
+    private static Fingerprint takeTurns(RowsSide ours, RowsSide released, RowsSide spark, Options options)
+            throws Exception {
         Fingerprint events = ours.run(Fingerprint.EVENT);
         for (int i = 0; i < options.repeats(); i++) {
             if (i > 0) {
                 ours.run(Fingerprint.EVENT).require(events, ours.name);
             }
             released.run(Fingerprint.EVENT).require(events, released.name);
-if (options.slowPeers()) { spark.run(Fingerprint.EVENT).require(events, spark.name);
+            if (options.slowPeers()) {
+                spark.run(Fingerprint.EVENT).require(events, spark.name);
             }
         }
-        ours.print(); released.print(); spark.print();
-Target.atLeast(0.95, 0.95).print("rate, against " + released.name, ours.rate, released.rate);
+        ours.print();
+        released.print();
+        spark.print();
+        Target.atLeast(0.95, 0.95).print("rate, against " + released.name, ours.rate, released.rate);
         return events;
     }
 

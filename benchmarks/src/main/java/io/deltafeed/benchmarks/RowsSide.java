@@ -1,8 +1,8 @@
 package io.deltafeed.benchmarks;
 
-import io.deltafeed.benchmarks.rig.Build;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltafeed.benchmarks.rig.Build;
 import io.deltafeed.benchmarks.rig.Child;
 import io.deltafeed.benchmarks.rig.Fingerprint;
 import io.deltafeed.benchmarks.rig.Product;
@@ -53,9 +53,11 @@ final class RowsSide {
         this.lineLatency = new Samples(name + ", from a commit to its line", "ms");
     }
 
-    static RowsSide deltafeed(Rig rig, Build build, RowsTable table) { return new RowsSide(build.name(), rig, table, true, (folder, rows, lines) -> {
+    static RowsSide deltafeed(Rig rig, Build build, RowsTable table) {
+        return new RowsSide(build.name(), rig, table, true, (folder, rows, lines) -> {
             String publish = "topic: %s, rows: {topic: %s, keys: [id]}".formatted(lines.name(), rows.name());
-            return new Product(rig, build).published("orders", folder.toString(), publish)
+            return new Product(rig, build)
+                    .published("orders", folder.toString(), publish)
                     .publish();
         });
     }

@@ -1,9 +1,8 @@
 package io.deltafeed.cli;
 
-import io.deltafeed.config.RowsConfig;
-
 import io.deltafeed.changes.Bound;
 import io.deltafeed.config.EventForm;
+import io.deltafeed.config.RowsConfig;
 import io.deltafeed.config.StartFrom;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.console.FileErrors;
@@ -126,7 +125,7 @@ final class ChangesCommand implements Callable<Integer> {
                 keys.columns(),
                 Optional.ofNullable(feed),
                 flat ? EventForm.Envelope.FLAT : EventForm.Envelope.DEBEZIUM,
- Optional.ofNullable(duplicateKeys));
+                Optional.ofNullable(duplicateKeys));
         try (Stores stores = new Stores(StorageSettings.defaults());
                 DeltaTables logs = new DeltaTables()) {
             NamedTable named = NamedTable.open(table, config, catalog, stores, logs);
@@ -138,7 +137,8 @@ final class ChangesCommand implements Callable<Integer> {
 
     private int export(NamedTable named, SettingsWatch settings, Selection selection) throws InterruptedException {
         try (StandardOutput appended = output == null ? null : StandardOutput.appendingTo(output)) {
-            StandardOutput out = appended != null ? appended : ((Main) command.root().userObject()).output();
+            StandardOutput out =
+                    appended != null ? appended : ((Main) command.root().userObject()).output();
             if (positionFile != null) {
                 // The stored position never passes half an event, so this run prints that event again.
                 out.mendLastLine();
@@ -146,7 +146,7 @@ final class ChangesCommand implements Callable<Integer> {
             return run(new Export(
                     named.config(),
                     named.deltaLog(),
-settings::requireUnchanged,
+                    settings::requireUnchanged,
                     selection,
                     Optional.ofNullable(positionFile),
                     outputs(out, named.config())));

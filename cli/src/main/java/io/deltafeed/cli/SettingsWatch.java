@@ -1,17 +1,17 @@
 package io.deltafeed.cli;
 
-import java.util.concurrent.atomic.AtomicReference;
-import io.deltafeed.config.Config;
-import io.deltafeed.config.ConfigReloader;
-import io.deltafeed.log.DeltaTables;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.deltafeed.config.Config;
+import io.deltafeed.config.ConfigReloader;
+import io.deltafeed.config.TableConfig;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.DeltaTables;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.storage.Stores;
-import io.deltafeed.config.TableConfig;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends a long read of a configured table once the file says that other rows may leave. Going on under a new policy would
@@ -50,11 +50,14 @@ final class SettingsWatch implements AutoCloseable {
         }
         // While its catalog is away, a table lacks the keys that the catalog gives. This then fails with that cause.
         inventory.logOf(now).head();
-        if (!now.policy().equals(table.policy()) || !RowOptions.of(now).keys().equals(RowOptions.of(table).keys())) {
-            throw ErrorCode.POSITION_UNSAFE.error("The configuration has changed the policy or the keys of " + name + ".");
+        if (!now.policy().equals(table.policy())
+                || !RowOptions.of(now).keys().equals(RowOptions.of(table).keys())) {
+            throw ErrorCode.POSITION_UNSAFE.error(
+                    "The configuration has changed the policy or the keys of " + name + ".");
         } else if (!now.location().equals(table.location()) || now.startVersion() != table.startVersion()) {
-            throw ErrorCode.INVALID_CONFIGURATION.error("The configuration has changed the location or the startVersion of "
-                    + name + ". Run the command again.");
+            throw ErrorCode.INVALID_CONFIGURATION.error(
+                    "The configuration has changed the location or the startVersion of " + name
+                            + ". Run the command again.");
         }
         unchecked.compareAndSet(changed, null);
     }

@@ -1,23 +1,22 @@
 package io.deltafeed.console;
 
-import java.nio.file.Files;
 import io.deltafeed.core.Json;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-
-import java.nio.channels.Channels;
-import tools.jackson.core.exc.StreamReadException;
 import java.io.Closeable;
-import java.io.RandomAccessFile;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
+import tools.jackson.core.exc.StreamReadException;
 
 /**
  * Standard output as bytes, or a file in its place. Unlike {@code System.out} it takes no lock, and reports its failures.
@@ -35,12 +34,17 @@ public record StandardOutput(OutputStream bytes, boolean isTerminal, Optional<Pa
     }
 
     public static StandardOutput ofProcess() {
-        return new StandardOutput(new FileOutputStream(FileDescriptor.out), Terminal.console() != null,
+        return new StandardOutput(
+                new FileOutputStream(FileDescriptor.out),
+                Terminal.console() != null,
                 Optional.of(REDIRECTED_TO).filter(Files::isRegularFile).filter(Files::isReadable));
     }
 
     public static StandardOutput appendingTo(Path file) throws IOException {
-        return new StandardOutput(new FileOutputStream(file.toFile(), true), false, Optional.of(file).filter(Files::isRegularFile));
+        return new StandardOutput(
+                new FileOutputStream(file.toFile(), true),
+                false,
+                Optional.of(file).filter(Files::isRegularFile));
     }
 
     /**
@@ -56,7 +60,8 @@ public record StandardOutput(OutputStream bytes, boolean isTerminal, Optional<Pa
             written.seek(lastLine);
             if (written.read() == '{') {
                 try {
-                    Json.MAPPER.readTree(Channels.newInputStream(written.getChannel().position(lastLine)));
+                    Json.MAPPER.readTree(
+                            Channels.newInputStream(written.getChannel().position(lastLine)));
                     appended.write('\n');
                 } catch (StreamReadException cutShort) {
                     appended.getChannel().truncate(lastLine);

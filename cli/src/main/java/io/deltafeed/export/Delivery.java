@@ -26,7 +26,12 @@ final class Delivery {
     private @Nullable StreamPosition saved;
     private long savedNanos;
 
-    Delivery(DeltaTable table, Runnable requireSettings, Start start, Export.Outputs outputs, Optional<PositionFile> file) {
+    Delivery(
+            DeltaTable table,
+            Runnable requireSettings,
+            Start start,
+            Export.Outputs outputs,
+            Optional<PositionFile> file) {
         this.table = table;
         this.requireSettings = requireSettings;
         this.options = start.options();

@@ -49,7 +49,12 @@ public final class Export {
      * @param requireSettings throws once the table's settings are no longer those of {@code config}
      */
     public Export(
-            TableConfig config, DeltaTable table, Runnable requireSettings, Selection selection, Optional<Path> positionFile, Outputs outputs) {
+            TableConfig config,
+            DeltaTable table,
+            Runnable requireSettings,
+            Selection selection,
+            Optional<Path> positionFile,
+            Outputs outputs) {
         this.requireSettings = requireSettings;
         this.table = table;
         this.history = new SharedHistory(table, config.startVersion());
@@ -61,7 +66,8 @@ public final class Export {
         Machine.Alarm slowStart = table.lane()
                 .after(Progress.FIRST_AFTER, () -> notes.accept("Reading the table to find where to start."));
         try {
-            this.delivery = new Delivery(table, requireSettings, stored.map(finder::resume).orElseGet(finder::find), outputs, file);
+            this.delivery = new Delivery(
+                    table, requireSettings, stored.map(finder::resume).orElseGet(finder::find), outputs, file);
         } catch (DeltafeedException failure) {
             throw withRemedy(failure, stored.isPresent() ? file : Optional.empty());
         } finally {

@@ -1,7 +1,5 @@
 package io.deltafeed.export;
 
-import io.deltafeed.rows.RowPosition;
-
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.console.FileErrors;
@@ -10,6 +8,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
 import io.deltafeed.rows.RowOptions;
+import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.StreamPosition;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,9 +1,8 @@
 package io.deltafeed.export;
 
-import io.deltafeed.config.RowsConfig;
-
 import io.deltafeed.changes.Bound;
 import io.deltafeed.config.EventForm;
+import io.deltafeed.config.RowsConfig;
 import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.Feed;
 import java.util.List;
@@ -24,4 +23,4 @@ public record Selection(
         List<String> keys,
         Optional<Feed> feed,
         EventForm.Envelope envelope,
- Optional<RowsConfig.DuplicateKeys> duplicateKeys) {}
+        Optional<RowsConfig.DuplicateKeys> duplicateKeys) {}

@@ -36,7 +36,7 @@ final class StartFinder {
         Feed feed = selection.keys().stream().anyMatch(RowIds::isNamed) ? Feed.FILES : own.feed();
         this.asked = own.withFeed(selection.feed().orElse(feed))
                 .withKeys(selection.keys().isEmpty() ? own.keys() : selection.keys())
-.withDuplicateKeys(selection.duplicateKeys().orElse(own.duplicateKeys()));
+                .withDuplicateKeys(selection.duplicateKeys().orElse(own.duplicateKeys()));
     }
 
     /** Finds where to start when there is no position file yet. */
@@ -61,11 +61,13 @@ final class StartFinder {
         }
         boolean lacksHistory = from instanceof StartFrom.Earliest && history.needsSnapshotAt(first);
         if (lacksHistory) {
-            notes.accept("The changes before version %d cannot be read, so the events begin with a snapshot of that version."
-                    .formatted(first));
+            notes.accept(
+                    "The changes before version %d cannot be read, so the events begin with a snapshot of that version."
+                            .formatted(first));
         }
-        StreamPosition position =
-                isSnapshot || lacksHistory ? StreamPosition.snapshotOf(table, first) : StreamPosition.before(table, first);
+        StreamPosition position = isSnapshot || lacksHistory
+                ? StreamPosition.snapshotOf(table, first)
+                : StreamPosition.before(table, first);
         RowSchemas.check(table, options, position, first);
         return new Start(options, position);
     }
@@ -87,7 +89,8 @@ final class StartFinder {
             throw ErrorCode.POSITION_UNSAFE.error("The keys or the policy have changed since the position file was"
                     + " written, so the earlier events are out of date.");
         } else if (position.inVersion() != null && options.feed() != stored.feed()) {
-            notes.accept("The feed has changed, so version " + position.nextVersion() + " starts again from its first row.");
+            notes.accept(
+                    "The feed has changed, so version " + position.nextVersion() + " starts again from its first row.");
             position = new StreamPosition(position.anchor(), RowPosition.START, position.snapshot());
         }
         return new Start(options, position);

@@ -1,11 +1,10 @@
 package io.deltafeed.setup;
 
-import io.deltafeed.core.HostNames;
-
 import io.deltafeed.config.AccessConfig;
 import io.deltafeed.config.OidcConfig;
 import io.deltafeed.config.Recipient;
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.HostNames;
 import io.deltafeed.server.login.Issuer;
 import java.net.URI;
 import java.time.Instant;
@@ -42,8 +41,7 @@ final class AccessCheck {
                         subject, "It has no public key. Have it sign its tokens with RSA or an elliptic curve.");
             }
             URI source = issuer.jwksUrl().orElse(issuer.url());
-            return source.getScheme().equalsIgnoreCase("https")
-                            || HostNames.isLoopback(source.getHost())
+            return source.getScheme().equalsIgnoreCase("https") || HostNames.isLoopback(source.getHost())
                     ? Finding.ok(subject, keys == 1 ? "1 public key" : keys + " public keys")
                     : Finding.warn(
                             subject,

@@ -1,17 +1,15 @@
 package io.deltafeed.cli;
 
-import io.deltafeed.testkit.RepeatedKeyTable;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
-import io.deltafeed.core.Digests;
 import io.deltafeed.core.Json;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.RandomTable;
+import io.deltafeed.testkit.RepeatedKeyTable;
 import io.deltafeed.testkit.S3Server;
 import io.deltafeed.testkit.TestLog;
 import io.deltafeed.testkit.TrackedTables;
@@ -334,7 +332,12 @@ class ChangesCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"cleaned-log, 4, --json", "cleaned-log, 4, --feed=files", "cleaned-log, 4, --keys=id", "cdf-toggled, 8, --json"})
+    @CsvSource({
+        "cleaned-log, 4, --json",
+        "cleaned-log, 4, --feed=files",
+        "cleaned-log, 4, --keys=id",
+        "cdf-toggled, 8, --json"
+    })
     void theEarliestBeginsWithASnapshotWhereEarlierChangesAreGone(String name, int first, String option) {
         Path table = Corpus.unpack(name, folder);
         Path position = folder.resolve("position");
@@ -355,9 +358,12 @@ class ChangesCommandTest {
 
         Result stopped = changes(table, "--from", from, "--keys", "id");
 
-        assertThat(events(changes(table, "--from", from, "--keys", "id", "--duplicate-keys", "allow"))).hasSize(2);
+        assertThat(events(changes(table, "--from", from, "--keys", "id", "--duplicate-keys", "allow")))
+                .hasSize(2);
         assertThat(stopped.status()).isOne();
-        assertThat(stopped.err().replace(folder.toString(), "")).contains("--duplicate-keys allow").doesNotContain("4711");
+        assertThat(stopped.err().replace(folder.toString(), ""))
+                .contains("--duplicate-keys allow")
+                .doesNotContain("4711");
     }
 
     @Test
@@ -369,17 +375,23 @@ class ChangesCommandTest {
         String whole = changes(table.root(), "--from", 0).out();
         String firstLine = whole.lines().findFirst().orElseThrow();
         Map<String, String> keptOfEach = Map.of(
-                "{", "",
-                firstLine + "\n{\"a\":\"" + "x".repeat(20_000), firstLine + "\n",
-                firstLine.substring(0, firstLine.length() - 1), "",
-                firstLine, firstLine + "\n",
-                whole, whole);
+                "{",
+                "",
+                firstLine + "\n{\"a\":\"" + "x".repeat(20_000),
+                firstLine + "\n",
+                firstLine.substring(0, firstLine.length() - 1),
+                "",
+                firstLine,
+                firstLine + "\n",
+                whole,
+                whole);
 
         for (Map.Entry<String, String> cut : keptOfEach.entrySet()) {
             Files.deleteIfExists(position);
             Files.writeString(output, cut.getKey());
 
-            assertThat(events(changes(table.root(), "--from", 0, "--position-file", position, "--output", output))).isEmpty();
+            assertThat(events(changes(table.root(), "--from", 0, "--position-file", position, "--output", output)))
+                    .isEmpty();
             assertThat(parse(Files.readString(output))).isEqualTo(parse(cut.getValue() + whole));
         }
     }

@@ -1,13 +1,8 @@
 package io.deltafeed.cli;
 
-import java.util.Base64;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.IntStream;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -23,7 +18,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -31,6 +29,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What only a process shows of {@code deltafeed changes}, and the manual's Python clients. */
@@ -175,7 +174,9 @@ class ChangesProcessTest {
         assertThat(output).content().isNotEmpty().doesNotEndWith("\n");
         assertThat(shell(recipe).status()).isZero();
 
-        assertThat(ChangesCommandTest.parse(Files.readString(output)).stream().map(event -> event.at("/after/id").asLong()).collect(toSet()))
+        assertThat(ChangesCommandTest.parse(Files.readString(output)).stream()
+                        .map(event -> event.at("/after/id").asLong())
+                        .collect(toSet()))
                 .isEqualTo(table.rows().keySet());
     }
 
@@ -187,7 +188,8 @@ class ChangesProcessTest {
             discover: {location: lake} | discover: {location: lake, exclude: [orders]} | no longer has
             discover: {location: lake} | discover: {location: lake}, tabels: [], tables: [{name: orders, policy: {where: id < 0}}] | changed the policy
             """)
-    void aFollowerEndsWhenItsTableMayNoLongerLeaveAsBefore(String before, String after, String cause) throws IOException {
+    void aFollowerEndsWhenItsTableMayNoLongerLeaveAsBefore(String before, String after, String cause)
+            throws IOException {
         String schema = "shares: [{name: s, schemas: [{name: d, %s}]}]\n";
         Path file = Files.writeString(folder.resolve("deltafeed.yaml"), schema.formatted(before));
         try (DeltafeedProcess follower = deltafeed.start("changes", "orders", "--follow", "--verbose")) {
@@ -210,7 +212,8 @@ class ChangesProcessTest {
         table.append(50_000);
         String yaml = "shares: [{name: s, schemas: [{name: d, tables: [{name: orders, location: lake/orders%s}]}]}]\n";
         Path file = Files.writeString(folder.resolve("deltafeed.yaml"), yaml.formatted(""));
-        String slowReader = "deltafeed changes orders --from 0 | { head -n 1; until [ -e go ]; do sleep 0.1; done; wc -l; }";
+        String slowReader =
+                "deltafeed changes orders --from 0 | { head -n 1; until [ -e go ]; do sleep 0.1; done; wc -l; }";
         try (DeltafeedProcess run = deltafeed.startProgram(List.of("bash", "-o", "pipefail", "-c", slowReader))) {
             run.awaitOutput("\"version\":1,");
             Files.writeString(file, yaml.formatted(", policy: {where: id < 0}") + "prot: 1");

@@ -204,7 +204,8 @@ class CheckCommandTest {
                 table.formatted("e", "keyless", ""));
 
         assertThat(result.out().lines().filter(line -> line.startsWith("FAIL")))
-    .hasSize(2).allSatisfy(line -> assertThat(line).contains("topic mixed", "s.d.a", "s.d.b", "tableInKey"));
+                .hasSize(2)
+                .allSatisfy(line -> assertThat(line).contains("topic mixed", "s.d.a", "s.d.b", "tableInKey"));
     }
 
     @Test

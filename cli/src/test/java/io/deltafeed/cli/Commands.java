@@ -1,22 +1,21 @@
 package io.deltafeed.cli;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.console.StandardOutput;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 
 /** Runs a command in the test's own process, which is far quicker where no signal, log or folder matters. */
 public final class Commands {
@@ -47,7 +46,8 @@ public final class Commands {
 
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
-                if (Files.exists(positionFile) && INSIDE.matcher(Files.readString(positionFile)).find()) {
+                if (Files.exists(positionFile)
+                        && INSIDE.matcher(Files.readString(positionFile)).find()) {
                     throw new IOException("The disk is full");
                 } else if (length > 0 && !hasStalled) {
                     hasStalled = true;

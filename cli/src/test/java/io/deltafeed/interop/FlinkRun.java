@@ -77,8 +77,7 @@ class FlinkRun {
                                 new Move("orders-" + format, StartFrom.parse("snapshot"), Set.of(Part.ROWS)),
                                 preview -> true);
                 assertThat(deployment.publish("--once").awaitExit()).matches(result -> result.status() == 0);
-                assertThat(query(ofOrders,
-                                "SELECT * FROM orders"))
+                assertThat(query(ofOrders, "SELECT * FROM orders"))
                         .as(format)
                         .containsExactlyInAnyOrderElementsOf(expected);
             }

@@ -75,7 +75,10 @@ class PostgresMirrorRun {
                     .at("/shares/0/schemas/0/tables/0");
             TOPICS.forEach((format, topic) -> {
                 ObjectNode publish = (ObjectNode) recipe.get("publish").deepCopy();
-                publish.withObject("rows").put("topic", topic).put("format", format).putNull("nan");
+                publish.withObject("rows")
+                        .put("topic", topic)
+                        .put("format", format)
+                        .putNull("nan");
                 deployment.add(topic, table, Map.of()).putAll(Map.of("publish", publish, "keys", recipe.get("keys")));
             });
             deployment.save(Apicurio.SETTINGS);

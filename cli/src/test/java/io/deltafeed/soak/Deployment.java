@@ -1,6 +1,5 @@
 package io.deltafeed.soak;
 
-import io.deltafeed.publisher.rows.RowTopics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +10,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.admin.TopicTail;
+import io.deltafeed.publisher.rows.RowTopics;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.testkit.DeltafeedProcess;
@@ -188,22 +188,22 @@ public final class Deployment implements AutoCloseable {
     }
 
     /** As {@link #read}, for a topic that a stopped table may never have created. */
-void readIfPresent(String topic, Consumer<ConsumerRecord<String, String>> handler) {
-    try {
-        read(topic, handler);
-    } catch (DeltafeedException e) {
-        assertThat(e).hasMessageContaining("There is no topic");
+    void readIfPresent(String topic, Consumer<ConsumerRecord<String, String>> handler) {
+        try {
+            read(topic, handler);
+        } catch (DeltafeedException e) {
+            assertThat(e).hasMessageContaining("There is no topic");
+        }
     }
-}
 
-/** How many records the cursors' topic has. */
-long cursorRecords() {
-    long[] count = {0};
-    readIfPresent(new RowTopics(name, 8).cursors(), record -> count[0]++);
-    return count[0];
-}
+    /** How many records the cursors' topic has. */
+    long cursorRecords() {
+        long[] count = {0};
+        readIfPresent(new RowTopics(name, 8).cursors(), record -> count[0]++);
+        return count[0];
+    }
 
-/** Compares a table's topic with {@code /changes} from its start, signatures and expiry times aside. */
+    /** Compares a table's topic with {@code /changes} from its start, signatures and expiry times aside. */
     public Audit audit(String table) throws IOException, InterruptedException {
         Checkpoint checkpoint = checkpoint(table);
         List<UUID> published = new ArrayList<>();

@@ -1,31 +1,31 @@
 package io.deltafeed.soak;
 
-import io.deltafeed.publisher.CatchUp;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.deltafeed.config.Config;
-import io.deltafeed.testkit.DeltafeedProcess;
-import java.time.Duration;
-import io.deltafeed.broker.EmbeddedBroker;
-import io.deltafeed.testkit.FakeRegistry;
-import io.deltafeed.publisher.status.FeedStatus;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import io.deltafeed.publisher.status.Part;
-import java.nio.file.Path;
-import io.deltafeed.publisher.status.Problem;
-import io.deltafeed.publisher.Publisher;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.deltafeed.soak.Deployment.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.config.Config;
+import io.deltafeed.publisher.CatchUp;
+import io.deltafeed.publisher.Publisher;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Problem;
+import io.deltafeed.testkit.DeltafeedProcess;
+import io.deltafeed.testkit.FakeRegistry;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Holds the mirror rule to random histories and random acts of an operator, with a publisher that is killed in each
@@ -44,7 +44,8 @@ class MirrorPropertyTest {
                 FakeRegistry registry = new FakeRegistry(null);
                 Deployment deployment = new Deployment(folder, broker)) {
             deployment.kafka.putAll(Map.of("heartbeat.interval.ms", "200", "fetch.max.wait.ms", "20"));
-            Supplier<Path> save = () -> deployment.save("schemaRegistry: {url: '" + registry.url() + "'}");
+            Path file = folder.resolve("deltafeed.yaml");
+            Runnable save = () -> deployment.save("schemaRegistry: {url: '" + registry.url() + "'}");
             List<OperatedTable> tables = LongStream.range(firstSeed, firstSeed + Long.getLong("deltafeed.seeds", 30))
                     .mapToObj(seed -> new OperatedTable(folder, seed, deployment))
                     .toList();
@@ -54,26 +55,31 @@ class MirrorPropertyTest {
                 for (OperatedTable table : tables) {
                     table.live();
                 }
-                save.get();
+                save.run();
                 killAtWork(deployment, random);
                 for (int remedies = 0; remedies < MAX_REMEDIES; remedies++) {
-                    Map<String, Problem> stops = publishOnce(save.get());
+                    save.run();
+                    Map<String, Problem> stops = publishOnce(file);
                     stops.values().forEach(stop -> seen.merge(stop.code(), 1, Integer::sum));
                     if (stops.isEmpty()) {
                         break;
                     }
-                    tables.stream().filter(table -> stops.containsKey(table.fullName())).forEach(table -> table.remedy(stops.get(table.fullName()), save));
+                    tables.stream()
+                            .filter(table -> stops.containsKey(table.fullName()))
+                            .forEach(table -> table.remedy(stops.get(table.fullName()), save));
                 }
                 audit(tables, deployment, seen);
             }
 
-            List<OperatedTable> withGaps = tables.stream().filter(OperatedTable::hasGap).toList();
+            List<OperatedTable> withGaps =
+                    tables.stream().filter(OperatedTable::hasGap).toList();
             withGaps.forEach(table -> table.closeGap(save));
-            assertThat(publishOnce(save.get())).isEmpty();
+            assertThat(publishOnce(file)).isEmpty();
             audit(tables, deployment, seen);
             assertThat(tables).noneMatch(OperatedTable::hasGap);
             System.out.println("The mirror rule held through " + seen);
-            assertThat(seen).containsKeys("whole", "TABLE_REPLACED", "HISTORY_LOST", "DUPLICATE_KEY", "POLICY_MISMATCH");
+            assertThat(seen)
+                    .containsKeys("whole", "TABLE_REPLACED", "HISTORY_LOST", "DUPLICATE_KEY", "POLICY_MISMATCH");
         }
     }
 

@@ -1,34 +1,34 @@
 package io.deltafeed.soak;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import io.deltafeed.publisher.status.FeedStatus;
-import io.deltafeed.publisher.status.Gap;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.MatchResult;
-import io.deltafeed.testkit.Mirror;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.config.StartFrom;
 import io.deltafeed.publisher.admin.Move;
 import io.deltafeed.publisher.admin.Mover;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.status.Part;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import io.deltafeed.publisher.status.Problem;
-import io.deltafeed.testkit.RandomPolicy;
-import java.util.Set;
-import io.deltafeed.testkit.ShiftingTable;
-import java.util.SplittableRandom;
-import io.deltafeed.config.StartFrom;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Random;
 import io.deltafeed.publisher.status.State;
+import io.deltafeed.testkit.Mirror;
+import io.deltafeed.testkit.RandomPolicy;
+import io.deltafeed.testkit.ShiftingTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One seed's table, with the writers that change it, its operator and its consumer. Each value of {@code ssn} is private. */
 final class OperatedTable {
@@ -60,7 +60,15 @@ final class OperatedTable {
         this.data = new ShiftingTable(folder.resolve(name), random.nextLong(), random.nextBoolean());
         this.hasKeys = seed % 5 != 4;
         String feed = random.nextInt(4) == 0 ? "files" : "changes";
-        rows.putAll(Map.of("format", FORMATS.get((int) (seed % 3)), "envelope", random.nextInt(3) == 0 ? "flat" : "debezium", "keys", hasKeys ? List.of("id") : List.of(),  "heal", seed % 7 != 6));
+        rows.putAll(Map.of(
+                "format",
+                FORMATS.get((int) (seed % 3)),
+                "envelope",
+                random.nextInt(3) == 0 ? "flat" : "debezium",
+                "keys",
+                hasKeys ? List.of("id") : List.of(),
+                "heal",
+                seed % 7 != 6));
         policy.put("exclude", List.of("ssn"));
         useNewTopic();
         deployment.add(name, data.root(), Map.of("feed", feed, "rows", rows)).put("policy", policy);
@@ -88,7 +96,9 @@ final class OperatedTable {
     }
 
     private String act(int choice) throws IOException {
-        Optional<String> spare = data.columnNames().stream().filter(column -> column.startsWith("extra")).findFirst();
+        Optional<String> spare = data.columnNames().stream()
+                .filter(column -> column.startsWith("extra"))
+                .findFirst();
         String fresh = "extra" + story.size();
         switch (choice) {
             case 0, 1 -> spare.ifPresent(column -> data.rename(column, fresh));
@@ -100,7 +110,9 @@ final class OperatedTable {
             case 10 -> data.replace();
             case 11 -> data.repeatKey();
             case 12 -> {
-                data.nameOf("ssn").ifPresent(ssn -> { var unused = random.nextBoolean() ? data.rename(ssn, "tax" + story.size()) : data.drop(ssn); });
+                data.nameOf("ssn").ifPresent(ssn -> {
+                    var unused = random.nextBoolean() ? data.rename(ssn, "tax" + story.size()) : data.drop(ssn);
+                });
                 data.forgetEarlierVersions();
             }
             case 13 -> policy.put("where", random.nextBoolean() ? "region = 'eu'" : "region = 'us'");
@@ -108,7 +120,11 @@ final class OperatedTable {
                 masks.put(random.nextBoolean() ? "note" : "id", "hash");
                 policy.putAll(Map.of("mask", masks, "hashKey", "key " + story.size()));
             }
-            case 15 -> rows.put("columns", Stream.concat(Stream.of("id", "note"), spare.filter(column -> random.nextBoolean()).stream()).toList());
+            case 15 ->
+                rows.put(
+                        "columns",
+                        Stream.concat(Stream.of("id", "note"), spare.filter(column -> random.nextBoolean()).stream())
+                                .toList());
             default -> {
                 data.append(1 + random.nextInt(6));
                 return "append";
@@ -120,7 +136,7 @@ final class OperatedTable {
     }
 
     /** Does what the manual says, and takes one of the moves that the message offers. */
-    void remedy(Problem stop, Supplier<Path> saveConfiguration) {
+    void remedy(Problem stop, Runnable saveConfiguration) {
         story.add(stop.code());
         List<MatchResult> offered = MOVE.matcher(stop.message()).results().toList();
         switch (stop.code()) {
@@ -144,7 +160,7 @@ final class OperatedTable {
     }
 
     /** Follows the remedy of its gap. */
-    void closeGap(Supplier<Path> saveConfiguration) {
+    void closeGap(Runnable saveConfiguration) {
         assertThat(gap.message()).contains("--to snapshot --only rows");
         if (gap.message().contains("new rows.topic")) {
             useNewTopic();
@@ -164,9 +180,15 @@ final class OperatedTable {
         assertThat(status.state()).as("%s: %s", this, status).isEqualTo(State.CURRENT);
         gap = status.gap();
         if (gap == null) {
-            assertThat(mirror).as(toString()).matches(copy -> copy.equalsTable(allowedRows()), allowedRows().toString());
+            assertThat(mirror)
+                    .as(toString())
+                    .matches(
+                            copy -> copy.equalsTable(allowedRows()),
+                            allowedRows().toString());
         } else {
-            assertThat(hasChosenGap).as("%s has a gap that nobody chose: %s", this, gap).isTrue();
+            assertThat(hasChosenGap)
+                    .as("%s has a gap that nobody chose: %s", this, gap)
+                    .isTrue();
         }
     }
 
@@ -177,12 +199,16 @@ final class OperatedTable {
 
     private List<Map<String, String>> allowedRows() {
         List<Map<String, String>> allowed = data.rows().stream()
-                .filter(row -> !policy.containsKey("where") || policy.get("where").equals("region = '" + row.get("region") + "'"))
+                .filter(row -> !policy.containsKey("where")
+                        || policy.get("where").equals("region = '" + row.get("region") + "'"))
                 .toList();
         for (Map<String, String> row : allowed) {
             data.nameOf("ssn").ifPresent(row::remove);
             row.keySet().retainAll((Collection<?>) rows.getOrDefault("columns", data.columnNames()));
-            masks.keySet().forEach(column -> row.put(column, RandomPolicy.hash((String) policy.get("hashKey"), data.textOf(column, row.get(column)))));
+            masks.keySet()
+                    .forEach(column -> row.put(
+                            column,
+                            RandomPolicy.hash((String) policy.get("hashKey"), data.textOf(column, row.get(column)))));
         }
         return allowed;
     }
@@ -196,10 +222,12 @@ final class OperatedTable {
     }
 
     /** The consumer starts from an empty copy if the move says that it must. */
-    private void move(String to, boolean onlyRows, Supplier<Path> saveConfiguration) {
-        saveConfiguration.get();
+    private void move(String to, boolean onlyRows, Runnable saveConfiguration) {
+        saveConfiguration.run();
         story.add("move to " + to);
-        Mover mover = deployment.admin().prepare(new Move(name, StartFrom.parse(to), onlyRows ? Set.of(Part.ROWS) : Set.of(Part.values())));
+        Mover mover = deployment
+                .admin()
+                .prepare(new Move(name, StartFrom.parse(to), onlyRows ? Set.of(Part.ROWS) : Set.of(Part.values())));
         if (String.join(" ", mover.apply()).contains("must start from an empty copy")) {
             consumed.subList(0, consumed.size() - 1).clear();
         }

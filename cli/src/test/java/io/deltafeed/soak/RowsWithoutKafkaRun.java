@@ -151,7 +151,10 @@ class RowsWithoutKafkaRun {
         HttpResponse<InputStream> response = get(table + "/rows?startingVersion=1");
         try (InputStream body = response.body()) {
             if (response.statusCode() == 200) {
-                assertThat(linesAfterAllEvents(file, body)).singleElement().asString().startsWith("{\"end\":{\"nextVersion\":2,");
+                assertThat(linesAfterAllEvents(file, body))
+                        .singleElement()
+                        .asString()
+                        .startsWith("{\"end\":{\"nextVersion\":2,");
             }
         }
         return response.statusCode();

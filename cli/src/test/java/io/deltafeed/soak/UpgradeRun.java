@@ -1,27 +1,27 @@
 package io.deltafeed.soak;
 
-import io.deltafeed.publisher.status.FeedStatus;
-import io.deltafeed.publisher.admin.Forecast;
-import io.deltafeed.testkit.Mirror;
-import io.deltafeed.testkit.ShiftingTable;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.PublisherConfig;
+import io.deltafeed.publisher.admin.Forecast;
 import io.deltafeed.publisher.rows.RowTopics;
+import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.testkit.DeltafeedProcess;
+import io.deltafeed.testkit.Mirror;
 import io.deltafeed.testkit.RandomTable;
 import io.deltafeed.testkit.ReleasedJar;
+import io.deltafeed.testkit.ShiftingTable;
 import io.deltafeed.testkit.TestLog;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
@@ -103,34 +103,55 @@ class UpgradeRun {
     }
 
     @Test
-void whatTheReleaseLeftWrongIsForecastAndThenHeals() throws Exception {
-    Map<String, ShiftingTable> tables = new TreeMap<>();
-    for (String name : List.of("late", "late-keyless", "renamed", "sound")) {
-        ShiftingTable table = new ShiftingTable(folder.resolve(name), 1, !name.startsWith("late"));
-        table.append(5);
-        table.setFeed(true);
-        table.append(1);
-        tables.put(name, table);
-        deployment.add(name, table.root(), Map.of("rows", Map.of("keys", name.endsWith("keyless") ? List.of() : List.of("id"), "format", "connect-json")));
+    void whatTheReleaseLeftWrongIsForecastAndThenHeals() throws Exception {
+        Map<String, ShiftingTable> tables = new TreeMap<>();
+        for (String name : List.of("late", "late-keyless", "renamed", "sound")) {
+            ShiftingTable table = new ShiftingTable(folder.resolve(name), 1, !name.startsWith("late"));
+            table.append(5);
+            table.setFeed(true);
+            table.append(1);
+            tables.put(name, table);
+            deployment.add(
+                    name,
+                    table.root(),
+                    Map.of(
+                            "rows",
+                            Map.of(
+                                    "keys",
+                                    name.endsWith("keyless") ? List.of() : List.of("id"),
+                                    "format",
+                                    "connect-json")));
+        }
+        tables.get("renamed").rename("note", "remark");
+        deployment.save("");
+        assertThat(DeltafeedProcess.in(folder)
+                        .jar(ReleasedJar.of(RELEASE))
+                        .run("publish", "--once")
+                        .status())
+                .isZero();
+
+        Map<String, Forecast> forecasts = deployment.admin().forecasts();
+        assertThat(forecasts.values()).allMatch(forecast -> forecast.stops().isEmpty());
+        assertThat(forecasts.keySet())
+                .filteredOn(table -> forecasts.get(table).toString().contains("heals by itself"))
+                .containsExactly("s.d.late", "s.d.renamed");
+        assertThat(deployment.publish("--once").awaitExit().status()).isZero();
+
+        tables.forEach((name, table) -> {
+            Mirror mirror = new Mirror();
+            deployment.read(deployment.rowsTopic(name), record -> mirror.apply(record.key(), record.value()));
+            assertThat(mirror.equalsTable(
+                            name.endsWith("keyless") ? table.rows().subList(5, 6) : table.rows()))
+                    .as("%s: %s", name, mirror)
+                    .isTrue();
+        });
+        assertThat(deployment.admin().statuses())
+                .filteredOn(status -> status.gap() != null)
+                .extracting(FeedStatus::table)
+                .containsExactly("s.d.late-keyless");
     }
-    tables.get("renamed").rename("note", "remark");
-    deployment.save("");
-    assertThat(DeltafeedProcess.in(folder).jar(ReleasedJar.of(RELEASE)).run("publish", "--once").status()).isZero();
 
-    Map<String, Forecast> forecasts = deployment.admin().forecasts();
-    assertThat(forecasts.values()).allMatch(forecast -> forecast.stops().isEmpty());
-    assertThat(forecasts.keySet()).filteredOn(table -> forecasts.get(table).toString().contains("heals by itself")).containsExactly("s.d.late", "s.d.renamed");
-    assertThat(deployment.publish("--once").awaitExit().status()).isZero();
-
-    tables.forEach((name, table) -> {
-        Mirror mirror = new Mirror();
-        deployment.read(deployment.rowsTopic(name), record -> mirror.apply(record.key(), record.value()));
-        assertThat(mirror.equalsTable(name.endsWith("keyless") ? table.rows().subList(5, 6) : table.rows())).as("%s: %s", name, mirror).isTrue();
-    });
-    assertThat(deployment.admin().statuses()).filteredOn(status -> status.gap() != null).extracting(FeedStatus::table).containsExactly("s.d.late-keyless");
-}
-
-private void upgradeInside(RandomTable table, long version, String from, boolean byKey) throws Exception {
+    private void upgradeInside(RandomTable table, long version, String from, boolean byKey) throws Exception {
         deployment.add("t", table.root(), Map.of("from", from, "rows", Map.of("keys", List.of("id"))));
 
         killTheReleaseWhile(() -> {

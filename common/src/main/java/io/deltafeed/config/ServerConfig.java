@@ -1,8 +1,7 @@
 package io.deltafeed.config;
 
-import java.util.List;
-
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**

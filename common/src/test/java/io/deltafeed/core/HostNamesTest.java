@@ -7,7 +7,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class HostNamesTest {
     @ParameterizedTest
-    @ValueSource(strings = {"localhost", "LocalHost:8080", "localhost.", "127.0.0.1:80", "127.8.9.10", "[::1]", "[::1]:1"})
+    @ValueSource(
+            strings = {"localhost", "LocalHost:8080", "localhost.", "127.0.0.1:80", "127.8.9.10", "[::1]", "[::1]:1"})
     void knowsLoopback(String header) {
         assertThat(HostNames.isLoopback(header)).isTrue();
     }

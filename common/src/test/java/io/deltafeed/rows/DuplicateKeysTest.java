@@ -1,39 +1,41 @@
 package io.deltafeed.rows;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.Consumer;
-import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.DeltaTables;
-import io.deltafeed.core.DeltafeedException;
-import java.time.Duration;
-import io.deltafeed.core.ErrorCode;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.deltafeed.runtime.Machine;
-import io.deltafeed.runtime.MemoryBudget;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.deltafeed.config.RowsConfig;
-import io.deltafeed.storage.Stores;
-import java.util.stream.Stream;
-import io.deltafeed.core.TableName;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.deltafeed.rows.HandmadeTable.field;
 import static io.deltafeed.rows.HandmadeTable.removal;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.runtime.Machine;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.storage.Stores;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.parquet.example.data.Group;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Different rows with one key stop a table, wherever they are, and so does a value that an encoding would lose. */
 class DuplicateKeysTest {
     private static final String PRIVATE = "a-private-key";
-    private static final RowOptions KEYED = RowOptions.of(new TableName("s", "d", "t")).withKeys(List.of("id"));
+    private static final RowOptions KEYED =
+            RowOptions.of(new TableName("s", "d", "t")).withKeys(List.of("id"));
 
     @TempDir
     Path folder;
@@ -53,11 +55,20 @@ class DuplicateKeysTest {
         table.log.commit(removal(first), file(Stream.of(row(PRIVATE, 3), row(PRIVATE, 4))));
         DeltaTable deltaLog = open(64 << 20);
 
-        for (StreamPosition start : List.of(StreamPosition.before(deltaLog, 1), StreamPosition.before(deltaLog, 2), StreamPosition.snapshotOf(deltaLog, 2))) {
+        for (StreamPosition start : List.of(
+                StreamPosition.before(deltaLog, 1),
+                StreamPosition.before(deltaLog, 2),
+                StreamPosition.snapshotOf(deltaLog, 2))) {
             List<RowEvent> events = new ArrayList<>();
-            assertStops(() -> RowStream.open(deltaLog, KEYED, start, 2).events().forEach(events::add), ErrorCode.DUPLICATE_KEY, "[id]");
+            assertStops(
+                    () -> RowStream.open(deltaLog, KEYED, start, 2).events().forEach(events::add),
+                    ErrorCode.DUPLICATE_KEY,
+                    "[id]");
             assertThat(events).isEmpty();
-            assertThat(RowStream.open(deltaLog, KEYED.withDuplicateKeys(RowsConfig.DuplicateKeys.ALLOW), start, 2).events().toList()).isNotEmpty();
+            assertThat(RowStream.open(deltaLog, KEYED.withDuplicateKeys(RowsConfig.DuplicateKeys.ALLOW), start, 2)
+                            .events()
+                            .toList())
+                    .isNotEmpty();
         }
     }
 
@@ -73,9 +84,13 @@ class DuplicateKeysTest {
     @ValueSource(booleans = {false, true})
     void aLargeVersionNeverEndsHoweverOftenItIsResumed(boolean isSnapshot) {
         table.parquet = builder -> builder.withPageRowCountLimit(1000).withDictionaryEncoding(false);
-        table.log.commit(file(Stream.of(row(PRIVATE, 1))), file(IntStream.range(0, 60_000).mapToObj(i -> row("key " + i * 7919 % 60_000, i))), file(Stream.of(row(PRIVATE, 2))));
+        table.log.commit(
+                file(Stream.of(row(PRIVATE, 1))),
+                file(IntStream.range(0, 60_000).mapToObj(i -> row("key " + i * 7919 % 60_000, i))),
+                file(Stream.of(row(PRIVATE, 2))));
         DeltaTable deltaLog = open(3 << 20);
-        StreamPosition position = isSnapshot ? StreamPosition.snapshotOf(deltaLog, 1) : StreamPosition.before(deltaLog, 1);
+        StreamPosition position =
+                isSnapshot ? StreamPosition.snapshotOf(deltaLog, 1) : StreamPosition.before(deltaLog, 1);
         try (EventCursor cursor = RowStream.open(deltaLog, KEYED, position, 1).cursor()) {
             for (int taken = 0; taken < 50_000; taken++) {
                 assertThat(cursor.await(Duration.ofMinutes(1))).isTrue();
@@ -85,7 +100,10 @@ class DuplicateKeysTest {
         }
 
         StreamPosition inside = position;
-        assertStops(() -> RowStream.open(deltaLog, KEYED, inside, 1).events().toList(), ErrorCode.DUPLICATE_KEY, "ersion 1");
+        assertStops(
+                () -> RowStream.open(deltaLog, KEYED, inside, 1).events().toList(),
+                ErrorCode.DUPLICATE_KEY,
+                "ersion 1");
         await().until(() -> deltaLog.budget().usedBytes() == 0);
     }
 
@@ -97,7 +115,8 @@ class DuplicateKeysTest {
         table.log.commit(lost);
         table.log.commit(removal(kept), removal(lost), file(Stream.of(row("a", 1))));
 
-        assertThat(Streamed.values(Streamed.of(folder, "publish: {feed: files, rows: {keys: [id]}}").events(3, 3)))
+        assertThat(Streamed.values(Streamed.of(folder, "publish: {feed: files, rows: {keys: [id]}}")
+                        .events(3, 3)))
                 .extracting(event -> event.get("op").asString() + event.findValue("v"))
                 .containsExactly("d2", "d1", "c1");
     }
@@ -107,13 +126,20 @@ class DuplicateKeysTest {
         table.log.commit(table.metadata(field("at", "timestamp"), field("readings", HandmadeTable.array("double"))));
         String fields = "optional int64 at (TIMESTAMP(MICROS,true)); repeated double readings;";
         table.log.commit(table.file(fields, List.of(row -> row.append("at", 1001L))));
-        table.log.commit(table.file(fields, List.of(row -> row.append("at", 1002L).append("readings", Double.NaN))));
-        Function<String, List<RowEvent>> with = settings -> Streamed.of(folder, "publish: {rows: {keys: [at], format: connect-json, %s}}".formatted(settings)).events(2, 3);
+        table.log.commit(table.file(
+                fields, List.of(row -> row.append("at", 1002L).append("readings", Double.NaN))));
+        Function<String, List<RowEvent>> with = settings -> Streamed.of(
+                        folder, "publish: {rows: {keys: [at], format: connect-json, %s}}".formatted(settings))
+                .events(2, 3);
 
         assertStops(() -> with.apply(""), ErrorCode.FORMAT_CANNOT_CARRY, "'readings' holds NaN");
-        assertThat(with.apply("nan: null")).extracting(event -> Reading.json(event.key()).at("/payload/at").asLong()).containsExactly(1001L, 1002L);
-        assertStops(() -> with.apply("nan: null, timestamps: millis"), ErrorCode.DUPLICATE_KEY, "'at' holds microseconds");
-        assertThat(with.apply("nan: 'null', timestamps: millis, duplicateKeys: allow")).hasSize(2);
+        assertThat(with.apply("nan: null"))
+                .extracting(event -> Reading.json(event.key()).at("/payload/at").asLong())
+                .containsExactly(1001L, 1002L);
+        assertStops(
+                () -> with.apply("nan: null, timestamps: millis"), ErrorCode.DUPLICATE_KEY, "'at' holds microseconds");
+        assertThat(with.apply("nan: 'null', timestamps: millis, duplicateKeys: allow"))
+                .hasSize(2);
         assertThat(Streamed.text(with.apply("nested: json"))).contains("NaN");
     }
 
@@ -130,7 +156,10 @@ class DuplicateKeysTest {
     }
 
     private static void assertStops(ThrowingCallable reading, ErrorCode code, String words) {
-        assertThatThrownBy(reading).hasMessageContaining(words).hasMessageNotContaining(PRIVATE)
-                .isInstanceOfSatisfying(DeltafeedException.class, e -> assertThat(e.code()).isEqualTo(code));
+        assertThatThrownBy(reading)
+                .hasMessageContaining(words)
+                .hasMessageNotContaining(PRIVATE)
+                .isInstanceOfSatisfying(
+                        DeltafeedException.class, e -> assertThat(e.code()).isEqualTo(code));
     }
 }

@@ -123,7 +123,8 @@ final class Backend implements AutoCloseable {
     private void measure() {
         Gauge.builder(ConfigReloader.REJECTED_METRIC, () -> isFileRejected ? 1 : 0)
                 .register(meters);
-        Gauge.builder(ConfigReloader.RESTART_PENDING_METRIC, () -> isRestartPending ? 1 : 0).register(meters);
+        Gauge.builder(ConfigReloader.RESTART_PENDING_METRIC, () -> isRestartPending ? 1 : 0)
+                .register(meters);
         Gauge.builder("deltafeed.responses.active", responses::used).register(meters);
         Gauge.builder("deltafeed.downloads.active", downloads::used).register(meters);
         Gauge.builder("deltafeed.requests.waiting", waiters::count).register(meters);

@@ -65,8 +65,8 @@ final class WebSetup {
     }
 
     private static FilterRegistrationBean<Filter> exchanges(Backend backend) {
-        FilterRegistrationBean<Filter> filter =
-                new FilterRegistrationBean<>(new ExchangeFilter(new AuditLog(backend.meters()), host -> backend.catalog().requireHost(host)));
+        FilterRegistrationBean<Filter> filter = new FilterRegistrationBean<>(new ExchangeFilter(
+                new AuditLog(backend.meters()), host -> backend.catalog().requireHost(host)));
         filter.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
         return filter;
     }

@@ -1,14 +1,14 @@
 package io.deltafeed.server;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.deltafeed.testkit.RepeatedKeyTable;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static io.deltafeed.server.TestServer.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static io.deltafeed.server.TestServer.table;
+import io.deltafeed.testkit.RepeatedKeyTable;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DuplicateKeysTest {
     private static final String KEYED = "historyShared: true, accessModes: [rows], keys: id";
@@ -30,7 +30,8 @@ class DuplicateKeysTest {
     @Test
     void theTablesSettingIsTheDefault() {
         Client client = TestServer.shared()
-                .serveTables(table("t", RepeatedKeyTable.write(folder), KEYED + ", publish: {rows: {duplicateKeys: allow}}"));
+                .serveTables(table(
+                        "t", RepeatedKeyTable.write(folder), KEYED + ", publish: {rows: {duplicateKeys: allow}}"));
 
         assertThat(client.rows("t", "startingVersion=0").events()).hasSize(2);
         client.rows("t", "startingVersion=0&duplicateKeys=stop").refusal(400, "DUPLICATE_KEY");

@@ -1,23 +1,23 @@
 package io.deltafeed.server;
 
-import io.deltafeed.config.Config;
-import io.deltafeed.testkit.Corpus;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.deltafeed.config.ServerConfig;
-import java.net.Socket;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.deltafeed.testkit.TestLog;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static io.deltafeed.server.TestServer.share;
 import static io.deltafeed.server.TestServer.table;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.config.ServerConfig;
+import io.deltafeed.testkit.Corpus;
+import io.deltafeed.testkit.TestLog;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HostsAndRestartsTest {
     private static final String PENDING = "deltafeed_configuration_restart_pending";

@@ -1,33 +1,33 @@
 package io.deltafeed.server;
 
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.concurrent.CompletableFuture;
-import io.deltafeed.config.Config;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.deltafeed.core.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.deltafeed.testkit.PeopleTable;
-import io.deltafeed.testkit.RandomTable;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static io.deltafeed.server.TestServer.share;
 import static io.deltafeed.server.TestServer.table;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.deltafeed.config.Config;
+import io.deltafeed.core.Json;
+import io.deltafeed.testkit.PeopleTable;
+import io.deltafeed.testkit.RandomTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 class RowCursorTest {
     private static final String ROWS = "historyShared: true, accessModes: [rows]";
@@ -83,16 +83,20 @@ class RowCursorTest {
     void goesWithPageTokensAndAnEnd() {
         create("t", 1, 4);
         Client client = serve(ROWS);
-        String query = "endingVersion=3&cursor=" + client.rows("t", "startingVersion=0&endingVersion=1").cursor();
+        String query = "endingVersion=3&cursor="
+                + client.rows("t", "startingVersion=0&endingVersion=1").cursor();
 
         Reply first = client.rows("t", query + "&maxRows=3");
-        Reply second = client.rows("t", query + "&pageToken=" + first.end().path("nextPageToken").asString());
+        Reply second = client.rows(
+                "t", query + "&pageToken=" + first.end().path("nextPageToken").asString());
 
-        assertThat(Stream.concat(first.events().stream(), second.events().stream()).toList())
+        assertThat(Stream.concat(first.events().stream(), second.events().stream())
+                        .toList())
                 .hasSize(4)
                 .isEqualTo(client.rows("t", "startingVersion=2&endingVersion=3").events());
         assertThat(client.rows("t", query + "&snapshot=true").invalid()).contains("Give one of");
-        assertThat(client.rows("t", "feed=files&cursor=" + first.cursor()).invalid()).contains("feed cannot change");
+        assertThat(client.rows("t", "feed=files&cursor=" + first.cursor()).invalid())
+                .contains("feed cannot change");
     }
 
     @Test
@@ -135,7 +139,8 @@ class RowCursorTest {
 
         pointAt(create("new", 2, commits));
 
-        assertThat(waiting.orTimeout(1, TimeUnit.MINUTES).join().refusal(400, "TABLE_REPLACED")).contains("snapshot=true");
+        assertThat(waiting.orTimeout(1, TimeUnit.MINUTES).join().refusal(400, "TABLE_REPLACED"))
+                .contains("snapshot=true");
         client.rows("t", "cursor=" + cursor).refusal(400, "TABLE_REPLACED");
         client.rows("t", "waitSeconds=200&cursor=" + cursor).refusal(400, "TABLE_REPLACED");
     }
@@ -148,11 +153,15 @@ class RowCursorTest {
 
         assertThat(new String(Base64.getUrlDecoder().decode(cursor), UTF_8))
                 .doesNotContain("first-key", "ssn", "id > 1", folder.toString());
-        for (String other : List.of(ROWS, policy + ", keys: id", policy.replace("first", "second"), policy.replace("> 1", "> 2"))) {
-            assertThat(serve(other).rows("t", "waitSeconds=200&cursor=" + cursor).refusal(400, "POSITION_UNSAFE"))
+        for (String other :
+                List.of(ROWS, policy + ", keys: id", policy.replace("first", "second"), policy.replace("> 1", "> 2"))) {
+            assertThat(serve(other)
+                            .rows("t", "waitSeconds=200&cursor=" + cursor)
+                            .refusal(400, "POSITION_UNSAFE"))
                     .contains("snapshot=true");
         }
-        assertThat(serve(policy + ", id: other").rows("t", "cursor=" + cursor).events()).isEmpty();
+        assertThat(serve(policy + ", id: other").rows("t", "cursor=" + cursor).events())
+                .isEmpty();
     }
 
     @Test
@@ -160,20 +169,35 @@ class RowCursorTest {
         create("t", 1, 4);
         Client client = serve(ROWS);
         String afterOne = client.rows("t", "startingVersion=0&endingVersion=1").cursor();
-        String inSnapshot = client.rows("t", "snapshot=true&endingVersion=1&maxRows=1").cursor();
-        String inLater = client.rows("t", "snapshot=true&endingVersion=3&maxRows=1").cursor();
-        ObjectNode madeUp = (ObjectNode) Json.MAPPER.readTree(Base64.getUrlDecoder().decode(inLater));
+        String inSnapshot =
+                client.rows("t", "snapshot=true&endingVersion=1&maxRows=1").cursor();
+        String inLater =
+                client.rows("t", "snapshot=true&endingVersion=3&maxRows=1").cursor();
+        ObjectNode madeUp =
+                (ObjectNode) Json.MAPPER.readTree(Base64.getUrlDecoder().decode(inLater));
         madeUp.withObject("/position")
-                .set("snapshot", Json.MAPPER.readTree(Base64.getUrlDecoder().decode(inSnapshot)).at("/position/snapshot"));
+                .set(
+                        "snapshot",
+                        Json.MAPPER
+                                .readTree(Base64.getUrlDecoder().decode(inSnapshot))
+                                .at("/position/snapshot"));
 
         for (String cursor : List.of(afterOne, inSnapshot)) {
-            assertThat(serve("accessModes: [rows]").rows("t", "cursor=" + cursor).invalid()).contains("history is not shared");
-            assertThat(serve(ROWS + ", startVersion: 3").rows("t", "cursor=" + cursor).invalid())
+            assertThat(serve("accessModes: [rows]")
+                            .rows("t", "cursor=" + cursor)
+                            .invalid())
+                    .contains("history is not shared");
+            assertThat(serve(ROWS + ", startVersion: 3")
+                            .rows("t", "cursor=" + cursor)
+                            .invalid())
                     .contains("the first that is shared");
         }
         String altered = Base64.getUrlEncoder().withoutPadding().encodeToString(Json.MAPPER.writeValueAsBytes(madeUp));
         assertThat(client.rows("t", "cursor=" + altered).invalid()).contains("damaged");
-        assertThat(serve(ROWS + ", startVersion: 2").rows("t", "cursor=" + afterOne).events()).hasSize(6);
+        assertThat(serve(ROWS + ", startVersion: 2")
+                        .rows("t", "cursor=" + afterOne)
+                        .events())
+                .hasSize(6);
     }
 
     private CompletableFuture<Reply> awaitWaiting(Client client, String cursor) {

@@ -1,10 +1,10 @@
 package io.deltafeed.testkit;
 
-import java.util.function.Consumer;
-import org.apache.parquet.example.data.Group;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.function.Consumer;
+import org.apache.parquet.example.data.Group;
 
 /** A table whose version 1 adds two different rows with the {@code id} 4711. */
 public final class RepeatedKeyTable {

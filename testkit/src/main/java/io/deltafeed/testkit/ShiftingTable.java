@@ -95,11 +95,11 @@ public final class ShiftingTable {
     }
 
     /** One of those rows' values as the {@code json} format spells it, which is what a hash is made of. */
-public String textOf(String name, String value) {
-    return name.equals(columns.get(0).name()) && columns.get(0).type().endsWith(",2)") ? value + ".00" : value;
-}
+    public String textOf(String name, String value) {
+        return name.equals(columns.get(0).name()) && columns.get(0).type().endsWith(",2)") ? value + ".00" : value;
+    }
 
-public long append(int count) {
+    public long append(int count) {
         return commit(
                 Stream.of(add(Stream.generate(() -> row(nextKey++)).limit(count).toList())));
     }
@@ -152,12 +152,12 @@ public long append(int count) {
     }
 
     /** Adds a double that is NaN in each later row. */
-public long addNanColumn(String name) {
-    columns.add(new Column(++highestId, "NaN", name, "double"));
-    return commit(Stream.of(metadata()));
-}
+    public long addNanColumn(String name) {
+        columns.add(new Column(++highestId, "NaN", name, "double"));
+        return commit(Stream.of(metadata()));
+    }
 
-/** From integer to long, to a decimal, and to a decimal with a fraction. */
+    /** From integer to long, to a decimal, and to a decimal with a fraction. */
     public long widenKey() {
         Column key = columns.get(0);
         columns.set(
@@ -277,7 +277,7 @@ public long addNanColumn(String name) {
                     switch (column.firstName()) {
                         case "id" -> String.valueOf(key);
                         case "NaN" -> "NaN";
-case "region" -> random.nextInt(3) == 0 ? "us" : "eu";
+                        case "region" -> random.nextInt(3) == 0 ? "us" : "eu";
                         default -> column.firstName() + "-" + random.nextInt(Integer.MAX_VALUE);
                     });
         }
@@ -304,7 +304,9 @@ case "region" -> random.nextInt(3) == 0 ? "us" : "eu";
             String value = row.get(column.id());
             if (value != null && column.id() == KEY) {
                 group.append("c" + KEY, Integer.parseInt(value));
-            } else if ("NaN".equals(value)) { group.append("c" + column.id(), Double.NaN); } else if (value != null) {
+            } else if ("NaN".equals(value)) {
+                group.append("c" + column.id(), Double.NaN);
+            } else if (value != null) {
                 group.append("c" + column.id(), value);
             }
         });
@@ -313,7 +315,10 @@ case "region" -> random.nextInt(3) == 0 ? "us" : "eu";
     private DataFile write(List<Consumer<Group>> groups, String moreFields, List<Map<Integer, String>> rows) {
         String path = "part-" + filesWritten++ + ".parquet";
         String fields = columns.stream()
-                .map(column -> "optional %s c%d;".formatted(column.id() == KEY ? "int32" : column.type().equals("double") ? "double" : "binary", column.id()))
+                .map(column -> "optional %s c%d;"
+                        .formatted(
+                                column.id() == KEY ? "int32" : column.type().equals("double") ? "double" : "binary",
+                                column.id()))
                 .collect(joining());
         return new DataFile(
                 path, TestParquet.write(root.resolve(path), fields + moreFields, settings -> {}, groups), rows);

@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 /** One build of deltafeed: the checkout's, or the release that it is compared with. */
 public record Build(String name, Path launcher) {
     public static final String FIRST_RELEASE = "2d26edb";
-public static final String LATEST_RELEASE = "710e6b3";
-public static final Build CURRENT =
+    public static final String LATEST_RELEASE = "710e6b3";
+    public static final Build CURRENT =
             new Build("deltafeed", Path.of("deltafeed").toAbsolutePath());
 
     List<String> command(String... args) {

@@ -66,9 +66,9 @@ public final class Rig implements AutoCloseable {
     }
 
     /** The first call for a commit builds it from the project's history. */
-public Build release(String commit) throws IOException, InterruptedException {
-    return new Build("release " + commit, ReleasedJar.launcher(commit, Path.of("."), cache));
-}
+    public Build release(String commit) throws IOException, InterruptedException {
+        return new Build("release " + commit, ReleasedJar.launcher(commit, Path.of("."), cache));
+    }
 
     /** The launcher, with {@code JAVA_OPTS} as they are now and then these flags. */
     public Child deltafeed(Build build, String command, Path config, String jvmFlags) throws IOException {

@@ -54,7 +54,7 @@ final class CommitParts {
     }
 
     /** How many files it adds whose rows are all among its events. */
-    long wholeFilesAdded() {
+    int wholeFilesAdded() {
         return addedHashes.length - addedAgain.size();
     }
 

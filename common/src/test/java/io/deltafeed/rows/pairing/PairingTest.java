@@ -1,23 +1,24 @@
 package io.deltafeed.rows.pairing;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.deltafeed.rows.encode.Buffers;
-import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.encode.Changes;
+import io.deltafeed.rows.plan.ChangeType;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.Reservation;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.LongStream;
-import io.deltafeed.runtime.MemoryBudget;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import java.util.Random;
 import java.util.function.Predicate;
-import io.deltafeed.runtime.Reservation;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class PairingTest {
     @TempDir
@@ -34,7 +35,10 @@ class PairingTest {
         List<String> expected = changes(seed, List.of(new Pairing.Pass(type -> true, 0, 0)), false);
         expected.sort(Comparator.comparing(change -> !change.startsWith("DELETE")));
 
-        assertThat(changes(seed, List.of(new Pairing.Pass(deletes, 0, 0), new Pairing.Pass(deletes.negate(), 0, 0)), true)).isNotEmpty().isEqualTo(expected);
+        assertThat(changes(
+                        seed, List.of(new Pairing.Pass(deletes, 0, 0), new Pairing.Pass(deletes.negate(), 0, 0)), true))
+                .isNotEmpty()
+                .isEqualTo(expected);
     }
 
     private List<String> changes(long seed, List<Pairing.Pass> passes, boolean sheds) {
@@ -46,14 +50,19 @@ class PairingTest {
         try (Pairing pairing = new Pairing(seed % 2 == 0, passes, () -> {}, new Spill(sortBytes, folder), account)) {
             for (int block = 0; block < 30; block++) {
                 makeRoom(pairing, sortBytes);
-                pairing.add(new SortedBlock(Stream.generate(() -> image(random)).limit(20).sorted().toArray(Image[]::new), Changes.NONE, reserved(account)));
+                pairing.add(new SortedBlock(
+                        Stream.generate(() -> image(random)).limit(20).sorted().toArray(Image[]::new),
+                        Changes.NONE,
+                        reserved(account)));
             }
             while (!pairing.isFinished()) {
                 makeRoom(pairing, sheds && random.nextInt(9) == 0 ? 0 : sortBytes);
                 try (Reservation memory = account.newReservation()) {
                     Changes batch = pairing.next(1 + random.nextInt(8), 1000, new Buffers(1000, memory), memory);
                     for (int i = 0; i < batch.size(); i++) {
-                        changes.add(batch.type(i) + " " + new String(batch.bytes(), batch.keyStart(i), batch.end(i) - batch.keyStart(i), UTF_8) + " " + batch.group(i) + " " + batch.offset(i));
+                        changes.add(batch.type(i) + " "
+                                + new String(batch.bytes(), batch.keyStart(i), batch.end(i) - batch.keyStart(i), UTF_8)
+                                + " " + batch.group(i) + " " + batch.offset(i));
                     }
                 }
                 for (boolean isShed = !sheds || random.nextInt(4) > 0; !isShed; ) {

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.admin;
 
+import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.lines.LineSwitch;
@@ -14,6 +15,7 @@ import io.deltafeed.publisher.table.PublishedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * What a publisher would say of one table, if it started now with this configuration and what Kafka holds.
@@ -23,7 +25,12 @@ import java.util.Optional;
  */
 public record Forecast(List<Problem> stops, List<String> warnings) {
     /** Makes the checks, and so waits for storage and for Kafka. */
-    static Forecast of(Cluster cluster, PublishedTable table, StoredCheckpoints checkpoints, StoredCursors cursors) {
+    static Forecast of(
+            Cluster cluster,
+            PublishedTable table,
+            Supplier<StartFrom> start,
+            StoredCheckpoints checkpoints,
+            StoredCursors cursors) {
         Forecast forecast = new Forecast(new ArrayList<>(), new ArrayList<>());
         PositionCheck check = new PositionCheck(cluster, table);
         forecast.attempt(
@@ -43,7 +50,8 @@ public record Forecast(List<Problem> stops, List<String> warnings) {
                 Optional<Checkpoint> checkpoint = checkpoints.of(table.name());
                 Optional<Cursor> cursor = cursors.of(table.name());
                 checkpoint.ifPresent(found -> check.ofRows(found, cursor));
-                Gap gap = Gaps.expected(cluster, table, checkpoint.orElseGet(check::firstCheckpoint), cursor);
+                Gap gap = Gaps.expected(
+                        cluster, table, checkpoint.orElseGet(() -> check.firstCheckpoint(start.get())), cursor);
                 if (gap != null) {
                     forecast.warnings.add("Its rows are not whole (" + gap.code() + "). " + gap.message());
                 }

@@ -53,12 +53,12 @@ record PositionCheck(Cluster cluster, PublishedTable table) {
     void ofStart() {
         StartFrom from = table.publish().from();
         if (from instanceof StartFrom.Version || from instanceof StartFrom.Timestamp) {
-            var unused = firstCheckpoint();
+            var unused = firstCheckpoint(from);
         }
     }
 
     /** The checkpoint that a table without one would get. */
-    Checkpoint firstCheckpoint() {
-        return LineStart.pin(table, table.publish().from(), () -> Target.withoutTopic(table.publish(), 0));
+    Checkpoint firstCheckpoint(StartFrom from) {
+        return LineStart.pin(table, from, () -> Target.withoutTopic(table.publish(), 0));
     }
 }

@@ -62,7 +62,10 @@ public final class PublisherAdmin implements AutoCloseable {
 
     /** Where a table would start if it had no checkpoint. */
     public StartFrom startOf(String name) {
-        PublishedTable table = table(name);
+        return startOf(table(name));
+    }
+
+    private StartFrom startOf(PublishedTable table) {
         return LatestDiscovery.of(table.config(), LatestDiscovery.allOf(config))
                 .flatMap(discovery -> listings().of(discovery))
                 .map(listing -> listing.startOf(table))
@@ -102,7 +105,9 @@ public final class PublisherAdmin implements AutoCloseable {
             asked.put(
                     table.name(),
                     new Inquiry<>(
-                            table.deltaLog(), () -> Optional.of(Forecast.of(cluster, table, checkpoints, cursors))));
+                            table.deltaLog(),
+                            () -> Optional.of(
+                                    Forecast.of(cluster, table, () -> startOf(table), checkpoints, cursors))));
         }
         Map<String, Forecast> forecasts = new LinkedHashMap<>();
         asked.forEach((table, inquiry) -> inquiry.answerOr(failure -> {

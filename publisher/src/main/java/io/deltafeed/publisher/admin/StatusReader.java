@@ -6,8 +6,10 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StatusRecords;
+import io.deltafeed.publisher.rows.Gaps;
 import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.status.Lag;
 import io.deltafeed.publisher.status.Member;
 import io.deltafeed.publisher.status.Overview;
@@ -62,8 +64,8 @@ public final class StatusReader {
     }
 
     /** Where a table's lines or rows stand in Kafka. */
-    private record Position(@Nullable Long version, long epoch, Check check) {
-        static final Position NONE = new Position(null, 0, (latest, hasOwner) -> {});
+    private record Position(@Nullable Long version, long epoch, Check check, Supplier<@Nullable Gap> gap) {
+        static final Position NONE = new Position(null, 0, (latest, hasOwner) -> {}, () -> null);
     }
 
     private final class Reading {
@@ -92,13 +94,16 @@ public final class StatusReader {
             return checkpoints
                     .of(table.name())
                     .map(checkpoint -> new Position(
-                            checkpoint.completeVersion(), checkpoint.lines().epoch(), (latest, hasOwner) -> {
+                            checkpoint.completeVersion(),
+                            checkpoint.lines().epoch(),
+                            (latest, hasOwner) -> {
                                 if (hasOwner) {
                                     check.requireSameTable(checkpoint, latest);
                                 } else {
                                     check.ofLines(checkpoint, checkpoints.partitions());
                                 }
-                            }))
+                            },
+                            () -> null))
                     .orElse(Position.NONE);
         }
 
@@ -110,13 +115,14 @@ public final class StatusReader {
             Origin origin = checkpoint.rows();
             Optional<Cursor> cursor = cursors.of(table.name()).filter(stored -> !stored.isMovedBy(origin));
             return new Position(
-                    cursor.map(Cursor::completeVersion).orElse(origin.start() - 1),
+                    cursor.map(Cursor::publishedVersion).orElse(origin.start() - 1),
                     cursor.map(Cursor::epoch).orElse(origin.epoch()),
                     (latest, hasOwner) -> {
                         if (!hasOwner) {
                             new PositionCheck(cluster, table).ofRows(checkpoint, cursor);
                         }
-                    });
+                    },
+                    () -> Gaps.expected(cluster, table, checkpoint, cursors.of(table.name())));
         }
 
         /** Starts to ask storage, and returns what waits for the answer. */
@@ -149,9 +155,13 @@ public final class StatusReader {
             Lag lag = Lag.measure(table.deltaLog(), position.version());
             Long latest = lag.latestVersion();
             Problem problem = valid.problem();
+            Gap gap = valid.gap();
             if (problem == null) {
                 try {
                     position.check().run(lag.latestVersion(), owner != null);
+                    gap = owner != null && valid.saysAnything()
+                            ? gap
+                            : position.gap().get();
                 } catch (DeltafeedException e) {
                     // A table that recovers by itself is about to start again, from a version that is not known yet.
                     latest = table.recoversFrom(e) ? null : latest;
@@ -159,7 +169,7 @@ public final class StatusReader {
                 }
             }
             Long since = lag.sinceMillis() == null ? valid.behindSinceMillis() : lag.sinceMillis();
-            return new Report(position.version(), position.epoch(), problem, latest, since, null, owner, valid.gap());
+            return new Report(position.version(), position.epoch(), problem, latest, since, null, owner, gap);
         }
     }
 

@@ -88,7 +88,20 @@ public final class Cluster implements AutoCloseable {
             Function<ConsumerRecord<String, byte[]>, @Nullable String> tableOf,
             String table,
             long asOfNanos) {
-        return scans.holds(topic, tableOf, table, asOfNanos);
+        return scans.ask(topic, tableOf, asOfNanos, tables -> tables.contains(table));
+    }
+
+    /** As {@link #holds}, but it names any other table that has records in the topic. */
+    public Optional<String> anotherTableIn(
+            TopicInfo topic,
+            Function<ConsumerRecord<String, byte[]>, @Nullable String> tableOf,
+            String table,
+            long asOfNanos) {
+        return scans.ask(
+                topic,
+                tableOf,
+                asOfNanos,
+                tables -> tables.stream().filter(other -> !other.equals(table)).findAny());
     }
 
     @Override

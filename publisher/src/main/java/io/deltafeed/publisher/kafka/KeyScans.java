@@ -20,16 +20,18 @@ final class KeyScans {
     }
 
     /**
+     * Answers a question about the names of the tables that have records in a topic.
+     *
      * @param tableOf gives null for the records of others that share the topic, whose keys may be countless
      * @param asOfNanos the answer holds for this moment or a later one
      */
-    boolean holds(
+    <T> T ask(
             TopicInfo topic,
             Function<ConsumerRecord<String, byte[]>, @Nullable String> tableOf,
-            String table,
-            long asOfNanos) {
+            long asOfNanos,
+            Function<Set<String>, T> question) {
         return scans.computeIfAbsent(new Identity(topic.name(), topic.id()), absent -> new Scan())
-                .holds(topic, tableOf, table, asOfNanos);
+                .ask(topic, tableOf, asOfNanos, question);
     }
 
     /** The id alone does not do, since some brokers give every topic the same. */
@@ -40,11 +42,11 @@ final class KeyScans {
         private Map<TopicPartition, Long> reached = Map.of();
         private long begunNanos;
 
-        synchronized boolean holds(
+        synchronized <T> T ask(
                 TopicInfo topic,
                 Function<ConsumerRecord<String, byte[]>, @Nullable String> tableOf,
-                String table,
-                long asOfNanos) {
+                long asOfNanos,
+                Function<Set<String>, T> question) {
             if (reached.isEmpty() || begunNanos - asOfNanos < 0) {
                 long now = System.nanoTime();
                 if (!topic.hasId()) {
@@ -61,7 +63,7 @@ final class KeyScans {
                 });
                 begunNanos = now;
             }
-            return keys.contains(table);
+            return question.apply(keys);
         }
     }
 }

@@ -71,6 +71,11 @@ final class KafkaTakeover implements Takeover {
     }
 
     @Override
+    public Optional<String> anotherTableIn(TopicInfo topic, String table) {
+        return cluster.anotherTableIn(topic, EventRecords::tableOf, table, nanos);
+    }
+
+    @Override
     public List<Long> endOffsets(TopicInfo topic) {
         List<TopicPartition> partitions = Topics.partitionsOf(topic);
         Map<TopicPartition, Long> ends =

@@ -97,8 +97,10 @@ final class RowFeed implements AutoCloseable {
         try {
             checkpoint = Checkpoint.fromJson(storedCheckpoint);
         } catch (DeltafeedException unreadable) {
-// The lines stop for this, and the rows show their stop. Here a move may have replaced that checkpoint already.
-return; }
+            // The lines stop for this, and the rows show their stop. Here a move may have replaced that checkpoint
+            // already.
+            return;
+        }
         if (cursorUnreadable) {
             // The first checkpoint seen here is the store's copy, which is as old as the unreadable cursor. So only a
             // later epoch is a move.

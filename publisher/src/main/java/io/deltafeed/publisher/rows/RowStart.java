@@ -20,6 +20,7 @@ import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.RowSchemas;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,7 +41,12 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
             return Cursor.lost(origin.epoch());
         }
         RowTarget target = RowTarget.of(table, topic.id(), topic.partitions());
-        Coverage coverage = Coverages.afterStart(table, origin, stored, target, () -> hasEvents(topic, stored, target));
+        boolean staysInTopic =
+                stored != null && stored.target() != null && stored.target().isInTopicOf(target);
+        if (!staysInTopic && !target.keys().isEmpty() && target.tableInKey() == null) {
+            requireNoOtherTableIn(topic);
+        }
+        Coverage coverage = Coverages.afterStart(table, origin, stored, target, () -> hasEvents(topic, staysInTopic));
         if (needsSnapshot(table, stored, coverage)) {
             Origin snapshot = snapshotOf(Math.min(origin.start(), latestVersion));
             return at(snapshot, anchor(snapshot), topic, stored, Coverage.WHOLE, false);
@@ -125,7 +131,8 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
                         kafka.endOffsets(topic),
                         0,
                         isRecovery,
-                        before == null ? List.of() : before.topicsLeftFor(target), before != null && before.hasSentKeysHiddenBy(target) ? true : null)
+                        before == null ? List.of() : before.topicsLeftFor(target),
+                        (before != null && before.hasSentKeysHiddenBy(target)) ? true : null)
                 : null;
         return new Cursor(
                 Cursor.FORMAT,
@@ -140,11 +147,20 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
     }
 
     /** In the topic that the rows were in, any record counts. That spares reading it, and holds after retention too. */
-    private boolean hasEvents(TopicInfo topic, @Nullable Cursor before, RowTarget target) {
-        RowTarget was = before == null ? null : before.target();
-        return was != null && was.isInTopicOf(target)
+    private boolean hasEvents(TopicInfo topic, boolean staysInTopic) {
+        return staysInTopic
                 ? kafka.endOffsets(topic).stream().anyMatch(end -> end > 0)
                 : kafka.holdsEvents(topic, table.name());
+    }
+
+    /** The configuration does not show a table that has left it, had another name, or has another publisher. */
+    private void requireNoOtherTableIn(TopicInfo topic) {
+        Optional<String> other = kafka.anotherTableIn(topic, table.name());
+        if (other.isPresent()) {
+            throw ErrorCode.TOPIC_UNUSABLE.error(
+                    "The topic " + topic.name() + " holds rows of " + other.get()
+                            + ", whose keys could not be told from this table's. Choose another rows.topic, or give each table 'tableInKey: true' under 'rows'.");
+        }
     }
 
     private Anchor anchor(Origin origin) {

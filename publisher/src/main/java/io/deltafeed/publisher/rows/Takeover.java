@@ -30,6 +30,9 @@ interface Takeover {
     /** Whether a topic held committed events of a table when the partition was taken over, or since. */
     boolean holdsEvents(TopicInfo topic, String table);
 
+    /** Any other table of which that is true. */
+    Optional<String> anotherTableIn(TopicInfo topic, String table);
+
     /** The end offset of each of the topic's partitions, in order. */
     List<Long> endOffsets(TopicInfo topic);
 

@@ -1,10 +1,10 @@
 package io.deltafeed.publisher.table;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a keyed snapshot needs to delete the keys that the table lacks. It is part of a cursor's stored format.
@@ -21,7 +21,8 @@ public record Convergence(
         long deleted,
         boolean isRecovery,
 
-        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> earlierTopics, @Nullable Boolean hasHiddenKeys) {
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> earlierTopics,
+        @Nullable Boolean hasHiddenKeys) {
 
     public Convergence {
         earlierTopics = List.copyOf(earlierTopics);
@@ -29,10 +30,10 @@ public record Convergence(
     }
 
     Convergence afterDeleting(int keys) {
-    return new Convergence(startOffsets, deleted + keys, isRecovery, earlierTopics, hasHiddenKeys);
-}
+        return new Convergence(startOffsets, deleted + keys, isRecovery, earlierTopics, hasHiddenKeys);
+    }
 
-public boolean hasOlderRecords() {
+    public boolean hasOlderRecords() {
         return !earlierTopics.isEmpty() || startOffsets.stream().anyMatch(offset -> offset > 0);
     }
 

@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.table;
 
-import io.deltafeed.policy.PolicyDigests;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -8,6 +7,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.StreamPosition;
 import java.util.List;
@@ -140,24 +140,24 @@ public record Cursor(
     }
 
     /** Whether its topic may still have keys that this target's policy would hash, or keep back with their rows. */
-public boolean hasSentKeysHiddenBy(RowTarget now) {
-    PolicyDigests policy = now.policyOrNone();
-    if (target == null || (policy.keys().isEmpty() && policy.where().isEmpty())) {
-        return false;
+    public boolean hasSentKeysHiddenBy(RowTarget now) {
+        PolicyDigests policy = now.policyOrNone();
+        if (target == null || (policy.keys().isEmpty() && policy.where().isEmpty())) {
+            return false;
+        }
+        return !policy.keys().equals(target.policyOrNone().keys())
+                || !policy.where().equals(target.policyOrNone().where())
+                || coverage == Coverage.POLICY_CHANGED
+                || (convergence != null && convergence.hasHiddenKeys() != null);
     }
-    return !policy.keys().equals(target.policyOrNone().keys())
-            || !policy.where().equals(target.policyOrNone().where())
-            || coverage == Coverage.POLICY_CHANGED
-            || (convergence != null && convergence.hasHiddenKeys() != null);
-}
 
-/**
- * The other topics whose keys a snapshot into that target must delete, if the table lacks them. There are none where
+    /**
+     * The other topics whose keys a snapshot into that target must delete, if the table lacks them. There are none where
      * the keys are made otherwise now: a consumer could not read the old ones. A new topic is also
- * the way to be rid of private keys, so those are not repeated in it.
+     * the way to be rid of private keys, so those are not repeated in it.
      */
     public List<String> topicsLeftFor(RowTarget now) {
-        
+
         if (target == null || now.keys().isEmpty() || !target.makesKeysLike(now) || hasSentKeysHiddenBy(now)) {
             return List.of();
         }

@@ -162,6 +162,7 @@ public record PublishedTable(
     private String feedRemedy(OptionalLong onFrom) {
         return onFrom.isEmpty()
                 ? "Turn it on with ALTER TABLE ... SET TBLPROPERTIES (delta.enableChangeDataFeed = true)."
-                : "To start there, set 'from: earliest' or, if publishing had begun, run: " + Remedy.move(name(), "earliest") + ".";
+                : "To start there, set 'from: earliest' or, if publishing had begun, run: "
+                        + Remedy.move(name(), "earliest") + ".";
     }
 }

@@ -59,7 +59,7 @@ public record RowTarget(
                 table.config().policy().hasRules()
                         ? PolicyDigests.of(table.config().policy(), rows.keys())
                         : null,
-                rows.form().tableInKey() && !rows.keys().isEmpty() ? true : null);
+                (rows.form().tableInKey() && !rows.keys().isEmpty()) ? true : null);
     }
 
     PolicyDigests policyOrNone() {

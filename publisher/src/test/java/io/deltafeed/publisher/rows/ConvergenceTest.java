@@ -242,7 +242,8 @@ class ConvergenceTest {
                                 "A move has skipped versions. To mend that, run: deltafeed checkpoint move s.d.t --to snapshot"));
 
         rows.move("t", "snapshot");
-try (Admin admin = rig.admin()) { AlterConfigOp expire =
+        try (Admin admin = rig.admin()) {
+            AlterConfigOp expire =
                     new AlterConfigOp(new ConfigEntry("cleanup.policy", "compact,delete"), AlterConfigOp.OpType.SET);
             admin.incrementalAlterConfigs(
                             Map.of(new ConfigResource(ConfigResource.Type.TOPIC, rows.topic("t")), List.of(expire)))

@@ -1,30 +1,31 @@
 package io.deltafeed.publisher.rows;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.Consumer;
-import java.util.HashMap;
+import static io.deltafeed.publisher.Rig.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.publisher.Publisher;
+import io.deltafeed.publisher.Rig;
+import io.deltafeed.testkit.RandomPolicy;
+import io.deltafeed.testkit.ShiftingTable;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.deltafeed.publisher.Publisher;
-import io.deltafeed.testkit.RandomPolicy;
-import io.deltafeed.publisher.Rig;
 import java.util.Set;
-import io.deltafeed.testkit.ShiftingTable;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.deltafeed.publisher.Rig.await;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.apache.kafka.clients.producer.KafkaProducer;
 
 /** What would leave a mirror wrong under default settings is repaired without an operator, or is shown as not whole. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -77,7 +78,11 @@ class HealingTest {
         Map<String, Consumer<ShiftingTable>> changes = Map.of(
                 "renamed", table -> table.rename("note", "remark"),
                 "dropped", table -> table.drop("note"),
-                "back", table -> { table.drop("note"); table.restore(1); },
+                "back",
+                        table -> {
+                            table.drop("note");
+                            table.restore(1);
+                        },
                 "widened", table -> IntStream.range(0, 3).forEach(i -> table.widenKey()),
                 "same-digits", ShiftingTable::widenKey,
                 "added", table -> table.addColumn("more"));
@@ -91,19 +96,26 @@ class HealingTest {
         Stream.of("unasked", "keyless", "off").forEach(name -> tables.get(name).rename("note", "remark"));
         assertThat(rig.once()).isEmpty();
 
-        changes.keySet().forEach(name -> rows.assertMirrors(name, tables.get(name).rows()));
+        changes.keySet()
+                .forEach(name -> rows.assertMirrors(name, tables.get(name).rows()));
         assertThat(rows.operations("renamed")).isEqualTo("ccccrrrr");
-        assertThat(Stream.of("same-digits", "added", "unasked", "keyless", "off").map(rows::operations)).containsOnly("cccc");
+        assertThat(Stream.of("same-digits", "added", "unasked", "keyless", "off")
+                        .map(rows::operations))
+                .containsOnly("cccc");
         assertThat(gaps()).isEqualTo(Map.of("keyless", "SCHEMA_CHANGED", "off", "SCHEMA_CHANGED"));
 
         rows.configure("off");
         assertThat(rig.once()).isEmpty();
         rows.assertMirrors("off", tables.get("off").rows());
+
+        rows.move("added", String.valueOf(tables.get("added").append(1) + 1));
+        assertThat(gaps()).as("while no publisher runs").containsEntry("added", "SKIPPED");
     }
 
     @Test
     void aChangeOfThePolicyOrTheColumnsHealsWhileThePublisherRuns() {
-        Stream.of("policy", "columns", "hashed").forEach(name -> create(name, true).append(20));
+        Stream.of("policy", "columns", "hashed")
+                .forEach(name -> create(name, true).append(20));
         Publisher running = rig.start();
         tables.keySet().forEach(name -> rows.awaitVersion(running, name, 1));
 
@@ -114,8 +126,13 @@ class HealingTest {
         running.reload(rig.config());
 
         await().untilAsserted(() -> {
-            rows.assertMirrors("policy", rowsOf("policy", row -> row.remove("ssn")).stream().filter(row -> row.get("region").equals("eu")).toList());
-            rows.assertMirrors("hashed", rowsOf("hashed", row -> row.put("id", RandomPolicy.hash("secret", row.get("id")))));
+            rows.assertMirrors(
+                    "policy",
+                    rowsOf("policy", row -> row.remove("ssn")).stream()
+                            .filter(row -> row.get("region").equals("eu"))
+                            .toList());
+            rows.assertMirrors(
+                    "hashed", rowsOf("hashed", row -> row.put("id", RandomPolicy.hash("secret", row.get("id")))));
             rows.assertMirrors("columns", rowsOf("columns", row -> row.keySet().retainAll(Set.of("id", "note"))));
             assertThat(gaps()).isEmpty();
         });
@@ -137,37 +154,48 @@ class HealingTest {
     }
 
     @Test
-void aNewTopicDeletesTheOldTopicsKeysUnlessThePolicyNowHidesThem() {
-    Stream.of("switched", "private").forEach(name -> create(name, true).append(20));
-    assertThat(rig.once()).isEmpty();
-    String old = rows.topic("switched");
+    void aNewTopicDeletesTheOldTopicsKeysUnlessThePolicyNowHidesThem() {
+        Stream.of("switched", "private").forEach(name -> create(name, true).append(20));
+        assertThat(rig.once()).isEmpty();
+        String old = rows.topic("switched");
 
-    tables.get("switched").change();
-    rows.configure("switched", "topic", rig.name + ".switched");
-    rig.publish("private", "rows", Map.of("keys", RowsRig.ID, "topic", rig.name + ".private")).put("policy", Map.of("where", "region = 'eu'"));
-    assertThat(rows.move("switched", "snapshot")).contains("the same goes for the keys in " + old);
-    assertThat(rows.move("private", "snapshot")).contains("must start from an empty copy");
-    assertThat(rig.once()).isEmpty();
+        tables.get("switched").change();
+        rows.configure("switched", "topic", rig.name + ".switched");
+        rig.publish("private", "rows", Map.of("keys", RowsRig.ID, "topic", rig.name + ".private"))
+                .put("policy", Map.of("where", "region = 'eu'"));
+        assertThat(rows.move("switched", "snapshot")).contains("the same goes for the keys in " + old);
+        assertThat(rows.move("private", "snapshot")).contains("must start from an empty copy");
+        assertThat(rig.once()).isEmpty();
 
-    assertThat(rows.mirrorOf(old, rows.topic("switched"))).matches(mirror -> mirror.equalsTable(tables.get("switched").rows()));
-    assertThat(rows.operations("private")).matches("r{1,19}");
-}
+        assertThat(rows.mirrorOf(old, rows.topic("switched")))
+                .matches(mirror -> mirror.equalsTable(tables.get("switched").rows()));
+        assertThat(rows.operations("private")).matches("r{1,19}");
+    }
 
-@Test void tablesWithKeysShareATopicOnlyIfEachKeyNamesItsTable() {
+    @Test
+    void tablesWithKeysShareATopicOnlyIfEachKeyNamesItsTable() {
         String shared = rig.name + ".shared";
         create("first", true, "topic", shared).append(3);
         assertThat(rig.once()).isEmpty();
         create("second", true, "topic", shared, "tableInKey", true).append(3);
 
         assertThat(rows.warnings()).contains("INVALID_CONFIGURATION", "tableInKey");
-        assertThat(rig.once()).hasSize(2).allMatch(status -> status.problem().message().contains("tableInKey: true"));
+        assertThat(rig.once())
+                .hasSize(2)
+                .allMatch(status -> status.problem().message().contains("tableInKey: true"));
         assertThat(rig.read(shared)).hasSize(3);
 
         rows.configure("first", "topic", shared, "tableInKey", true);
         tables.get("second").change();
         assertThat(rig.once()).isEmpty();
-        rows.assertMirrors("first", tables.values().stream().flatMap(table -> table.rows().stream()).toList());
+        rows.assertMirrors(
+                "first",
+                tables.values().stream().flatMap(table -> table.rows().stream()).toList());
         assertThat(rows.compacted("first")).containsKey("0 {\"id\":1,\"_table\":\"s.d.second\"}");
+
+        tables.keySet().forEach(rig::remove);
+        create("third", true, "topic", shared).append(3);
+        assertThat(rig.once()).singleElement().asString().contains("TOPIC_UNUSABLE", "holds rows of s.d.");
     }
 
     @Test
@@ -188,10 +216,13 @@ void aNewTopicDeletesTheOldTopicsKeysUnlessThePolicyNowHidesThem() {
         rows.configure("late1");
         rows.configure("renamed");
 
-        assertThat(rows.warnings().split("s\\.d\\.\\w+=", -1)).filteredOn(forecast -> forecast.contains("heals by itself")).hasSize(2);
+        assertThat(rows.warnings().split("s\\.d\\.\\w+=", -1))
+                .filteredOn(forecast -> forecast.contains("heals by itself"))
+                .hasSize(2);
         assertThat(rig.once()).isEmpty();
 
-        Stream.of("late1", "renamed").forEach(name -> rows.assertMirrors(name, tables.get(name).rows()));
+        Stream.of("late1", "renamed")
+                .forEach(name -> rows.assertMirrors(name, tables.get(name).rows()));
         assertThat(rows.operations("late0")).isEqualTo("c");
         assertThat(rows.operations("sound")).isEqualTo("ccc");
         assertThat(gaps()).isEqualTo(Map.of("late0", "HISTORY_MISSING"));
@@ -201,11 +232,21 @@ void aNewTopicDeletesTheOldTopicsKeysUnlessThePolicyNowHidesThem() {
     private void storeCursorsAsARelease() throws Exception {
         String topic = new RowTopics(rig.name, 1).cursors();
         Map<String, String> cursors = new HashMap<>();
-        rig.read(topic).stream().filter(record -> !record.key().contains("/")).forEach(record -> cursors.put(record.key(), record.value()));
+        rig.read(topic).stream()
+                .filter(record -> !record.key().contains("/"))
+                .forEach(record -> cursors.put(record.key(), record.value()));
         try (var producer = new KafkaProducer<>(rig.kafka, new StringSerializer(), new StringSerializer())) {
             for (Map.Entry<String, String> cursor : cursors.entrySet()) {
-                String released = cursor.getValue().replace("\"format\":2", "\"format\":1").replace("SCHEMA_CHANGED", "WHOLE");
-                producer.send(new ProducerRecord<>(topic, cursor.getKey(), released.contains("\"keys\":[]") ? released.replaceFirst(",\"coverage\":\"\\w+\"", "") : released)).get();
+                String released = cursor.getValue()
+                        .replace("\"format\":2", "\"format\":1")
+                        .replace("SCHEMA_CHANGED", "WHOLE");
+                producer.send(new ProducerRecord<>(
+                                topic,
+                                cursor.getKey(),
+                                released.contains("\"keys\":[]")
+                                        ? released.replaceFirst(",\"coverage\":\"\\w+\"", "")
+                                        : released))
+                        .get();
             }
         }
     }
@@ -233,7 +274,10 @@ void aNewTopicDeletesTheOldTopicsKeysUnlessThePolicyNowHidesThem() {
 
     private Map<String, String> gaps() {
         Map<String, String> gaps = new HashMap<>();
-        rows.storedRows().forEach((name, status) -> gaps.compute(name, (same, absent) -> status.whole() ? null : status.gap().code()));
+        rows.storedRows()
+                .forEach((name, status) -> gaps.compute(
+                        name,
+                        (same, absent) -> status.whole() ? null : status.gap().code()));
         return gaps;
     }
 }

@@ -1,27 +1,34 @@
 package io.deltafeed.publisher.rows;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import io.deltafeed.testkit.FakeRegistry;
-import io.deltafeed.publisher.status.FeedStatus;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import io.deltafeed.testkit.KeyChanges;
-import java.util.List;
-import java.util.Map;
-import io.deltafeed.testkit.Mirror;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.testkit.FakeRegistry;
+import io.deltafeed.testkit.KeyChanges;
+import io.deltafeed.testkit.Mirror;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** Tables from real writers whose changes easily leave a mirror wrong, each in every format. */
 class KeyChangesTest {
     private static final List<String> FORMATS = List.of("json", "connect-json", "avro");
-    private static final List<String> TABLES = List.of("rekey-order", "delete-without-key", "dedupe-deletes-key", "key-respelled", "key-update-order", "merged-keys");
+    private static final List<String> TABLES = List.of(
+            "rekey-order",
+            "delete-without-key",
+            "dedupe-deletes-key",
+            "key-respelled",
+            "key-update-order",
+            "merged-keys");
 
     private static FakeRegistry registry;
     private static RowsRig rows;
@@ -48,10 +55,17 @@ class KeyChangesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"rekey-order", "delete-without-key", "dedupe-deletes-key", "key-respelled", "key-update-order"})
+    @ValueSource(
+            strings = {"rekey-order", "delete-without-key", "dedupe-deletes-key", "key-respelled", "key-update-order"})
     void theMirrorEqualsTheTable(String table) {
         for (String format : FORMATS) {
-            rows.assertMirrors(table + "-" + format, KeyChanges.answers(table).get("snapshot").valueStream().map(Mirror::rowOf).toList());
+            rows.assertMirrors(
+                    table + "-" + format,
+                    KeyChanges.answers(table)
+                            .get("snapshot")
+                            .valueStream()
+                            .map(Mirror::rowOf)
+                            .toList());
         }
     }
 
@@ -74,6 +88,17 @@ class KeyChangesTest {
 
     private static void configure(String table, String format) {
         JsonNode answers = KeyChanges.answers(table);
-        rows.rig.publish(table + "-" + format, "lines", false, "from", 0, "feed", answers.get("feed"), "rows", Map.of("keys", answers.get("keys"), "format", format)).put("location", table);
+        rows.rig
+                .publish(
+                        table + "-" + format,
+                        "lines",
+                        false,
+                        "from",
+                        0,
+                        "feed",
+                        answers.get("feed"),
+                        "rows",
+                        Map.of("keys", answers.get("keys"), "format", format))
+                .put("location", table);
     }
 }

@@ -1,38 +1,39 @@
 package io.deltafeed.publisher.rows;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import io.deltafeed.testkit.FakeRegistry;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.config.StartFrom;
+import io.deltafeed.publisher.admin.Move;
+import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.status.FeedStatus;
-import java.nio.file.Files;
 import io.deltafeed.publisher.status.Gap;
-import java.util.HashMap;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.testkit.FakeRegistry;
+import io.deltafeed.testkit.ShiftingTable;
+import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.KafkaProducer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.deltafeed.publisher.admin.Move;
 import java.util.Optional;
-import io.deltafeed.publisher.status.Part;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.deltafeed.publisher.admin.PublisherAdmin;
 import java.util.Set;
-import io.deltafeed.testkit.ShiftingTable;
-import java.nio.file.StandardOpenOption;
-import io.deltafeed.config.StartFrom;
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import io.deltafeed.testkit.TestLog;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Runs each move that docs/stops.md offers on a table that has stopped so, after rows were deleted that the topic has
@@ -40,7 +41,8 @@ import org.junit.jupiter.api.Timeout;
  */
 @Tag("slow")
 class MirrorRemediesTest {
-    private static final Pattern MOVE = Pattern.compile("(?m)^deltafeed checkpoint move orders --to (\\w+)( --only rows)?$");
+    private static final Pattern MOVE =
+            Pattern.compile("(?m)^deltafeed checkpoint move orders --to (\\w+)( --only rows)?$");
 
     @TempDir
     Path folder;
@@ -69,48 +71,74 @@ class MirrorRemediesTest {
                 table.data.replace();
                 table.data.append(2);
             })),
-            Map.entry("FEED_OFF", new Fault(table -> {
-                table.data.setFeed(false);
-                table.data.change();
-                table.data.setFeed(true);
-            }, table -> table.publish.put("feed", table.to.equals("current") ? "files" : "changes"))),
+            Map.entry(
+                    "FEED_OFF",
+                    new Fault(
+                            table -> {
+                                table.data.setFeed(false);
+                                table.data.change();
+                                table.data.setFeed(true);
+                            },
+                            table -> table.publish.put("feed", table.to.equals("current") ? "files" : "changes"))),
             Map.entry("COMMIT_MISSING", new Fault(table -> table.harmCommit(Files::delete))),
             Map.entry("LOG_CORRUPT", new Fault(table -> table.harmCommit(file -> Files.writeString(file, "{")))),
             Map.entry("FILE_MISSING", new Fault(table -> table.harmChangeFile(Files::delete))),
-            Map.entry("FILE_CORRUPT", new Fault(table -> table.harmChangeFile(file -> Files.write(file, new byte[(int) Files.size(file)])))),
+            Map.entry(
+                    "FILE_CORRUPT",
+                    new Fault(table ->
+                            table.harmChangeFile(file -> Files.write(file, new byte[(int) Files.size(file)])))),
             Map.entry("PATH_OUTSIDE_TABLE", new Fault(table -> {
                 Path commit = table.data.log().file(table.data.change());
                 Files.writeString(commit, TestLog.cdc("../elsewhere.parquet"), StandardOpenOption.APPEND);
             })),
-            Map.entry("DUPLICATE_KEY", new Fault(table -> {
-                table.data.repeatKey();
-                table.data.change();
-            }, table -> table.data.dropRepeatedKeys())),
-            Map.entry("KEY_COLUMN_MISSING", new Fault(table -> {
-                table.data.rename("id", "number");
-                table.data.change();
-            }, table -> table.settings.put("keys", List.of("number")))),
-            Map.entry("FORMAT_CANNOT_CARRY", new Fault(table -> {
-    if (table.parts.contains(Part.LINES)) {
-        table.publish.putAll(Map.of("lines", true, "format", "parquet"));
-    } else {
-        table.data.addNanColumn("ratio");
-table.data.append(1);
-    }
-    table.data.change();
-}, table -> {
-    table.publish.put("format", "delta");
-    table.settings.put("format", table.parts.contains(Part.LINES) ? "connect-json" : "json");
-})),
-            Map.entry("SCHEMA_REFUSED", new Fault(table -> {
-                IntStream.range(0, 3).forEach(i -> table.data.widenKey());
-                table.data.change();
-            }, table -> table.settings.put("topic", table.name + ".new"))),
+            Map.entry(
+                    "DUPLICATE_KEY",
+                    new Fault(
+                            table -> {
+                                table.data.repeatKey();
+                                table.data.change();
+                            },
+                            table -> table.data.dropRepeatedKeys())),
+            Map.entry(
+                    "KEY_COLUMN_MISSING",
+                    new Fault(
+                            table -> {
+                                table.data.rename("id", "number");
+                                table.data.change();
+                            },
+                            table -> table.settings.put("keys", List.of("number")))),
+            Map.entry(
+                    "FORMAT_CANNOT_CARRY",
+                    new Fault(
+                            table -> {
+                                if (table.parts.contains(Part.LINES)) {
+                                    table.publish.putAll(Map.of("lines", true, "format", "parquet"));
+                                } else {
+                                    table.data.addNanColumn("ratio");
+                                    table.data.append(1);
+                                }
+                                table.data.change();
+                            },
+                            table -> {
+                                table.publish.put("format", "delta");
+                                table.settings.put(
+                                        "format", table.parts.contains(Part.LINES) ? "connect-json" : "json");
+                            })),
+            Map.entry(
+                    "SCHEMA_REFUSED",
+                    new Fault(
+                            table -> {
+                                IntStream.range(0, 3).forEach(i -> table.data.widenKey());
+                                table.data.change();
+                            },
+                            table -> table.settings.put("topic", table.name + ".new"))),
             Map.entry("CHECKPOINT_CORRUPT", new Fault(table -> {
                 table.data.change();
                 table.restartsAt = 2;
-                try (var producer = new KafkaProducer<>(rows.rig.kafka, new StringSerializer(), new StringSerializer())) {
-                    producer.send(new ProducerRecord<>(rows.rig.name + ".checkpoints", "s.d." + table.name, "garbage")).get();
+                try (var producer =
+                        new KafkaProducer<>(rows.rig.kafka, new StringSerializer(), new StringSerializer())) {
+                    producer.send(new ProducerRecord<>(rows.rig.name + ".checkpoints", "s.d." + table.name, "garbage"))
+                            .get();
                 }
             })));
 
@@ -123,7 +151,9 @@ table.data.append(1);
         rows.rig.top.put("schemaRegistry", Map.of("url", registry.url()));
         for (String section : Files.readString(Path.of("../docs/stops.md")).split("\n### ", -1)) {
             String code = section.lines().findFirst().orElseThrow();
-            MOVE.matcher(section).results().forEach(move -> cases.add(new Case(code, cases.size(), move.group(1), move.group(2) != null)));
+            MOVE.matcher(section)
+                    .results()
+                    .forEach(move -> cases.add(new Case(code, cases.size(), move.group(1), move.group(2) != null)));
         }
         assertThat(cases).extracting(each -> each.code).hasSameElementsAs(faults.keySet());
         assertThat(rows.rig.once()).isEmpty();
@@ -133,7 +163,10 @@ table.data.append(1);
         }
         List<FeedStatus> stopped = rows.rig.once();
         for (Case each : cases) {
-            assertThat(stopped).as(each.name).anyMatch(status -> status.table().equals("s.d." + each.name) && status.problem().code().equals(each.code));
+            assertThat(stopped)
+                    .as(each.name)
+                    .anyMatch(status -> status.table().equals("s.d." + each.name)
+                            && status.problem().code().equals(each.code));
             faults.get(each.code).mend().on(each);
             each.move();
         }
@@ -142,7 +175,9 @@ table.data.append(1);
         Map<String, FeedStatus> statuses = rows.storedRows();
         for (Case each : cases) {
             Gap gap = statuses.get(each.name).gap();
-            assertThat(gap != null).as("%s: %s", each.name, gap).isEqualTo(each.to.equals("13") && each.restartsAt == 3);
+            assertThat(gap != null)
+                    .as("%s: %s", each.name, gap)
+                    .isEqualTo(each.to.equals("13") && each.restartsAt == 3);
             if (gap != null) {
                 assertThat(gap.message()).contains("checkpoint move s.d." + each.name + " --to snapshot --only rows");
                 rows.move(each.name, "snapshot");
@@ -186,7 +221,7 @@ table.data.append(1);
             data.append(6);
             settings.put("format", code.equals("SCHEMA_REFUSED") ? "avro" : "connect-json");
             publish.put("lines", !code.equals("FORMAT_CANNOT_CARRY"));
-rows.rig.publish(name).put("publish", publish);
+            rows.rig.publish(name).put("publish", publish);
             this.firstTopic = rows.topic(name);
         }
 
@@ -199,18 +234,26 @@ rows.rig.publish(name).put("publish", publish);
 
         void harmChangeFile(FileStep harm) throws IOException {
             List<String> actions = Files.readAllLines(data.log().file(data.change()));
-            harm.on(data.root().resolve(RowsRig.json(actions.get(actions.size() - 1)).at("/cdc/path").asString()));
+            harm.on(data.root()
+                    .resolve(RowsRig.json(actions.get(actions.size() - 1))
+                            .at("/cdc/path")
+                            .asString()));
         }
 
         void move() {
             try (PublisherAdmin admin = new PublisherAdmin(rows.rig.config())) {
                 Optional<StartFrom> start = StartFrom.parse(to.equals("13") ? String.valueOf(restartsAt) : to);
-                assertThat(admin.move(new Move(name, start, parts), preview -> true)).isPresent();
+                assertThat(admin.move(new Move(name, start, parts), preview -> true))
+                        .isPresent();
             }
         }
 
         void assertMirrored() {
-            assertThat(rows.mirrorOf(Stream.of(firstTopic, rows.topic(name)).distinct().toArray(String[]::new))).matches(mirror -> mirror.equalsTable(data.rows()), data.rows().toString());
+            assertThat(rows.mirrorOf(
+                            Stream.of(firstTopic, rows.topic(name)).distinct().toArray(String[]::new)))
+                    .matches(
+                            mirror -> mirror.equalsTable(data.rows()),
+                            data.rows().toString());
         }
     }
 }

@@ -1,8 +1,5 @@
 package io.deltafeed.publisher.rows;
 
-import java.util.stream.Collectors;
-import io.deltafeed.testkit.Mirror;
-import java.util.stream.Stream;
 import static io.deltafeed.publisher.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +12,7 @@ import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.status.State;
+import io.deltafeed.testkit.Mirror;
 import io.deltafeed.testkit.RandomRow;
 import io.deltafeed.testkit.RandomTable;
 import io.deltafeed.testkit.RandomTable.Change;
@@ -26,7 +24,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -172,31 +172,35 @@ final class RowsRig implements AutoCloseable {
     }
 
     /** The copy of a consumer that has read these topics, one after another. */
-Mirror mirrorOf(String... topics) {
-    Mirror mirror = new Mirror();
-    Stream.of(topics).flatMap(topic -> rig.read(topic).stream()).forEach(record -> mirror.apply(record.key(), record.value()));
-    return mirror;
-}
+    Mirror mirrorOf(String... topics) {
+        Mirror mirror = new Mirror();
+        Stream.of(topics)
+                .flatMap(topic -> rig.read(topic).stream())
+                .forEach(record -> mirror.apply(record.key(), record.value()));
+        return mirror;
+    }
 
-void assertMirrors(String name, List<Map<String, String>> rows) {
-    assertThat(mirrorOf(topic(name))).matches(mirror -> mirror.equalsTable(rows), name + " equals " + rows);
-}
+    void assertMirrors(String name, List<Map<String, String>> rows) {
+        assertThat(mirrorOf(topic(name))).matches(mirror -> mirror.equalsTable(rows), name + " equals " + rows);
+    }
 
-/** Each event's {@code op} in order, and a hyphen for each tombstone. */
-String operations(String name) {
-    return records(name).stream()
-            .map(record -> record.value() == null ? "-" : json(record.value()).findValue("op").asString())
-            .collect(Collectors.joining());
-}
+    /** Each event's {@code op} in order, and a hyphen for each tombstone. */
+    String operations(String name) {
+        return records(name).stream()
+                .map(record -> record.value() == null
+                        ? "-"
+                        : json(record.value()).findValue("op").asString())
+                .collect(Collectors.joining());
+    }
 
-/** The rows' status of each table, as {@code status} gives it. */
-Map<String, FeedStatus> storedRows() {
-    return storedStatuses().stream()
-            .filter(status -> status.part() == Part.ROWS)
-            .collect(Collectors.toMap(status -> status.table().substring("s.d.".length()), status -> status));
-}
+    /** The rows' status of each table, as {@code status} gives it. */
+    Map<String, FeedStatus> storedRows() {
+        return storedStatuses().stream()
+                .filter(status -> status.part() == Part.ROWS)
+                .collect(Collectors.toMap(status -> status.table().substring("s.d.".length()), status -> status));
+    }
 
-/** As {@code check}. */
+    /** As {@code check}. */
     String warnings() {
         try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
             return admin.forecasts().toString();

@@ -73,6 +73,11 @@ final class SimulatedStreams implements Takeover {
     }
 
     @Override
+    public Optional<String> anotherTableIn(TopicInfo topic, String table) {
+        return Optional.empty();
+    }
+
+    @Override
     public List<Long> endOffsets(TopicInfo topic) {
         return List.of((long) topics.get(topic.name()).size());
     }

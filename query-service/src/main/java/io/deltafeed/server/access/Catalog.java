@@ -1,15 +1,14 @@
 package io.deltafeed.server.access;
 
-import io.deltafeed.core.HostNames;
-import java.net.URI;
-
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
+import io.deltafeed.core.HostNames;
 import io.deltafeed.core.TableName;
 import io.deltafeed.server.http.Refusal;
 import io.deltafeed.server.login.Logins;
 import io.deltafeed.storage.Stores;
+import java.net.URI;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

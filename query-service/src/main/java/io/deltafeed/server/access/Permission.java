@@ -1,10 +1,9 @@
 package io.deltafeed.server.access;
 
-import java.util.function.Consumer;
-
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Refusal;
 import io.deltafeed.server.login.Login;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Whether a response may go on. It can last for hours, and a reload may share less than was shared at its start. */
@@ -17,7 +16,12 @@ public final class Permission {
     private Catalog checked;
 
     /** @param requireMode refuses a table that lacks the access mode of the response */
-    public Permission(Supplier<Catalog> current, Caller caller, SharedTable table, Consumer<SharedTable> requireMode, Exchange exchange) {
+    public Permission(
+            Supplier<Catalog> current,
+            Caller caller,
+            SharedTable table,
+            Consumer<SharedTable> requireMode,
+            Exchange exchange) {
         this.current = current;
         this.table = table;
         this.requireMode = requireMode;

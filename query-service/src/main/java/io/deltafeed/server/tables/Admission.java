@@ -1,8 +1,7 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.log.LogHead;
-
 import io.deltafeed.changes.Bound;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;

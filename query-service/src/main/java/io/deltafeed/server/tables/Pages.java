@@ -1,11 +1,10 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.server.access.Permission;
-
 import io.deltafeed.config.ServerConfig;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.Line;
 import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Parameters;
@@ -15,7 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers any {@link FileQuery}, whole or one page of it. A request is paged if it has a page size or a token. */
 record Pages(
-        Catalog catalog, SharedTable table, Permission permission, ClientHeaders client, Exchange exchange, RequestMemory.Reservation memory) {
+        Catalog catalog,
+        SharedTable table,
+        Permission permission,
+        ClientHeaders client,
+        Exchange exchange,
+        RequestMemory.Reservation memory) {
     static final String PAGE_TOKEN = "pageToken";
 
     <B> void send(FileQuery<B> query, Parameters parameters) throws IOException {
@@ -52,7 +56,8 @@ record Pages(
     /** Returns the bookmark of the first file that did not fit, if there is one. Only files count. */
     private <B> @Nullable B write(Answer<B> answer, long maxFiles, LineResponse response) throws IOException {
         Page<B> page = new Page<>(answer.lines().get(), maxFiles);
-        response.write(Sequence.<Line>from(page::nextLine, page.entries::close).after(answer.head()), permission::require);
+        response.write(
+                Sequence.<Line>from(page::nextLine, page.entries::close).after(answer.head()), permission::require);
         return page.next;
     }
 

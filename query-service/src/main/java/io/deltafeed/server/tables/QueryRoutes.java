@@ -1,13 +1,11 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.server.access.Catalog;
-import io.deltafeed.server.access.Permission;
-import java.util.function.Supplier;
-
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.DataChangesRequest;
 import io.deltafeed.server.access.Caller;
+import io.deltafeed.server.access.Catalog;
+import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Parameters;
@@ -18,6 +16,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -34,7 +33,8 @@ public final class QueryRoutes {
 
     private final SnapshotCursors cursors;
 
-    public QueryRoutes(Supplier<Catalog> current, Slots slots, RequestMemory memory, Waiters waiters, SnapshotCursors cursors) {
+    public QueryRoutes(
+            Supplier<Catalog> current, Slots slots, RequestMemory memory, Waiters waiters, SnapshotCursors cursors) {
         this.current = current;
         this.admission = new Admission(waiters, List.of(slots));
         this.memory = memory;
@@ -78,7 +78,12 @@ public final class QueryRoutes {
         }
     }
 
-    private Pages pages(Caller caller, SharedTable table, ClientHeaders client, Exchange exchange, RequestMemory.Reservation reserved) {
+    private Pages pages(
+            Caller caller,
+            SharedTable table,
+            ClientHeaders client,
+            Exchange exchange,
+            RequestMemory.Reservation reserved) {
         Permission permission = new Permission(current, caller, table, SharedTable::requireUrls, exchange);
         return new Pages(caller.catalog(), table, permission, client, exchange, reserved);
     }

@@ -1,8 +1,5 @@
 package io.deltafeed.server.tables;
 
-import java.util.Collections;
-import java.util.List;
-
 import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.DataChangesRequest;
@@ -11,6 +8,8 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.server.hints.Hints;
 import io.deltafeed.server.http.Parameters;
 import io.deltafeed.server.http.Refusal;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 
 /** Makes typed requests from parameters, and refuses the combinations that have no meaning. */
@@ -32,7 +31,8 @@ final class Requests {
             throw Refusal.invalid("Give one of startingVersion, startingTimestamp, cursor and snapshot=true.");
         }
         return new RowsRequest(
-                start.or(() -> cursor.map(given -> new Bound.Version(given.position().nextVersion()))),
+                start.or(() ->
+                        cursor.map(given -> new Bound.Version(given.position().nextVersion()))),
                 end(query),
                 query.choice("envelope", EventForm.Envelope.class).orElse(EventForm.Envelope.DEBEZIUM),
                 query.choice("feed", Feed.class).or(() -> cursor.map(RowCursor::feed)),

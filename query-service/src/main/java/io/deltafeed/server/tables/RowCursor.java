@@ -1,21 +1,22 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.log.Anchor;
-import java.util.Base64;
+import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.changes.Bound;
+import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
-import tools.jackson.core.JacksonException;
 import io.deltafeed.core.Json;
-import java.util.Optional;
-import io.deltafeed.server.http.Refusal;
-import io.deltafeed.rows.RowOptions;
-import io.deltafeed.changes.SharedHistory;
-import io.deltafeed.server.access.SharedTable;
+import io.deltafeed.log.Anchor;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.StreamPosition;
-import static java.util.Objects.requireNonNull;
+import io.deltafeed.server.access.SharedTable;
+import io.deltafeed.server.http.Refusal;
+import java.util.Base64;
+import java.util.Optional;
+import tools.jackson.core.JacksonException;
 
 /**
  * Where a client of {@code /rows} goes on. Clients store it, so the component names are part of its format.
@@ -43,7 +44,8 @@ record RowCursor(StreamPosition position, Feed feed, String order) {
 
     static RowCursor parse(String text) {
         try {
-            return Optional.ofNullable(Json.MAPPER.readValue(Base64.getUrlDecoder().decode(text), RowCursor.class))
+            return Optional.ofNullable(
+                            Json.MAPPER.readValue(Base64.getUrlDecoder().decode(text), RowCursor.class))
                     .orElseThrow(RowCursor::damaged);
         } catch (IllegalArgumentException | JacksonException e) {
             throw damaged();

@@ -1,8 +1,6 @@
 package io.deltafeed.server.tables;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import org.jspecify.annotations.Nullable;
-
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.JsonLineWriter;
@@ -14,6 +12,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Events as lines, and the line that ends them. Until the first 64 KB are sent, a failure still gets its own status. */
 final class RowResponse {

@@ -1,13 +1,11 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.server.http.Parameters;
-import io.deltafeed.config.RowsConfig;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.deltafeed.changes.Bound;
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.rows.EventCursor;
@@ -19,13 +17,13 @@ import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
+import io.deltafeed.server.http.Parameters;
 import io.deltafeed.server.limits.Slots;
 import io.deltafeed.server.waiting.Waiters;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -94,13 +92,15 @@ public final class RowRoute implements AutoCloseable {
         RowOptions own = RowOptions.of(table.config());
         return own.withEnvelope(request.envelope())
                 .withFeed(request.feed().orElse(own.feed()))
-                .withDuplicateKeys(query.choice("duplicateKeys", RowsConfig.DuplicateKeys.class).orElse(own.duplicateKeys()));
+                .withDuplicateKeys(query.choice("duplicateKeys", RowsConfig.DuplicateKeys.class)
+                        .orElse(own.duplicateKeys()));
     }
 
     private static DeltafeedException withRemedy(DeltafeedException failure, RowsRequest request) {
         String again = "Empty your copy, and start again with snapshot=true.";
         String remedy = switch (failure.code()) {
-            case DUPLICATE_KEY -> "Ask the provider for keys that are unique, or add duplicateKeys=allow to get every row.";
+            case DUPLICATE_KEY ->
+                "Ask the provider for keys that are unique, or add duplicateKeys=allow to get every row.";
             case TABLE_REPLACED, POSITION_UNSAFE -> again;
             case HISTORY_LOST, FILE_MISSING -> request.cursor().isPresent() ? again : "";
             default -> "";
@@ -108,7 +108,8 @@ public final class RowRoute implements AutoCloseable {
         return remedy.isEmpty() ? failure : failure.code().error(failure.getMessage() + " " + remedy, failure);
     }
 
-    private void sendPage(Caller caller, SharedTable table, RowsRequest request, RowOptions options, long maxRows, Exchange exchange)
+    private void sendPage(
+            Caller caller, SharedTable table, RowsRequest request, RowOptions options, long maxRows, Exchange exchange)
             throws IOException {
         Catalog catalog = caller.catalog();
         String scope = String.join(
@@ -132,17 +133,18 @@ public final class RowRoute implements AutoCloseable {
             response.endRange(cursor);
         } else {
             Duration lifetime = catalog.config().server().queries().pageTokenLifetime();
-            response.endPage(catalog.tokens().issue(Pages.PAGE_TOKEN, scope, range.from(next.position()), lifetime), cursor);
+            response.endPage(
+                    catalog.tokens().issue(Pages.PAGE_TOKEN, scope, range.from(next.position()), lifetime), cursor);
         }
     }
 
     private RowResponse respond(Caller caller, SharedTable table, long version, Exchange exchange) throws IOException {
-        return new RowResponse(exchange, version, new Permission(current, caller, table, SharedTable::requireRows, exchange));
+        return new RowResponse(
+                exchange, version, new Permission(current, caller, table, SharedTable::requireRows, exchange));
     }
 
     /** The stream stays open for the next page, since it may have sorted for long. */
-    private Reached write(Place place, RowOptions options, long maxRows, RowResponse response)
-            throws IOException {
+    private Reached write(Place place, RowOptions options, long maxRows, RowResponse response) throws IOException {
         RowRange range = place.rest();
         EventCursor events = requireNonNullElseGet(
                 parked.take(place),
@@ -154,7 +156,8 @@ public final class RowRoute implements AutoCloseable {
             StreamPosition reached = events.position();
             if (events.isReady()) {
                 isParked = true;
-                parked.park(new Place(place.table(), place.scope(), place.duplicateKeys(), range.from(reached)), events);
+                parked.park(
+                        new Place(place.table(), place.scope(), place.duplicateKeys(), range.from(reached)), events);
             }
             return new Reached(reached, hasMore);
         } finally {

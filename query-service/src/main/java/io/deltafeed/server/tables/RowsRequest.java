@@ -1,7 +1,6 @@
 package io.deltafeed.server.tables;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-
 import io.deltafeed.changes.Bound;
 import io.deltafeed.config.EventForm;
 import io.deltafeed.core.Feed;
@@ -15,4 +14,9 @@ import java.util.Optional;
  * @param feed absent for the table's own
  * @param cursor present if it gave the start, which may then be inside that version
  */
-record RowsRequest(Optional<Bound> start, Optional<Bound> end, EventForm.Envelope envelope, Optional<Feed> feed, @JsonInclude(JsonInclude.Include.NON_ABSENT) Optional<RowCursor> cursor) {}
+record RowsRequest(
+        Optional<Bound> start,
+        Optional<Bound> end,
+        EventForm.Envelope envelope,
+        Optional<Feed> feed,
+        @JsonInclude(JsonInclude.Include.NON_ABSENT) Optional<RowCursor> cursor) {}

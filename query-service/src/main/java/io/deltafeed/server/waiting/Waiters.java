@@ -1,9 +1,8 @@
 package io.deltafeed.server.waiting;
 
-import io.deltafeed.log.LogHead;
-
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.server.http.Refusal;
 import java.time.Duration;
 import java.util.HashMap;

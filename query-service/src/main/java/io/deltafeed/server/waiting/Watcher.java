@@ -1,8 +1,7 @@
 package io.deltafeed.server.waiting;
 
-import io.deltafeed.log.LogHead;
-
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.storage.TableFiles;
 import java.time.Duration;
 import java.util.List;
