@@ -1,6 +1,5 @@
 package io.deltafeed.server.waiting;
 
-
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.LogHead;
