@@ -9,6 +9,7 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableLookup;
+import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
@@ -26,8 +27,10 @@ import java.util.Set;
  * The table that an argument means: one of the configuration, or the one at a location.
  *
  * @param namedBy the configuration that the table is of; empty for a location
+ * @param catalog present for a name in a catalog
  */
-record NamedTable(TableConfig config, DeltaTable deltaLog, Optional<Config> namedBy) {
+record NamedTable(
+        TableConfig config, DeltaTable deltaLog, Optional<Config> namedBy, Optional<UnityCatalogConfig> catalog) {
 
     /** A configured name wins over a folder of that name, or its policy would be passed over by accident. */
     static NamedTable open(
@@ -37,7 +40,7 @@ record NamedTable(TableConfig config, DeltaTable deltaLog, Optional<Config> name
         boolean needsFile = mayBeName
                 || (CatalogName.isMeantBy(nameOrLocation) && catalog.given().isEmpty());
         if (!option.isGiven() && !(needsFile && Files.exists(option.file()))) {
-            return at(nameOrLocation, new Sources(catalog.forLocation(nameOrLocation, Optional.empty()), stores, logs));
+            return at(nameOrLocation, catalog.forLocation(nameOrLocation, Optional.empty()), stores, logs);
         }
         Config config = option.load();
         if (mayBeName) {
@@ -48,19 +51,24 @@ record NamedTable(TableConfig config, DeltaTable deltaLog, Optional<Config> name
                     || !new File(nameOrLocation).isDirectory()
                     || inventory.whyMissing().isPresent()) {
                 TableConfig table = inventory.only(tables, nameOrLocation, "configured");
-                return new NamedTable(table, inventory.logOf(table), Optional.of(config));
+                return new NamedTable(
+                        table,
+                        inventory.logOf(table),
+                        Optional.of(config),
+                        config.unityCatalog().filter(unused -> CatalogName.isMeantBy(table.location())));
             }
         }
         return at(
                 nameOrLocation,
-                new Sources(
-                        catalog.forLocation(nameOrLocation, config.unityCatalog()),
-                        stores.with(config.storageSettings()),
-                        logs));
+                catalog.forLocation(nameOrLocation, config.unityCatalog()),
+                stores.with(config.storageSettings()),
+                logs);
     }
 
     /** It has the name that {@code init} would give it. */
-    private static NamedTable at(String location, Sources sources) {
+    private static NamedTable at(
+            String location, Optional<UnityCatalogConfig> catalog, Stores stores, DeltaTables logs) {
+        Sources sources = new Sources(catalog, stores, logs);
         TableEntry entry =
                 CatalogName.isMeantBy(location) ? sources.find(CatalogName.ofTable(location)) : inStorage(location);
         TableName name = Survey.nameOf(entry);
@@ -76,7 +84,7 @@ record NamedTable(TableConfig config, DeltaTable deltaLog, Optional<Config> name
                 true,
                 entry.primaryKey(),
                 PolicyConfig.NONE);
-        return new NamedTable(config, sources.open(name, entry, List.of()), Optional.empty());
+        return new NamedTable(config, sources.open(name, entry, List.of()), Optional.empty(), catalog);
     }
 
     private static TableEntry inStorage(String location) {

@@ -15,6 +15,8 @@ import java.io.Writer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -70,7 +72,14 @@ final class PublishCommand implements Callable<Integer> {
                 Objects.requireNonNullElse(port, once ? 0 : loaded.publisher().port()),
                 commands)) {
             if (once) {
-                return catchUp(publisher.catchUp(), stop);
+                AtomicBoolean isReloaded = new AtomicBoolean();
+                Consumer<Config> reload = changed -> {
+                    publisher.reload(changed);
+                    isReloaded.set(true);
+                };
+                try (ConfigReloader unused = config.watch(loaded, reload, publisher::showRejection)) {
+                    return catchUp(publisher, isReloaded, stop);
+                }
             }
             try (ConfigReloader unused = config.watch(loaded, publisher::reload, publisher::showRejection)) {
                 stop.awaitOr(publisher.fatalFailure());
@@ -79,13 +88,16 @@ final class PublishCommand implements Callable<Integer> {
         }
     }
 
-    private int catchUp(CatchUp catchUp, StopSignal stop) {
+    /** A reload sets new goals, since it may have added or removed tables. */
+    private int catchUp(Publisher publisher, AtomicBoolean isReloaded, StopSignal stop) {
+        CatchUp catchUp = publisher.catchUp();
         PrintWriter terminal = Terminal.console() == null
                 ? new PrintWriter(Writer.nullWriter())
                 : command.commandLine().getErr();
         Progress progress = catchUp.poll();
         try (ProgressBar bar = new ProgressBar(terminal)) {
             while (!progress.isFinished() && !stop.await(PROGRESS_INTERVAL)) {
+                catchUp = isReloaded.getAndSet(false) ? publisher.catchUp() : catchUp;
                 progress = catchUp.poll();
                 bar.show(progress.versionsDone(), progress.versionsInAll(), "versions");
             }

@@ -23,12 +23,14 @@ final class SettingsWatch implements AutoCloseable {
     private final DeltaTables logs;
     private final AtomicReference<@Nullable Config> unchecked = new AtomicReference<>();
     private final Optional<ConfigReloader> reloader;
+    private final Optional<CatalogWatch> catalog;
 
     SettingsWatch(NamedTable named, ConfigOption option, Stores stores, DeltaTables logs) {
         this.table = named.config();
         this.stores = stores;
         this.logs = logs;
         this.reloader = named.namedBy().map(loaded -> option.watch(loaded, unchecked::set, rejection -> {}));
+        this.catalog = named.catalog().map(settings -> new CatalogWatch(settings, table.location(), stores, logs));
     }
 
     /**
@@ -36,6 +38,7 @@ final class SettingsWatch implements AutoCloseable {
      * looked up. After a transient fault the next call looks again.
      */
     void requireUnchanged() {
+        catalog.ifPresent(CatalogWatch::requireAllowed);
         Config changed = unchecked.get();
         if (changed == null) {
             return;

@@ -186,7 +186,7 @@ class ChangesProcessTest {
             tables: [{name: orders, location: lake/orders}] | tables: [] | no longer has
             discover: {location: lake} | discover: {location: lake, defaults: {policy: {where: id < 0}}} | changed the policy
             discover: {location: lake} | discover: {location: lake, exclude: [orders]} | no longer has
-            discover: {location: lake} | discover: {location: lake}, tabels: [], tables: [{name: orders, policy: {where: id < 0}}] | no longer has
+            discover: {location: lake} | discover: {location: lake}, tabels: [], tables: [{name: orders, policy: {where: id < 0}}] | changed the policy
             """)
     void aFollowerEndsWhenItsTableMayNoLongerLeaveAsBefore(String before, String after, String cause)
             throws IOException {

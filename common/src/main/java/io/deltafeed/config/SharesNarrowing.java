@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,15 +79,9 @@ final class SharesNarrowing {
                     .isPresent()) {
                 limits.add(Restriction.of(defaults, table.policy()).policyAlone());
             }
-            TableConfig narrowed = Restriction.applyAll(limits, table);
-            TableTemplate template = schema.templates().get(name);
-            if (template != null && narrowed.equals(table)) {
-                templates.put(name, template);
-            } else if (template != null) {
-                // A template cannot take limits, and without it the table lacks the keys of its catalog.
-                narrowed = Restriction.applyAll(List.of(Restriction.WITHDRAWN), narrowed);
-            }
-            tables.add(narrowed);
+            tables.add(Restriction.applyAll(limits, table));
+            Optional.ofNullable(schema.templates().get(name))
+                    .ifPresent(template -> templates.put(name, template.restricted(name, limits)));
         }
         return new SchemaConfig(
                 schema.name(),
@@ -97,23 +91,35 @@ final class SharesNarrowing {
     }
 
     /**
-     * A template cannot take limits, so a table that they would change is excluded.
+     * A new override gets no guard, since a guard of its own would free its table from the guards of other entries.
      *
      * @param entries those of the schema's {@code tables} that are no listed table in use
      */
     private DiscoveryConfig narrow(
             DiscoveryConfig finder, boolean stands, Section discover, Map<String, Section> entries) {
-        List<String> excluded = new ArrayList<>(patterns(discover.get("exclude")));
-        if (!stands || narrows(mapping(discover.get("defaults")), finder.defaults())) {
-            excluded.add("*");
+        Section written = mapping(discover.get("defaults"));
+        TableConfig sample = finder.defaults().sample();
+        Restriction ofDefaults = Restriction.of(written, sample.policy());
+        TableTemplate defaults = finder.defaults().restricted(finder.defaults().name(), List.of(ofDefaults));
+        boolean areDefaultsNarrower = !defaults.equals(finder.defaults());
+
+        List<TableTemplate> overrides = new ArrayList<>();
+        for (TableTemplate override : finder.overrides()) {
+            Section entry = orEmpty(entries.remove(override.name()));
+            // An override may allow more than the defaults do, and a typo in it must not bring those back.
+            Restriction own = Restriction.of(
+                    areDefaultsNarrower ? ifValid(() -> entry.over(written)).orElse(entry) : entry,
+                    override.sample().policy());
+            overrides.add(override.restricted(override.name(), List.of(ofDefaults.policyAlone(), own)));
         }
-        Map<String, TableTemplate> overrides = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        finder.overrides().forEach(override -> overrides.put(override.name(), override));
         entries.forEach((name, entry) -> {
-            if (narrows(entry, overrides.getOrDefault(name, finder.defaults()))) {
-                excluded.add(name);
+            TableTemplate added = defaults.restricted(
+                    name, List.of(Restriction.of(entry, defaults.sample().policy())));
+            if (!added.equals(defaults.restricted(name, List.of()))) {
+                overrides.add(added);
             }
         });
+        List<String> excluded = stands ? patterns(discover.get("exclude")) : List.of("*");
         return new DiscoveryConfig(
                 finder.location(),
                 finder.include(),
@@ -121,15 +127,9 @@ final class SharesNarrowing {
                         .distinct()
                         .toList(),
                 finder.interval(),
-                finder.defaults(),
-                finder.overrides(),
+                defaults,
+                overrides,
                 finder.guards());
-    }
-
-    private static boolean narrows(Section written, TableTemplate template) {
-        TableConfig sample = template.sample();
-        return !Restriction.applyAll(List.of(Restriction.of(written, sample.policy())), sample)
-                .equals(sample);
     }
 
     private static List<String> patterns(Setting list) {

@@ -3,12 +3,16 @@ package io.deltafeed.config;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a table whose name, place or keys are known only once it has been found. Thread-safe. */
 public final class TableTemplate {
     private final TableParser parser;
     private final Section settings;
+    private final PolicyConfig policy;
+    private final TableName fullName;
+    private final List<Restriction> restrictions;
     private final TableConfig sample;
 
     /**
@@ -28,7 +32,26 @@ public final class TableTemplate {
     TableTemplate(TableParser parser, Section settings, PolicyConfig policy, TableName sampleName, String location) {
         this.parser = parser;
         this.settings = settings;
+        this.policy = policy;
+        this.fullName = sampleName;
+        this.restrictions = List.of();
         this.sample = parser.declared(sampleName, location, settings, policy);
+    }
+
+    private TableTemplate(TableTemplate base, String name, List<Restriction> added) {
+        this.parser = base.parser;
+        this.settings = base.settings;
+        this.policy = base.policy;
+        this.fullName = new TableName(base.fullName.share(), base.fullName.schema(), name);
+        this.sample = Restriction.applyAll(added, base.sample);
+        this.restrictions = sample.equals(base.sample)
+                ? base.restrictions
+                : Stream.concat(base.restrictions.stream(), added.stream()).toList();
+    }
+
+    /** These settings for the table of that name, under the limits of a rejected file. */
+    TableTemplate restricted(String name, List<Restriction> added) {
+        return new TableTemplate(this, name, added);
     }
 
     /** Whether the protocol allows a table of that name. */
@@ -43,20 +66,17 @@ public final class TableTemplate {
                     "The name of a shared table has at most 255 characters, and no space, dot, slash or control"
                             + " character. List it under 'tables', with another name and its location.");
         }
-        return parser.found(
-                new TableName(sample.name().share(), sample.name().schema(), table.name()),
-                table,
-                settings,
-                sample.policy());
+        TableName name = new TableName(fullName.share(), fullName.schema(), table.name());
+        return Restriction.applyAll(restrictions, parser.found(name, table, settings, policy));
     }
 
     /** The table's name, as its entry spells it. */
     public String name() {
-        return sample.name().table();
+        return fullName.table();
     }
 
     public TableName fullName() {
-        return sample.name();
+        return fullName;
     }
 
     public boolean isPublished() {
@@ -82,6 +102,7 @@ public final class TableTemplate {
         Setting publish = settings.get("publish");
         Setting rows = publish.isMapping() ? publish.anyKeys().get("rows") : publish;
         return List.of(
+                fullName,
                 sample,
                 settings.get("keys").hasValue(),
                 rows.isMapping() && rows.anyKeys().get("keys").hasValue());

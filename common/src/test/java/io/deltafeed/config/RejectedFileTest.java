@@ -237,18 +237,33 @@ class RejectedFileTest {
     }
 
     @Test
-    void aDiscoveredTableWithNewLimitsIsLeftOut() throws IOException {
-        Runnable onlyPeople = () -> {
-            assertThat(inUse.discoveries().get(0).wants("people")).isFalse();
-            assertThat(inUse.discoveries().get(0).wants("other")).isTrue();
-        };
+    void theLimitsOfDiscoveredTablesHold() throws IOException {
+        withEachMistake("            historyShared: false\n", "            policy: {excludeIfPresent: [ssn]}\n", () -> {
+            assertThat(found("people").policy().excludeIfPresent()).containsExactly("ssn");
+            assertThat(found("events").policy().excludeIfPresent()).containsExactly("ssn");
+            assertThat(found("events").historyShared()).isTrue();
+        });
         withEachMistake(
-                "historyShared: false",
-                "policy: {excludeIfPresent: [ssn]}",
-                () -> assertThat(inUse.discoveries().get(0).wants("other")).isFalse());
+                "          - name: events\n",
+                "          - {name: people, policy: {where: id > 1}}\n          - name: events\n",
+                () -> {
+                    assertThat(found("people").policy().where()).contains("id > 1");
+                    assertThat(found("other").policy()).isEqualTo(PolicyConfig.NONE);
+                });
         withEachMistake(
-                "- name: events", "- {name: people, policy: {where: id > 1}}\n          - name: events", onlyPeople);
-        withEachMistake("location: /lake\n", "location: /lake\n          exclude: [people]\n", onlyPeople);
+                "          location: /lake\n", "          location: /lake\n          exclude: [people]\n", () -> {
+                    assertThat(inUse.discoveries().get(0).wants("people")).isFalse();
+                    assertThat(inUse.discoveries().get(0).wants("other")).isTrue();
+                });
+    }
+
+    private TableConfig found(String name) {
+        DiscoveryConfig finder = inUse.discoveries().get(0);
+        return finder.overrides().stream()
+                .filter(override -> override.name().equals(name))
+                .findFirst()
+                .orElse(finder.defaults())
+                .fill(new TableTemplate.Found(name, "/lake/" + name, "/lake/" + name, List.of()));
     }
 
     @Test

@@ -50,7 +50,11 @@ class RejectedFileTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"tables: [{name: people, location: lake/people, %s}]"})
+    @ValueSource(
+            strings = {
+                "tables: [{name: people, location: lake/people, %s}]",
+                "discover: {location: lake, defaults: {%s}}"
+            })
     void aRemovedTokenEndsAndATightenedPolicyHolds(String tables) throws IOException {
         String yaml =
                 "authorization: {tokens: [%s]}\nshares: [{name: lake, schemas: [{name: default, " + tables + "}]}]\n";
