@@ -59,11 +59,10 @@ final class RowsMeasures {
 
     private static Fingerprint takeTurns(RowsSide ours, RowsSide released, RowsSide spark, Options options)
             throws Exception {
-        Fingerprint events = ours.run(Fingerprint.EVENT);
+        // The first run in a rig also warms the broker up, so it is not counted.
+        Fingerprint events = released.again().run(Fingerprint.EVENT);
         for (int i = 0; i < options.repeats(); i++) {
-            if (i > 0) {
-                ours.run(Fingerprint.EVENT).require(events, ours.name);
-            }
+            ours.run(Fingerprint.EVENT).require(events, ours.name);
             released.run(Fingerprint.EVENT).require(events, released.name);
             if (options.slowPeers()) {
                 spark.run(Fingerprint.EVENT).require(events, spark.name);

@@ -115,6 +115,11 @@ final class RowsSide {
         }
     }
 
+    /** The same program, with nothing measured yet. */
+    RowsSide again() {
+        return new RowsSide(name, rig, table, sendsLines, program);
+    }
+
     void print() {
         Stream.of(rate, memory, launch, whole, lineLatency, rowLatency)
                 .filter(samples -> samples.count() > 0)

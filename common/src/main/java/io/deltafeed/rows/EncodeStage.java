@@ -105,6 +105,14 @@ final class EncodeStage extends FileStage {
         if (version.plan().isPaired()) {
             return SortedBlock.of(changes, ofChanges);
         }
-        return version.checksKeys() ? SortedBlock.ofKeys(changes, stream.account.newReservation()) : null;
+        if (!version.checksKeys()) {
+            return null;
+        }
+        try (Reservation ofKeys = stream.account.newReservation()) {
+            // Wrong keys show within a batch, and must not wait for the end of a large version.
+            return SortedBlock.ofKeys(changes, ofKeys, () -> {
+                throw version.duplicateKey();
+            });
+        }
     }
 }

@@ -92,6 +92,7 @@ final class EventQueue {
     void endVersion(PlannedVersion version) {
         if (version.plan().isPaired() || collecting() != null) {
             pairingOf(version).endImages();
+            collectPaired();
         } else {
             finish(version);
         }
@@ -102,7 +103,7 @@ final class EventQueue {
     /** Starts the steps of pairing that are due. Throws a shortage at once, and any other failure in its turn. */
     void advance(Sizes sizes) {
         collectPaired();
-        if (uncheckedBytes > sizes.readyBytes()) {
+        if (uncheckedBytes > sizes.uncheckedBytes()) {
             releaseUnchecked();
         }
         boolean isFirst = true;

@@ -1,7 +1,6 @@
 package io.deltafeed.rows;
 
 import io.deltafeed.config.RowsConfig;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.rows.pairing.Pairing;
 import io.deltafeed.rows.pairing.SortedBlock;
@@ -64,7 +63,7 @@ final class PairStage extends Stage {
      * @param wantsChanges whether the version's changes are next, and there is room for them
      */
     void advance(Sizes sizes, boolean wantsChanges) {
-        if (!isIdle() || paired != null) {
+        if (!isIdle() || paired != null || needsNoMerge()) {
             return;
         } else if (pairing.isCrowded(sizes.sortBytes())) {
             isShed = false;
@@ -88,7 +87,12 @@ final class PairStage extends Stage {
     }
 
     boolean isFinished() {
-        return isIdle() && paired == null && pairing.isFinished();
+        return isIdle() && paired == null && (pairing.isFinished() || needsNoMerge());
+    }
+
+    /** Each block of keys has been checked by itself. Counted ids come in order, and then that is enough. */
+    private boolean needsNoMerge() {
+        return hasAllImages && !version.plan().isPaired() && !pairing.blocksOverlap();
     }
 
     /** Moves what it holds to disk, a step for each call. Returns whether it holds no memory now. */
@@ -132,12 +136,7 @@ final class PairStage extends Stage {
 
     private void foundDuplicate() {
         if (stream.options.duplicateKeys() == RowsConfig.DuplicateKeys.STOP && !version.hasSinglePass()) {
-            throw ErrorCode.DUPLICATE_KEY.error(
-                    "%s %d has different rows with the same key %s, so a mirror would lose all but one."
-                            .formatted(
-                                    version.plan().isSnapshot() ? "The snapshot of version" : "Version",
-                                    version.plan().version(),
-                                    stream.options.keys()));
+            throw version.duplicateKey();
         }
     }
 }

@@ -3,6 +3,8 @@ package io.deltafeed.rows;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.config.RowsConfig;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.SnapshotPin;
 import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.rows.encode.RowFormat;
@@ -10,6 +12,7 @@ import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.rows.plan.VersionPlan;
+import io.deltafeed.schema.Field;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +46,17 @@ final class PlannedVersion {
     /** Whether its keys are sorted only to find one that repeats, while its events go out in the order of its files. */
     boolean checksKeys() {
         return checksKeys;
+    }
+
+    DeltafeedException duplicateKey() {
+        return ErrorCode.DUPLICATE_KEY.error(
+                "%s %d has different rows with the same key %s, so a mirror would lose all but one."
+                        .formatted(
+                                plan.isSnapshot() ? "The snapshot of version" : "Version",
+                                plan.version(),
+                                plan.shape().key().fields().stream()
+                                        .map(Field::name)
+                                        .toList()));
     }
 
     /** The place after a change. */

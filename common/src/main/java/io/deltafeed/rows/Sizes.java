@@ -33,6 +33,11 @@ record Sizes(int batchBytes, int windowBytes, long filesAheadBytes, long readyBy
         return 1 + batchBytes / 128;
     }
 
+    /** Events that may wait for the check of their version's keys. More would let the sink run dry at each large version. */
+    long uncheckedBytes() {
+        return readyBytes / 4;
+    }
+
     /** For a stream that shares a tight budget, and so holds no more than lets it advance. */
     Sizes frugal() {
         return new Sizes(batchBytes, windowBytes, 0, readyBytes / 4, openBytes / 16, sortBytes / 8);

@@ -19,6 +19,15 @@ record Image(byte[] bytes, int start, int rowStart, int end, boolean isAfter) im
         return order != 0 ? order : Boolean.compare(isAfter, other.isAfter);
     }
 
+    int compareKeys(Image other) {
+        return compareKeys(bytes, start, rowStart, other.bytes, other.start, other.rowStart);
+    }
+
+    static int compareKeys(byte[] one, int start, int end, byte[] other, int otherStart, int otherEnd) {
+        int order = Integer.compare(end - start, otherEnd - otherStart);
+        return order != 0 ? order : Arrays.compareUnsigned(one, start, end, other, otherStart, otherEnd);
+    }
+
     int length() {
         return end - start;
     }

@@ -104,7 +104,7 @@ public final class LastRecords implements AutoCloseable {
             memory.reserve(addedBytes);
             Image[] sorted = added.toArray(Image[]::new);
             Arrays.sort(sorted);
-            sorter.add(new SortedBlock(sorted, Changes.NONE, memory));
+            sorter.add(new SortedBlock(Arrays.asList(sorted), Changes.NONE, memory));
             added.clear();
             addedBytes = 0;
         }

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pairing implements AutoCloseable {
 
-    private static final int MOVES_PER_CHANGE = 16;
+    /** A pass may give few changes or none, and each further step would wait for its turn while the sink runs dry. */
+    private static final int MOVES_PER_CHANGE = 256;
 
     /**
      * One reading of the sorted images.
@@ -44,6 +45,8 @@ public final class Pairing implements AutoCloseable {
     private KeyMatcher matcher;
     private long addedBytes;
     private int longestImageBytes;
+    private @Nullable Image greatest;
+    private boolean blocksOverlap;
 
     /**
      * @param passes one or two
@@ -70,6 +73,16 @@ public final class Pairing implements AutoCloseable {
         addedBytes += block.heldBytes();
         longestImageBytes = Math.max(longestImageBytes, block.longestImageBytes());
         images.add(block);
+        Image first = block.head();
+        if (first != null && !blocksOverlap) {
+            blocksOverlap = greatest != null && greatest.compareKeys(first) >= 0;
+            greatest = requireNonNull(block.last()).detached();
+        }
+    }
+
+    /** False while each block's keys are above those of the blocks before it, so that no key is in two blocks. */
+    public boolean blocksOverlap() {
+        return blocksOverlap;
     }
 
     /** Whether it holds more than that many bytes of images, or too many files. */
@@ -211,7 +224,7 @@ public final class Pairing implements AutoCloseable {
                 long bytes = newRows.stream()
                         .mapToLong(row -> row.length() + Image.OVERHEAD_BYTES)
                         .sum();
-                deferred.add(new SortedBlock(newRows.toArray(Image[]::new), Changes.NONE, forDeferred.carve(bytes)));
+                deferred.add(new SortedBlock(List.copyOf(newRows), Changes.NONE, forDeferred.carve(bytes)));
                 newRows.clear();
             }
         }

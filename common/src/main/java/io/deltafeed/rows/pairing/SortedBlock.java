@@ -2,30 +2,30 @@ package io.deltafeed.rows.pairing;
 
 import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.runtime.Reservation;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** One batch of images, sorted in memory. */
 public final class SortedBlock implements Run {
-    private static final Image[] NONE = {};
-
     private final Reservation memory;
     private final int longestImageBytes;
     private Changes changes;
-    private Image[] images;
+    private List<Image> images;
     private int next;
+    private @Nullable Image head;
 
     /** The images are slices of the changes, or have arrays of their own. */
-    SortedBlock(Image[] sorted, Changes changes, Reservation memory) {
+    SortedBlock(List<Image> sorted, Changes changes, Reservation memory) {
+        this(sorted, sorted.stream().mapToInt(Image::length).max().orElse(0), changes, memory);
+    }
+
+    private SortedBlock(List<Image> sorted, int longestImageBytes, Changes changes, Reservation memory) {
         this.changes = changes;
         this.images = sorted;
         this.memory = memory;
-        this.longestImageBytes =
-                Arrays.stream(sorted).mapToInt(Image::length).max().orElse(0);
+        this.longestImageBytes = longestImageBytes;
+        moveTo(0);
     }
 
     /** Sorts changes that have one row each, and takes over the reservation that holds them. */
@@ -41,49 +41,41 @@ public final class SortedBlock implements Run {
                         changes.end(i),
                         changes.type(i).hasAfter()));
         Arrays.sort(images);
-        return new SortedBlock(images, changes, memory);
+        return new SortedBlock(Arrays.asList(images), changes, memory);
     }
 
-    /** Sorts the keys of new rows, each with a checksum in the place of its row. The changes stay the caller's. */
-    public static SortedBlock ofKeys(Changes changes, Reservation memory) {
-        int length = 0;
-        for (int i = 0; i < changes.size(); i++) {
-            length += changes.type(i).hasAfter() ? changes.beforeStart(i) - changes.keyStart(i) + Integer.BYTES : 0;
-        }
-        memory.reserve(length + (long) Image.OVERHEAD_BYTES * changes.size());
-        ByteBuffer packed = ByteBuffer.allocate(length);
-        List<Image> images = new ArrayList<>(changes.size());
-        CRC32C checksum = new CRC32C();
-        for (int i = 0; i < changes.size(); i++) {
-            if (changes.type(i).hasAfter()) {
-                int start = packed.position();
-                checksum.reset();
-                checksum.update(changes.bytes(), changes.afterStart(i), changes.end(i) - changes.afterStart(i));
-                packed.put(changes.bytes(), changes.keyStart(i), changes.beforeStart(i) - changes.keyStart(i))
-                        .putInt((int) checksum.getValue());
-                images.add(
-                        new Image(packed.array(), start, packed.position() - Integer.BYTES, packed.position(), true));
-            }
-        }
-        images.sort(null);
-        return new SortedBlock(images.toArray(NONE), Changes.NONE, memory);
+    /**
+     * Sorts the keys of new rows, each with a checksum in the place of its row. It takes over what it reserves, and
+     * the changes stay the caller's.
+     *
+     * @param onDuplicate runs if two of these rows differ and have one key
+     */
+    public static SortedBlock ofKeys(Changes changes, Reservation memory, Runnable onDuplicate) {
+        PackedKeys keys = PackedKeys.of(changes, memory, onDuplicate);
+        return new SortedBlock(keys, keys.longestImageBytes(), Changes.NONE, memory.carve(memory.bytes()));
     }
 
     @Override
     public @Nullable Image head() {
-        return next < images.length ? images[next] : null;
+        return head;
     }
 
     @Override
     public void advance() {
-        next++;
+        moveTo(next + 1);
     }
 
     @Override
     public long rewind() {
         int read = next;
-        next = 0;
+        moveTo(0);
         return read;
+    }
+
+    /** Null if it is empty. */
+    @Nullable
+    Image last() {
+        return images.isEmpty() ? null : images.get(images.size() - 1);
     }
 
     int longestImageBytes() {
@@ -96,9 +88,15 @@ public final class SortedBlock implements Run {
 
     /** No image of it may be in use any more. */
     public void discard() {
-        images = NONE;
+        images = List.of();
+        head = null;
         memory.close();
         changes.recycle();
         changes = Changes.NONE;
+    }
+
+    private void moveTo(int index) {
+        next = index;
+        head = index < images.size() ? images.get(index) : null;
     }
 }

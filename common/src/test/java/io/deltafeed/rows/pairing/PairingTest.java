@@ -51,7 +51,7 @@ class PairingTest {
             for (int block = 0; block < 30; block++) {
                 makeRoom(pairing, sortBytes);
                 pairing.add(new SortedBlock(
-                        Stream.generate(() -> image(random)).limit(20).sorted().toArray(Image[]::new),
+                        Stream.generate(() -> image(random)).limit(20).sorted().toList(),
                         Changes.NONE,
                         reserved(account)));
             }
