@@ -139,7 +139,7 @@ public final class Policy {
 
     private static DeltafeedException unknown(String name, long version) {
         return ErrorCode.POLICY_MISMATCH.error(
-                "The policy names '%s', but neither version %d nor the table's latest version has such a column. Correct the name, or give the column's new name if it was renamed."
+                "The policy names '%s', but neither version %d nor the table's latest version has such a column. Correct the name, or give the column's new name if it was renamed. If it was dropped, move the name to 'excludeIfPresent'."
                         .formatted(name, version));
     }
 }
