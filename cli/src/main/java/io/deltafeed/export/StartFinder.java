@@ -59,7 +59,7 @@ final class StartFinder {
             RowSchemas.check(table, options, known);
             return new Start(options, StreamPosition.after(table, first - 1));
         }
-        boolean lacksHistory = from instanceof StartFrom.Earliest && history.needsSnapshotAt(first);
+        boolean lacksHistory = from instanceof StartFrom.Earliest && history.needsSnapshotAt(first, options.feed());
         if (lacksHistory) {
             notes.accept(
                     "The changes before version %d cannot be read, so the events begin with a snapshot of that version."

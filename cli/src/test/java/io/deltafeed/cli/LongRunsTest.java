@@ -63,7 +63,7 @@ class LongRunsTest {
 
             table.put("policy", Map.of("exclude", "ssn"));
             deployment.save(more);
-            once.awaitOutput("heals");
+            once.awaitOutput("heals by itself");
             registry.failWith = 0;
 
             assertThat(once.awaitExit().status()).isZero();

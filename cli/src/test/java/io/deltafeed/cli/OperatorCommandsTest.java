@@ -175,13 +175,13 @@ class OperatorCommandsTest {
         assertThat(run("check").out())
                 .contains(
                         "FAIL  s.d.late: FEED_OFF",
-                        "set 'from: 2'",
+                        "set 'from: earliest'",
                         "warn  s.d.late: The change data feed is on from version 2")
                 .doesNotContain("ALTER TABLE");
         assertThat(run("checkpoint move late --to 1").err())
-                .contains("move s.d.late --to 2")
+                .contains("It is on from version 2", "move s.d.late --to earliest")
                 .doesNotContain("ALTER TABLE");
-        assertThat(run("checkpoint move late --to 2 --yes").status()).isZero();
+        assertThat(run("checkpoint move late --to earliest --yes").status()).isZero();
         assertThat(once()).isEmpty();
     }
 

@@ -120,8 +120,7 @@ class RowRecipesTest {
 
         assertThat(succeed("check", "--all", "--config", file))
                 .contains(
-                        "warn  s.d.late: rows.columns leaves out customer, amount, but the lines",
-                        "will not hold the whole table");
+                        "warn  s.d.late: rows.columns leaves out customer, amount, but the lines", "will not be whole");
     }
 
     @Test

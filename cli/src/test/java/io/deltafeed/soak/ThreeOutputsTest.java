@@ -9,6 +9,7 @@ import io.deltafeed.core.Json;
 import io.deltafeed.publisher.CatchUp;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.SparkRows;
@@ -53,7 +54,15 @@ class ThreeOutputsTest {
                     .add(
                             each.name(),
                             folder.resolve(each.table()),
-                            Map.of("from", each.from(), "feed", each.feed(), "lines", false, "rows", Map.of()))
+                            Map.of(
+                                    "from",
+                                    each.from(),
+                                    "feed",
+                                    each.feed(),
+                                    "lines",
+                                    false,
+                                    "rows",
+                                    Map.of("heal", false)))
                     .putAll(
                             each.isKeyed()
                                     ? Map.of(
@@ -74,17 +83,14 @@ class ThreeOutputsTest {
 
             try (QueryService service = QueryService.start(config)) {
                 for (Case each : cases) {
-                    long first = checkpoints
-                            .get("s.d." + each.name())
-                            .orElseThrow()
-                            .rows()
-                            .start();
+                    Origin origin =
+                            checkpoints.get("s.d." + each.name()).orElseThrow().rows();
+                    long first = origin.start() + (origin.snapshot() == null ? 0 : 1);
                     List<String> topic = new ArrayList<>();
                     deployment.read(deployment.rowsTopic(each.name()), record -> topic.add(record.value()));
                     List<JsonNode> events = parse(topic.stream().filter(Objects::nonNull));
                     String url = service.config().server().endpointUrl() + "/shares/s/schemas/d/tables/" + each.name()
-                            + "/rows?"
-                            + (each.from().equals("snapshot") ? "snapshot=true" : "startingVersion=" + first);
+                            + "/rows?maxRows=";
 
                     assertThat(parse(Commands.run("changes", each.name(), "--from", each.from(), "--config", file)
                                     .out()
@@ -92,9 +98,12 @@ class ThreeOutputsTest {
                             .as(each.name())
                             .isEqualTo(events);
                     for (int pageSize : List.of(1_000_000, 1 + events.size() / 30, 7)) {
-                        assertThat(pages(url + "&maxRows=" + pageSize))
-                                .as(each.name())
-                                .isEqualTo(events);
+                        List<JsonNode> paged = new ArrayList<>();
+                        if (origin.snapshot() != null) {
+                            paged.addAll(pages(url + pageSize + "&snapshot=true&endingVersion=" + origin.start()));
+                        }
+                        paged.addAll(pages(url + pageSize + "&startingVersion=" + first));
+                        assertThat(paged).as(each.name()).isEqualTo(events);
                     }
                     assertAreSparks(each, first, events);
                 }
@@ -113,10 +122,12 @@ class ThreeOutputsTest {
                 .filter(each -> !each.isKeyed() || !answers.get("keys").isNull());
     }
 
-    /** Spark has no changes for a table without a feed, so there the events must add up to its snapshot. */
+    /** Spark has no changes for a snapshot or a table without a feed, so there the events must add up to its snapshot. */
     private static void assertAreSparks(Case each, long first, List<JsonNode> events) {
 
-        if (each.from().equals("snapshot") || each.feed().equals("files")) {
+        if (each.from().equals("snapshot")
+                || events.get(0).get("op").asString().equals("r")
+                || each.feed().equals("files")) {
             List<JsonNode> rows = new ArrayList<>(SparkRows.images(events, "after"));
             SparkRows.images(events, "before").forEach(rows::remove);
             assertThat(rows)

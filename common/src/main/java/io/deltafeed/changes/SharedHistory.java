@@ -108,10 +108,13 @@ public final class SharedHistory {
     /**
      * Whether rows that are asked for from {@code earliest}, which is this version, must begin with its snapshot. That is so
      * if the table had rows before the feed was turned on, or before the oldest version of its log. A {@code startVersion}
-     * is the operator's own choice of a later start.
+     * beyond those is the operator's own choice of a later start.
      */
-    public boolean needsSnapshotAt(long earliestVersion) {
-        return earliestVersion > startVersion && !table.wasEmptyBefore(earliestVersion);
+    public boolean needsSnapshotAt(long earliestVersion, Feed feed) {
+        return earliestVersion > 0
+                && earliestVersion <= table.latestVersion()
+                && !canReadChangesOf(earliestVersion - 1, feed)
+                && !table.wasEmptyBefore(earliestVersion);
     }
 
     /** The last version of a range from {@code first}, which is not after {@code latest}. */
@@ -144,6 +147,18 @@ public final class SharedHistory {
         }
         // If the feed is off, this gives the latest version, which the caller then refuses with FEED_OFF.
         return table.feedStart(startVersion).orElse(latest);
+    }
+
+    private boolean canReadChangesOf(long version, Feed feed) {
+        try {
+            return version >= table.earliestVersion()
+                    && (feed == Feed.FILES || table.stateAt(version).metadata().recordsChanges());
+        } catch (DeltafeedException e) {
+            if (e.isPassing()) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     /** -1 for a time before version 0. */

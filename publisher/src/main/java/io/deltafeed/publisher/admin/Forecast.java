@@ -10,6 +10,7 @@ import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Coverage;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PublishedTable;
 import java.util.ArrayList;
@@ -52,7 +53,10 @@ public record Forecast(List<Problem> stops, List<String> warnings) {
                 checkpoint.ifPresent(found -> check.ofRows(found, cursor));
                 Gap gap = Gaps.expected(
                         cluster, table, checkpoint.orElseGet(() -> check.firstCheckpoint(start.get())), cursor);
-                if (gap != null) {
+                if (gap != null && checkpoint.isEmpty() && gap.code().equals(Coverage.LATE_START.name())) {
+                    forecast.warnings.add(
+                            "Its rows will not be whole, since they start after the table had data. Set 'from: snapshot' under 'publish'.");
+                } else if (gap != null) {
                     forecast.warnings.add("Its rows are not whole (" + gap.code() + "). " + gap.message());
                 }
             });

@@ -42,7 +42,8 @@ public final class LineStart {
         Anchor anchor =
                 snapshot || start > latest ? Anchor.of(deltaLog.commit(latest), state) : before(deltaLog, start, state);
         Origin origin = new Origin(0, start, pin);
-        Origin ofRows = from instanceof StartFrom.Earliest && history.needsSnapshotAt(start)
+        Origin ofRows = from instanceof StartFrom.Earliest
+                        && history.needsSnapshotAt(start, table.publish().feed())
                 ? new Origin(0, start, deltaLog.snapshot(start).pin())
                 : origin;
         return new Checkpoint(

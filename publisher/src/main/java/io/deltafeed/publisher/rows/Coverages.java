@@ -2,6 +2,7 @@ package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.DeltaTable;
@@ -80,12 +81,10 @@ final class Coverages {
 
     /** Releases pinned {@code earliest} without a snapshot. Since {@code from} may have been edited, the log must agree. */
     private static boolean isEarliestOfARelease(PublishedTable table, Origin origin) {
-        DeltaTable deltaLog = table.deltaLog();
         return origin.epoch() == 0
                 && table.publish().from() instanceof StartFrom.Earliest
-                && origin.start() > table.config().startVersion()
-                && (origin.start() <= deltaLog.earliestVersion()
-                        || !deltaLog.stateAt(origin.start() - 1).metadata().recordsChanges());
+                && new SharedHistory(table.deltaLog(), table.config().startVersion())
+                        .needsSnapshotAt(origin.start(), table.publish().feed());
     }
 
     private static boolean hasPassedSchemaChange(PublishedTable table, Cursor cursor, Origin origin) {

@@ -79,7 +79,7 @@ final class RowFeed implements AutoCloseable {
         try {
             byte[] stored = transaction.stored(table.name());
             cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);
-            tracker.gap(cursor == null ? null : Gaps.of(table, cursor.coverage(), Optional.empty()));
+
             reportPosition();
         } catch (DeltafeedException e) {
             cursorUnreadable = true;
@@ -312,6 +312,9 @@ final class RowFeed implements AutoCloseable {
             tracker.at(origin.start() - 1, origin.epoch());
         } else if (cursor != null && !hasUncommittedSlice) {
             tracker.at(cursor.publishedVersion(), cursor.epoch());
+            // Only a reader knows the topic too, so only a reader can say that there is no gap.
+            Optional.ofNullable(Gaps.of(table, cursor.coverage(), Optional.empty()))
+                    .ifPresent(tracker::gap);
         }
     }
 

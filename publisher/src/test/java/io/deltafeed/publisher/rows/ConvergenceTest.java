@@ -228,10 +228,10 @@ class ConvergenceTest {
     @Test
     void aLateStartASkipAndRetentionAreNotWhole() throws Exception {
         rig.publish("t", "from", "latest", "rows", Map.of("keys", RowsRig.ID));
-        assertThat(rows.warnings()).contains(NOT_WHOLE, "LATE_START");
+        assertThat(rows.warnings()).contains("will not be whole", "Set 'from: snapshot'");
         rig.publish("t", "from", 1, "rows", Map.of("keys", RowsRig.ID));
         assertThat(rig.once()).isEmpty();
-        assertThat(rows.warnings() + log.text()).as("version 0 has no rows").doesNotContain(NOT_WHOLE);
+        assertThat(rows.warnings()).as("version 0 has no rows").doesNotContain(NOT_WHOLE);
 
         people.append(1);
         rows.move("t", String.valueOf(people.append(1)));

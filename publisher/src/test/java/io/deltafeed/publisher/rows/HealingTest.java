@@ -24,11 +24,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** What would leave a mirror wrong under default settings is repaired without an operator, or is shown as not whole. */
-@Execution(ExecutionMode.CONCURRENT)
 class HealingTest {
     private Path folder;
     private RowsRig rows;
@@ -60,6 +57,9 @@ class HealingTest {
             cleaned.cleanLog();
             cleaned.append(1);
         }
+        ShiftingTable shared = create("shared-from-its-feed", false);
+        shared.append(2);
+        rig.publish("shared-from-its-feed", "rows", Map.of()).put("startVersion", shared.setFeed(true));
         ShiftingTable empty = create("empty-until-then", false);
         empty.setFeed(true);
         empty.append(2);
