@@ -28,10 +28,12 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What leaves a discovered lake under its policies: through a real broker, over HTTP and by the commands. */
+@Tag("slow")
 class DiscoveredPoliciesTest {
     private static final String NOTE = Person.markOf("note");
     private static final String SSN = Person.markOf("ssn");

@@ -28,11 +28,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** What {@code status}, {@code check} and {@code checkpoint} tell an operator about positions in Kafka. */
+@Tag("slow")
 class OperatorCommandsTest {
     @AutoClose
     static EmbeddedBroker broker;

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "The commands are quoted for a POSIX shell")
+@Tag("slow")
 class PastedCommandsTest {
     private static final ConditionFactory PATIENTLY =
             await().atMost(Duration.ofMinutes(3)).ignoreExceptions();

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code publish} as a real process, and the commands that operate it. */
+@Tag("slow")
 class PublishCommandsTest {
     static EmbeddedBroker broker;
 

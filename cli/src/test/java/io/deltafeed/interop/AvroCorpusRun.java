@@ -6,6 +6,7 @@ import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.State;
+import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.soak.Deployment;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.DeltafeedProcess;
@@ -89,10 +90,11 @@ class AvroCorpusRun {
             int rows = 0;
             for (String name : Corpus.names()) {
                 rows += compareSnapshot(name, topics.getOrDefault(deployment.rowsTopic(name + "-now"), List.of()));
+                Origin origin = deployment.checkpoint(name).rows();
                 rows += compareChanges(
                         name,
                         topics.get(deployment.rowsTopic(name)),
-                        deployment.checkpoint(name).rows().start());
+                        origin.start() + (origin.snapshot() == null ? 0 : 1));
             }
             System.out.println(rows + " rows of " + Corpus.names().size() + " tables equal Spark's");
         }

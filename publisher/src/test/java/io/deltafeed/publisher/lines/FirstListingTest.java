@@ -38,10 +38,12 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each table is created with the versions 0 and 1. So a new one starts at 0, and an old one at 2. */
+@Tag("slow")
 class FirstListingTest {
     private final Map<String, Object> publish = new HashMap<>(Map.of("from", "latest", "urls", "location"));
     private final Map<String, Object> discover =

@@ -16,10 +16,12 @@ import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kafka Streams revives a task whose commit has timed out, and may then restore only a part of its cursors. */
+@Tag("slow")
 class TimedOutCommitTest {
     private static final AtomicReference<EmbeddedBroker> TO_STOP = new AtomicReference<>();
 
