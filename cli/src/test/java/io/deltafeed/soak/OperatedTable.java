@@ -229,6 +229,9 @@ final class OperatedTable {
                 .admin()
                 .prepare(new Move(name, StartFrom.parse(to), onlyRows ? Set.of(Part.ROWS) : Set.of(Part.values())));
         if (String.join(" ", mover.apply()).contains("must start from an empty copy")) {
+            assertThat(policy.containsKey("where") || masks.containsKey("id"))
+                    .as("%s has no keys to hide from its new topic", this)
+                    .isTrue();
             consumed.subList(0, consumed.size() - 1).clear();
         }
     }
