@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -135,12 +136,37 @@ class MirrorRemediesTest {
             Map.entry("CHECKPOINT_CORRUPT", new Fault(table -> {
                 table.data.change();
                 table.restartsAt = 2;
-                try (var producer =
-                        new KafkaProducer<>(rows.rig.kafka, new StringSerializer(), new StringSerializer())) {
-                    producer.send(new ProducerRecord<>(rows.rig.name + ".checkpoints", "s.d." + table.name, "garbage"))
-                            .get();
-                }
+                write(rows.rig.name + ".checkpoints", table, "garbage");
             })));
+
+    /** The manual has the moves for these in a table, and not as commands. */
+    private Map<String, List<Step>> unsafePositions() {
+        String cursors = new RowTopics(rows.rig.name, 1).cursors();
+        return Map.of(
+                "current", List.of(table -> table.publish.put("topic", table.name + ".lines")),
+                "13", List.of(table -> table.entry.put("startVersion", table.data.append(1))),
+                "snapshot",
+                        List.of(
+                                table -> table.settings.put("keys", List.of("id", "region")),
+                                table -> table.settings.put("format", "json"),
+                                table -> table.settings.put("envelope", "flat"),
+                                table -> table.settings.put("topic", table.name + ".new"),
+                                table -> write(cursors, table, null),
+                                table -> {
+                                    try (Admin admin = rows.rig.admin()) {
+                                        admin.deleteTopics(List.of(table.firstTopic))
+                                                .all()
+                                                .get();
+                                    }
+                                }));
+    }
+
+    private void write(String topic, Case table, String value) throws Exception {
+        try (var producer = new KafkaProducer<>(rows.rig.kafka, new StringSerializer(), new StringSerializer())) {
+            producer.send(new ProducerRecord<>(topic, "s.d." + table.name, value))
+                    .get();
+        }
+    }
 
     @TestFactory
     @Timeout(600)
@@ -153,13 +179,24 @@ class MirrorRemediesTest {
             String code = section.lines().findFirst().orElseThrow();
             MOVE.matcher(section)
                     .results()
-                    .forEach(move -> cases.add(new Case(code, cases.size(), move.group(1), move.group(2) != null)));
+                    .forEach(move -> cases.add(
+                            new Case(code, faults.get(code), cases.size(), move.group(1), move.group(2) != null)));
         }
         assertThat(cases).extracting(each -> each.code).hasSameElementsAs(faults.keySet());
+        unsafePositions()
+                .forEach((to, causes) -> causes.forEach(cause -> cases.add(new Case(
+                        "POSITION_UNSAFE",
+                        new Fault(table -> {
+                            table.data.change();
+                            cause.on(table);
+                        }),
+                        cases.size(),
+                        to,
+                        to.equals("snapshot")))));
         assertThat(rows.rig.once()).isEmpty();
 
         for (Case each : cases) {
-            faults.get(each.code).cause().on(each);
+            each.fault.cause().on(each);
         }
         List<FeedStatus> stopped = rows.rig.once();
         for (Case each : cases) {
@@ -167,7 +204,7 @@ class MirrorRemediesTest {
                     .as(each.name)
                     .anyMatch(status -> status.table().equals("s.d." + each.name)
                             && status.problem().code().equals(each.code));
-            faults.get(each.code).mend().on(each);
+            each.fault.mend().on(each);
             each.move();
         }
         assertThat(rows.rig.once()).isEmpty();
@@ -201,19 +238,22 @@ class MirrorRemediesTest {
     /** A table that is published up to version 1, and one move for it. */
     private final class Case {
         final String code;
+        final Fault fault;
         final String name;
         final String to;
         final Set<Part> parts;
         final ShiftingTable data;
         final Map<String, Object> settings = new HashMap<>(Map.of("keys", RowsRig.ID));
         final Map<String, Object> publish = new HashMap<>(Map.of("urls", "location", "rows", settings));
+        final Map<String, Object> entry;
         final String firstTopic;
 
         /** What the manual's version 13 stands for. */
         long restartsAt = 3;
 
-        Case(String code, int index, String to, boolean onlyRows) {
+        Case(String code, Fault fault, int index, String to, boolean onlyRows) {
             this.code = code;
+            this.fault = fault;
             this.name = code.toLowerCase(Locale.ROOT) + "-" + index;
             this.to = to;
             this.parts = onlyRows ? Set.of(Part.ROWS) : Set.of(Part.values());
@@ -221,7 +261,8 @@ class MirrorRemediesTest {
             data.append(6);
             settings.put("format", code.equals("SCHEMA_REFUSED") ? "avro" : "connect-json");
             publish.put("lines", !code.equals("FORMAT_CANNOT_CARRY"));
-            rows.rig.publish(name).put("publish", publish);
+            this.entry = rows.rig.publish(name);
+            entry.put("publish", publish);
             this.firstTopic = rows.topic(name);
         }
 
