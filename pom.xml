@@ -167,6 +167,25 @@
         <excludedGroups/>
       </properties>
     </profile>
+    <!-- Most tests wait for a broker or a process, so two run at once. Those named with -Dtest may measure, and run alone. -->
+    <profile>
+      <id>two-forks</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <forkCount>2</forkCount>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Format and static analysis. On by default; -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
