@@ -4,6 +4,7 @@ import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.DiscoveryConfig;
+import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.admin.StatusReader;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -184,9 +186,10 @@ public final class Publisher implements AutoCloseable {
         }
 
         Map<String, PublishedTable> wanted = new LinkedHashMap<>();
-        for (PublishedTable configured : PublishedTable.allOf(inventory, registry)) {
-            PublishedTable running = tables.get(configured.name());
-            PublishedTable table = startSettings.applyTo(configured, now, running);
+        UnaryOperator<TableConfig> inForce = table ->
+                startSettings.applyTo(table, now, tables.get(table.name().toString()));
+        for (PublishedTable table : PublishedTable.allOf(inventory, registry, inForce)) {
+            PublishedTable running = tables.get(table.name());
             wanted.put(table.name(), !renewAll && table.equals(running) ? running : table);
         }
         tables = Map.copyOf(wanted);

@@ -43,7 +43,7 @@ final class StartSettings {
      *
      * @param running the table as it has been published so far
      */
-    PublishedTable applyTo(PublishedTable table, Config changed, @Nullable PublishedTable running) {
+    TableConfig applyTo(TableConfig table, Config changed, @Nullable PublishedTable running) {
         if (changed.publisher().name().equals(started.publisher().name())) {
             return table;
         }
@@ -51,7 +51,7 @@ final class StartSettings {
                 changed.publisher().name() + "." + table.name(),
                 started.publisher().name() + "." + table.name());
         Optional<PublishConfig> before = Optional.ofNullable(running).map(PublishedTable::publish);
-        PublishConfig publish = table.publish();
+        PublishConfig publish = table.publish().orElseThrow();
         String topic = renaming.undo(publish.topic(), "", before.map(PublishConfig::topic));
         Optional<RowsConfig> rows = publish.rows()
                 .map(given -> withTopic(
@@ -60,7 +60,7 @@ final class StartSettings {
                                 given.topic(),
                                 ".rows",
                                 before.flatMap(PublishConfig::rows).map(RowsConfig::topic))));
-        return new PublishedTable(withTopics(table.config(), topic, rows), table.deltaLog(), table.registry());
+        return withTopics(table, topic, rows);
     }
 
     /** One table's default topic under the file's name, and under the running name. */

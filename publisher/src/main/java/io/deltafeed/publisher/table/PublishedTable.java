@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,9 +53,18 @@ public record PublishedTable(
 
     /** The published tables of an inventory, in its order. */
     public static List<PublishedTable> allOf(Inventory inventory, Optional<SchemaRegistry> registry) {
-        Map<TableName, TableName> clashes = KeyClashes.among(inventory.config().tables());
-        return inventory.config().tables().stream()
+        return allOf(inventory, registry, UnaryOperator.identity());
+    }
+
+    /** The same tables, each under the settings that {@code inForce} gives it, since some of the file's may wait for a restart. */
+    public static List<PublishedTable> allOf(
+            Inventory inventory, Optional<SchemaRegistry> registry, UnaryOperator<TableConfig> inForce) {
+        List<TableConfig> published = inventory.config().tables().stream()
                 .filter(table -> table.publish().isPresent())
+                .map(inForce)
+                .toList();
+        Map<TableName, TableName> clashes = KeyClashes.among(published);
+        return published.stream()
                 .map(table -> new PublishedTable(
                         table, inventory.logOf(table), registry, Optional.ofNullable(clashes.get(table.name()))))
                 .toList();

@@ -85,4 +85,26 @@ class RestartPendingTest {
             assertThat(rig.metric(GAUGE)).isZero();
         }
     }
+
+    @Test
+    void keysThatWouldMeetInARunningTopicAreRefusedWhileANewNameWaits(@TempDir Path folder) throws Exception {
+        try (RowsRig rows = new RowsRig(folder)) {
+            Rig rig = rows.rig;
+            RandomTable first = rows.create("first", "keys", RowsRig.ID);
+            Publisher running = rig.start();
+            rows.awaitAll(running, first, 0);
+
+            rows.create("second", "keys", RowsRig.ID, "topic", rows.topic("first"));
+            rows.create("third", "keys", RowsRig.ID, "topic", rig.name + ".shared");
+            rows.create("fourth", "keys", RowsRig.ID, "topic", rig.name + ".shared");
+            rig.publisher.put("name", "renamed-" + rig.name);
+            running.reload(rig.config());
+
+            await().untilAsserted(() -> assertThat(running.statuses())
+                    .filteredOn(status -> status.problem() != null
+                            && status.problem().message().contains("It shares the topic"))
+                    .extracting(FeedStatus::table)
+                    .contains("s.d.second", "s.d.third", "s.d.fourth"));
+        }
+    }
 }
