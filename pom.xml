@@ -145,8 +145,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Tests are short, so the optimising compiler costs more than it gives back. -->
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
+          <!-- Tests are short, so the optimising compiler costs more than it gives back. Without it, the default code cache is too small. -->
+          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.CatchUp;
+import io.deltafeed.publisher.Publisher;
+import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.State;
@@ -26,11 +29,18 @@ class TopologyBugTest {
             rows.rig.kafka.put("session.timeout.ms", "2000");
             rows.rig.kafka.put("producer.interceptor.classes", Bug.class.getName());
 
-            assertThatThrownBy(rows.rig::once)
-                    .isInstanceOfSatisfying(
-                            DeltafeedException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.UNEXPECTED))
-                    .hasMessageContaining("AssertionError")
-                    .hasMessageNotContaining("\"id\"");
+            try (Publisher running = Publisher.start(rows.rig.config())) {
+                CatchUp catchUp = running.catchUp();
+                // The table's own stop may show a moment before the topology's failure does.
+                Rig.await()
+                        .pollInSameThread()
+                        .untilAsserted(() -> assertThatThrownBy(catchUp::poll)
+                                .isInstanceOfSatisfying(
+                                        DeltafeedException.class,
+                                        e -> assertThat(e.code()).isEqualTo(ErrorCode.UNEXPECTED))
+                                .hasMessageContaining("AssertionError")
+                                .hasMessageNotContaining("\"id\""));
+            }
             assertThat(rows.storedStatuses())
                     .filteredOn(status -> status.state() == State.STOPPED)
                     .singleElement()
