@@ -45,11 +45,13 @@ final class Delivery {
     }
 
     /** Goes on to the end of that version, unless it is stopped. The events before a failure are delivered. */
-    void deliver(long lastVersion, BooleanSupplier stopped) throws IOException {
+    void deliver(long lastVersion, boolean isFollowing, BooleanSupplier stopped) throws IOException {
         // A start that is "latest" today must be stored today, or the next run would miss what came between.
         save();
-        try (EventCursor events =
-                RowStream.open(table, options, position, lastVersion).cursor()) {
+        RowStream stream = isFollowing || file.isPresent()
+                ? RowStream.openForCopy(table, options, position, lastVersion)
+                : RowStream.open(table, options, position, lastVersion);
+        try (EventCursor events = stream.cursor()) {
             Progress progress =
                     new Progress(outputs.notes(), lastVersion, outputs.out().isTerminal(), System.nanoTime());
             while (!events.isFinished() && !stopped.getAsBoolean()) {

@@ -77,6 +77,10 @@ public final class Export {
 
     /** Delivers what the table has now. Returns whether that was all, which it is unless it was stopped. */
     public boolean catchUp(BooleanSupplier stopped) throws IOException {
+        return catchUp(false, stopped);
+    }
+
+    private boolean catchUp(boolean isFollowing, BooleanSupplier stopped) throws IOException {
         try {
             requireSettings.run();
             LogHead head = table.head();
@@ -85,7 +89,7 @@ public final class Export {
             }
             delivery.position().anchor().requireIn(table, head.version());
             long last = history.lastVersion(end, -1, head.version());
-            delivery.deliver(last, stopped);
+            delivery.deliver(last, isFollowing, stopped);
             delivered = head;
             return delivery.position().nextVersion() > last;
         } catch (DeltafeedException failure) {
@@ -102,7 +106,7 @@ public final class Export {
                 try {
                     Instant now = Instant.now();
                     commits.drainPermits();
-                    if (catchUp(stopped) && hasEnded(now)) {
+                    if (catchUp(true, stopped) && hasEnded(now)) {
                         return;
                     }
                     failures = 0;

@@ -11,6 +11,7 @@ import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.RandomTable;
 import io.deltafeed.testkit.RepeatedKeyTable;
 import io.deltafeed.testkit.S3Server;
+import io.deltafeed.testkit.ShiftingTable;
 import io.deltafeed.testkit.TestLog;
 import io.deltafeed.testkit.TrackedTables;
 import java.io.IOException;
@@ -215,6 +216,31 @@ class ChangesCommandTest {
         expected.addAll(events(changes(table.root(), "--from", 2, "--keys", "id")));
         assertThat(printed).isEqualTo(expected).hasSizeGreaterThan(5);
         assertThat(folder.toFile().list()).containsOnly("t", "position");
+    }
+
+    @Test
+    void aCopyWithKeysStopsBeforeARenameAndCanStartAgainAtIt() throws IOException {
+        ShiftingTable table = new ShiftingTable(folder.resolve("t"), 1, true);
+        table.addColumn("extra");
+        table.append(2);
+        long renamed = table.rename("extra", "renamed");
+        long last = table.append(3);
+        Path position = folder.resolve("position");
+
+        Result job = changes(table.root(), "--from", 0, "--keys", "id", "--position-file", position);
+        Result again = changes(table.root(), "--from", 0, "--keys", "id", "--position-file", position);
+        Result following = changes(table.root(), "--from", 0, "--to", last, "--keys", "id", "--follow");
+
+        assertThat(List.of(job, again, following)).allSatisfy(result -> {
+            assertThat(result.status()).isOne();
+            assertThat(result.err()).contains("Version " + renamed + " renames", "--from snapshot");
+        });
+        assertThat(job.out()).hasLineCount(2);
+        assertThat(again.out()).isEmpty();
+        assertThat(events(changes(table.root(), "--from", 0, "--keys", "id"))).hasSize(5);
+        Files.delete(position);
+        assertThat(events(changes(table.root(), "--from", renamed, "--keys", "id", "--position-file", position)))
+                .hasSize(3);
     }
 
     @Test

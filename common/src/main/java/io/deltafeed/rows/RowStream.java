@@ -56,13 +56,28 @@ public final class RowStream implements AutoCloseable {
      */
     public static RowStream open(DeltaTable table, RowOptions options, StreamPosition from, long lastVersion) {
         VersionPlanner planner = options.plannerFor(table);
+        return open(table, options, from, at -> versions(planner, at, lastVersion));
+    }
+
+    /**
+     * As {@link #open}, for a sink that keeps a copy and cannot heal it. With keys, it fails with {@code POSITION_UNSAFE}
+     * before a version that would leave the copy wrong.
+     */
+    public static RowStream openForCopy(DeltaTable table, RowOptions options, StreamPosition from, long lastVersion) {
+        VersionPlanner planner = options.plannerFor(table);
+        // A sink that starts at a version has no earlier rows, and one that is inside a version must finish it.
+        long spared = from.anchor().commit() == null || from.inVersion() != null ? from.nextVersion() : -1;
         return open(
                 table,
                 options,
                 from,
-                at -> at.nextVersion() > lastVersion
-                        ? Sequence.empty()
-                        : planner.range(at.anchor(), at.nextVersion(), at.snapshot(), lastVersion));
+                at -> versions(planner, at, lastVersion).map(plan -> {
+                    if (plan.outdatesCopies() && plan.shape().isKeyed() && plan.version() != spared) {
+                        throw ErrorCode.POSITION_UNSAFE.error("Version " + plan.version()
+                                + " renames, drops or retypes a column, so the earlier rows are out of date.");
+                    }
+                    return plan;
+                }));
     }
 
     /**
@@ -77,15 +92,18 @@ public final class RowStream implements AutoCloseable {
                 table,
                 options,
                 from,
-                at -> at.nextVersion() > last.get()
-                        ? Sequence.empty()
-                        : planner.range(at.anchor(), at.nextVersion(), at.snapshot(), last.get())
-                                .through(plan -> {
-                                    if (plan.outdatesCopies()) {
-                                        last.set(plan.version());
-                                    }
-                                    return plan.outdatesCopies();
-                                }));
+                at -> versions(planner, at, last.get()).through(plan -> {
+                    if (plan.outdatesCopies()) {
+                        last.set(plan.version());
+                    }
+                    return plan.outdatesCopies();
+                }));
+    }
+
+    private static Sequence<VersionPlan> versions(VersionPlanner planner, StreamPosition at, long lastVersion) {
+        return at.nextVersion() > lastVersion
+                ? Sequence.empty()
+                : planner.range(at.anchor(), at.nextVersion(), at.snapshot(), lastVersion);
     }
 
     static RowStream open(

@@ -10,6 +10,7 @@ import io.deltafeed.config.Config;
 import io.deltafeed.core.Json;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.RandomTable;
+import io.deltafeed.testkit.ShiftingTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -204,5 +205,32 @@ class RowCursorTest {
         CompletableFuture<Reply> reply = client.getLater(client.path("t", "/rows?waitSeconds=200&cursor=" + cursor));
         await().atMost(Duration.ofMinutes(1)).until(() -> server.metric("deltafeed_requests_waiting") == 1);
         return reply;
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rename", "drop", "widen"})
+    void aCopyWithKeysDoesNotGoOnPastAVersionThatOutdatesIt(String change) {
+        ShiftingTable table = new ShiftingTable(folder.resolve("t"), 1, true);
+        table.append(2);
+        String keyless = serve(ROWS).rows("t", "snapshot=true").cursor();
+        Client client = serve(ROWS + ", keys: id");
+        String cursor = client.rows("t", "snapshot=true").cursor();
+        table.addColumn("extra");
+        // As a long, the key has the same bytes. As a decimal it has not.
+        table.widenKey();
+        table.append(2);
+        cursor = client.rows("t", "cursor=" + cursor).ok().cursor();
+        long version = switch (change) {
+            case "rename" -> table.rename("extra", "renamed");
+            case "drop" -> table.drop("extra");
+            default -> table.widenKey();
+        };
+        table.append(3);
+
+        assertThat(client.rows("t", "cursor=" + cursor).refusal(400, "POSITION_UNSAFE"))
+                .contains("Version " + version, "snapshot=true");
+        Reply begun = client.rows("t", "maxRows=1&startingVersion=" + version);
+        assertThat(client.rows("t", "cursor=" + begun.cursor()).events()).hasSize(2);
+        assertThat(serve(ROWS).rows("t", "cursor=" + keyless).events()).hasSize(5);
     }
 }

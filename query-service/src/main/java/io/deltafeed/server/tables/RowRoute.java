@@ -127,7 +127,10 @@ public final class RowRoute implements AutoCloseable {
         if (exchange.isHead()) {
             return;
         }
-        Reached next = write(new Place(table.log(), scope, options.duplicateKeys(), range), options, maxRows, response);
+        Supplier<RowStream> open = () -> request.cursor().isPresent()
+                ? RowStream.openForCopy(table.log(), options, range.position(), range.lastVersion())
+                : RowStream.open(table.log(), options, range.position(), range.lastVersion());
+        Reached next = write(new Place(table.log(), scope, options.duplicateKeys(), range), open, maxRows, response);
         RowCursor cursor = RowCursor.at(next.position(), options);
         if (!next.hasMore()) {
             response.endRange(cursor);
@@ -144,12 +147,11 @@ public final class RowRoute implements AutoCloseable {
     }
 
     /** The stream stays open for the next page, since it may have sorted for long. */
-    private Reached write(Place place, RowOptions options, long maxRows, RowResponse response) throws IOException {
+    private Reached write(Place place, Supplier<RowStream> open, long maxRows, RowResponse response)
+            throws IOException {
         RowRange range = place.rest();
-        EventCursor events = requireNonNullElseGet(
-                parked.take(place),
-                () -> RowStream.open(place.table(), options, range.position(), range.lastVersion())
-                        .cursor());
+        EventCursor events =
+                requireNonNullElseGet(parked.take(place), () -> open.get().cursor());
         boolean isParked = false;
         try {
             boolean hasMore = response.write(events, maxRows);
