@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.sun.management.OperatingSystemMXBean;
 import io.deltafeed.benchmarks.rig.Fingerprint;
 import io.deltafeed.config.Config;
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.registry.SchemaRegistry;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
@@ -62,8 +62,11 @@ public final class EventPasses {
                 "{schemaRegistry: {url: '%s'}, shares: [{name: s, schemas: [{name: d, tables: [{name: t, location: t, %s}]}]}]}"
                         .formatted(registryUrl, form.settings("rows")));
         TableConfig table = config.tables().get(0);
-        return RowOptions.of(NAME)
-                .with(table.publish().orElseThrow().rows().orElseThrow())
+        return table.publish()
+                .orElseThrow()
+                .rows()
+                .orElseThrow()
+                .applyTo(RowOptions.of(NAME))
                 .withPolicy(table.policy())
                 .withSchemaIds(new SchemaRegistry(config.schemaRegistry().orElseThrow()).idsOf("rows"));
     }
@@ -78,7 +81,7 @@ public final class EventPasses {
         double cpuSeconds = (system.getProcessCpuTime() - cpuStart) / 1e9;
 
         // This pass comes last, so that the timed code is not compiled for a second kind of sink.
-        Fingerprint.Hash hash = options.format() == RowsConfig.Format.AVRO ? Fingerprint.KEY : Fingerprint.EVENT;
+        Fingerprint.Hash hash = options.form().format() == EventForm.Format.AVRO ? Fingerprint.KEY : Fingerprint.EVENT;
         read((key, value) -> fingerprint = fingerprint.plus(hash.of(key, value)));
         System.out.printf("%s %s %s %s %s%n", count, cpuSeconds, wallSeconds, fingerprint.count(), fingerprint.sum());
     }

@@ -1,40 +1,13 @@
 package io.deltafeed.broker;
 
 import static java.util.Map.entry;
-import static java.util.stream.Collectors.joining;
 
 import java.util.Map;
 
-/** Sets of broker properties for {@link EmbeddedBroker}. */
-public final class BrokerSettings {
-    private static final String PLAIN_LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
+/** The broker properties that suit one node in a process that it shares. */
+final class BrokerSettings {
 
     private BrokerSettings() {}
-
-    /** Clients log in with SASL/PLAIN as one of these users, and may do only what an ACL allows. */
-    public static Map<String, String> secured(Map<String, String> passwordsByUser) {
-        String users = passwordsByUser.entrySet().stream()
-                .map(user -> "user_%s=\"%s\"".formatted(user.getKey(), user.getValue()))
-                .collect(joining(" "));
-        return Map.of(
-                "listener.security.protocol.map", clientProtocol("SASL_PLAINTEXT"),
-                "sasl.enabled.mechanisms", "PLAIN",
-                "listener.name.client.plain.sasl.jaas.config", PLAIN_LOGIN + users + ";",
-                "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-                "super.users", "User:ANONYMOUS");
-    }
-
-    /** The client properties that log in to a {@link #secured} broker. */
-    public static Map<String, String> login(String user, String password) {
-        return Map.of(
-                "security.protocol", "SASL_PLAINTEXT",
-                "sasl.mechanism", "PLAIN",
-                "sasl.jaas.config", PLAIN_LOGIN + "username=\"%s\" password=\"%s\";".formatted(user, password));
-    }
-
-    static String clientProtocol(String protocol) {
-        return "CLIENT:" + protocol + ",INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT";
-    }
 
     static Map<String, String> smallAndQuick() {
         return Map.ofEntries(

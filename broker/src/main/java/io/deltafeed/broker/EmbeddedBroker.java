@@ -32,7 +32,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         properties.put("log.dirs", dataFolder.toString());
         properties.put("listeners", listeners + ",CONTROLLER://" + controllerAddress);
         properties.put("advertised.listeners", listeners);
-        properties.put("listener.security.protocol.map", BrokerSettings.clientProtocol("PLAINTEXT"));
+        properties.put("listener.security.protocol.map", "CLIENT:PLAINTEXT,INTERNAL:PLAINTEXT,CONTROLLER:PLAINTEXT");
         properties.put("inter.broker.listener.name", "INTERNAL");
         properties.put("controller.listener.names", "CONTROLLER");
         properties.put("controller.quorum.voters", NODE_ID + "@" + controllerAddress);
@@ -43,7 +43,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         return start(dataFolder, Map.of());
     }
 
-    /** Returns once the broker takes requests. {@code overrides} are broker properties; see {@link BrokerSettings}. */
+    /** Returns once the broker takes requests. {@code overrides} are broker properties. */
     public static EmbeddedBroker start(Path dataFolder, Map<String, String> overrides) {
         EmbeddedBroker broker = new EmbeddedBroker(dataFolder, overrides);
         format(dataFolder, new KafkaConfig(broker.properties, false).nodeId());
@@ -55,7 +55,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         return clientAddress;
     }
 
-    /** A listener that asks for no login and, under {@link BrokerSettings#secured}, may do anything. */
+    /** A listener that asks for no login, even if the one for clients does. */
     public String adminServers() {
         return internalAddress;
     }

@@ -3,6 +3,7 @@ package io.deltafeed.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltafeed.testkit.SecuredBroker;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,10 +65,10 @@ class EmbeddedBrokerTest {
 
     @Test
     void aSecuredBrokerChecksPasswordsAndPermissions() throws Exception {
-        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, BrokerSettings.secured(Map.of("ann", "right")))) {
-            assertThatThrownBy(() -> createTopic(broker.bootstrapServers(), BrokerSettings.login("ann", "wrong")))
+        try (EmbeddedBroker broker = EmbeddedBroker.start(folder, SecuredBroker.settings(Map.of("ann", "right")))) {
+            assertThatThrownBy(() -> createTopic(broker.bootstrapServers(), SecuredBroker.login("ann", "wrong")))
                     .hasCauseInstanceOf(SaslAuthenticationException.class);
-            assertThatThrownBy(() -> createTopic(broker.bootstrapServers(), BrokerSettings.login("ann", "right")))
+            assertThatThrownBy(() -> createTopic(broker.bootstrapServers(), SecuredBroker.login("ann", "right")))
                     .hasCauseInstanceOf(TopicAuthorizationException.class);
             createTopic(broker.adminServers(), Map.of());
         }

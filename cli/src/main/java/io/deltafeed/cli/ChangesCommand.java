@@ -1,9 +1,6 @@
 package io.deltafeed.cli;
 
-import io.deltafeed.changes.Bound;
-import io.deltafeed.config.EventForm;
-import io.deltafeed.config.RowsConfig;
-import io.deltafeed.config.StartFrom;
+import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.console.FileErrors;
 import io.deltafeed.console.Logs;
@@ -16,15 +13,16 @@ import io.deltafeed.core.Timestamps;
 import io.deltafeed.export.Export;
 import io.deltafeed.export.Printer;
 import io.deltafeed.export.Selection;
-import io.deltafeed.log.DeltaTables;
+import io.deltafeed.log.Bound;
+import io.deltafeed.log.Start;
 import io.deltafeed.policy.Policy;
-import io.deltafeed.storage.StorageSettings;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.rows.DuplicateKeys;
+import io.deltafeed.rows.EventForm;
+import io.deltafeed.runtime.HeapPlan;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +80,7 @@ final class ChangesCommand implements Callable<Integer> {
             names = "--duplicate-keys",
             paramLabel = "stop|allow",
             description = "What to do where different rows have one key. Default: the table's setting, or else stop.")
-    private RowsConfig.@Nullable DuplicateKeys duplicateKeys;
+    private @Nullable DuplicateKeys duplicateKeys;
 
     @Option(names = "--flat", description = "Print rows as Delta's own change feed has them, without an envelope.")
     private boolean flat;
@@ -126,10 +124,9 @@ final class ChangesCommand implements Callable<Integer> {
                 Optional.ofNullable(feed),
                 flat ? EventForm.Envelope.FLAT : EventForm.Envelope.DEBEZIUM,
                 Optional.ofNullable(duplicateKeys));
-        try (Stores stores = new Stores(StorageSettings.defaults());
-                DeltaTables logs = new DeltaTables()) {
-            NamedTable named = NamedTable.open(table, config, catalog, stores, logs);
-            try (SettingsWatch settings = new SettingsWatch(named, config, stores, logs)) {
+        try (Lake lake = new Lake(HeapPlan.forReading())) {
+            NamedTable named = NamedTable.open(table, config, catalog, lake);
+            try (SettingsWatch settings = new SettingsWatch(named, config, lake)) {
                 return export(named, settings, selection);
             }
         }
@@ -162,10 +159,7 @@ final class ChangesCommand implements Callable<Integer> {
     }
 
     private int run(Export export) throws IOException, InterruptedException {
-        BooleanSupplier stopped = StopSignal.listen()::received;
-        if (follow) {
-            export.follow(stopped);
-        } else if (!export.catchUp(stopped)) {
+        if (!export.run(follow, StopSignal.listen()::received) && !follow) {
             command.commandLine().getErr().println("deltafeed: Interrupted before the last event.");
             return ExitCode.SOFTWARE;
         }
@@ -187,20 +181,18 @@ final class ChangesCommand implements Callable<Integer> {
                 notes);
     }
 
-    private static StartFrom start(String text) {
-        return StartFrom.parse(text.strip())
+    private static Start start(String text) {
+        return Start.parse(text.strip())
                 .orElseThrow(() -> ErrorCode.INVALID_REQUEST.error("--from must be a version, a timestamp such as "
                         + Timestamps.EXAMPLE + ", earliest, latest or snapshot, not '" + text + "'."));
     }
 
     /** Parses the end of the range, which is empty if it is the latest version. */
     private static Optional<Bound> end(String text) {
-        StartFrom parsed = StartFrom.parse(text.strip()).orElse(null);
-        if (parsed instanceof StartFrom.Version given) {
-            return Optional.of(new Bound.Version(given.version()));
-        } else if (parsed instanceof StartFrom.Timestamp given) {
-            return Optional.of(new Bound.Time(given.time()));
-        } else if (parsed instanceof StartFrom.Latest) {
+        Start parsed = Start.parse(text.strip()).orElse(null);
+        if (parsed instanceof Bound given) {
+            return Optional.of(given);
+        } else if (parsed == Start.LATEST) {
             return Optional.empty();
         }
         throw ErrorCode.INVALID_REQUEST.error(

@@ -3,10 +3,10 @@ package io.deltafeed.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.config.Config;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.console.Printable;
 import io.deltafeed.console.Terminal;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.admin.Move;
 import io.deltafeed.publisher.admin.Mover;
 import io.deltafeed.publisher.admin.PublisherAdmin;
@@ -93,11 +93,11 @@ final class CheckpointCommand {
         private String to = "";
 
         @Override
-        Optional<StartFrom> destination(PublisherAdmin admin, String table) {
+        Optional<Start> destination(PublisherAdmin admin, String table) {
             if (to.equalsIgnoreCase("current")) {
                 return Optional.empty();
             }
-            return Optional.of(StartFrom.parse(to)
+            return Optional.of(Start.parse(to)
                     .orElseThrow(() -> ErrorCode.INVALID_REQUEST.error(
                             "--to must be a version, a timestamp, earliest, latest, snapshot or current, not '" + to
                                     + "'.")));
@@ -110,7 +110,7 @@ final class CheckpointCommand {
             footer = "  deltafeed checkpoint reset orders")
     static final class Reset extends Change {
         @Override
-        Optional<StartFrom> destination(PublisherAdmin admin, String table) {
+        Optional<Start> destination(PublisherAdmin admin, String table) {
             return Optional.of(admin.startOf(table));
         }
     }
@@ -136,7 +136,7 @@ final class CheckpointCommand {
         @Spec
         private CommandSpec command = CommandSpec.create();
 
-        abstract Optional<StartFrom> destination(PublisherAdmin admin, String table);
+        abstract Optional<Start> destination(PublisherAdmin admin, String table);
 
         @Override
         public Integer call() {

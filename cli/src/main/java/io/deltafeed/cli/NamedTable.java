@@ -6,16 +6,15 @@ import io.deltafeed.catalog.Sources;
 import io.deltafeed.catalog.TableEntry;
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.Config;
-import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableLookup;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.DeltaTables;
+import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.setup.Survey;
 import io.deltafeed.storage.Location;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.StorageSettings;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,21 +29,28 @@ import java.util.Set;
  * @param catalog present for a name in a catalog
  */
 record NamedTable(
-        TableConfig config, DeltaTable deltaLog, Optional<Config> namedBy, Optional<UnityCatalogConfig> catalog) {
+        TableConfig config,
+        DeltaTable deltaLog,
+        Optional<Config> namedBy,
+        Optional<UnityCatalogConfig> catalog,
+        Sources sources) {
 
     /** A configured name wins over a folder of that name, or its policy would be passed over by accident. */
-    static NamedTable open(
-            String nameOrLocation, ConfigOption option, CatalogOption catalog, Stores stores, DeltaTables logs) {
+    static NamedTable open(String nameOrLocation, ConfigOption option, CatalogOption catalog, Lake lake) {
         // No table's name has a slash.
         boolean mayBeName = !nameOrLocation.contains("/");
         boolean needsFile = mayBeName
                 || (CatalogName.isMeantBy(nameOrLocation) && catalog.given().isEmpty());
         if (!option.isGiven() && !(needsFile && Files.exists(option.file()))) {
-            return at(nameOrLocation, catalog.forLocation(nameOrLocation, Optional.empty()), stores, logs);
+            return at(
+                    nameOrLocation,
+                    catalog.forLocation(nameOrLocation, Optional.empty()),
+                    StorageSettings.defaults(),
+                    lake);
         }
         Config config = option.load();
         if (mayBeName) {
-            Inventory inventory = Lake.read(config, stores, logs, nameOrLocation);
+            Inventory inventory = lake.read(config, nameOrLocation);
             List<TableConfig> tables = inventory.config().tables();
             boolean isUnknown = TableLookup.matching(tables, nameOrLocation).isEmpty();
             if (!isUnknown
@@ -55,20 +61,21 @@ record NamedTable(
                         table,
                         inventory.logOf(table),
                         Optional.of(config),
-                        config.unityCatalog().filter(unused -> CatalogName.isMeantBy(table.location())));
+                        config.unityCatalog().filter(unused -> CatalogName.isMeantBy(table.location())),
+                        inventory.sources());
             }
         }
         return at(
                 nameOrLocation,
                 catalog.forLocation(nameOrLocation, config.unityCatalog()),
-                stores.with(config.storageSettings()),
-                logs);
+                config.storageSettings(),
+                lake);
     }
 
     /** It has the name that {@code init} would give it. */
     private static NamedTable at(
-            String location, Optional<UnityCatalogConfig> catalog, Stores stores, DeltaTables logs) {
-        Sources sources = new Sources(catalog, stores, logs);
+            String location, Optional<UnityCatalogConfig> catalog, StorageSettings storage, Lake lake) {
+        Sources sources = lake.sources(storage, catalog);
         TableEntry entry =
                 CatalogName.isMeantBy(location) ? sources.find(CatalogName.ofTable(location)) : inStorage(location);
         TableName name = Survey.nameOf(entry);
@@ -84,7 +91,7 @@ record NamedTable(
                 true,
                 entry.primaryKey(),
                 PolicyConfig.NONE);
-        return new NamedTable(config, sources.open(name, entry, List.of()), Optional.empty(), catalog);
+        return new NamedTable(config, sources.open(name, entry, List.of()), Optional.empty(), catalog, sources);
     }
 
     private static TableEntry inStorage(String location) {

@@ -1,13 +1,13 @@
 package io.deltafeed.cli;
 
-import io.deltafeed.changes.Bound;
-import io.deltafeed.changes.SharedHistory;
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
+import io.deltafeed.log.Bound;
+import io.deltafeed.log.VersionFinder;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.registry.SchemaIds;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.RowSchemas;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -46,11 +46,11 @@ final class SchemaCommand implements Runnable {
             PublishedTable table = admin.table(name);
             if (table.publish()
                     .rows()
-                    .filter(rows -> rows.format() == RowsConfig.Format.AVRO)
+                    .filter(rows -> rows.format() == EventForm.Format.AVRO)
                     .isEmpty()) {
                 throw ErrorCode.INVALID_REQUEST.error(table.name() + " has no 'rows' with 'format: avro'.");
             }
-            SharedHistory history = new SharedHistory(table.deltaLog(), 0);
+            VersionFinder history = new VersionFinder(table.deltaLog(), 0);
             long at = version == null ? history.latestVersion() : history.snapshotVersion(new Bound.Version(version));
             String schema = RowSchemas.avro(table.deltaLog(), table.rowOptions(), at)
                     .get(key ? SchemaIds.Role.KEY : SchemaIds.Role.VALUE);

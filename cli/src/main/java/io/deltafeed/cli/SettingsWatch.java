@@ -2,13 +2,13 @@ package io.deltafeed.cli;
 
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
+import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.config.TableConfig;
+import io.deltafeed.config.UnityCatalogConfig;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.log.DeltaTables;
-import io.deltafeed.rows.RowOptions;
-import io.deltafeed.storage.Stores;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -18,19 +18,16 @@ import org.jspecify.annotations.Nullable;
  * not do, since the events that are already printed would then be out of date.
  */
 final class SettingsWatch implements AutoCloseable {
-    private final TableConfig table;
-    private final Stores stores;
-    private final DeltaTables logs;
+    private final NamedTable named;
+    private final Lake lake;
     private final AtomicReference<@Nullable Config> unchecked = new AtomicReference<>();
     private final Optional<ConfigReloader> reloader;
-    private final Optional<CatalogWatch> catalog;
+    private long catalogAskedNanos = System.nanoTime();
 
-    SettingsWatch(NamedTable named, ConfigOption option, Stores stores, DeltaTables logs) {
-        this.table = named.config();
-        this.stores = stores;
-        this.logs = logs;
+    SettingsWatch(NamedTable named, ConfigOption option, Lake lake) {
+        this.named = named;
+        this.lake = lake;
         this.reloader = named.namedBy().map(loaded -> option.watch(loaded, unchecked::set, rejection -> {}));
-        this.catalog = named.catalog().map(settings -> new CatalogWatch(settings, table.location(), stores, logs));
     }
 
     /**
@@ -38,13 +35,14 @@ final class SettingsWatch implements AutoCloseable {
      * looked up. After a transient fault the next call looks again.
      */
     void requireUnchanged() {
-        catalog.ifPresent(CatalogWatch::requireAllowed);
+        named.catalog().ifPresent(this::requireAllowed);
         Config changed = unchecked.get();
         if (changed == null) {
             return;
         }
+        TableConfig table = named.config();
         String name = table.name().toString();
-        Inventory inventory = Lake.read(changed, stores, logs, name);
+        Inventory inventory = lake.read(changed, name);
         TableConfig now = inventory.config().table(name).orElse(null);
         if (now == null) {
             inventory.requireComplete();
@@ -54,7 +52,7 @@ final class SettingsWatch implements AutoCloseable {
         // While its catalog is away, a table lacks the keys that the catalog gives. This then fails with that cause.
         inventory.logOf(now).head();
         if (!now.policy().equals(table.policy())
-                || !RowOptions.of(now).keys().equals(RowOptions.of(table).keys())) {
+                || !now.rowOptions().keys().equals(table.rowOptions().keys())) {
             throw ErrorCode.POSITION_UNSAFE.error(
                     "The configuration has changed the policy or the keys of " + name + ".");
         } else if (!now.location().equals(table.location()) || now.startVersion() != table.startVersion()) {
@@ -63,6 +61,21 @@ final class SettingsWatch implements AutoCloseable {
                             + ". Run the command again.");
         }
         unchecked.compareAndSet(changed, null);
+    }
+
+    /** With credentials of its own, the command would not notice that the catalog no longer allows the read. */
+    private void requireAllowed(UnityCatalogConfig catalog) {
+        if (System.nanoTime() - catalogAskedNanos >= catalog.checkInterval().toNanos()) {
+            try {
+                named.sources().find(CatalogName.ofTable(named.config().location()));
+            } catch (DeltafeedException e) {
+                // While the catalog is away its last answer holds, as in the services.
+                if (!e.isPassing()) {
+                    throw e;
+                }
+            }
+            catalogAskedNanos = System.nanoTime();
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.schema.Field;
 import io.deltafeed.schema.Schemas;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -66,7 +67,7 @@ public final class ReadableRecords {
 
     private static String columnNames(JsonNode metadata) {
         try {
-            return Schemas.parse(metadata.path("schemaString").asString("")).fields().stream()
+            return Schemas.parse(metadata.path("schemaString").asString(""), "none", List.of()).fields().stream()
                     .map(Field::name)
                     .collect(joining(", ", "columns ", ""));
         } catch (DeltafeedException unreadable) {

@@ -29,10 +29,6 @@ public record StandardOutput(OutputStream bytes, boolean isTerminal, Optional<Pa
 
     private static final int TAIL_BYTES = 8 << 10;
 
-    public StandardOutput(OutputStream bytes, boolean isTerminal) {
-        this(bytes, isTerminal, Optional.empty());
-    }
-
     public static StandardOutput ofProcess() {
         return new StandardOutput(
                 new FileOutputStream(FileDescriptor.out),

@@ -1,31 +1,33 @@
 package io.deltafeed.export;
 
 import io.deltafeed.catalog.Whereabouts;
-import io.deltafeed.changes.Bound;
-import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.console.StandardOutput;
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.log.Bound;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.LogHead;
-import io.deltafeed.runtime.Backoff;
+import io.deltafeed.log.VersionFinder;
+import io.deltafeed.rows.EventCursor;
+import io.deltafeed.rows.RowCursor;
+import io.deltafeed.rows.RowOptions;
+import io.deltafeed.rows.RowStream;
+import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.runtime.Machine;
-import io.deltafeed.storage.TableFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One run of {@code deltafeed changes}: it finds its start, and delivers what there is, once or as commits come. */
+/**
+ * One run of {@code deltafeed changes}. It prints events, and stores the position behind them. The position never passes an
+ * event that has not been written.
+ */
 public final class Export {
-    private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
-    private static final Duration STOP_LOOK_INTERVAL = Duration.ofMillis(100);
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(100);
+    private static final Duration SAVE_INTERVAL = Duration.ofSeconds(1);
 
     /**
      * Where an export writes.
@@ -35,13 +37,16 @@ public final class Export {
     public record Outputs(StandardOutput out, Printer printer, Consumer<String> notes) {}
 
     private final DeltaTable table;
+    private final VersionFinder versions;
     private final Runnable requireSettings;
-    private final SharedHistory history;
     private final Optional<Bound> end;
-    private final Consumer<String> notes;
+    private final Outputs outputs;
     private final Optional<PositionFile> file;
-    private final Delivery delivery;
-    private @Nullable LogHead delivered;
+    private final RowOptions options;
+    private StreamPosition position;
+    private @Nullable StreamPosition saved;
+    private long savedNanos;
+    private boolean isRetrying;
 
     /**
      * A position file that exists takes the place of the selection's start. It waits for storage.
@@ -55,19 +60,20 @@ public final class Export {
             Selection selection,
             Optional<Path> positionFile,
             Outputs outputs) {
-        this.requireSettings = requireSettings;
         this.table = table;
-        this.history = new SharedHistory(table, config.startVersion());
+        this.versions = new VersionFinder(table, config.startVersion());
+        this.requireSettings = requireSettings;
         this.end = selection.to();
-        this.notes = outputs.notes();
+        this.outputs = outputs;
         this.file = positionFile.map(PositionFile::new);
-        StartFinder finder = new StartFinder(config, table, selection, notes);
+        ExportPlanner planner = new ExportPlanner(config, versions, selection, outputs.notes());
         Optional<PositionFile.Stored> stored = file.flatMap(PositionFile::read);
         Machine.Alarm slowStart = table.lane()
-                .after(Progress.FIRST_AFTER, () -> notes.accept("Reading the table to find where to start."));
+                .after(Progress.FIRST_AFTER, () -> outputs.notes().accept("Reading the table to find where to start."));
         try {
-            this.delivery = new Delivery(
-                    table, requireSettings, stored.map(finder::resume).orElseGet(finder::find), outputs, file);
+            ExportPlanner.Plan plan = stored.map(planner::resume).orElseGet(planner::begin);
+            this.options = plan.options();
+            this.position = plan.position();
         } catch (DeltafeedException failure) {
             throw withRemedy(failure, stored.isPresent() ? file : Optional.empty());
         } finally {
@@ -75,80 +81,94 @@ public final class Export {
         }
     }
 
-    /** Delivers what the table has now. Returns whether that was all, which it is unless it was stopped. */
-    public boolean catchUp(BooleanSupplier stopped) throws IOException {
-        return catchUp(false, stopped);
-    }
-
-    private boolean catchUp(boolean isFollowing, BooleanSupplier stopped) throws IOException {
-        try {
-            requireSettings.run();
-            LogHead head = table.head();
-            if (head.equals(delivered)) {
-                return true;
+    /**
+     * Delivers what the table has now, or if it follows, each commit until the selection's end. The events before a failure
+     * are delivered. Returns false if it was stopped first.
+     */
+    public boolean run(boolean follows, BooleanSupplier stopped) throws IOException, InterruptedException {
+        // A start that is "latest" today must be stored today, or the next run would miss what came between.
+        save();
+        Progress progress = new Progress(outputs.notes(), outputs.out().isTerminal(), System.nanoTime());
+        try (RowStream stream = open(follows);
+                EventCursor events = new EventCursor(stream, position)) {
+            while (!events.isFinished() && !stopped.getAsBoolean()) {
+                if (!events.await(LOOK_INTERVAL)) {
+                    outputs.printer().flush();
+                }
+                long count = 0;
+                for (boolean mayPrint = settingsHold(follows, stream); mayPrint && events.isReady(); count++) {
+                    outputs.printer().print(events);
+                }
+                boolean isIdle = position.equals(events.position()) && position.inVersion() == null;
+                position = events.position();
+                progress.add(count, position.nextVersion(), stream.lastVersion(), System.nanoTime());
+                if (isIdle || (file.isPresent() && System.nanoTime() - savedNanos >= SAVE_INTERVAL.toNanos())) {
+                    save();
+                }
             }
-            delivery.position().anchor().requireIn(table, head.version());
-            long last = history.lastVersion(end, -1, head.version());
-            delivery.deliver(last, isFollowing, stopped);
-            delivered = head;
-            return delivery.position().nextVersion() > last;
+            save();
+            return events.isFinished();
         } catch (DeltafeedException failure) {
+            save();
             throw withRemedy(failure, file);
         }
     }
 
-    /** Delivers each commit as it comes, until the selection's end. It outlasts faults of storage. */
-    public void follow(BooleanSupplier stopped) throws IOException, InterruptedException {
-        Semaphore commits = new Semaphore(0);
-        try (TableFiles.Watch unused = table.watch(commits::release).orElse(() -> {})) {
-            for (int failures = 0; !stopped.getAsBoolean(); ) {
-                Duration pause = POLL_INTERVAL;
-                try {
-                    Instant now = Instant.now();
-                    commits.drainPermits();
-                    if (catchUp(true, stopped) && hasEnded(now)) {
-                        return;
-                    }
-                    failures = 0;
-                } catch (DeltafeedException failure) {
-                    if (!failure.isPassing()) {
-                        throw failure;
-                    } else if (++failures == 1) {
-                        notes.accept(failure.getMessage() + " Trying again until it works.");
-                    }
-                    pause = Backoff.after(failure, failures, Duration.ZERO);
-                }
-                rest(pause, commits, stopped);
+    private RowStream open(boolean follows) {
+        if (follows) {
+            return RowStream.follow(table, options, RowCursor.at(position, options), end);
+        }
+        long last = versions.lastVersion(end, -1, table.latestVersion());
+        return file.isPresent()
+                ? RowStream.openForCopy(table, options, position, last)
+                : RowStream.open(table, options, position, last);
+    }
+
+    /** Returns false while a run that follows cannot look its settings up. It says once that something is being retried. */
+    private boolean settingsHold(boolean follows, RowStream stream) throws InterruptedException {
+        try {
+            requireSettings.run();
+            noteRetry(stream.retrying());
+            return true;
+        } catch (DeltafeedException failure) {
+            if (!follows || !failure.isPassing()) {
+                throw failure;
             }
+            noteRetry(Optional.of(failure));
+            Thread.sleep(SAVE_INTERVAL.toMillis());
+            return false;
         }
     }
 
-    private boolean hasEnded(Instant lastLook) {
-        Bound last = end.orElse(null);
-        return (last instanceof Bound.Version given && delivery.position().nextVersion() > given.version())
-                || (last instanceof Bound.Time at && lastLook.isAfter(at.time()));
+    private void noteRetry(Optional<DeltafeedException> fault) {
+        if (fault.isPresent() && !isRetrying) {
+            outputs.notes().accept(fault.get().getMessage() + " Trying again until it works.");
+        }
+        isRetrying = fault.isPresent();
     }
 
-    private static void rest(Duration pause, Semaphore commits, BooleanSupplier stopped) throws InterruptedException {
-        long deadlineNanos = System.nanoTime() + pause.toNanos();
-        while (!stopped.getAsBoolean() && System.nanoTime() - deadlineNanos < 0) {
-            if (commits.tryAcquire(STOP_LOOK_INTERVAL.toNanos(), TimeUnit.NANOSECONDS)) {
-                return;
-            }
+    private void save() throws IOException {
+        outputs.printer().finish();
+        if (file.isPresent() && !position.equals(saved)) {
+            outputs.out().sync();
+            file.get().write(options, position);
+            saved = position;
         }
+        savedNanos = System.nanoTime();
     }
 
     private DeltafeedException withRemedy(DeltafeedException failure, Optional<PositionFile> inTheWay) {
         String again =
                 inTheWay.map(stored -> "remove " + stored.file() + " and ").orElse("");
-        String remedy = switch (failure.code()) {
-            case FEED_OFF -> "To read the files that commits add and remove, use --feed files.";
-            case DUPLICATE_KEY -> "Name unique keys with --keys, or add --duplicate-keys allow to get every row.";
-            case TABLE_REPLACED, HISTORY_LOST, FILE_MISSING, POSITION_UNSAFE ->
-                "For the table as it is now, " + again + "use --from snapshot, into an empty copy.";
-            case TABLE_NOT_FOUND -> table.wasAbsent() ? Whereabouts.of(table) : "";
-            default -> "";
-        };
-        return remedy.isEmpty() ? failure : failure.code().error(failure.getMessage() + " " + remedy, failure);
+        return failure.withRemedy(
+                switch (failure.code()) {
+                    case FEED_OFF -> "To read the files that commits add and remove, use --feed files.";
+                    case DUPLICATE_KEY ->
+                        "Name unique keys with --keys, or add --duplicate-keys allow to get every row.";
+                    case TABLE_REPLACED, HISTORY_LOST, FILE_MISSING, POSITION_UNSAFE ->
+                        "For the table as it is now, " + again + "use --from snapshot, into an empty copy.";
+                    case TABLE_NOT_FOUND -> table.wasAbsent() ? Whereabouts.of(table) : "";
+                    default -> "";
+                });
     }
 }

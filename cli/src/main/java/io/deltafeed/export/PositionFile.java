@@ -1,12 +1,11 @@
 package io.deltafeed.export;
 
-import static java.util.Objects.requireNonNull;
-
 import io.deltafeed.console.FileErrors;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
+import io.deltafeed.rows.RowCursor;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.StreamPosition;
@@ -39,9 +38,13 @@ record PositionFile(Path file) {
      */
     record Stored(int format, StreamPosition position, Feed feed, List<String> keys, String order) {
         Stored {
-            requireNonNull(position.anchor().tableId());
-            requireNonNull(feed);
             keys = List.copyOf(keys);
+            // This refuses a position that no stream has.
+            var unused = new RowCursor(position, feed, order);
+        }
+
+        RowCursor cursor() {
+            return new RowCursor(position, feed, order);
         }
     }
 

@@ -10,24 +10,24 @@ final class Progress {
     private static final Duration INTERVAL = Duration.ofSeconds(5);
 
     private final Consumer<String> notes;
-    private final long lastVersion;
+
     private final boolean eventsAreSeen;
     private long dueNanos;
     private long events;
 
     /** @param eventsAreSeen whether a person sees them come, and so needs a note only while there are none */
-    Progress(Consumer<String> notes, long lastVersion, boolean eventsAreSeen, long nowNanos) {
+    Progress(Consumer<String> notes, boolean eventsAreSeen, long nowNanos) {
         this.notes = notes;
-        this.lastVersion = lastVersion;
+
         this.eventsAreSeen = eventsAreSeen;
         this.dueNanos = nowNanos + FIRST_AFTER.toNanos();
     }
 
-    void add(long newEvents, long version, long nowNanos) {
+    void add(long newEvents, long version, long lastVersion, long nowNanos) {
         events += newEvents;
-        if (eventsAreSeen && newEvents > 0) {
+        if (version > lastVersion || (eventsAreSeen && newEvents > 0)) {
             dueNanos = nowNanos + FIRST_AFTER.toNanos();
-        } else if (nowNanos - dueNanos >= 0 && version <= lastVersion) {
+        } else if (nowNanos - dueNanos >= 0) {
             notes.accept(String.format(
                     Locale.ROOT, "Reading version %d of %d; %,d events so far.", version, lastVersion, events));
             dueNanos = nowNanos + INTERVAL.toNanos();

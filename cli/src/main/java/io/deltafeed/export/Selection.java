@@ -1,10 +1,10 @@
 package io.deltafeed.export;
 
-import io.deltafeed.changes.Bound;
-import io.deltafeed.config.EventForm;
-import io.deltafeed.config.RowsConfig;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.Feed;
+import io.deltafeed.log.Bound;
+import io.deltafeed.log.Start;
+import io.deltafeed.rows.DuplicateKeys;
+import io.deltafeed.rows.EventForm;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,9 +18,9 @@ import java.util.Optional;
  * @param duplicateKeys absent for the table's own choice
  */
 public record Selection(
-        Optional<StartFrom> from,
+        Optional<Start> from,
         Optional<Bound> to,
         List<String> keys,
         Optional<Feed> feed,
         EventForm.Envelope envelope,
-        Optional<RowsConfig.DuplicateKeys> duplicateKeys) {}
+        Optional<DuplicateKeys> duplicateKeys) {}

@@ -29,7 +29,7 @@ public final class S3SampleFolder implements SampleFolder {
 
     @Override
     public boolean isEmpty() {
-        return files.list(root, "").first() == null && files.folders(root).first() == null;
+        return files.list(root, "", "").first() == null && files.folders(root).first() == null;
     }
 
     @Override

@@ -12,11 +12,9 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.DeltaTables;
 import io.deltafeed.registry.SchemaRegistry;
-import io.deltafeed.rows.RowOptions;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.server.QueryService;
-import io.deltafeed.storage.Stores;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,9 +31,8 @@ public final class Check {
         List<Finding> findings = new ArrayList<>();
         // Local files' URLs need a query service, and the real one may not be running, or not with this configuration.
         try (QueryService service = QueryService.start(onFreePort(declared, Optional.empty()));
-                Stores stores = new Stores(declared.storageSettings());
-                DeltaTables logs = new DeltaTables()) {
-            Inventory whole = Lake.read(service.config().withShares(declared.shares()), stores, logs);
+                Lake lake = new Lake(HeapPlan.forReading())) {
+            Inventory whole = lake.read(service.config().withShares(declared.shares()));
             Inventory inventory = tableNames.isEmpty() ? whole : whole.narrowedTo(tableNames);
             service.reload(onFreePort(declared, Optional.empty())
                     .withShares(inventory.config().shares()));
@@ -111,6 +108,6 @@ public final class Check {
     private static boolean sortsByKey(TableConfig table) {
         boolean givesRows = table.accessModes().contains(TableConfig.AccessMode.ROWS)
                 || table.publish().flatMap(PublishConfig::rows).isPresent();
-        return givesRows && !RowOptions.of(table).keys().isEmpty();
+        return givesRows && !table.rowOptions().keys().isEmpty();
     }
 }

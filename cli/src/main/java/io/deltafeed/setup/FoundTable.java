@@ -7,7 +7,6 @@ import io.deltafeed.log.ReaderFeatures;
 import io.deltafeed.schema.ColumnNames;
 import io.deltafeed.schema.Field;
 import io.deltafeed.schema.RowIds;
-import io.deltafeed.schema.Schemas;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -68,8 +67,9 @@ public record FoundTable(
         ReaderFeatures.neededAt(version, state);
         FeedReach feed = state.metadata().recordsChanges() ? reachOf(table.feedStart(0)) : FeedReach.OFF;
         List<String> columns =
-                Schemas.of(state.metadata()).fields().stream().map(Field::name).toList();
-        return new FoundTable(name, entry, version, feed, columns, RowIds.areTracked(state.metadata()));
+                state.metadata().schema().fields().stream().map(Field::name).toList();
+        return new FoundTable(
+                name, entry, version, feed, columns, state.metadata().rowIdColumn() != null);
     }
 
     private static FeedReach reachOf(OptionalLong feedStart) {

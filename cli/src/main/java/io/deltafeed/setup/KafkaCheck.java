@@ -91,9 +91,7 @@ final class KafkaCheck {
             });
         } catch (DeltafeedException e) {
             // A topic that may not be read has been reported already.
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
         }
     }
 
@@ -112,9 +110,7 @@ final class KafkaCheck {
                     .forEach(entry -> report.accept(tooFewBrokers(entry, brokers.size())));
         } catch (DeltafeedException e) {
             // Publishing does not need this permission.
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
         }
         try {
             cluster.memberIds();
@@ -173,9 +169,7 @@ final class KafkaCheck {
                         .orElse(Finding.ok(subject, "ready")));
             }
         } catch (DeltafeedException e) {
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
             report.accept(fault(subject, e.getMessage(), holds));
         }
     }

@@ -112,8 +112,8 @@ public final class Profile {
                 .map(token -> givenToken
                         .map(String::strip)
                         .filter(text -> BearerToken.hash(text).equals(token.sha256()))
-                        .map(text ->
-                                new BearerToken(token.sha256(), Optional.of(new Secret(text)), token.expirationTime()))
+                        .map(text -> new BearerToken(
+                                token.sha256(), Optional.of(new Secret(text)), token.expirationTime(), token.name()))
                         .orElse(token))
                 .filter(token -> token.plain().isPresent())
                 .reduce((earlier, later) -> end(later).isBefore(end(earlier)) ? earlier : later)

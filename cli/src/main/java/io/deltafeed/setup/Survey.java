@@ -1,5 +1,6 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Listing;
 import io.deltafeed.catalog.Sources;
 import io.deltafeed.catalog.TableEntry;
@@ -8,10 +9,9 @@ import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
-import io.deltafeed.log.DeltaTables;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageSettings;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import java.net.URI;
 import java.util.ArrayList;
@@ -27,12 +27,10 @@ import java.util.Optional;
  * @param unreadable the cause, by the location of each table or folder that had to be left out
  */
 public record Survey(String root, List<FoundTable> tables, Map<String, String> unreadable) {
-    private static final TableName SEARCHED = new TableName(TableNames.SHARE, "init", "search");
 
     public static Survey of(String location, Optional<UnityCatalogConfig> catalog) {
-        try (Stores stores = new Stores(StorageSettings.defaults());
-                DeltaTables logs = new DeltaTables()) {
-            Surveyor surveyor = new Surveyor(new Sources(catalog, stores, logs));
+        try (Lake lake = new Lake(HeapPlan.forReading())) {
+            Surveyor surveyor = new Surveyor(lake.sources(StorageSettings.defaults(), catalog));
             String root = CatalogName.isMeantBy(location) ? surveyor.inCatalog(location) : surveyor.inStorage(location);
             return new Survey(root, surveyor.tables, surveyor.unreadable);
         }
@@ -79,7 +77,7 @@ public record Survey(String root, List<FoundTable> tables, Map<String, String> u
         }
 
         String inStorage(String location) {
-            TableFiles files = sources.stores().table(SEARCHED, withoutLogFolder(location), List.of());
+            TableFiles files = sources.filesUnder(withoutLogFolder(location));
             for (List<String> path :
                     TableSearch.under(files, (folder, e) -> unreadable.put(spell(files, folder), e.getMessage()))) {
                 String folder = path.isEmpty() ? files.root().name() : path.get(path.size() - 1);
@@ -93,9 +91,7 @@ public record Survey(String root, List<FoundTable> tables, Map<String, String> u
             try {
                 tables.add(FoundTable.read(name, entry, sources.open(name, entry, List.of())));
             } catch (DeltafeedException e) {
-                if (e.isPassing()) {
-                    throw e;
-                }
+                e.throwIfTransient();
                 unreadable.put(entry.location(), e.getMessage());
             }
         }

@@ -157,7 +157,7 @@ final class TableCheck {
     /** A warning, since the table's other routes work all the same. */
     private void tryRowsOverHttp(long version) {
         try {
-            RowSchemas.check(table, RowOptions.of(config), version);
+            RowSchemas.check(table, config.rowOptions(), version);
         } catch (DeltafeedException e) {
             findings.add(Finding.warn(config.name(), "/rows is refused. " + e.getMessage()));
         }

@@ -2,7 +2,6 @@ package io.deltafeed.setup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.core.Digests;
 import io.deltafeed.core.TableName;
 import java.text.Normalizer;
 import java.util.HexFormat;
@@ -12,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Gives found tables names after their folders, which the configuration and clients accept. */
 final class TableNames {
@@ -41,7 +41,7 @@ final class TableNames {
     /** A topic for a table whose name Kafka refuses, because it goes beyond ASCII. */
     static Optional<String> ownTopic(TableName name) {
         String ascii = ascii(name.toString());
-        byte[] digest = Digests.sha256().digest(name.toString().getBytes(UTF_8));
+        byte[] digest = DigestUtils.sha256(name.toString().getBytes(UTF_8));
         return ascii.equals(name.toString())
                 ? Optional.empty()
                 : Optional.of("deltafeed." + ascii + "-" + HexFormat.of().formatHex(digest, 0, 4));

@@ -1,5 +1,6 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.catalog.FolderProbe;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.Location;
@@ -11,7 +12,6 @@ import java.util.function.BiConsumer;
 
 /** Finds the Delta tables at or under a location. It does not look inside a table, or inside a hidden folder. */
 final class TableSearch {
-    static final String LOG_FOLDER = "_delta_log";
 
     /** Each costs two storage calls, and a lake may hold millions that have nothing to do with Delta. */
     private static final int MAX_OTHER_FOLDERS = 20_000;
@@ -36,11 +36,13 @@ final class TableSearch {
     private void visit(Location folder, List<String> path) {
         List<Location> children;
         try {
-            if (files.list(folder.child(LOG_FOLDER), "").first() != null) {
+            if (FolderProbe.isTable(files, folder)) {
                 found.add(path);
                 return;
             }
-            children = files.folders(folder).filter(TableSearch::mayHoldTables).toList();
+            children = files.folders(folder)
+                    .filter(child -> FolderProbe.mayHoldTables(child.name()))
+                    .toList();
         } catch (DeltafeedException e) {
             if (path.isEmpty() || e.isPassing()) {
                 throw e;
@@ -57,9 +59,5 @@ final class TableSearch {
             longer.add(child.name());
             visit(child, longer);
         });
-    }
-
-    private static boolean mayHoldTables(Location folder) {
-        return !folder.name().startsWith(".") && !folder.name().equals(LOG_FOLDER);
     }
 }

@@ -2,7 +2,6 @@ package io.deltafeed.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltafeed.broker.BrokerSettings;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.core.Json;
@@ -10,6 +9,7 @@ import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
 import io.deltafeed.testkit.S3Server;
+import io.deltafeed.testkit.SecuredBroker;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,7 +47,7 @@ class CheckCommandTest {
 
     @BeforeAll
     static void startKafka(@TempDir Path data) {
-        Map<String, String> settings = new HashMap<>(BrokerSettings.secured(Map.of("reader", "s3cret-word")));
+        Map<String, String> settings = new HashMap<>(SecuredBroker.settings(Map.of("reader", "s3cret-word")));
         settings.put("create.topic.policy.class.name", Policy.class.getName());
         broker = EmbeddedBroker.start(data, settings);
         admin = Admin.create(Map.of("bootstrap.servers", broker.adminServers()));
@@ -301,7 +301,7 @@ class CheckCommandTest {
     }
 
     private static String login(String password) {
-        return BrokerSettings.login("reader", password).entrySet().stream()
+        return SecuredBroker.login("reader", password).entrySet().stream()
                 .map(property -> "  " + property.getKey() + ": '" + property.getValue() + "'\n")
                 .collect(Collectors.joining("", kafka(broker.bootstrapServers()), ""));
     }

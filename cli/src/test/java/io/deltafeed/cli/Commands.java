@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Runs a command in the test's own process, which is far quicker where no signal, log or folder matters. */
@@ -56,7 +57,7 @@ public final class Commands {
             }
         };
         StringWriter err = new StringWriter();
-        Main.commandLine(new StandardOutput(failing, false))
+        Main.commandLine(new StandardOutput(failing, false, Optional.empty()))
                 .setErr(new PrintWriter(err, true))
                 .execute(Arrays.stream(args).map(Object::toString).toArray(String[]::new));
         assertThat(err.toString()).contains("Cannot write the output");
@@ -66,7 +67,7 @@ public final class Commands {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         StringWriter err = new StringWriter();
         PrintWriter text = new PrintWriter(out, true, UTF_8);
-        int status = Main.commandLine(new StandardOutput(out, onTerminal))
+        int status = Main.commandLine(new StandardOutput(out, onTerminal, Optional.empty()))
                 .setOut(text)
                 .setErr(new PrintWriter(err, true))
                 .execute(Arrays.stream(args).map(Object::toString).toArray(String[]::new));

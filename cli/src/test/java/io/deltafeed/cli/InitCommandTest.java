@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.Feed;
+import io.deltafeed.log.Start;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
 import io.deltafeed.testkit.TestLog;
@@ -37,9 +37,9 @@ class InitCommandTest {
 
         assertThat(init(lake, "--kafka", "127.0.0.1:9092").status()).isZero();
 
-        assertThat(publishing("orders").from()).isEqualTo(new StartFrom.Earliest());
+        assertThat(publishing("orders").from()).isEqualTo(Start.EARLIEST);
         assertThat(List.of("cdf-toggled", "cleaned-log", "no-cdf"))
-                .allMatch(name -> publishing(name).from() instanceof StartFrom.Snapshot);
+                .allMatch(name -> publishing(name).from() == Start.SNAPSHOT);
         assertThat(publishing("cdf-toggled").feed()).isEqualTo(Feed.CHANGES);
         assertThat(publishing("no-cdf").feed()).isEqualTo(Feed.FILES);
     }

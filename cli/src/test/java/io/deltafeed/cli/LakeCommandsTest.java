@@ -9,9 +9,7 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
-import io.deltafeed.log.DeltaTables;
-import io.deltafeed.storage.StorageSettings;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
@@ -69,9 +67,8 @@ class LakeCommandsTest {
     }
 
     private Inventory inventory() {
-        try (Stores stores = new Stores(StorageSettings.defaults());
-                DeltaTables logs = new DeltaTables()) {
-            return Lake.read(Config.load(file), stores, logs);
+        try (Lake lake = new Lake(HeapPlan.forReading())) {
+            return lake.read(Config.load(file));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.deltafeed.cli;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,7 +13,12 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SliceAssignment;
 import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import io.deltafeed.catalog.Lake;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.runtime.HeapPlan;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -22,6 +28,15 @@ class LayeringTest {
     private static final String[] KAFKA = {"org.apache.kafka..", "kafka.."};
     private static final String STORAGE = "io.deltafeed.storage";
     private static final String UNDER_STORAGE = STORAGE + ".*..";
+    private static final String ROWS = "io.deltafeed.rows";
+
+    /** The packages of {@code common}, from the top: lake, outputs, table, data and base. */
+    private static final List<List<String>> FLOORS = List.of(
+            List.of("catalog", "config"),
+            List.of("changes", "lines", "rows", "registry"),
+            List.of("log", "actions", "kernel", "policy", "sql"),
+            List.of("schema", "vector", "parquet"),
+            List.of("storage", "remote", "runtime", "core"));
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -59,11 +74,66 @@ class LayeringTest {
 
     @Test
     void packagesFormNoCycle() {
-        slices().assignedFrom(new PackagesWithStorageAsOne())
+        slices().assignedFrom(new PackagesWithTheirInternals())
                 .should()
                 .beFreeOfCycles()
                 .check(PRODUCT);
         slices().matching("io.deltafeed.storage.(**)").should().beFreeOfCycles().check(PRODUCT);
+        slices().matching("io.deltafeed.rows.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noFloorOfCommonUsesOneAboveIt() {
+        List<String> above = new ArrayList<>();
+        for (List<String> floor : FLOORS) {
+            String[] own =
+                    floor.stream().map(name -> "io.deltafeed." + name + "..").toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(own)
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(above.toArray(String[]::new))
+                    .check(PRODUCT);
+            above.addAll(List.of(own));
+        }
+        classes()
+                .that(areIn("common"))
+                .should()
+                .resideInAnyPackage(above.toArray(String[]::new))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void sinksKnowNothingOfTheStages() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROWS + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(ROWS + ".stages")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyThePlanAsksForTheSizeOfTheHeap() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(HeapPlan.class)
+                .should()
+                .callMethod(Runtime.class, "maxMemory")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheLakeWiresTables() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Lake.class, DeltaTables.class)
+                .should()
+                .callConstructorWhere(describe(
+                        "makes DeltaTables", call -> call.getTargetOwner().isEquivalentTo(DeltaTables.class)))
+                .check(PRODUCT);
     }
 
     @Test
@@ -120,20 +190,23 @@ class LayeringTest {
                         .matches(".*/(%1$s/target/classes/|deltafeed-%1$s-[^/]*\\.jar!).*".formatted(module)));
     }
 
-    /** {@code Stores} creates the stores, which use {@code Location}, and a release has fixed both in one package. */
-    private static final class PackagesWithStorageAsOne implements SliceAssignment {
+    /** The packages {@code storage} and {@code rows} hold both the entry to their internals and the types that those use. */
+    private static final class PackagesWithTheirInternals implements SliceAssignment {
         @Override
         public SliceIdentifier getIdentifierOf(JavaClass type) {
             String name = type.getPackageName();
             if (!name.startsWith("io.deltafeed.")) {
                 return SliceIdentifier.ignore();
             }
-            return SliceIdentifier.of(name.startsWith(STORAGE + ".") ? STORAGE : name);
+            return SliceIdentifier.of(Stream.of(STORAGE, ROWS)
+                    .filter(top -> name.startsWith(top + "."))
+                    .findFirst()
+                    .orElse(name));
         }
 
         @Override
         public String getDescription() {
-            return "packages, with storage and those under it as one";
+            return "packages, with those under storage and under rows as one each";
         }
     }
 }

@@ -2,12 +2,12 @@ package io.deltafeed.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltafeed.broker.BrokerSettings;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.DeltafeedProcess.Launcher;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
 import io.deltafeed.testkit.RandomTable;
+import io.deltafeed.testkit.SecuredBroker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -57,7 +57,7 @@ class PluginsIT {
         new RandomTable(folder.resolve("t"), 0).append(3);
         // Spring Boot's launcher would obey this file if it looked in the working folder.
         Files.writeString(folder.resolve("loader.properties"), "loader.main=Other");
-        Map<String, String> secured = new HashMap<>(BrokerSettings.secured(Map.of("plugin", "from-the-plugin")));
+        Map<String, String> secured = new HashMap<>(SecuredBroker.settings(Map.of("plugin", "from-the-plugin")));
         secured.put("super.users", "User:ANONYMOUS;User:plugin");
         Launcher deltafeed =
                 DeltafeedProcess.in(folder).jar(Path.of("target/deltafeed.jar").toAbsolutePath());

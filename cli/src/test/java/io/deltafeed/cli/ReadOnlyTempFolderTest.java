@@ -67,10 +67,11 @@ class ReadOnlyTempFolderTest {
                 awaitRows(deployment, "codecs", codecs.latestVersion());
                 awaitRows(deployment, "cleaned", 9);
                 Deployment.await()
-                        .untilAsserted(() -> assertThat(deployment.admin().statuses())
-                                .filteredOn(status -> status.problem() != null)
-                                .map(status -> status.problem().code())
-                                .containsExactly("SPILL_FAILED"));
+                        .untilAsserted(
+                                () -> assertThat(deployment.admin().overview().tables())
+                                        .filteredOn(status -> status.problem() != null)
+                                        .map(status -> status.problem().code())
+                                        .containsExactly("SPILL_FAILED"));
 
                 Files.delete(obstacle);
                 Files.createDirectories(temporary);
@@ -102,7 +103,7 @@ class ReadOnlyTempFolderTest {
     private static void awaitRows(Deployment deployment, String table, long version) {
         FeedStatus.Id rows = new FeedStatus.Id("s.d." + table, Part.ROWS);
         Deployment.await()
-                .untilAsserted(() -> assertThat(deployment.admin().statuses())
+                .untilAsserted(() -> assertThat(deployment.admin().overview().tables())
                         .filteredOn(status -> status.id().equals(rows))
                         .map(FeedStatus::version)
                         .containsExactly(version));

@@ -193,7 +193,7 @@ class RemediesTest {
             if (table.movesBeforeTheStart) {
                 tests.add(DynamicTest.dynamicTest(table.name + " is moved", () -> {
                     try (PublisherAdmin admin = new PublisherAdmin(Config.load(file))) {
-                        table.runRemedy(table.problemAmong(admin.statuses()), file);
+                        table.runRemedy(table.problemAmong(admin.overview().tables()), file);
                     }
                 }));
             }

@@ -11,9 +11,9 @@ class ProgressTest {
     private final List<String> notes = new ArrayList<>();
 
     private void work(boolean eventsAreSeen, int eventsPerSecond) {
-        Progress progress = new Progress(notes::add, 20, eventsAreSeen, 0);
+        Progress progress = new Progress(notes::add, eventsAreSeen, 0);
         for (int second = 1; second <= 10; second++) {
-            progress.add(eventsPerSecond, second, Duration.ofSeconds(second).toNanos());
+            progress.add(eventsPerSecond, second, 20, Duration.ofSeconds(second).toNanos());
         }
     }
 

@@ -130,7 +130,7 @@ class AvroCorpusRun {
     }
 
     private static List<FeedStatus> stops(Deployment deployment) {
-        return deployment.admin().statuses().stream()
+        return deployment.admin().overview().tables().stream()
                 .filter(status -> status.state() != State.CURRENT)
                 .toList();
     }

@@ -3,7 +3,7 @@ package io.deltafeed.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
-import io.deltafeed.config.StartFrom;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.admin.Move;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.soak.Deployment;
@@ -73,9 +73,8 @@ class FlinkRun {
 
                 deployment
                         .admin()
-                        .move(
-                                new Move("orders-" + format, StartFrom.parse("snapshot"), Set.of(Part.ROWS)),
-                                preview -> true);
+                        .prepare(new Move("orders-" + format, Start.parse("snapshot"), Set.of(Part.ROWS)))
+                        .apply();
                 assertThat(deployment.publish("--once").awaitExit()).matches(result -> result.status() == 0);
                 assertThat(query(ofOrders, "SELECT * FROM orders"))
                         .as(format)

@@ -3,7 +3,7 @@ package io.deltafeed.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.config.Config;
-import io.deltafeed.config.StartFrom;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.admin.Move;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.rows.StoredCursors;
@@ -36,7 +36,10 @@ final class Convergences {
         log.commit(add("all.parquet", keys, id -> List.of((long) id, "old")));
         assertThat(deployment.publishWithHeap("256m", "--once").awaitExit()).matches(result -> result.status() == 0);
         log.commit(TestLog.remove("all.parquet"), add("even.parquet", keys / 2, id -> List.of(2L * id, "new")));
-        deployment.admin().move(new Move("t", StartFrom.parse("snapshot"), Set.of(Part.ROWS)), preview -> true);
+        deployment
+                .admin()
+                .prepare(new Move("t", Start.parse("snapshot"), Set.of(Part.ROWS)))
+                .apply();
     }
 
     Map<String, Long> goal() {

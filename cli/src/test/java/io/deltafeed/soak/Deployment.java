@@ -147,7 +147,7 @@ public final class Deployment implements AutoCloseable {
 
     /** Whether the lines and the rows of these tables are published up to these versions. */
     boolean hasReached(Map<String, Long> versions) {
-        return admin.statuses().stream().allMatch(status -> {
+        return admin.overview().tables().stream().allMatch(status -> {
             Long goal = versions.get(status.table().substring("s.d.".length()));
             return goal == null || (status.version() != null && status.version() >= goal);
         });
@@ -168,7 +168,7 @@ public final class Deployment implements AutoCloseable {
     private void awaitVersions(Map<String, Long> versions, ConditionFactory waiting) {
         waiting.ignoreException(DeltafeedException.class)
                 .untilAsserted(() -> assertThat(hasReached(versions))
-                        .as(() -> versions + " " + admin.statuses()
+                        .as(() -> versions + " " + admin.overview().tables()
                                 + processes.stream()
                                         .filter(DeltafeedProcess::isAlive)
                                         .toList())

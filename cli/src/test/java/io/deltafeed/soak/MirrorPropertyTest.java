@@ -103,7 +103,7 @@ class MirrorPropertyTest {
     }
 
     private static void audit(List<OperatedTable> tables, Deployment deployment, Map<String, Integer> seen) {
-        Map<String, FeedStatus> statuses = deployment.admin().statuses().stream()
+        Map<String, FeedStatus> statuses = deployment.admin().overview().tables().stream()
                 .filter(status -> status.part() == Part.ROWS)
                 .collect(Collectors.toMap(FeedStatus::table, status -> status));
         for (OperatedTable table : tables) {

@@ -2,7 +2,7 @@ package io.deltafeed.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltafeed.config.StartFrom;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.admin.Move;
 import io.deltafeed.publisher.admin.Mover;
 import io.deltafeed.publisher.status.FeedStatus;
@@ -227,7 +227,7 @@ final class OperatedTable {
         story.add("move to " + to);
         Mover mover = deployment
                 .admin()
-                .prepare(new Move(name, StartFrom.parse(to), onlyRows ? Set.of(Part.ROWS) : Set.of(Part.values())));
+                .prepare(new Move(name, Start.parse(to), onlyRows ? Set.of(Part.ROWS) : Set.of(Part.values())));
         if (String.join(" ", mover.apply()).contains("must start from an empty copy")) {
             assertThat(policy.containsKey("where") || masks.containsKey("id"))
                     .as("%s has no keys to hide from its new topic", this)

@@ -145,7 +145,7 @@ class UpgradeRun {
                     .as("%s: %s", name, mirror)
                     .isTrue();
         });
-        assertThat(deployment.admin().statuses())
+        assertThat(deployment.admin().overview().tables())
                 .filteredOn(status -> status.gap() != null)
                 .extracting(FeedStatus::table)
                 .containsExactly("s.d.late-keyless");

@@ -1,5 +1,7 @@
 package io.deltafeed.actions;
 
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.schema.Field;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -46,5 +48,16 @@ public sealed interface FileAction extends Action permits AddFile, RemoveFile, C
             }
         }
         return chars;
+    }
+
+    /** As {@link io.deltafeed.schema.PartitionText} spells it, or null for a null. */
+    default @Nullable String partitionValue(Field column) {
+        try {
+            return column.partitionValue(partitionValues());
+        } catch (IllegalArgumentException e) {
+            throw ErrorCode.LOG_CORRUPT.error(
+                    "The log's value of the partition column %s, a %s, cannot be read for %s: %s."
+                            .formatted(column.name(), column.type(), path(), e.getMessage()));
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.deltafeed.actions;
 
+import io.deltafeed.schema.ColumnType.Struct;
+import io.deltafeed.schema.Schemas;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +29,18 @@ public record Metadata(
 
     public boolean hasSchema() {
         return !schemaString.equals(NO_SCHEMA);
+    }
+
+    /** Parses the table's columns, with column mapping and partitioning resolved. */
+    public Struct schema() {
+        return Schemas.parse(schemaString, columnMappingMode(), partitionColumns);
+    }
+
+    /** The stored column of row ids, or null unless row tracking is on. A table that only supports it keeps no ids. */
+    public @Nullable String rowIdColumn() {
+        return setting("delta.enableRowTracking").equals("true")
+                ? configuration.get("delta.rowTracking.materializedRowIdColumnName")
+                : null;
     }
 
     public boolean recordsChanges() {

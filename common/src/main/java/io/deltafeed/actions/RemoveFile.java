@@ -15,20 +15,4 @@ public record RemoveFile(
         @Nullable DeletionVector deletionVector,
         @Nullable Long baseRowId,
         @Nullable Long defaultRowCommitVersion)
-        implements FileAction {
-
-    public RemoveFile with(Map<String, @Nullable String> partitionValues, long size) {
-        return new RemoveFile(
-                path,
-                partitionValues,
-                size,
-                deletionTimestamp,
-                dataChange,
-                extendedFileMetadata,
-                stats,
-                tags,
-                deletionVector,
-                baseRowId,
-                defaultRowCommitVersion);
-    }
-}
+        implements FileAction {}

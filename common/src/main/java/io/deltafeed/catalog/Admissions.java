@@ -58,7 +58,7 @@ final class Admissions {
     }
 
     /** Gives the tables that may be shared, in the order of their names. */
-    List<Member> of(Lookout.Sight<Findings> sight) {
+    List<LocatedTable> of(Lookout.Sight<Findings> sight) {
         if (sight.failure() != null) {
             note(
                     Notice.Kind.FAILED,
@@ -78,7 +78,7 @@ final class Admissions {
                 .forEach(table -> spellings
                         .computeIfAbsent(table.name(), first -> new ArrayList<>())
                         .add(table));
-        List<Member> members = spellings.values().stream()
+        List<LocatedTable> members = spellings.values().stream()
                 .flatMap(alike -> choose(alike).stream())
                 .flatMap(table -> admit(table, holdBack).stream())
                 .map(member -> unlessDenied(member, sight.failure()))
@@ -94,9 +94,9 @@ final class Admissions {
     }
 
     /** A catalog that refuses the listing no longer says what may be read, and own credentials would read on. */
-    private static Member unlessDenied(Member member, @Nullable DeltafeedException failure) {
+    private static LocatedTable unlessDenied(LocatedTable member, @Nullable DeltafeedException failure) {
         return failure != null && failure.code() == ErrorCode.CATALOG_DENIED
-                ? new Member(member.config(), new Member.Unknown(failure))
+                ? new LocatedTable(member.config(), new LocatedTable.Unknown(failure))
                 : member;
     }
 
@@ -122,7 +122,7 @@ final class Admissions {
         return chosen;
     }
 
-    private Optional<Member> admit(TableEntry table, HoldBack holdBack) {
+    private Optional<LocatedTable> admit(TableEntry table, HoldBack holdBack) {
         TableTemplate override = overrides.get(table.name());
         TableConfig config;
         try {
@@ -143,7 +143,7 @@ final class Admissions {
         }
         return Optional.of(guards.doubtAbout(table)
                 .filter(doubt -> own.isEmpty())
-                .map(doubt -> new Member(config, doubt))
+                .map(doubt -> new LocatedTable(config, doubt))
                 .orElseGet(() -> holdBack.apply(config, table, own)));
     }
 

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
-import io.deltafeed.remote.Answer;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.Remote;
+import io.deltafeed.remote.RemoteReply;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ final class ClientCredentials {
     private Token request() {
         String login = encode(client.id()) + ":" + encode(client.secret().value());
         Instant asked = clock.instant();
-        Answer answer = endpoint.send(HttpRequest.newBuilder(client.tokenEndpoint())
+        RemoteReply answer = endpoint.send(HttpRequest.newBuilder(client.tokenEndpoint())
                 .header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)))
                 .header("Content-Type", "application/x-www-form-urlencoded")
                 .POST(HttpRequest.BodyPublishers.ofString("grant_type=client_credentials"

@@ -3,7 +3,6 @@ package io.deltafeed.catalog;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.policy.Policy;
-import io.deltafeed.schema.Schemas;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,7 @@ record Findings(Listing listing, Map<String, List<String>> guardedColumns) {
                     new Inquiry<>(
                             log,
                             () -> Policy.namesIn(
-                                    Schemas.of(log.stateAt(log.latestVersion()).metadata()), columns)));
+                                    log.stateAt(log.latestVersion()).metadata().schema(), columns)));
         });
         Map<String, List<String>> present = new HashMap<>();
         asked.forEach((name, inquiry) ->

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * to storage, so a scan makes that call only for the new folders and for a few of the known. One thread at a time.
  */
 final class FolderDiscovery {
-    private static final String LOG_FOLDER = "_delta_log";
+
     private static final int PROBES_AT_ONCE = 16;
 
     /** How many of the folders that had no log are tried again in each scan. */
@@ -78,18 +77,14 @@ final class FolderDiscovery {
         return new Listing(tables, Map.of(), unknown);
     }
 
-    static boolean isHidden(String folder) {
-        return folder.startsWith(".");
-    }
-
     private static Set<String> namesIn(TableFiles files, Predicate<String> wanted) {
         Set<String> names = new HashSet<>();
         Location root = files.root();
         files.folders(root).map(Location::name).forEach(name -> {
-            if (name.equals(LOG_FOLDER)) {
+            if (name.equals(FolderProbe.LOG_FOLDER)) {
                 throw ErrorCode.INVALID_CONFIGURATION.error(
                         "It is a table itself. Give 'discover' the folder above it, or list it under 'tables'.");
-            } else if (!isHidden(name) && wanted.test(name)) {
+            } else if (FolderProbe.mayHoldTables(name) && wanted.test(name)) {
                 names.add(name);
                 Listing.requireWithinLimit(names.size());
             }
@@ -136,14 +131,7 @@ final class FolderDiscovery {
                 Probed before = folders.getOrDefault(name, new Probed(false, null, scan, scan == 0 ? 0 : EAGER_PROBES));
                 probes.put(name, threads.submit(() -> probe(files, name, before)));
             }
-            for (Map.Entry<String, Future<Probed>> probe : probes.entrySet()) {
-                folders.put(probe.getKey(), probe.getValue().get());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw ErrorCode.STORAGE_UNAVAILABLE.error("The listing was interrupted.", e);
-        } catch (ExecutionException bug) {
-            throw new IllegalStateException(bug);
+            probes.forEach((name, probe) -> folders.put(name, Threads.join(probe)));
         } finally {
             threads.shutdownNow();
         }
@@ -152,10 +140,7 @@ final class FolderDiscovery {
     private Probed probe(TableFiles files, String name, Probed before) {
         int eagerProbesLeft = Math.max(0, before.eagerProbesLeft() - 1);
         try {
-            // The name of every commit and log checkpoint starts with 0.
-            boolean isTable = files.list(files.root().child(name).child(LOG_FOLDER), "0", "")
-                            .first()
-                    != null;
+            boolean isTable = FolderProbe.isTable(files, files.root().child(name));
             return new Probed(isTable, null, scan, isTable ? 0 : eagerProbesLeft);
         } catch (DeltafeedException fault) {
             return new Probed(before.isTable(), fault, scan, eagerProbesLeft);

@@ -25,7 +25,7 @@ final class Guards {
     private final Map<TableName, Guard> byEntry = new HashMap<>();
     private final Map<Place, Guard> byPlace = new HashMap<>();
     private final Map<String, Map<Guard, String>> namesByParent = new HashMap<>();
-    private final List<Member.Unknown> unresolved = new ArrayList<>();
+    private final List<LocatedTable.Unknown> unresolved = new ArrayList<>();
 
     /** @param catalog gives what is known of a name in the catalog, if that is being asked for */
     Guards(Config config, Function<String, Optional<Lookout.Sight<TableEntry>>> catalog) {
@@ -64,7 +64,7 @@ final class Guards {
     }
 
     /** Present while the catalog has not said where a guard's table lies, so that any folder may be that table. */
-    Optional<Member.Unknown> doubtAbout(TableEntry table) {
+    Optional<LocatedTable.Unknown> doubtAbout(TableEntry table) {
         return table.registration().isPresent()
                 ? Optional.empty()
                 : unresolved.stream().findFirst();
@@ -74,7 +74,7 @@ final class Guards {
     Map<String, List<Guard>> expectedBy(DiscoveryConfig discover) {
         Map<Guard, String> names = new LinkedHashMap<>(
                 namesByParent.getOrDefault(Place.spelling(discover.location(), directory), Map.of()));
-        names.values().removeIf(FolderDiscovery::isHidden);
+        names.values().removeIf(name -> !FolderProbe.mayHoldTables(name));
         // An override that names a symbolic link has its place elsewhere, and is never found.
         discover.overrides()
                 .forEach(override -> of(override.fullName()).ifPresent(guard -> names.put(guard, override.name())));
@@ -99,10 +99,10 @@ final class Guards {
         if (sight.answer() != null) {
             byPlace.putIfAbsent(Place.of(sight.answer().storageLocation(), directory), guard);
         } else if (failure == null) {
-            unresolved.add(
-                    new Member.Unknown(ErrorCode.CATALOG_UNAVAILABLE, doubt + "The catalog has not answered yet."));
+            unresolved.add(new LocatedTable.Unknown(
+                    ErrorCode.CATALOG_UNAVAILABLE, doubt + "The catalog has not answered yet."));
         } else if (failure.code() != ErrorCode.TABLE_NOT_FOUND) {
-            unresolved.add(new Member.Unknown(failure.code(), doubt + failure.getMessage()));
+            unresolved.add(new LocatedTable.Unknown(failure.code(), doubt + failure.getMessage()));
         }
     }
 

@@ -26,14 +26,15 @@ final class HoldBack {
     }
 
     /** A table that has none of those columns now goes on, up to the first version that has one. */
-    Member apply(TableConfig config, TableEntry table, Optional<Guard> own) {
+    LocatedTable apply(TableConfig config, TableEntry table, Optional<Guard> own) {
         Map<String, Guard> exposed = exposedColumns.computeIfAbsent(own, first -> exposedBy(config, own));
         List<String> present = guardedColumns.getOrDefault(table.name(), List.of());
         return exposed.entrySet().stream()
                 .filter(column -> present.contains(column.getKey()))
                 .findFirst()
-                .map(column -> new Member(config, reason(column.getKey(), column.getValue())))
-                .orElseGet(() -> new Member(config.heldBackBy(List.copyOf(exposed.keySet())), new Member.Known(table)));
+                .map(column -> new LocatedTable(config, reason(column.getKey(), column.getValue())))
+                .orElseGet(() -> new LocatedTable(
+                        config.heldBackBy(List.copyOf(exposed.keySet())), new LocatedTable.Known(table)));
     }
 
     private Map<String, Guard> exposedBy(TableConfig config, Optional<Guard> own) {
@@ -46,8 +47,8 @@ final class HoldBack {
         return exposed;
     }
 
-    private static Member.Unknown reason(String column, Guard guard) {
-        return new Member.Unknown(
+    private static LocatedTable.Unknown reason(String column, Guard guard) {
+        return new LocatedTable.Unknown(
                 ErrorCode.POLICY_MISMATCH,
                 "It is held back: it has the column '%s', and the entry %s, whose policy names that column, matches no table. Correct that entry, or remove it if its table is gone."
                         .formatted(column, guard.entry()));

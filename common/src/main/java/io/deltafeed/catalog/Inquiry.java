@@ -24,7 +24,7 @@ public final class Inquiry<T> {
     /** Returns at once. */
     public Inquiry(DeltaTable table, Supplier<T> question) {
         this.table = table;
-        this.answer = CompletableFuture.supplyAsync(question, table.lane().errands(Workload.SMALL));
+        this.answer = CompletableFuture.supplyAsync(question, table.lane().blocking(Workload.SMALL));
     }
 
     /** Waits for the answer. A failure with a known cause, or a silent store, goes to {@code onFailure}. */

@@ -11,7 +11,6 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.runtime.Workload;
-import io.deltafeed.storage.Stores;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +21,7 @@ import java.util.Set;
 public final class Inventory {
     private final Config declared;
     private final Config config;
-    private final Stores stores;
+    private final Sources sources;
     private final Map<TableName, DeltaTable> logs;
     private final List<Notice> notices;
     private final Set<List<String>> unlistedSchemas;
@@ -30,13 +29,13 @@ public final class Inventory {
     Inventory(
             Config declared,
             List<ShareConfig> shares,
-            Stores stores,
+            Sources sources,
             Map<TableName, DeltaTable> logs,
             List<Notice> notices,
             Set<List<String>> unlistedSchemas) {
         this.declared = declared;
         this.config = declared.withShares(shares);
-        this.stores = stores;
+        this.sources = sources;
         this.logs = Map.copyOf(logs);
         this.notices = List.copyOf(notices);
         this.unlistedSchemas = Set.copyOf(unlistedSchemas);
@@ -52,8 +51,8 @@ public final class Inventory {
         return config;
     }
 
-    public Stores stores() {
-        return stores;
+    public Sources sources() {
+        return sources;
     }
 
     /** The log of one of {@link #config}'s tables. It is the same object as in the previous inventory, unless the table has changed. */
@@ -70,7 +69,7 @@ public final class Inventory {
         for (TableConfig table : config.tables()) {
             DeltaTable log = logOf(table);
             if (seen.add(log.lane().store())) {
-                log.lane().errands(Workload.SMALL).execute(() -> lookAt(log));
+                log.lane().blocking(Workload.SMALL).execute(() -> lookAt(log));
             }
         }
     }
@@ -134,7 +133,7 @@ public final class Inventory {
                                                 .toList()))
                                 .toList()))
                 .toList();
-        return new Inventory(declared, shares, stores, logs, List.of(), unlistedSchemas);
+        return new Inventory(declared, shares, sources, logs, List.of(), unlistedSchemas);
     }
 
     /** The first notice that says why a table may be missing. */

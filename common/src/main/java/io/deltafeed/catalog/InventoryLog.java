@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 
 /** Logs what is new in each inventory, once. */
 final class InventoryLog implements Consumer<Inventory> {
-    private static final Logger LOG = LoggerFactory.getLogger(Lake.class);
+    private static final Logger LOG = LoggerFactory.getLogger(InventoryWatch.class);
     private static final int MAX_NAMES_SHOWN = 10;
 
     private Set<Notice> notices = Set.of();

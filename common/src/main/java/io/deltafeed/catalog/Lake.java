@@ -1,198 +1,73 @@
 package io.deltafeed.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableLookup;
+import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.TableName;
-import io.deltafeed.core.Threads;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.runtime.HeapPlan;
+import io.deltafeed.runtime.Machine;
+import io.deltafeed.storage.StorageCall;
+import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.Stores;
 import java.time.Clock;
-import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/**
- * Knows a configuration's tables, wherever they come from: the file, a folder or a catalog. It watches for tables that
- * come, go or move, and hands on an {@link Inventory} for each change. Thread-safe.
- */
+/** Wires a process's stores, tables and catalogs, and owns their connections, cache and threads. Thread-safe. */
 public final class Lake implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Lake.class);
-
-    /** Answers that come within this time make one inventory. */
-    private static final Duration GATHERING = Duration.ofMillis(100);
-
-    /** Each call has a timeout of its own, so this is only a last resort. */
-    private static final Duration UNTIL_DONE = Duration.ofDays(1);
-
-    private static final Duration SILENCE_CHECK_INTERVAL = Duration.ofSeconds(1);
-
-    private final Stores stores;
+    private final Stores stores = new Stores(StorageSettings.defaults());
     private final DeltaTables logs;
-    private final Clock clock;
-    private final Consumer<Inventory> onChange;
-    private final ScheduledThreadPoolExecutor timer =
-            new ScheduledThreadPoolExecutor(1, Threads.named("lake"), new ThreadPoolExecutor.DiscardPolicy());
-    private final Lookouts lookouts;
-    private final AtomicBoolean hasNews = new AtomicBoolean();
-    private @Nullable Stocktaking stocktaking;
-    private volatile @Nullable Inventory inventory;
 
-    /** @param onChange is called by one thread at a time, and must not wait for a thread that calls this lake */
-    public Lake(Stores stores, DeltaTables logs, Clock clock, Consumer<Inventory> onChange) {
-        this(stores, logs, clock, name -> true, new InventoryLog().andThen(onChange));
+    public Lake(HeapPlan heap) {
+        this.logs = new DeltaTables(heap, Machine.real());
     }
 
-    private Lake(
-            Stores stores, DeltaTables logs, Clock clock, Predicate<String> ofInterest, Consumer<Inventory> onChange) {
-        this.stores = stores;
-        this.logs = logs;
-        this.clock = clock;
-        this.onChange = onChange;
-        this.lookouts = new Lookouts(timer, ofInterest, this::seemsGone, this::noteNews);
-        timer.setRemoveOnCancelPolicy(true);
+    /** For tables that are known by their location, or by their name in a catalog. */
+    public Sources sources(StorageSettings storage, Optional<UnityCatalogConfig> catalog) {
+        return new Sources(catalog, stores.with(storage), logs);
+    }
+
+    /**
+     * For a service, which needs a new inventory whenever tables come, go or move.
+     *
+     * @param onChange is called by one thread at a time, and must not wait for a thread that calls the watch
+     */
+    public InventoryWatch watch(Clock clock, Consumer<Inventory> onChange) {
+        return new InventoryWatch(this, clock, name -> true, new InventoryLog().andThen(onChange));
     }
 
     /** The tables as they are now, for a command. It waits for the catalog, and for stores that answer. */
-    public static Inventory read(Config config, Stores stores, DeltaTables logs) {
-        return read(config, stores, logs, name -> true);
+    public Inventory read(Config config) {
+        return read(config, name -> true);
     }
 
     /** The tables that a name may mean, for a command about one table. No other table is looked for. */
-    public static Inventory read(Config config, Stores stores, DeltaTables logs, String tableName) {
+    public Inventory read(Config config, String tableName) {
         String own = tableName.substring(tableName.lastIndexOf('.') + 1);
         Config narrowed = config.discoveringOnly(
                 (share, schema) -> TableLookup.mayMean(tableName, new TableName(share.name(), schema.name(), own))
                         && schema.tables().stream()
                                 .noneMatch(listed -> listed.name().table().equalsIgnoreCase(own)));
-        return read(narrowed, stores, logs, own::equalsIgnoreCase);
+        return read(narrowed, own::equalsIgnoreCase);
     }
 
-    private static Inventory read(Config config, Stores stores, DeltaTables logs, Predicate<String> ofInterest) {
-        try (Lake lake = new Lake(stores, logs, Clock.systemUTC(), ofInterest, inventory -> {})) {
-            lake.follow(config);
-            CompletableFuture<?> firstLooks = lake.lookouts.firstLooks();
-            while (!firstLooks.isDone()) {
-                lake.after(firstLooks, SILENCE_CHECK_INTERVAL);
-                lake.lookouts.giveUpOnSilentStores();
-            }
-            return lake.afterFirstLook();
+    private Inventory read(Config config, Predicate<String> ofInterest) {
+        try (InventoryWatch watch = new InventoryWatch(this, Clock.systemUTC(), ofInterest, inventory -> {})) {
+            return watch.readOnce(config);
         }
     }
 
-    /** Takes the first configuration, or a changed one. It hands on what is known so far, and waits for nothing. */
-    public synchronized void follow(Config config) {
-        if (timer.isShutdown()) {
-            return;
-        }
-        Inventory before = inventory;
-        if (stocktaking == null
-                || before == null
-                || !accessOf(before.declared()).equals(accessOf(config))) {
-            Stores configured = stores.with(config.storageSettings().withClock(clock));
-            stocktaking = new Stocktaking(new Sources(config.unityCatalog(), configured, logs), lookouts);
-        }
-        if (before == null || !before.declared().equals(config)) {
-            lookouts.follow(config, stocktaking.sources());
-        }
-        handOn(config);
+    /** How many calls of this kind all tables have made. */
+    public long calls(StorageCall kind) {
+        return stores.calls(kind);
     }
 
-    /** The latest inventory. There is none before the first call of {@link #follow}. */
-    public Inventory inventory() {
-        return requireNonNull(inventory);
-    }
-
-    /** How many notices of that kind there are now, for a metric. */
-    public long count(Notice.Kind kind) {
-        Inventory known = inventory;
-        return known == null ? 0 : known.count(kind);
-    }
-
-    /** Waits until every listing and every name in a catalog has been tried, and gives the inventory. */
-    public Inventory afterFirstLook() {
-        return afterFirstLook(UNTIL_DONE);
-    }
-
-    /** Waits as {@link #afterFirstLook()} does, but gives what is known when the time is up. */
-    public Inventory afterFirstLook(Duration limit) {
-        return after(lookouts.firstLooks(), limit);
-    }
-
-    /** Lists a table's schema again, and gives the inventory. It is for a table that another process has found already. */
-    public Inventory afterLookingFor(TableName table, Duration limit) {
-        return inventory().declared().shares().stream()
-                .filter(share -> share.name().equalsIgnoreCase(table.share()))
-                .flatMap(share -> share.schemas().stream()
-                        .filter(schema -> schema.name().equalsIgnoreCase(table.schema()))
-                        .flatMap(schema -> lookouts.listingOf(share.name(), schema).stream()))
-                .findFirst()
-                .map(listing -> after(listing.freshLook(), limit))
-                .orElseGet(this::inventory);
-    }
-
-    /** Nothing is handed on once this returns. */
     @Override
-    public synchronized void close() {
-        timer.shutdownNow();
-        lookouts.close();
-    }
-
-    private Inventory after(CompletableFuture<?> looks, Duration limit) {
-        looks.copy()
-                .completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
-        handOnNews();
-        return inventory();
-    }
-
-    private boolean seemsGone(TableName table) {
-        Inventory known = inventory;
-        return known != null && known.wasAbsent(table);
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // handOnNews() lets no exception escape.
-    private void noteNews() {
-        if (!hasNews.getAndSet(true)) {
-            timer.schedule(this::handOnNews, GATHERING.toMillis(), TimeUnit.MILLISECONDS);
+    public void close() {
+        try (stores) {
+            logs.close();
         }
-    }
-
-    private synchronized void handOnNews() {
-        try {
-            if (hasNews.get() && !timer.isShutdown()) {
-                handOn(inventory().declared());
-            }
-        } catch (RuntimeException bug) {
-            LOG.error("Unexpected failure in taking on the tables that were found", bug);
-        }
-    }
-
-    private void handOn(Config config) {
-        hasNews.set(false);
-        Inventory taken = requireNonNull(stocktaking).take(config);
-        inventory = taken;
-        onChange.accept(taken);
-    }
-
-    /** What every open table depends on. */
-    private static List<Object> accessOf(Config config) {
-        return List.of(
-                config.storage(),
-                config.directory(),
-                config.signingKey(),
-                config.urlLifetime(),
-                config.server().endpointUrl(),
-                config.unityCatalog());
     }
 }

@@ -14,12 +14,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Asks one question again and again, and keeps the last answer through any failure. Thread-safe. */
 final class Lookout<T> implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Lookout.class);
 
     /** However often a look is asked for. */
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
@@ -127,11 +124,8 @@ final class Lookout<T> implements AutoCloseable {
     private Sight<T> ask(@Nullable T lastAnswer) {
         try {
             return new Sight<>(question.apply(lastAnswer), null);
-        } catch (DeltafeedException e) {
-            return new Sight<>(lastAnswer, e);
-        } catch (RuntimeException bug) {
-            LOG.error("Unexpected failure in finding tables", bug);
-            return new Sight<>(lastAnswer, DeltafeedException.unexpected(bug));
+        } catch (RuntimeException e) {
+            return new Sight<>(lastAnswer, DeltafeedException.of(e, "finding tables"));
         }
     }
 

@@ -27,7 +27,7 @@ public final class Sources {
     private final Optional<TableCatalog> catalog;
     private final boolean isVending;
 
-    public Sources(Optional<UnityCatalogConfig> unityCatalog, Stores stores, DeltaTables logs) {
+    Sources(Optional<UnityCatalogConfig> unityCatalog, Stores stores, DeltaTables logs) {
         this.stores = stores;
         this.logs = logs;
         this.catalog = unityCatalog.map(config -> new UnityCatalog(config, InstantSource.system()));
@@ -55,7 +55,8 @@ public final class Sources {
         return new Discovery(discover.location()).allNames(this, discover::wants);
     }
 
-    TableFiles filesUnder(String location) {
+    /** For listing a location that need not be a table. */
+    public TableFiles filesUnder(String location) {
         return stores.table(LISTER, location, List.of());
     }
 

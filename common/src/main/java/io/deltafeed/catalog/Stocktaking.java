@@ -23,7 +23,7 @@ final class Stocktaking {
     private final Lookouts lookouts;
 
     /** A table is opened anew at any change, so that no stream that waits on it outlasts its policy. */
-    private Map<Member, DeltaTable> open = Map.of();
+    private Map<LocatedTable, DeltaTable> open = Map.of();
 
     Stocktaking(Sources sources, Lookouts lookouts) {
         this.sources = sources;
@@ -44,22 +44,22 @@ final class Stocktaking {
                                 .toList()))
                 .toList();
         open = round.stillOpen;
-        return new Inventory(config, shares, sources.stores(), round.logs, round.notices, round.unlisted);
+        return new Inventory(config, shares, sources, round.logs, round.notices, round.unlisted);
     }
 
     /** @param finder would notice if the table had gone, or its name pointed elsewhere */
-    private DeltaTable openAnew(Member member, @Nullable Lookout<?> finder) {
+    private DeltaTable openAnew(LocatedTable member, @Nullable Lookout<?> finder) {
         TableConfig table = member.config();
-        if (member.place() instanceof Member.Unknown reason) {
+        if (member.place() instanceof LocatedTable.Unknown reason) {
             return sources.unlocated(table.name(), reason.code().error(reason.message()));
         }
-        TableEntry entry = ((Member.Known) member.place()).entry();
+        TableEntry entry = ((LocatedTable.Known) member.place()).entry();
         return sources.open(
                 table.name(), entry, table.auxiliaryLocations(), finder == null ? () -> {} : finder::lookSoon);
     }
 
     private final class Round {
-        private final Map<Member, DeltaTable> stillOpen = new HashMap<>();
+        private final Map<LocatedTable, DeltaTable> stillOpen = new HashMap<>();
         private final Map<TableName, DeltaTable> logs = new HashMap<>();
         private final List<Notice> notices = new ArrayList<>();
         private final Set<List<String>> unlisted = new HashSet<>();
@@ -75,12 +75,12 @@ final class Stocktaking {
             for (TableConfig table : schema.tables()) {
                 tables.add(lookouts.nameOf(table.location())
                         .map(name -> open(
-                                Member.named(
+                                LocatedTable.named(
                                         table,
                                         schema.templates().get(table.name().table()),
                                         name.sight()),
                                 name))
-                        .orElseGet(() -> open(Member.listed(table), null)));
+                        .orElseGet(() -> open(LocatedTable.listed(table), null)));
             }
             lookouts.listingOf(share, schema).ifPresent(listing -> {
                 Lookout.Sight<Findings> sight = listing.sight();
@@ -100,7 +100,7 @@ final class Stocktaking {
             return new SchemaConfig(schema.name(), tables);
         }
 
-        private TableConfig open(Member member, @Nullable Lookout<?> finder) {
+        private TableConfig open(LocatedTable member, @Nullable Lookout<?> finder) {
             DeltaTable log = requireNonNullElseGet(open.get(member), () -> openAnew(member, finder));
             stillOpen.put(member, log);
             logs.put(member.config().name(), log);

@@ -10,7 +10,7 @@ import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.RatifiedCommits;
-import io.deltafeed.remote.Answer;
+import io.deltafeed.remote.RemoteReply;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.VendedCredentials;
 import java.nio.file.Path;
@@ -111,7 +111,7 @@ final class UnityCatalog implements TableCatalog {
     private RatifiedCommits olderCommits(Registration table) {
         List<RatifiedCommits.Staged> staged = new ArrayList<>();
         for (long start = 0; ; ) {
-            Answer answer = http.send(
+            RemoteReply answer = http.send(
                     "GET",
                     "/delta/preview/commits",
                     Map.of("table_id", table.id(), "table_uri", table.storageLocation(), "start_version", start));
@@ -142,7 +142,7 @@ final class UnityCatalog implements TableCatalog {
     }
 
     private Optional<VendedCredentials> olderCredentials(Registration table) {
-        Answer answer =
+        RemoteReply answer =
                 http.send("POST", "/temporary-table-credentials", Map.of("table_id", table.id(), "operation", "READ"));
         return UnityCalls.OLDER.credentialsIn(requireOfId(answer, table));
     }
@@ -163,7 +163,7 @@ final class UnityCatalog implements TableCatalog {
         if (!hasNewerCalls(name)) {
             return Optional.empty();
         }
-        Answer answer = http.get("/delta/v1/catalogs/%s/schemas/%s/tables/%s%s"
+        RemoteReply answer = http.get("/delta/v1/catalogs/%s/schemas/%s/tables/%s%s"
                 .formatted(
                         encode(name.catalog()),
                         encode(name.schema()),
@@ -190,7 +190,7 @@ final class UnityCatalog implements TableCatalog {
         return known;
     }
 
-    private JsonNode requireOfId(Answer answer, Registration table) {
+    private JsonNode requireOfId(RemoteReply answer, Registration table) {
         try {
             return http.require(answer, table.name());
         } catch (DeltafeedException e) {

@@ -8,9 +8,9 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Secret;
-import io.deltafeed.remote.Answer;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.Remote;
+import io.deltafeed.remote.RemoteReply;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
@@ -47,18 +47,18 @@ final class UnityHttp {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
-    Answer get(String path) {
+    RemoteReply get(String path) {
         return send(request(path));
     }
 
-    Answer send(String method, String path, Map<String, Object> body) {
+    RemoteReply send(String method, String path, Map<String, Object> body) {
         return send(request(path)
                 .header("Content-Type", "application/json")
                 .method(method, HttpRequest.BodyPublishers.ofString(Json.MAPPER.writeValueAsString(body))));
     }
 
     /** The body of a success, or the failure that any other answer means. */
-    JsonNode require(Answer answer, CatalogName subject) {
+    JsonNode require(RemoteReply answer, CatalogName subject) {
         if (answer.isOk()) {
             return answer.body();
         }
@@ -89,8 +89,8 @@ final class UnityHttp {
                 .header("Accept", "application/json");
     }
 
-    private Answer send(HttpRequest.Builder request) {
-        Answer answer = sendWithLogin(request);
+    private RemoteReply send(HttpRequest.Builder request) {
+        RemoteReply answer = sendWithLogin(request);
         if (answer.status() == 401 && client.isPresent()) {
             client.get().forget();
             return sendWithLogin(request);
@@ -98,7 +98,7 @@ final class UnityHttp {
         return answer;
     }
 
-    private Answer sendWithLogin(HttpRequest.Builder request) {
+    private RemoteReply sendWithLogin(HttpRequest.Builder request) {
         Optional<Secret> token = config.login().orElse(null) instanceof UnityCatalogConfig.Token fixed
                 ? Optional.of(fixed.token())
                 : client.map(ClientCredentials::token);

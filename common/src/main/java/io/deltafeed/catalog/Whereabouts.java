@@ -11,7 +11,7 @@ public final class Whereabouts {
     /** The failure as it is, unless the table's log was not found. */
     public static DeltafeedException addTo(DeltafeedException failure, DeltaTable table) {
         return failure.code() == ErrorCode.TABLE_NOT_FOUND && table.wasAbsent()
-                ? failure.code().error(failure.getMessage() + " " + of(table), failure)
+                ? failure.withRemedy(of(table))
                 : failure;
     }
 

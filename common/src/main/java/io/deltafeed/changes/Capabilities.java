@@ -7,7 +7,6 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.log.ReaderFeatures;
 import io.deltafeed.schema.ColumnType.Scalar;
-import io.deltafeed.schema.Schemas;
 import java.util.Locale;
 import java.util.Set;
 import java.util.SortedSet;
@@ -51,7 +50,7 @@ public record Capabilities(Set<LineFormat> formats, Set<String> readerFeatures) 
 
     private static boolean hasTimestampNtz(Metadata metadata) {
         try {
-            return Schemas.of(metadata).contains(Scalar.TIMESTAMP_NTZ);
+            return metadata.schema().contains(Scalar.TIMESTAMP_NTZ);
         } catch (DeltafeedException unreadable) {
             // Choosing a format refuses no schema, since the client may never be sent this one.
             return false;

@@ -11,10 +11,12 @@ import io.deltafeed.lines.Line;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ListedCommit;
+import io.deltafeed.log.TableVersion;
+import io.deltafeed.log.VersionCheck;
+import io.deltafeed.log.VersionWalk;
 import io.deltafeed.policy.FileFilter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +29,24 @@ public final class ChangeRange {
     private final ChangePlan plan;
     private final TableState headState;
     private final Stretch stretch;
-    private final @Nullable LinePosition resumeAt;
+    private final long linesSent;
 
     /** The commits to be written, and the state at the first of them. */
-    private record Stretch(TableState first, List<ListedCommit> commits, long longestLineChars) {}
+    private static final class Stretch {
+        final List<ListedCommit> commits = new ArrayList<>();
+
+        @Nullable
+        TableState first;
+
+        long longestLineChars;
+
+        void add(TableVersion version, Feed feed) {
+            version.commit().verify(feed);
+            first = first == null ? version.state() : first;
+            commits.add(version.commit().listed());
+            longestLineChars = Math.max(longestLineChars, version.commit().longestLineChars());
+        }
+    }
 
     private ChangeRange(
             DeltaTable table,
@@ -38,84 +54,61 @@ public final class ChangeRange {
             ChangePlan plan,
             TableState headState,
             Stretch stretch,
-            @Nullable LinePosition resumeAt) {
+            long linesSent) {
         this.table = table;
         this.allowed = allowed;
         this.plan = plan;
         this.headState = headState;
         this.stretch = stretch;
-        this.resumeAt = resumeAt;
+        this.linesSent = linesSent;
     }
 
     /** @param wanted in delta format; the plan of the result has the format that suits the client */
     static ChangeRange check(DeltaTable table, FileFilter allowed, ChangePlan wanted, Capabilities client) {
-        LineSelection selection = wanted.selection();
         long start = wanted.startVersion();
-        List<ListedCommit> commits = new ArrayList<>();
-        TableState first;
-        TableState state;
+        long head = wanted.headVersion();
+        Stretch stretch = new Stretch();
+        TableState headState = null;
         boolean needsDelta = false;
-        long longestLineChars = 0;
-        try (Sequence<Commit> range = table.commits(start, wanted.endVersion())) {
-            Commit firstCommit = requireNonNull(range.next());
-            first = table.stateAt(firstCommit);
-            state = first;
-            for (Commit commit = firstCommit; commit != null; commit = range.next()) {
-                long version = commit.version();
-                state = commit.applyTo(state);
-                if (version == start || commit.protocol() != null || commit.metadata() != null) {
-                    LateFeed.requireOn(
-                            table, selection, version, state, onFrom -> wayAroundFeedOff(version, start, onFrom));
-                    needsDelta |= needsDelta(client, version, state);
-                    allowed.verify(commit, state.metadata());
+        try (VersionWalk walk = walk(table, wanted, table.commits(start, wanted.endVersion()), null)) {
+            for (TableVersion version = walk.next(); version != null; version = walk.next()) {
+                Commit commit = version.commit();
+                if (version.number() == start || commit.protocol() != null || commit.metadata() != null) {
+                    needsDelta |= client.formatFor(version.number(), version.state()) == LineFormat.DELTA;
+                    allowed.verify(commit, version.state().metadata());
                 }
-                commit.verify(selection.feed());
-                commits.add(commit.listed());
-                longestLineChars = Math.max(longestLineChars, commit.longestLineChars());
-                if (version == wanted.endVersion()) {
-                    table.remember(commit, state);
+                stretch.add(version, wanted.selection().feed());
+                headState = version.number() == head ? version.state() : headState;
+                if (version.number() == wanted.endVersion()) {
+                    table.remember(commit, version.state());
                 }
             }
         }
-        long head = wanted.headVersion();
-        TableState headState = head == start ? first : head == wanted.endVersion() ? state : table.stateAt(head);
-        needsDelta |= needsDelta(client, head, headState);
-        LineSelection chosen = selection.in(needsDelta ? LineFormat.DELTA : LineFormat.PARQUET);
+        headState = headState != null ? headState : table.stateAt(head);
+        needsDelta |= client.formatFor(head, headState) == LineFormat.DELTA;
+        LineSelection chosen = wanted.selection().in(needsDelta ? LineFormat.DELTA : LineFormat.PARQUET);
         return new ChangeRange(
-                table,
-                allowed,
-                new ChangePlan(start, wanted.endVersion(), head, chosen),
-                headState,
-                new Stretch(first, commits, longestLineChars),
-                null);
+                table, allowed, new ChangePlan(start, wanted.endVersion(), head, chosen), headState, stretch, 0);
     }
 
     /** Reads only the commits that hold the next {@code maxFiles} files and one more. */
     static ChangeRange resume(
             DeltaTable table, FileFilter allowed, ChangePlan plan, LinePosition position, long maxFiles) {
         Feed feed = plan.selection().feed();
-        List<ListedCommit> commits = new ArrayList<>();
+        Stretch stretch = new Stretch();
         // The index may count two lines that are no files, which errs towards reading a commit more.
         long files = -position.index();
-        TableState first = table.stateAt(position.version());
-        TableState state = first;
-        long longestLineChars = 0;
-        try (Sequence<Commit> range = table.commits(position.version(), plan.endVersion())) {
-            Commit commit;
-            while (files <= maxFiles && (commit = range.next()) != null) {
-                if (commits.isEmpty() && !commit.digest().equals(position.commitDigest())) {
-                    throw ErrorCode.TABLE_REPLACED.error("The table has been replaced since the page before: version "
-                            + position.version() + " is another commit now. Start the query again.");
-                }
-                commit.verify(feed);
-                commits.add(commit.listed());
-                longestLineChars = Math.max(longestLineChars, commit.longestLineChars());
-                state = commit.applyTo(state);
-                files += allowed.count(commit, feed, state.metadata());
+        try (VersionWalk walk = walk(table, plan, table.commits(position.version(), plan.endVersion()), null)) {
+            if (!requireNonNull(walk.upcoming()).digest().equals(position.commitDigest())) {
+                throw ErrorCode.TABLE_REPLACED.error("The table has been replaced since the page before: version "
+                        + position.version() + " is another commit now. Start the query again.");
+            }
+            for (TableVersion version; files <= maxFiles && (version = walk.next()) != null; ) {
+                stretch.add(version, feed);
+                files += allowed.count(version.commit(), feed, version.state().metadata());
             }
         }
-        Stretch stretch = new Stretch(first, commits, longestLineChars);
-        return new ChangeRange(table, allowed, plan, table.stateAt(plan.headVersion()), stretch, position);
+        return new ChangeRange(table, allowed, plan, table.stateAt(plan.headVersion()), stretch, position.index());
     }
 
     public ChangePlan plan() {
@@ -124,7 +117,7 @@ public final class ChangeRange {
 
     /** About how long the longest line after the head is. */
     public long longestLineChars() {
-        return stretch.longestLineChars();
+        return stretch.longestLineChars;
     }
 
     /** The protocol and metadata lines that open every page. */
@@ -134,32 +127,27 @@ public final class ChangeRange {
 
     /** The lines after the head: by version, and in each its protocol, its metadata, then its files in log order. */
     public Sequence<PlacedLine> lines() {
-        TableState[] state = {stretch.first()};
-        return table.read(stretch.commits())
-                .flatMap(commit -> {
-                    state[0] = commit.applyTo(state[0]);
-                    return linesOf(commit, state[0]);
-                })
-                .skip(resumeAt == null ? 0 : resumeAt.index());
+        return walk(table, plan, table.read(stretch.commits), stretch.first)
+                .flatMap(this::linesOf)
+                .skip(linesSent);
     }
 
-    private Sequence<PlacedLine> linesOf(Commit commit, TableState state) {
+    private Sequence<PlacedLine> linesOf(TableVersion version) {
+        Commit commit = version.commit();
         LineSelection selection = plan.selection();
         List<Line> stateChanges = commit.version() == plan.startVersion() ? List.of() : selection.stateChanges(commit);
         long[] index = {0};
         return Sequence.<Line>of(stateChanges)
-                .then(() -> selection.files(commit, state.metadata(), allowed))
+                .then(() -> selection.files(commit, version.state().metadata(), allowed))
                 .map(line -> new PlacedLine(line, new LinePosition(commit.version(), index[0]++, commit.digest())));
     }
 
-    private static boolean needsDelta(Capabilities client, long version, TableState state) {
-        return client.formatFor(version, state) == LineFormat.DELTA;
-    }
-
-    private static String wayAroundFeedOff(long version, long start, OptionalLong onFrom) {
-        return version == start
+    private static VersionWalk walk(
+            DeltaTable table, ChangePlan plan, Sequence<Commit> commits, @Nullable TableState known) {
+        VersionCheck.FeedRemedy remedy = (version, onFrom) -> version == plan.startVersion()
                 ? (onFrom.isPresent() ? "Start there or later" : "Start at a version that has it on")
                         + ", or ask for data changes with a startingVersion query."
                 : "End at version " + (version - 1) + ".";
+        return new VersionWalk(new VersionCheck(table, plan.selection().feed(), remedy), commits, known);
     }
 }

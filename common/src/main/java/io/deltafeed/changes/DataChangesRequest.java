@@ -1,5 +1,6 @@
 package io.deltafeed.changes;
 
+import io.deltafeed.log.Bound;
 import java.util.Optional;
 
 /**

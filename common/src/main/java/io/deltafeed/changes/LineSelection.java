@@ -1,10 +1,8 @@
 package io.deltafeed.changes;
 
-import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.Protocol;
 import io.deltafeed.actions.TableState;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.Sequence;
@@ -16,8 +14,6 @@ import io.deltafeed.log.Commit;
 import io.deltafeed.policy.FileFilter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Which lines a commit gives. Both HTTP queries and the publisher take their lines from here, so they cannot disagree.
@@ -50,37 +46,16 @@ public record LineSelection(Feed feed, LineFormat format, boolean laterMetadata,
         return lines;
     }
 
-    /** With partition values as the log has them. Clients of parquet format need {@link #files(Commit, Metadata)}. */
-    public Sequence<Line> files(Commit commit) {
-        return files(commit, null);
-    }
-
-    /** A commit's file lines, given the metadata in force at it. */
-    public Sequence<Line> files(Commit commit, @Nullable Metadata metadata) {
-        return lines(commit.files(feed), commit, metadata);
-    }
-
     /** A commit's file lines, without the files that a policy keeps back. */
     public Sequence<Line> files(Commit commit, Metadata metadata, FileFilter allowed) {
-        Predicate<FileAction> isAllowed = allowed.of(commit, metadata);
-        return lines(commit.files(feed).filter(isAllowed), commit, metadata);
-    }
-
-    private static Sequence<Line> lines(Sequence<FileAction> files, Commit commit, @Nullable Metadata metadata) {
         Long version = commit.version();
         Long timestamp = commit.timestampMillis();
-        return files.map(file -> new ChangeLine(file, version, timestamp, metadata));
+        return commit.files(feed)
+                .filter(allowed.of(commit, metadata))
+                .map(file -> new ChangeLine(file, version, timestamp, metadata));
     }
 
     LineSelection in(LineFormat chosen) {
         return new LineSelection(feed, chosen, laterMetadata, laterProtocols);
-    }
-
-    /** Without the feed on, a version's files would pass for changes of rows that it only copied. */
-    public void requireFeedOn(long version, TableState state, String remedy) {
-        if (feed == Feed.CHANGES && !state.metadata().recordsChanges()) {
-            String cause = "The change data feed (delta.enableChangeDataFeed) is off at version " + version + ".";
-            throw ErrorCode.FEED_OFF.error(remedy.isEmpty() ? cause : cause + " " + remedy);
-        }
     }
 }

@@ -1,12 +1,9 @@
 package io.deltafeed.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.deltafeed.core.Digests;
 import io.deltafeed.core.Secret;
 import java.time.Instant;
-import java.util.HexFormat;
 import java.util.Optional;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * A token that the query service accepts.
@@ -17,12 +14,9 @@ import java.util.Optional;
  */
 public record BearerToken(
         Secret sha256, Optional<Secret> plain, Optional<Instant> expirationTime, Optional<String> name) {
-    public BearerToken(Secret sha256, Optional<Secret> plain, Optional<Instant> expirationTime) {
-        this(sha256, plain, expirationTime, Optional.empty());
-    }
 
     public static Secret hash(String token) {
-        return new Secret(HexFormat.of().formatHex(Digests.sha256().digest(token.getBytes(UTF_8))));
+        return new Secret(DigestUtils.sha256Hex(token));
     }
 
     /** A copy that ends at that time at the latest. */

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
 import io.deltafeed.core.SigningKey;
+import io.deltafeed.registry.RegistryConfig;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.storage.StorageEntry;
 import io.deltafeed.storage.StorageSettings;
 import java.io.IOException;
@@ -43,31 +45,6 @@ public record Config(
     public Config {
         storage = List.copyOf(storage);
         shares = List.copyOf(shares);
-    }
-
-    /** Without a schema registry or a catalog. */
-    public Config(
-            ServerConfig server,
-            AccessConfig access,
-            Optional<Secret> signingKey,
-            Duration urlLifetime,
-            List<StorageEntry> storage,
-            Path directory,
-            KafkaProperties kafka,
-            PublisherConfig publisher,
-            List<ShareConfig> shares) {
-        this(
-                server,
-                access,
-                signingKey,
-                urlLifetime,
-                storage,
-                directory,
-                kafka,
-                publisher,
-                shares,
-                Optional.empty(),
-                Optional.empty());
     }
 
     public static Config load(Path file) {
@@ -118,21 +95,14 @@ public record Config(
     }
 
     public Config withServer(ServerConfig changed) {
-        return new Config(
-                changed,
-                access,
-                signingKey,
-                urlLifetime,
-                storage,
-                directory,
-                kafka,
-                publisher,
-                shares,
-                schemaRegistry,
-                unityCatalog);
+        return with(changed, access, shares);
     }
 
     public Config withShares(List<ShareConfig> changed) {
+        return with(server, access, changed);
+    }
+
+    private Config with(ServerConfig server, AccessConfig access, List<ShareConfig> shares) {
         return new Config(
                 server,
                 access,
@@ -142,7 +112,7 @@ public record Config(
                 directory,
                 kafka,
                 publisher,
-                changed,
+                shares,
                 schemaRegistry,
                 unityCatalog);
     }
@@ -165,18 +135,10 @@ public record Config(
     Config narrowedBy(String rejected, Path file, Map<String, String> environment) {
         ValidParts parts = new ValidParts(new Source(file, environment), rejected);
         FileWords words = new FileWords(rejected, environment);
-        return new Config(
+        return with(
                 server,
                 new AccessNarrowing(this, parts, words).narrowed(),
-                signingKey,
-                urlLifetime,
-                storage,
-                directory,
-                kafka,
-                publisher,
-                new SharesNarrowing(this, parts, words).narrowed(),
-                schemaRegistry,
-                unityCatalog);
+                new SharesNarrowing(this, parts, words).narrowed());
     }
 
     static String decode(byte[] bytes, Path file) {
@@ -189,9 +151,9 @@ public record Config(
 
     static byte[] read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(SizeLimits.MAX_BYTES + 1);
-            if (bytes.length > SizeLimits.MAX_BYTES) {
-                throw ErrorCode.INVALID_CONFIGURATION.error(file + ": it has more than " + SizeLimits.MAX_BYTES
+            byte[] bytes = in.readNBytes(HeapPlan.MAX_CONFIG_BYTES + 1);
+            if (bytes.length > HeapPlan.MAX_CONFIG_BYTES) {
+                throw ErrorCode.INVALID_CONFIGURATION.error(file + ": it has more than " + HeapPlan.MAX_CONFIG_BYTES
                         + " bytes, which is the limit for this heap. Shorten it, or raise -Xmx");
             }
             return bytes;

@@ -3,6 +3,7 @@ package io.deltafeed.config;
 import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.core.Secret;
+import io.deltafeed.registry.RegistryConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;

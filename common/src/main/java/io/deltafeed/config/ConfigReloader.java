@@ -16,10 +16,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hands on each good change of a configuration file. It polls, because file events miss the swapped links of a mounted
+ * Announces each good change of a configuration file. It polls, because file events miss the swapped links of a mounted
  * volume, and it acts only on text that two polls saw, because half a file may be a valid one.
  *
- * <p>Of a rejected file it hands on only what that takes away, so that a typo cannot keep a revoked token alive.
+ * <p>Of a rejected file it announces only what that takes away, so that a typo cannot keep a revoked token alive.
  */
 public final class ConfigReloader implements AutoCloseable {
     /** Both services have a gauge of this name, which is 1 while their file is rejected. */
@@ -56,14 +56,6 @@ public final class ConfigReloader implements AutoCloseable {
      *
      * @param current what was loaded from the file
      * @param onChange called on one thread; it refuses a change by throwing
-     */
-    public static ConfigReloader watch(Path file, Config current, Consumer<Config> onChange) {
-        return watch(file, current, onChange, rejection -> {});
-    }
-
-    /**
-     * Polls until closed, and also reports each change that is rejected.
-     *
      * @param onRejection is told why the file is not in use, and with an empty value that it is in use again
      */
     @SuppressWarnings("FutureReturnValueIgnored") // poll() lets nothing escape.

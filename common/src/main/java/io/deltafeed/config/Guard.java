@@ -1,7 +1,8 @@
 package io.deltafeed.config;
 
-import io.deltafeed.config.PolicyConfig.Mask;
 import io.deltafeed.core.TableName;
+import io.deltafeed.policy.PolicyConfig;
+import io.deltafeed.policy.PolicyConfig.Mask;
 import io.deltafeed.sql.Condition;
 import io.deltafeed.sql.ConditionParser;
 import java.util.List;

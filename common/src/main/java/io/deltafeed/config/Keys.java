@@ -11,7 +11,7 @@ enum Keys {
             refreshTokenTtlMs deltaTableCacheSize stalenessAcceptable evaluatePredicateHints evaluateJsonPredicateHintsV2
             """),
     SSL("under 'ssl'", "selfSigned certificateFile certificateKeyFile certificatePasswordFile"),
-    LIMITS("under 'limits'", "responsesPerRecipient waitingRequests"),
+    LIMITS("under 'limits'", "responsesPerRecipient waitingRequests spillMegabytes"),
     TOKEN_HOLDER("under 'authorization' or 'metrics'", Common.TOKEN + " tokens"),
     RECIPIENT("in an entry of 'recipients'", "name shares oidc " + Common.TOKEN + " tokens"),
     TOKEN("in an entry of 'tokens'", "name " + Common.TOKEN),

@@ -3,6 +3,7 @@ package io.deltafeed.config;
 import static java.util.stream.Collectors.toSet;
 
 import io.deltafeed.core.TableName;
+import io.deltafeed.log.Start;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -52,8 +53,6 @@ public record LatestDiscovery(String schema, DiscoveryConfig discover, Set<Strin
     }
 
     private static boolean startsAtLatest(TableConfig table) {
-        return table.publish()
-                .filter(publish -> publish.from() instanceof StartFrom.Latest)
-                .isPresent();
+        return table.publish().filter(publish -> publish.from() == Start.LATEST).isPresent();
     }
 }

@@ -2,6 +2,7 @@ package io.deltafeed.config;
 
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
+import io.deltafeed.log.Start;
 import java.util.Optional;
 
 /**
@@ -15,23 +16,11 @@ public record PublishConfig(
         int partitions,
         LineFormat format,
         Feed feed,
-        StartFrom from,
+        Start from,
         Urls urls,
         Optional<RowsConfig> rows,
         boolean lines,
         Recover recover) {
-
-    /** With lines, and without recovery. */
-    public PublishConfig(
-            String topic,
-            int partitions,
-            LineFormat format,
-            Feed feed,
-            StartFrom from,
-            Urls urls,
-            Optional<RowsConfig> rows) {
-        this(topic, partitions, format, feed, from, urls, rows, true, Recover.STOP);
-    }
 
     /** What a table does when its changes can no longer be read. */
     public enum Recover {

@@ -6,6 +6,9 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.TableName;
 import io.deltafeed.core.Timestamps;
+import io.deltafeed.log.Bound;
+import io.deltafeed.log.Start;
+import io.deltafeed.policy.PolicyConfig;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -104,11 +107,11 @@ final class PublishParser {
         return recover;
     }
 
-    private static StartFrom from(Setting setting, Table table) {
-        StartFrom from = StartFrom.parse(setting.text("earliest"))
+    private static Start from(Setting setting, Table table) {
+        Start from = Start.parse(setting.text("earliest"))
                 .orElseThrow(() -> setting.error(
                         "must be earliest, latest, snapshot, a version, or a time such as " + Timestamps.EXAMPLE));
-        if (from instanceof StartFrom.Version given && given.version() < table.startVersion()) {
+        if (from instanceof Bound.Version given && given.version() < table.startVersion()) {
             throw setting.error("is below the table's 'startVersion', " + table.startVersion());
         }
         return from;

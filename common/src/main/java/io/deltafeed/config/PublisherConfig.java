@@ -21,16 +21,6 @@ public record PublisherConfig(
         Duration listInterval) {
     static final Duration DEFAULT_LIST_INTERVAL = Duration.ofMinutes(5);
 
-    public PublisherConfig(
-            String name,
-            String host,
-            int port,
-            Duration pollInterval,
-            int checkpointPartitions,
-            Optional<Short> replicationFactor) {
-        this(name, host, port, pollInterval, checkpointPartitions, replicationFactor, DEFAULT_LIST_INTERVAL);
-    }
-
     public String checkpointTopic() {
         return name + ".checkpoints";
     }

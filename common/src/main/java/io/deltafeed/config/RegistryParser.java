@@ -3,6 +3,7 @@ package io.deltafeed.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.core.Secret;
+import io.deltafeed.registry.RegistryConfig;
 import java.net.http.HttpRequest;
 import java.util.Base64;
 import java.util.Map;

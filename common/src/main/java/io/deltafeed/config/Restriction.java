@@ -4,6 +4,7 @@ import static io.deltafeed.config.ValidParts.ifValid;
 import static java.util.stream.Collectors.toSet;
 
 import io.deltafeed.config.TableConfig.AccessMode;
+import io.deltafeed.policy.PolicyConfig;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

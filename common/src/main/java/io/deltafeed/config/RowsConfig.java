@@ -1,5 +1,9 @@
 package io.deltafeed.config;
 
+import io.deltafeed.rows.DuplicateKeys;
+import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.EventForm.Format;
+import io.deltafeed.rows.RowOptions;
 import java.util.List;
 
 /**
@@ -23,27 +27,12 @@ public record RowsConfig(
         columns = List.copyOf(columns);
     }
 
-    /** With that format's defaults. */
-    public RowsConfig(String topic, int partitions, List<String> keys, List<String> columns, Format format) {
-        this(topic, partitions, keys, columns, EventForm.of(format), DuplicateKeys.STOP, true);
+    /** With these keys and columns, in this form. */
+    public RowOptions applyTo(RowOptions options) {
+        return options.withKeys(keys).withColumns(columns).withForm(form).withDuplicateKeys(duplicateKeys);
     }
 
     public Format format() {
         return form.format();
-    }
-
-    /** What happens where different rows have one key. */
-    public enum DuplicateKeys {
-        STOP,
-        /** The last row wins. */
-        ALLOW
-    }
-
-    public enum Format {
-        JSON,
-        /** With the schema that Kafka Connect's {@code JsonConverter} needs. */
-        CONNECT_JSON,
-        /** In Confluent's wire format, with the schema in a registry. */
-        AVRO
     }
 }

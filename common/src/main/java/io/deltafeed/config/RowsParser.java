@@ -1,5 +1,7 @@
 package io.deltafeed.config;
 
+import io.deltafeed.rows.DuplicateKeys;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.schema.ColumnNames;
 import java.util.List;
 
@@ -26,17 +28,17 @@ final class RowsParser {
                 keys,
                 columns,
                 form(rows, hasRegistry),
-                rows.get("duplicateKeys").choice(RowsConfig.DuplicateKeys.STOP),
+                rows.get("duplicateKeys").choice(DuplicateKeys.STOP),
                 rows.get("heal").flag(true));
     }
 
     private static EventForm form(Section rows, boolean hasRegistry) {
-        EventForm usual = EventForm.of(rows.get("format").choice(RowsConfig.Format.JSON));
+        EventForm usual = EventForm.of(rows.get("format").choice(EventForm.Format.JSON));
         EventForm.TimestampForm timestamps = rows.get("timestamps").choice(usual.timestamps());
-        if (usual.format() == RowsConfig.Format.AVRO && !hasRegistry) {
+        if (usual.format() == EventForm.Format.AVRO && !hasRegistry) {
             throw rows.get("format")
                     .error("is avro, which needs a registry. Add 'schemaRegistry' with its 'url' at the top");
-        } else if (usual.format() == RowsConfig.Format.JSON && timestamps != usual.timestamps()) {
+        } else if (usual.format() == EventForm.Format.JSON && timestamps != usual.timestamps()) {
             throw rows.get("timestamps")
                     .error("is for the formats connect-json and avro. In json a timestamp is always text");
         }
@@ -52,6 +54,6 @@ final class RowsParser {
     /** YAML reads the word null as no value, so here a key without a value is a choice. */
     private static EventForm.Nan nan(Setting setting, EventForm usual) {
         EventForm.Nan nan = setting.choice(setting.isWritten() ? EventForm.Nan.NULL : usual.nan());
-        return usual.format() == RowsConfig.Format.CONNECT_JSON ? nan : usual.nan();
+        return usual.format() == EventForm.Format.CONNECT_JSON ? nan : usual.nan();
     }
 }

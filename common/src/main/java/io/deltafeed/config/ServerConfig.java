@@ -31,9 +31,11 @@ public record ServerConfig(
      * What clients may hold.
      *
      * @param waitingRequests absent for as many as suit the heap
+     * @param spillBytes of the spill files of all requests, if the disk has that much room
      * @param clientTimeout a client that sends or takes nothing for this long is dropped
      */
-    public record Limits(int responsesPerRecipient, Optional<Integer> waitingRequests, Duration clientTimeout) {}
+    public record Limits(
+            int responsesPerRecipient, Optional<Integer> waitingRequests, long spillBytes, Duration clientTimeout) {}
 
     /** The endpoint as clients reach it: what a profile file holds, and how local files' URLs begin. */
     public String endpointUrl() {

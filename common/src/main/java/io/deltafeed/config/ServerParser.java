@@ -91,6 +91,7 @@ final class ServerParser {
         return new ServerConfig.Limits(
                 limits.get("responsesPerRecipient").integer(1, 5_000, 100),
                 limits.get("waitingRequests").optional(count -> (int) count.number(0, 1_000_000)),
+                (long) limits.get("spillMegabytes").integer(1, Integer.MAX_VALUE, Integer.MAX_VALUE) << 20,
                 timeoutSeconds == 0 ? Duration.ofDays(1) : Duration.ofSeconds(timeoutSeconds));
     }
 }

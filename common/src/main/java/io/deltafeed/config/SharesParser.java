@@ -3,6 +3,7 @@ package io.deltafeed.config;
 import static java.util.stream.Collectors.partitioningBy;
 
 import io.deltafeed.core.TableName;
+import io.deltafeed.policy.PolicyConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package io.deltafeed.config;
 
+import io.deltafeed.runtime.HeapPlan;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -20,12 +21,6 @@ import org.yaml.snakeyaml.reader.StreamReader;
  * of aliases can stand for billions of values, and the settings are read by following them.
  */
 final class SizeLimits implements Parser {
-    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
-
-    static final int MAX_BYTES = (int) Math.min(HEAP_BYTES / 32, 64 << 20);
-
-    /** Each takes about 200 bytes in SnakeYAML's tree. */
-    private static final long MAX_VALUES = HEAP_BYTES / 1024;
 
     /** SnakeYAML copies a word or a comment again for each kilobyte of it that it reads. */
     private static final int MAX_WORD_CHARACTERS = 1_000_000;
@@ -110,11 +105,13 @@ final class SizeLimits implements Parser {
     private void add(Size size, int line) {
         values += size.values();
         characters += size.characters();
-        if (values > MAX_VALUES || characters > MAX_BYTES) {
+        if (values > HeapPlan.MAX_CONFIG_VALUES || characters > HeapPlan.MAX_CONFIG_BYTES) {
             throw source.error(
                     line,
                     "with its aliases written out, the file has more than "
-                            + (values > MAX_VALUES ? MAX_VALUES + " keys and values" : MAX_BYTES + " characters")
+                            + (values > HeapPlan.MAX_CONFIG_VALUES
+                                    ? HeapPlan.MAX_CONFIG_VALUES + " keys and values"
+                                    : HeapPlan.MAX_CONFIG_BYTES + " characters")
                             + ", which is the limit for this heap. Use fewer, or raise -Xmx");
         }
     }

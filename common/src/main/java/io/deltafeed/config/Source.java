@@ -2,6 +2,7 @@ package io.deltafeed.config;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.runtime.HeapPlan;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Map;
@@ -49,7 +50,8 @@ final class Source {
         } catch (YAMLException e) {
             throw error(
                     1,
-                    "the file is nested more than 50 deep, or has more than " + SizeLimits.MAX_BYTES + " characters");
+                    "the file is nested more than 50 deep, or has more than " + HeapPlan.MAX_CONFIG_BYTES
+                            + " characters");
         }
     }
 
@@ -57,7 +59,7 @@ final class Source {
     @Nullable
     Node compose(String yaml) {
         LoaderOptions options = new LoaderOptions();
-        options.setCodePointLimit(SizeLimits.MAX_BYTES);
+        options.setCodePointLimit(HeapPlan.MAX_CONFIG_BYTES);
         // Nodes are shared, not copied, and thousands of tables may use one anchor.
         options.setMaxAliasesForCollections(Integer.MAX_VALUE);
         return new Composer(new SizeLimits(yaml, options, this), new Resolver(), options).getSingleNode();

@@ -1,8 +1,12 @@
 package io.deltafeed.config;
 
+import io.deltafeed.core.Feed;
 import io.deltafeed.core.TableName;
-import io.deltafeed.storage.Stores;
-import io.deltafeed.storage.TableFiles;
+import io.deltafeed.lines.ShareTerms;
+import io.deltafeed.policy.PolicyConfig;
+import io.deltafeed.rows.DuplicateKeys;
+import io.deltafeed.rows.RowOptions;
+import io.deltafeed.schema.RowIds;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -27,35 +31,13 @@ public record TableConfig(
         Optional<PublishConfig> publish,
         boolean served,
         List<String> keys,
-        PolicyConfig policy) {
+        PolicyConfig policy)
+        implements ShareTerms {
+
     public TableConfig {
         auxiliaryLocations = List.copyOf(auxiliaryLocations);
         accessModes = Set.copyOf(accessModes);
         keys = List.copyOf(keys);
-    }
-
-    /** Served, without keys and without a policy. */
-    public TableConfig(
-            TableName name,
-            Optional<String> id,
-            String location,
-            List<String> auxiliaryLocations,
-            boolean historyShared,
-            long startVersion,
-            Set<AccessMode> accessModes,
-            Optional<PublishConfig> publish) {
-        this(
-                name,
-                id,
-                location,
-                auxiliaryLocations,
-                historyShared,
-                startVersion,
-                accessModes,
-                publish,
-                true,
-                List.of(),
-                PolicyConfig.NONE);
     }
 
     /** A copy that gives out no version with any of these columns. */
@@ -74,7 +56,7 @@ public record TableConfig(
                 policy.withHeldBackBy(columns));
     }
 
-    /** The access modes that the Delta Sharing protocol knows, as it spells them. */
+    @Override
     public List<String> protocolAccessModes() {
         return accessModes.stream()
                 .filter(mode -> mode != AccessMode.ROWS)
@@ -83,9 +65,21 @@ public record TableConfig(
                 .toList();
     }
 
-    /** Cheap, and never fails: a bad location fails each use of the result, and so does a name in a catalog. */
-    public TableFiles files(Stores stores) {
-        return stores.table(name, location, auxiliaryLocations);
+    /**
+     * For its rows outside Kafka: plain JSON under its policy. The keys are the table's, or else those of its topic. The
+     * feed is that of its topic, or the files if a key is the row id.
+     */
+    public RowOptions rowOptions() {
+        Optional<RowsConfig> rows = publish.flatMap(PublishConfig::rows);
+        List<String> keyedBy =
+                !keys.isEmpty() ? keys : rows.map(RowsConfig::keys).orElse(List.of());
+        Feed feed = publish.map(PublishConfig::feed)
+                .orElse(keyedBy.stream().anyMatch(RowIds::isNamed) ? Feed.FILES : Feed.CHANGES);
+        return RowOptions.of(name)
+                .withFeed(feed)
+                .withKeys(keyedBy)
+                .withPolicy(policy)
+                .withDuplicateKeys(rows.map(RowsConfig::duplicateKeys).orElse(DuplicateKeys.STOP));
     }
 
     public enum AccessMode {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.deltafeed.config.PublishParser.Stage;
 import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.core.TableName;
+import io.deltafeed.policy.PolicyConfig;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;

@@ -2,6 +2,7 @@ package io.deltafeed.config;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
+import io.deltafeed.policy.PolicyConfig;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

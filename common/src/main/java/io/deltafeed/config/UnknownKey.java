@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Works out what was meant by a key that its level does not have. */
 final class UnknownKey {
@@ -55,24 +56,8 @@ final class UnknownKey {
         return Math.min(a.length(), b.length()) >= SHORTEST_TELLING_PART && (a.contains(b) || b.contains(a));
     }
 
-    /** Levenshtein's, without regard to case. */
     private static int distance(String typed, String known) {
-        String a = typed.toLowerCase(Locale.ROOT);
-        String b = known.toLowerCase(Locale.ROOT);
-        int[] row = new int[b.length() + 1];
-        for (int i = 0; i <= a.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j <= b.length(); j++) {
-                int above = row[j];
-                row[j] = i == 0
-                        ? j
-                        : Math.min(
-                                Math.min(above, row[j - 1]) + 1,
-                                diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1));
-                diagonal = above;
-            }
-        }
-        return row[b.length()];
+        return LevenshteinDistance.getDefaultInstance()
+                .apply(typed.toLowerCase(Locale.ROOT), known.toLowerCase(Locale.ROOT));
     }
 }

@@ -2,12 +2,10 @@ package io.deltafeed.core;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
-/** The hash functions that every JDK has, without their checked exceptions. Instances are not thread-safe. */
+/** Hashing for code that runs for every file or row. All other code uses Commons Codec. */
 public final class Digests {
     private static final byte[] HEX_DIGITS = "0123456789abcdef".getBytes(ISO_8859_1);
 
@@ -28,24 +26,6 @@ public final class Digests {
         }
     }
 
-    public static MessageDigest md5() {
-        return digest("MD5");
-    }
-
-    public static MessageDigest sha256() {
-        return digest("SHA-256");
-    }
-
-    public static Mac hmacSha256(byte[] key) {
-        try {
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(key, "HmacSHA256"));
-            return mac;
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
     /** A copy in the same state. Several threads may copy one original, as long as none changes it. */
     public static MessageDigest copy(MessageDigest original) {
         try {
@@ -59,14 +39,6 @@ public final class Digests {
         try {
             return (Mac) original.clone();
         } catch (CloneNotSupportedException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private static MessageDigest digest(String algorithm) {
-        try {
-            return MessageDigest.getInstance(algorithm);
-        } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
     }

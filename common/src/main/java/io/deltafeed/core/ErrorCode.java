@@ -20,9 +20,9 @@ public enum ErrorCode {
     TABLE_REPLACED(Fault.TABLE),
 
     STORAGE_DENIED(Fault.OPERATOR),
-    STORAGE_UNAVAILABLE(Fault.PASSING),
+    STORAGE_UNAVAILABLE(Fault.TRANSIENT),
     /** A file was rewritten between listing it and reading it. */
-    FILE_CHANGED(Fault.PASSING),
+    FILE_CHANGED(Fault.TRANSIENT),
 
     /** Going on from the stored position would repeat or lose records. */
     POSITION_UNSAFE(Fault.OPERATOR),
@@ -30,7 +30,7 @@ public enum ErrorCode {
     RECORD_TOO_LARGE(Fault.OPERATOR),
     TOPIC_UNUSABLE(Fault.OPERATOR),
     KAFKA_DENIED(Fault.OPERATOR),
-    KAFKA_UNAVAILABLE(Fault.PASSING),
+    KAFKA_UNAVAILABLE(Fault.TRANSIENT),
 
     /** A fault of deltafeed itself, whose stack trace is in the log. */
     UNEXPECTED(Fault.OPERATOR),
@@ -45,14 +45,16 @@ public enum ErrorCode {
     SCHEMA_REFUSED(Fault.OPERATOR),
     /** The schema registry refuses the login, or its address or certificate is not that of a registry. */
     REGISTRY_DENIED(Fault.OPERATOR),
-    REGISTRY_UNAVAILABLE(Fault.PASSING),
+    REGISTRY_UNAVAILABLE(Fault.TRANSIENT),
     /** The catalog refuses the login or the table, or its address or certificate is not that of a catalog. */
     CATALOG_DENIED(Fault.OPERATOR),
-    CATALOG_UNAVAILABLE(Fault.PASSING),
+    CATALOG_UNAVAILABLE(Fault.TRANSIENT),
     /** The keys with which a recipient's token is verified cannot be had from its issuer. */
-    ISSUER_UNAVAILABLE(Fault.PASSING),
+    ISSUER_UNAVAILABLE(Fault.TRANSIENT),
     /** Different rows have one key, so a mirror would keep only one of them. */
-    DUPLICATE_KEY(Fault.TABLE);
+    DUPLICATE_KEY(Fault.TABLE),
+    /** A recipient's other requests for rows hold its share of the temporary folder. */
+    SPILL_SHARE_USED(Fault.TRANSIENT);
 
     /** Who has to act before the same attempt can succeed. */
     public enum Fault {
@@ -63,7 +65,7 @@ public enum ErrorCode {
         /** Whoever runs deltafeed must change a setting or a permission. */
         OPERATOR,
         /** Nobody: a retry may succeed. */
-        PASSING
+        TRANSIENT
     }
 
     private final Fault fault;
@@ -74,6 +76,11 @@ public enum ErrorCode {
 
     public Fault fault() {
         return fault;
+    }
+
+    /** Whether a version that was asked for is not in the log. */
+    public boolean isVersionGone() {
+        return this == HISTORY_LOST || this == COMMIT_MISSING;
     }
 
     public DeltafeedException error(String message) {

@@ -142,17 +142,6 @@ public final class JsonBytes {
         return this;
     }
 
-    /** The last {@code width} digits of a number that is not negative, padded with zeros. */
-    public JsonBytes digits(int value, int width) {
-        reserve(width);
-        for (int i = size + width - 1; i >= size; i--) {
-            bytes[i] = (byte) ('0' + value % 10);
-            value /= 10;
-        }
-        size += width;
-        return this;
-    }
-
     public JsonBytes base64(byte[] value) {
         return raw('"').raw(Base64.getEncoder().encode(value)).raw('"');
     }

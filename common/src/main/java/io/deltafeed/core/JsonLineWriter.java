@@ -50,7 +50,7 @@ public final class JsonLineWriter implements Flushable {
         put('\n');
     }
 
-    /** Hands on what is buffered, but does not flush the stream. */
+    /** Writes what is buffered, but does not flush the stream. */
     public void drain() throws IOException {
         int count = size;
         size = 0;

@@ -1,11 +1,13 @@
 package io.deltafeed.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.commons.codec.digest.HmacAlgorithms.HMAC_SHA_256;
 
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Base64;
 import javax.crypto.Mac;
+import org.apache.commons.codec.digest.HmacUtils;
 
 /** Signs what deltafeed hands out and later takes back: local file URLs, page tokens and refresh tokens. */
 public final class SigningKey {
@@ -14,7 +16,8 @@ public final class SigningKey {
     private final ThreadLocal<Mac> mac;
 
     public SigningKey(Secret key) {
-        this.mac = ThreadLocal.withInitial(() -> Digests.hmacSha256(key.value().getBytes(UTF_8)));
+        this.mac = ThreadLocal.withInitial(
+                () -> HmacUtils.getInitializedMac(HMAC_SHA_256, key.value().getBytes(UTF_8)));
     }
 
     /** 256 random bits as URL-safe text: fit for a signing key or a bearer token. */

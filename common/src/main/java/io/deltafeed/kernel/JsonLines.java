@@ -9,6 +9,7 @@ import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.deltafeed.core.Sequence;
+import io.deltafeed.runtime.HeapPlan;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,7 +35,7 @@ final class JsonLines implements Sequence<@Nullable Object[]> {
     /** Text that is skipped is never held, so its length has no limit. */
     private static final JsonMapper PARSERS = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxStringLength(LogLimits.MAX_ACTION_CHARS)
+                            .maxStringLength(HeapPlan.MAX_ACTION_CHARS)
                             .build())
                     .build())
             .build();
@@ -111,7 +112,7 @@ final class JsonLines implements Sequence<@Nullable Object[]> {
 
     private String kept(String text) {
         charsInLine += text.length() + CHARS_PER_TEXT;
-        if (charsInLine > LogLimits.MAX_ACTION_CHARS) {
+        if (charsInLine > HeapPlan.MAX_ACTION_CHARS) {
             throw LogLimits.actionTooLarge();
         }
         return text;

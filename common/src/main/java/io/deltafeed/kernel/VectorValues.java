@@ -11,6 +11,7 @@ import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
+import io.deltafeed.runtime.HeapPlan;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +47,7 @@ final class VectorValues {
     }
 
     private static String text(String text) {
-        if (text.length() > LogLimits.MAX_ACTION_CHARS) {
+        if (text.length() > HeapPlan.MAX_ACTION_CHARS) {
             throw LogLimits.actionTooLarge();
         }
         return text;

@@ -21,30 +21,15 @@ public sealed interface Line {
         @Nullable
         Long timestampMillis();
 
-        /** That of its version. Without it, a parquet-format line has its partition values as the log does. */
-        @Nullable
+        /** The metadata in force at its version. */
         Metadata metadata();
     }
 
     /** A file that a commit added or removed, or one of its change files. */
-    record ChangeLine(
-            FileAction file,
-            Long version,
-            Long timestampMillis,
-            @Nullable Metadata metadata) implements FileLine {
-        public ChangeLine(FileAction file, Long version, Long timestampMillis) {
-            this(file, version, timestampMillis, null);
-        }
-    }
+    record ChangeLine(FileAction file, Long version, Long timestampMillis, Metadata metadata) implements FileLine {}
 
     /** A live file of a snapshot. */
     record SnapshotLine(
-            AddFile file,
-            @Nullable Long version,
-            @Nullable Long timestampMillis,
-            @Nullable Metadata metadata) implements FileLine {
-        public SnapshotLine(AddFile file, @Nullable Long version, @Nullable Long timestampMillis) {
-            this(file, version, timestampMillis, null);
-        }
-    }
+            AddFile file, @Nullable Long version, @Nullable Long timestampMillis, Metadata metadata)
+            implements FileLine {}
 }

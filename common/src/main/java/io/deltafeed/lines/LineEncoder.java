@@ -3,8 +3,6 @@ package io.deltafeed.lines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.actions.DeletionVector;
-import io.deltafeed.config.TableConfig;
-import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.core.Digests;
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.LineFormat;
@@ -22,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one table's lines into bytes. Make one for each response or batch: its URLs' lifetime starts with it. Not thread-safe. */
 public final class LineEncoder {
-    private final TableConfig table;
+    private final ShareTerms table;
     private final TableFiles files;
     private final FormatWriter format;
     private final FileIdScheme ids;
@@ -31,7 +29,7 @@ public final class LineEncoder {
     private final JsonBytes single = new JsonBytes();
 
     private LineEncoder(
-            TableConfig table,
+            ShareTerms table,
             TableFiles files,
             LineFormat format,
             FileIdScheme ids,
@@ -45,13 +43,13 @@ public final class LineEncoder {
         this.expiresAtMillis = expiresAtMillis;
     }
 
-    public static LineEncoder signing(TableConfig table, TableFiles files, LineFormat format, FileIdScheme ids) {
+    public static LineEncoder signing(ShareTerms table, TableFiles files, LineFormat format, FileIdScheme ids) {
         UrlSigner signer = files.signer();
         return new LineEncoder(table, files, format, ids, signer::sign, signer.expiresAtMillis());
     }
 
     /** With plain storage URIs, which grant nothing and never expire. */
-    public static LineEncoder locating(TableConfig table, TableFiles files, LineFormat format) {
+    public static LineEncoder locating(ShareTerms table, TableFiles files, LineFormat format) {
         return new LineEncoder(table, files, format, FileIdScheme.of(format), files::uri, null);
     }
 
@@ -93,7 +91,7 @@ public final class LineEncoder {
 
     /** Only a client that may read the table's folder is told where it is. */
     private Fields directoryAccess(Fields metaData) {
-        if (!table.accessModes().contains(AccessMode.DIR)) {
+        if (!table.protocolAccessModes().contains("dir")) {
             return metaData;
         }
         List<String> roots = files.roots().stream().map(files::uri).toList();

@@ -33,7 +33,7 @@ final class ParquetFormat implements FormatWriter {
                 .open("format")
                 .text("provider", metadata.formatProvider())
                 .close()
-                .text("schemaString", PlainSchema.of(metadata))
+                .text("schemaString", PlainSchema.of(metadata.schemaString()))
                 .texts("partitionColumns", metadata.partitionColumns())
                 .textMap("configuration", offersFeed ? Map.of("enableChangeDataFeed", "true") : Map.of());
     }
@@ -41,13 +41,13 @@ final class ParquetFormat implements FormatWriter {
     @Override
     public void file(SignedLine signed, Fields line) {
         FileAction file = signed.line().file();
-        Metadata metadata = signed.line().metadata();
+
         line.open(wrapper(signed.line()))
                 .text("url", signed.data().url())
                 .text("id", signed.data().id())
                 .textMap(
                         "partitionValues",
-                        metadata == null ? file.partitionValues() : partitions.of(file.partitionValues(), metadata))
+                        partitions.of(file.partitionValues(), signed.line().metadata()))
                 .number("size", file.size())
                 .stats(file instanceof AddFile add ? add.stats() : null)
                 .number("version", signed.line().version())

@@ -2,7 +2,6 @@ package io.deltafeed.lines;
 
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.schema.Field;
-import io.deltafeed.schema.Schemas;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +38,7 @@ final class PlainPartitions {
         if (columns == null || !metadata.equals(columns.metadata())) {
             columns = new Columns(
                     metadata,
-                    Schemas.of(metadata).fields().stream()
+                    metadata.schema().fields().stream()
                             .filter(field -> field.source() == Field.Source.PARTITION_VALUES)
                             .toList());
             known = columns;

@@ -1,6 +1,5 @@
 package io.deltafeed.log;
 
-import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
@@ -14,80 +13,77 @@ import org.jspecify.annotations.Nullable;
  * @param commit the digest of that version's commit, or null if there was none to read
  */
 public record Anchor(long version, String tableId, @Nullable String commit) {
-    public static Anchor of(Commit commit, TableState stateAtCommit) {
-        return new Anchor(commit.version(), stateAtCommit.metadata().id(), commit.digest());
+
+    /** At a version that exists. */
+    public static Anchor at(DeltaTable table, long version) {
+        return table.version(version).anchor();
     }
 
-    /**
-     * The commits from {@code firstVersion}, which is this version or the next, to the latest; or {@code TABLE_REPLACED}.
-     * One listing gives both the proof and the commits, so the table cannot be swapped between the two.
-     */
-    public Sequence<Commit> commitsFrom(DeltaTable table, long firstVersion, long latestVersion) {
-        if (latestVersion < version) {
-            throw replaced("its log ends at version " + latestVersion + ", before version " + version
-                    + ", which was published or read");
-        }
-        if (commit != null) {
-            Sequence<Commit> commits = table.commits(version, latestVersion);
-            try {
-                Commit own = commits.next();
-                if (own == null || !own.digest().equals(commit)) {
-                    throw replaced("version " + version + " is not the commit that was published or read");
-                }
-                return firstVersion == version ? commits.after(List.of(own)) : commits;
-            } catch (DeltafeedException e) {
-                commits.close();
-                if (!isGone(e)) {
-                    throw e;
-                }
-            }
-        }
-        String id = nearestId(table, latestVersion);
-        if (!id.equals(tableId)) {
-            throw replaced("its id is " + id + ", and that of the table that was published or read is " + tableId);
-        }
-        return table.commits(firstVersion, latestVersion);
-    }
-
-    /** Just before a version, whose predecessor the log need not hold any more. */
-    public static Anchor before(long version, TableState stateAtVersion) {
-        return new Anchor(version - 1, stateAtVersion.metadata().id(), null);
+    /** Just before a version that exists, whose predecessor the log need not hold any more. */
+    public static Anchor before(DeltaTable table, long version) {
+        return new Anchor(version - 1, table.stateAt(version).metadata().id(), null);
     }
 
     /** Fails with {@code TABLE_REPLACED} unless the table is still the one that this anchor is in. */
-    public void requireIn(DeltaTable table, long latestVersion) {
-        commitsFrom(table, version + 1, latestVersion).close();
+    public void requireIn(DeltaTable table) {
+        commitsFrom(table, version + 1, version).close();
     }
 
     /** Whether another table has taken the place of the one that this anchor is in. */
     public boolean isReplacedIn(DeltaTable table) {
         try {
-            requireIn(table, table.latestVersion());
+            requireIn(table);
             return false;
         } catch (DeltafeedException e) {
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
             return e.code() == ErrorCode.TABLE_REPLACED;
         }
     }
 
-    /** As near as retention allows, because some writers change the id in an ordinary commit. */
-    private String nearestId(DeltaTable table, long latestVersion) {
-        for (long at = commit == null ? version + 1 : version; at <= version + 1 && at < latestVersion; at++) {
+    /**
+     * The commits of a range that starts at this version or the next; or {@code TABLE_REPLACED}, even if the range is
+     * empty. One listing gives both the proof and the commits, so the table cannot be swapped between the two.
+     */
+    Sequence<Commit> commitsFrom(DeltaTable table, long firstVersion, long lastVersion) {
+        if (commit != null) {
+            Sequence<Commit> commits = table.commits(version, Math.max(version, lastVersion));
             try {
-                return table.stateAt(at).metadata().id();
+                Commit own = commits.next();
+                if (own == null || !own.digest().equals(commit)) {
+                    throw replaced("version " + version + " is not the commit that was published or read");
+                }
+                return firstVersion == version && version <= lastVersion ? commits.after(List.of(own)) : commits;
             } catch (DeltafeedException e) {
-                if (!isGone(e)) {
+                commits.close();
+                if (!e.code().isVersionGone()) {
                     throw e;
                 }
             }
         }
-        return table.stateAt(latestVersion).metadata().id();
+        String id = nearestId(table);
+        if (!id.equals(tableId)) {
+            throw replaced("its id is " + id + ", and that of the table that was published or read is " + tableId);
+        }
+        return table.commits(firstVersion, lastVersion);
     }
 
-    private static boolean isGone(DeltafeedException e) {
-        return e.code() == ErrorCode.HISTORY_LOST || e.code() == ErrorCode.COMMIT_MISSING;
+    /** As near as retention allows, because some writers change the id in an ordinary commit. */
+    private String nearestId(DeltaTable table) {
+        for (long at = commit == null ? version + 1 : version; at <= version + 1; at++) {
+            try {
+                return table.stateAt(at).metadata().id();
+            } catch (DeltafeedException e) {
+                if (!e.code().isVersionGone()) {
+                    throw e;
+                }
+            }
+        }
+        long latest = table.latestVersion();
+        if (latest < version) {
+            throw replaced("its log ends at version " + latest + ", before version " + version
+                    + ", which was published or read");
+        }
+        return table.stateAt(latest).metadata().id();
     }
 
     private static DeltafeedException replaced(String evidence) {

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +56,7 @@ record CommitSummary(
 
     /** @param cores a permit is held while a small commit is parsed, and none while it is downloaded */
     static CommitSummary read(CommitFile commit, TableFiles files, Semaphore cores) {
-        MessageDigest digest = Digests.sha256();
+        MessageDigest digest = DigestUtils.getSha256Digest();
         Builder summary = new Builder(commit.version(), files, commit.file().size());
         LogReader reader = new LogReader(files);
         Supplier<InputStream> open = () -> CatalogManaged.open(files, commit);

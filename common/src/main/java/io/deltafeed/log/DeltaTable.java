@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
@@ -24,10 +25,16 @@ import org.jspecify.annotations.Nullable;
 public final class DeltaTable {
     private final CommitReader reader;
     private final MemoryBudget budget;
+    private final LogFollower follower;
     private final LogFolder folder;
     private final LogHistory history;
 
-    DeltaTable(CommitReader reader, MemoryBudget budget, @Nullable Supplier<RatifiedCommits> catalog) {
+    DeltaTable(
+            CommitReader reader,
+            MemoryBudget budget,
+            LogFollower follower,
+            @Nullable Supplier<RatifiedCommits> catalog) {
+        this.follower = follower;
         this.budget = budget;
         this.reader = reader;
         this.folder = new LogFolder(reader.files(), catalog);
@@ -53,6 +60,16 @@ public final class DeltaTable {
         return history.head();
     }
 
+    /**
+     * Completes once the log has another head than the one seen, or fails as a look at the log did. Cancel it to stop
+     * waiting.
+     *
+     * @param seen null for the head as it is now
+     */
+    public CompletableFuture<LogHead> nextHead(@Nullable LogHead seen, Pace pace) {
+        return follower.next(this, seen, pace);
+    }
+
     public long latestVersion() {
         return head().version();
     }
@@ -61,7 +78,7 @@ public final class DeltaTable {
      * Whether the next version is absent. That takes no listing, so it is cheaper than {@link #head}, but it says the same
      * of a log that has a gap there, or has been cleaned, replaced or deleted.
      */
-    public boolean seemsToEndAt(long version) {
+    boolean seemsToEndAt(long version) {
         return folder.seemsToEndAt(version);
     }
 
@@ -89,7 +106,7 @@ public final class DeltaTable {
     }
 
     /** Calls back when a commit may have arrived. Empty where storage cannot tell, so that the log must be polled. */
-    public Optional<TableFiles.Watch> watch(Runnable onChange) {
+    Optional<TableFiles.Watch> watch(Runnable onChange) {
         // A catalog ratifies a commit without a change to any file.
         return reader.isCatalogManaged() ? Optional.empty() : files().watch(folder.location(), onChange);
     }
@@ -99,7 +116,7 @@ public final class DeltaTable {
     }
 
     /** The same for a commit that has been read. It needs no listing if its state is known. */
-    public TableState stateAt(Commit commit) {
+    TableState stateAt(Commit commit) {
         TableState known = StateReplay.recall(reader, commit.listed().file());
         return known != null ? known : stateAt(commit.version());
     }
@@ -112,6 +129,11 @@ public final class DeltaTable {
     /** Tells the table that a commit is not likely to be wanted again, which makes room in the cache for others. */
     public void forget(Commit commit) {
         reader.forget(commit.listed().file());
+    }
+
+    public TableVersion version(long version) {
+        Commit commit = commit(version);
+        return new TableVersion(commit, stateAt(commit));
     }
 
     public Commit commit(long version) {
@@ -137,9 +159,7 @@ public final class DeltaTable {
         try {
             return version == 0 || snapshot(version - 1).files().first() == null;
         } catch (DeltafeedException e) {
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
             return false;
         }
     }
@@ -152,7 +172,7 @@ public final class DeltaTable {
         try {
             snapshot = new Snapshot(this, history.segmentFrom(pin.checkpoint(), pin.version()));
         } catch (DeltafeedException e) {
-            boolean absent = e.code() == ErrorCode.HISTORY_LOST || e.code() == ErrorCode.COMMIT_MISSING;
+            boolean absent = e.code().isVersionGone();
             throw absent ? ErrorCode.HISTORY_LOST.error(gone, e) : e;
         }
         if (!snapshot.pin().equals(pin)) {

@@ -35,9 +35,7 @@ final class FeedStretch {
                         turnedOn = offBefore ? turnedOn : OptionalLong.of(commit.version());
                     }
                 } catch (DeltafeedException e) {
-                    if (e.isPassing()) {
-                        throw e;
-                    }
+                    e.throwIfTransient();
                     unreadable = e;
                 }
             }

@@ -2,13 +2,13 @@ package io.deltafeed.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.core.Digests;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** A set of texts that keeps 128 bits of hash for each, so that a million paths take 32 MB rather than 200. */
 final class FileKeySet {
-    private final MessageDigest hash = Digests.md5();
+    private final MessageDigest hash = DigestUtils.getMd5Digest();
     /** Open addressing over pairs. The first of a pair is odd, so 0 marks a free slot. */
     private long[] slots = new long[128];
 

@@ -2,6 +2,7 @@ package io.deltafeed.log;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.deltafeed.core.Threads;
 import io.deltafeed.storage.Location;
 import java.util.List;
 import java.util.Map;
@@ -24,21 +25,21 @@ final class LogCache {
 
     private record Weighed(Object value, long bytes) {}
 
-    private final Cache<Key<?>, Weighed> commits;
+    private final Cache<Key<?>, Weighed> commits = newCache();
     /** States and the like are small and cost many reads each, so a scan of commits must not push them out. */
-    private final Cache<Key<?>, Weighed> findings;
+    private final Cache<Key<?>, Weighed> findings = newCache();
     /** Not left to Caffeine, whose loads block unrelated keys, and so would let one slow store hold up the others. */
     private final Map<Key<?>, FutureTask<?>> loading = new ConcurrentHashMap<>();
 
-    LogCache(long maxBytes) {
+    void resize(long maxBytes) {
         long findingsBytes = maxBytes / 25;
-        this.commits = cache(maxBytes - findingsBytes);
-        this.findings = cache(findingsBytes);
+        commits.policy().eviction().orElseThrow().setMaximum(maxBytes - findingsBytes);
+        findings.policy().eviction().orElseThrow().setMaximum(findingsBytes);
     }
 
-    private static Cache<Key<?>, Weighed> cache(long maxBytes) {
+    private static Cache<Key<?>, Weighed> newCache() {
         return Caffeine.newBuilder()
-                .maximumWeight(maxBytes)
+                .maximumWeight(0)
                 .<Key<?>, Weighed>weigher(
                         (key, entry) -> (int) Math.min(entry.bytes() + ENTRY_OVERHEAD_BYTES, Integer.MAX_VALUE))
                 .executor(Runnable::run)
@@ -75,7 +76,7 @@ final class LogCache {
                         loading.remove(key);
                     }
                 }));
-        return key.kind().cast(ReadAhead.result(task));
+        return key.kind().cast(Threads.runOrJoin(task));
     }
 
     private Cache<Key<?>, Weighed> cacheOf(Key<?> key) {

@@ -187,7 +187,9 @@ final class LogHistory {
                     damage = damage == null && checkpoint.hasAllParts() ? fault : damage;
                 }
                 if (entry.commit() == null) {
-                    throw damage == null ? missing(version, at) : irreplaceable(damage);
+                    throw damage == null
+                            ? missing(version, at)
+                            : damage.withRemedy("The commits that it stands for are gone.");
                 }
                 commits.add(new CommitFile(at, entry.commit()));
                 if (enough.test(entry.commit())) {
@@ -229,10 +231,6 @@ final class LogHistory {
 
     private boolean hasWholeCheckpoint(Entry entry) {
         return entry.checkpoints().stream().anyMatch(checkpoints::isWhole);
-    }
-
-    private static DeltafeedException irreplaceable(DeltafeedException damage) {
-        return damage.code().error(damage.getMessage() + " The commits that it stands for are gone.", damage);
     }
 
     private static DeltafeedException noTable() {

@@ -1,5 +1,6 @@
 package io.deltafeed.log;
 
+import io.deltafeed.core.Threads;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -21,11 +22,11 @@ final class SharedCall<T> {
         FutureTask<T> own = new FutureTask<>(call::get);
         FutureTask<T> joined = next.compareAndExchange(null, own);
         if (joined != null) {
-            return ReadAhead.outcome(joined);
+            return Threads.join(joined);
         }
         synchronized (this) {
             next.set(null);
-            return ReadAhead.result(own);
+            return Threads.runOrJoin(own);
         }
     }
 }

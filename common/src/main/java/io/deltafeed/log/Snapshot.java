@@ -5,13 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.Digests;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.LogSegment.CommitFile;
 import io.deltafeed.storage.StoredFile;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** A table's live files at one version. */
 public final class Snapshot {
@@ -19,9 +19,7 @@ public final class Snapshot {
     private final LogSegment segment;
     private final SnapshotPin pin;
 
-    public record Totals(long files, long bytes) {}
-
-    private record Survey(Totals totals, long longestLineChars) {}
+    private record Survey(long files, long longestLineChars) {}
 
     Snapshot(DeltaTable table, LogSegment segment) {
         this.table = table;
@@ -55,9 +53,9 @@ public final class Snapshot {
         return LiveFiles.of(segment, table.reader());
     }
 
-    /** Fails now if a live file may not be shared or a log file is corrupt. It takes one pass, which is cached. */
-    public Totals verify() {
-        return survey().totals();
+    /** Fails now if a live file may not be shared or a log file is corrupt. It counts the files, in one pass that is cached. */
+    public long verify() {
+        return survey().files();
     }
 
     /** About how long the longest line of its files is. It comes from the same pass as {@link #verify}. */
@@ -73,16 +71,16 @@ public final class Snapshot {
     private Survey count() {
         long longestLineChars = 0;
         long count = 0;
-        long bytes = 0;
+
         try (Sequence<AddFile> files = files()) {
             for (AddFile file = files.next(); file != null; file = files.next()) {
                 requireInside(file);
                 count++;
-                bytes += file.size();
+
                 longestLineChars = Math.max(longestLineChars, file.textChars());
             }
         }
-        return new Survey(new Totals(count, bytes), longestLineChars);
+        return new Survey(count, longestLineChars);
     }
 
     private void requireInside(AddFile file) {
@@ -104,7 +102,7 @@ public final class Snapshot {
      * sizes count, because a commit gets another name and time when it is published.
      */
     private static String fingerprint(LogSegment segment, boolean isCatalogManaged) {
-        MessageDigest digest = Digests.sha256();
+        MessageDigest digest = DigestUtils.getSha256Digest();
         logFiles(segment)
                 .map(file -> isCatalogManaged
                         ? file.size() + "\n"

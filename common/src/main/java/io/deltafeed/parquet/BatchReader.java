@@ -74,9 +74,16 @@ public final class BatchReader {
                 return null;
             }
         }
-        if (isFinished()) {
-            return null;
-        } else if (nextRow >= groupEnd) {
+        try {
+            return isFinished() ? null : decode(wanted, maxRows, maxBytes, batchMemory);
+        } catch (RuntimeException e) {
+            throw MalformedFileException.ofDecoder(e);
+        }
+    }
+
+    private @Nullable LeafBatch decode(LongPredicate wanted, int maxRows, int maxBytes, Memory batchMemory)
+            throws IOException {
+        if (nextRow >= groupEnd) {
             openRowGroup();
         }
         int rows = prepare((int) Math.min(groupEnd - nextRow, Math.min(maxRows, 1 + maxBytes / storedBytesPerRow)));

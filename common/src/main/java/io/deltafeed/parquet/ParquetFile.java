@@ -64,7 +64,11 @@ public final class ParquetFile {
         this.location = location;
         this.tailRange = new ByteRange(size - tailBytes(size), tailBytes(size));
         this.tail = fetch(tailRange, memory);
-        this.footer = readFooter(memory);
+        try {
+            this.footer = readFooter(memory);
+        } catch (RuntimeException e) {
+            throw MalformedFileException.ofDecoder(e);
+        }
     }
 
     public TableFiles files() {

@@ -1,6 +1,5 @@
 package io.deltafeed.policy;
 
-import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Field;

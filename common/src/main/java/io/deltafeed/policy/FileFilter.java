@@ -3,14 +3,12 @@ package io.deltafeed.policy;
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.RemoveFile;
-import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.schema.ColumnType.Struct;
-import io.deltafeed.schema.Schemas;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +44,7 @@ public final class FileFilter {
         }
         Bound bound = last;
         if (bound == null || !bound.metadata().equals(metadata)) {
-            Struct schema = Schemas.of(metadata);
+            Struct schema = metadata.schema();
             policy.requireNotHeldBack(version, schema);
             RowFilter filter = policy.filter(version, schema, policy.latestSchemaOf(table));
             filter.dataColumn().ifPresent(column -> {

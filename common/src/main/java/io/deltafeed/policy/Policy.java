@@ -1,7 +1,6 @@
 package io.deltafeed.policy;
 
 import io.deltafeed.actions.Metadata;
-import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
@@ -51,7 +50,7 @@ public final class Policy {
         long version = table.latestVersion();
         Metadata latest = table.stateAt(version).metadata();
         RenameHistory.requireCovered(config, table, version, latest);
-        return List.of(Schemas.of(latest));
+        return List.of(latest.schema());
     }
 
     public ColumnRules columns(long version, Struct schema, List<Struct> later) {
@@ -98,7 +97,7 @@ public final class Policy {
             return metadata;
         }
         Struct allowed =
-                columns(version, Schemas.of(metadata), latestSchemaOf(table)).allowed();
+                columns(version, metadata.schema(), latestSchemaOf(table)).allowed();
         return new Metadata(
                 metadata.id(),
                 metadata.name(),

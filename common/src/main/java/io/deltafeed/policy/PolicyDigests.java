@@ -1,12 +1,13 @@
 package io.deltafeed.policy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.commons.codec.digest.HmacAlgorithms.HMAC_SHA_256;
 
-import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.core.Digests;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.HmacUtils;
 
 /**
  * Tells whether the parts of a policy have changed, without storing a secret or a value. Each is empty where the policy
@@ -48,7 +49,7 @@ public record PolicyDigests(String keys, String columns, String where) {
     private static String digest(String secret, List<String> parts) {
         return parts.isEmpty()
                 ? ""
-                : Digests.hex(Digests.hmacSha256(("policy " + secret).getBytes(UTF_8))
+                : Digests.hex(HmacUtils.getInitializedMac(HMAC_SHA_256, ("policy " + secret).getBytes(UTF_8))
                                 .doFinal(String.join("\n", parts).getBytes(UTF_8)))
                         .substring(0, HEX_DIGITS);
     }

@@ -3,13 +3,10 @@ package io.deltafeed.policy;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.deltafeed.actions.Metadata;
-import io.deltafeed.config.PolicyConfig;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Field;
-import io.deltafeed.schema.Schemas;
 import java.util.List;
 
 /**
@@ -39,11 +36,11 @@ final class RenameHistory {
         if (policy.excludeIfPresent().isEmpty() || cleared.equals(CLEARED.getIfPresent(table))) {
             return;
         }
-        RenameHistory history = new RenameHistory(policy, table, Schemas.of(latest));
+        RenameHistory history = new RenameHistory(policy, table, latest.schema());
         long firstVersion = Math.min(table.earliestVersion(), latestVersion);
         Metadata first = table.stateAt(firstVersion).metadata();
         // A column that is older than column mapping has its first name as its physical name.
-        history.compare(underPhysicalNames(Schemas.of(first)), Schemas.of(first), "An earlier version");
+        history.compare(underPhysicalNames(first.schema()), first.schema(), "An earlier version");
         history.search(firstVersion, first, latestVersion, latest);
         CLEARED.put(table, cleared);
     }
@@ -53,7 +50,7 @@ final class RenameHistory {
         if (from.equals(to) || !(canRename(from) || canRename(to))) {
             return;
         } else if (toVersion - fromVersion <= 1) {
-            compare(Schemas.of(from), Schemas.of(to), "Version " + toVersion);
+            compare(from.schema(), to.schema(), "Version " + toVersion);
             return;
         }
         long middleVersion = (fromVersion + toVersion) >>> 1;
@@ -61,10 +58,10 @@ final class RenameHistory {
         try {
             middle = table.stateAt(middleVersion).metadata();
         } catch (DeltafeedException e) {
-            if (e.code() != ErrorCode.HISTORY_LOST && e.code() != ErrorCode.COMMIT_MISSING) {
+            if (!e.code().isVersionGone()) {
                 throw e;
             }
-            compare(Schemas.of(from), Schemas.of(to), "A version up to " + toVersion);
+            compare(from.schema(), to.schema(), "A version up to " + toVersion);
             return;
         }
         search(fromVersion, from, middleVersion, middle);

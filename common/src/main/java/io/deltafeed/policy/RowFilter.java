@@ -78,7 +78,7 @@ public final class RowFilter {
         if (column.source() != Field.Source.PARTITION_VALUES) {
             return column.source() == Field.Source.NOWHERE ? new Vector.Nulls(1) : null;
         }
-        String text = Constants.partitionValue(column, file);
+        String text = file.partitionValue(column);
         return text == null
                 ? new Vector.Nulls(1)
                 : Constants.of(column.type(), text).apply(1);

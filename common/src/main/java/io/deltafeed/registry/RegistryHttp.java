@@ -1,11 +1,10 @@
 package io.deltafeed.registry;
 
-import io.deltafeed.config.RegistryConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.remote.Answer;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.Remote;
+import io.deltafeed.remote.RemoteReply;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.Set;
@@ -32,14 +31,14 @@ final class RegistryHttp {
     }
 
     /** A GET, or a POST if there is a body. */
-    Answer send(String path, @Nullable JsonNode body) {
+    RemoteReply send(String path, @Nullable JsonNode body) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(config.url() + path))
                 .header("Accept", MEDIA_TYPE + ", application/json");
         config.headers().forEach((name, value) -> request.setHeader(name, value.value()));
         if (body != null) {
             request.setHeader("Content-Type", MEDIA_TYPE).POST(HttpRequest.BodyPublishers.ofString(body.toString()));
         }
-        Answer answer = remote.send(request);
+        RemoteReply answer = remote.send(request);
         int status = answer.status();
         boolean isList = status == 200 && answer.body().isArray();
         if (status == 401 || status == 403) {

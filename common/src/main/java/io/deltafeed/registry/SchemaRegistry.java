@@ -2,11 +2,10 @@ package io.deltafeed.registry;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.deltafeed.config.RegistryConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
-import io.deltafeed.remote.Answer;
+import io.deltafeed.remote.RemoteReply;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -74,7 +73,7 @@ public final class SchemaRegistry {
         Registered wanted = new Registered(subject, schema);
         Optional<Integer> id = lookUp(wanted);
         if (id.isEmpty() && requireRegistrable(wanted)) {
-            Answer answer = http.send("/compatibility/subjects/" + subject + "/versions/latest", bodyOf(wanted));
+            RemoteReply answer = http.send("/compatibility/subjects/" + subject + "/versions/latest", bodyOf(wanted));
             if (!answer.body().path("is_compatible").asBoolean(false)) {
                 throw refused(wanted, "it is not compatible with the subject's latest schema");
             }
@@ -83,7 +82,7 @@ public final class SchemaRegistry {
     }
 
     private Optional<Integer> lookUp(Registered wanted) {
-        Answer answer = http.send("/subjects/" + wanted.subject(), bodyOf(wanted));
+        RemoteReply answer = http.send("/subjects/" + wanted.subject(), bodyOf(wanted));
         return answer.status() == 404 ? Optional.empty() : Optional.of(idIn(answer, wanted));
     }
 
@@ -113,7 +112,7 @@ public final class SchemaRegistry {
     /** The subject's Avro schemas, newest first. */
     private List<Schema> schemasOf(String subject) {
         String versions = "/subjects/" + subject + "/versions";
-        Answer listed = http.send(versions, null);
+        RemoteReply listed = http.send(versions, null);
         if (listed.status() == 404) {
             return List.of();
         } else if (!listed.body().isArray() || !listed.body().valueStream().allMatch(JsonNode::isInt)) {
@@ -128,7 +127,7 @@ public final class SchemaRegistry {
                 .toList();
     }
 
-    private int idIn(Answer answer, Registered wanted) {
+    private int idIn(RemoteReply answer, Registered wanted) {
         if (answer.status() == 409 || answer.status() == 422) {
             String reason = answer.body().path("message").asString("").replaceAll("\\s+", " ");
             throw refused(wanted, reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARACTERS)));
@@ -144,7 +143,7 @@ public final class SchemaRegistry {
                         + NEW_TOPIC + " To go on in this one, set the subject's compatibility to NONE.");
     }
 
-    private static Optional<String> avroIn(Answer answer) {
+    private static Optional<String> avroIn(RemoteReply answer) {
         return answer.status() == 200
                         && answer.body().path("schemaType").asString("AVRO").equals("AVRO")
                 ? answer.body().path("schema").stringValueOpt()

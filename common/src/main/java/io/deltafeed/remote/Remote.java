@@ -40,7 +40,7 @@ public final class Remote {
     }
 
     /** It repeats a request that is answered with a short {@code Retry-After}. */
-    public Answer send(HttpRequest.Builder builder) {
+    public RemoteReply send(HttpRequest.Builder builder) {
         HttpRequest request = builder.copy().setHeader("User-Agent", USER_AGENT).build();
         try {
             for (int attempt = 1; ; attempt++) {
@@ -48,7 +48,7 @@ public final class Remote {
                 HttpResponse<byte[]> response = sendUnlessAway(request);
                 int status = response.statusCode();
                 if (!isTransient(status)) {
-                    return Answer.of(response);
+                    return RemoteReply.of(response);
                 } else if (!pause.take(response.headers()) || attempt == ATTEMPTS) {
                     throw peer.away("it answers with HTTP " + status);
                 }

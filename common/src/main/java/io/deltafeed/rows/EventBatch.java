@@ -1,24 +1,28 @@
 package io.deltafeed.rows;
 
+import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.core.JsonLineWriter;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.rows.encode.Frame;
 import io.deltafeed.rows.encode.Stamp;
 import io.deltafeed.rows.encode.Stamp.InSnapshot;
 import io.deltafeed.rows.plan.ChangeType;
-import io.deltafeed.rows.plan.VersionPlan;
+import io.deltafeed.rows.stages.PlannedVersion;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Consecutive events of one version, or none if the batch only ends a version. Each event is put into its envelope when
  * it is asked for. Close the batch once it is delivered: the stream stops while too many are open. One thread at a time.
  */
 public final class EventBatch implements AutoCloseable {
-    private final PlannedVersion version;
+    private final @Nullable PlannedVersion version;
     private final Changes changes;
     private final Map<ChangeType, Frame> frames = new EnumMap<>(ChangeType.class);
     private final StreamPosition end;
@@ -26,25 +30,28 @@ public final class EventBatch implements AutoCloseable {
     private Stamp stamp;
     private boolean closed;
 
-    EventBatch(PlannedVersion version, Changes changes, long readMillis, boolean endsSnapshot, Runnable onClose) {
-        VersionPlan plan = version.plan();
+    /** @param version null if there are no changes */
+    public EventBatch(
+            @Nullable PlannedVersion version, Changes changes, Stamp stamp, StreamPosition end, Runnable onClose) {
         this.version = version;
         this.changes = changes;
-        this.stamp = new Stamp(
-                plan.version(),
-                plan.commitMillis(),
-                readMillis,
-                endsSnapshot ? InSnapshot.LAST : plan.isSnapshot() ? InSnapshot.YES : InSnapshot.NO);
-        this.end = size() == 0 ? StreamPosition.after(plan.anchor()) : positionAfter(size() - 1);
+        this.stamp = stamp;
+        this.end = end;
         this.onClose = onClose;
     }
 
+    /** A batch without events or a commit, which only tells a position. */
+    public static EventBatch endingAt(StreamPosition end) {
+        return new EventBatch(
+                null, Changes.NONE, new Stamp(end.anchor().version(), 0, 0, InSnapshot.NO), end, () -> {});
+    }
+
     public long version() {
-        return version.plan().version();
+        return stamp.version();
     }
 
     public long commitMillis() {
-        return version.plan().commitMillis();
+        return stamp.commitMillis();
     }
 
     public int size() {
@@ -61,7 +68,7 @@ public final class EventBatch implements AutoCloseable {
      * does. A snapshot of that version mends it.
      */
     public boolean outdatesCopies() {
-        return size() == 0 && version.plan().outdatesCopies();
+        return size() == 0 && version != null && version.plan().outdatesCopies();
     }
 
     /** For a sink that ends the snapshot with events of its own: this event then does not say that it is the last. */
@@ -70,9 +77,15 @@ public final class EventBatch implements AutoCloseable {
         frames.clear();
     }
 
+    /** Closing the sequence closes the batch. */
+    public Sequence<RowEvent> events() {
+        int[] next = {0};
+        return Sequence.<RowEvent>from(() -> next[0] < size() ? event(next[0]++) : null, this::close);
+    }
+
     public RowEvent event(int index) {
         Frame frame = frameOf(index);
-        byte[] key = version.plan().shape().isKeyed()
+        byte[] key = requireNonNull(version).plan().shape().isKeyed()
                 ? Arrays.copyOfRange(changes.bytes(), changes.keyStart(index), changes.beforeStart(index))
                 : null;
 
@@ -94,7 +107,7 @@ public final class EventBatch implements AutoCloseable {
 
     /** Where to resume once that event is delivered. */
     public StreamPosition positionAfter(int index) {
-        return version.at(inVersionAfter(Objects.checkIndex(index, size())));
+        return requireNonNull(version).at(inVersionAfter(Objects.checkIndex(index, size())));
     }
 
     /** Where to resume once the whole batch is delivered. */
@@ -117,13 +130,13 @@ public final class EventBatch implements AutoCloseable {
         ChangeType type = changes.type(Objects.checkIndex(index, size()));
         Frame frame = frames.get(type);
         if (frame == null) {
-            frame = version.envelopeOf(type).frame(type, stamp);
+            frame = requireNonNull(version).envelopeOf(type).frame(type, stamp);
             frames.put(type, frame);
         }
         return frame;
     }
 
     private RowPosition inVersionAfter(int index) {
-        return version.after(changes, index);
+        return requireNonNull(version).after(changes, index);
     }
 }

@@ -14,7 +14,8 @@ public final class EventCursor implements AutoCloseable {
     private @Nullable EventBatch batch;
     private int next;
 
-    EventCursor(RowStream stream, StreamPosition from) {
+    /** @param from where the stream was opened. Nothing may have been taken from it. */
+    public EventCursor(RowStream stream, StreamPosition from) {
         this.stream = stream;
         this.beforeBatch = from;
     }

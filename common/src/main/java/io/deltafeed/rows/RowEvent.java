@@ -10,8 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param next where to resume once it is delivered
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and too many to copy.
-public record RowEvent(byte @Nullable [] key, byte[] value, boolean endsKey, RowPosition next) {
-    public int size() {
-        return value.length + (key == null ? 0 : key.length);
-    }
-}
+public record RowEvent(byte @Nullable [] key, byte[] value, boolean endsKey, RowPosition next) {}

@@ -1,30 +1,17 @@
 package io.deltafeed.rows;
 
-import io.deltafeed.config.EventForm;
-import io.deltafeed.config.PolicyConfig;
-import io.deltafeed.config.PublishConfig;
-import io.deltafeed.config.RowsConfig;
-import io.deltafeed.config.TableConfig;
-import io.deltafeed.core.Digests;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.TableName;
-import io.deltafeed.log.DeltaTable;
-import io.deltafeed.policy.Policy;
+import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.registry.SchemaIds;
-import io.deltafeed.rows.encode.RowFormat;
-import io.deltafeed.rows.encode.avro.AvroFormat;
-import io.deltafeed.rows.encode.json.JsonFormat;
 import io.deltafeed.rows.pairing.Spill;
-import io.deltafeed.rows.plan.Shapes;
-import io.deltafeed.rows.plan.VersionPlanner;
-import io.deltafeed.schema.RowIds;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * Which events a table's rows become.
@@ -42,7 +29,7 @@ public record RowOptions(
         List<String> columns,
         EventForm form,
         PolicyConfig policy,
-        RowsConfig.DuplicateKeys duplicateKeys,
+        DuplicateKeys duplicateKeys,
         Optional<SchemaIds> schemaIds,
         Spill spill,
         InstantSource clock) {
@@ -53,67 +40,28 @@ public record RowOptions(
         columns = List.copyOf(columns);
     }
 
-    /** With that format's defaults, and without a policy. */
-    public RowOptions(
-            TableName table,
-            Feed feed,
-            List<String> keys,
-            List<String> columns,
-            RowsConfig.Format format,
-            Spill spill,
-            InstantSource clock) {
-        this(
-                table,
-                feed,
-                keys,
-                columns,
-                EventForm.of(format),
-                PolicyConfig.NONE,
-                RowsConfig.DuplicateKeys.STOP,
-                Optional.empty(),
-                spill,
-                clock);
-    }
-
     /** The change feed with all columns, as plain JSON without keys. Large sorts spill to {@code java.io.tmpdir}. */
     public static RowOptions of(TableName table) {
         Spill spill = new Spill(SORT_BYTES, Path.of(System.getProperty("java.io.tmpdir")));
         return new RowOptions(
-                table, Feed.CHANGES, List.of(), List.of(), RowsConfig.Format.JSON, spill, InstantSource.system());
-    }
-
-    /**
-     * For a table's rows outside Kafka: plain JSON under its policy. The keys are the table's, or else those of its
-     * topic. The feed is that of its topic, or the files if a key is the row id.
-     */
-    public static RowOptions of(TableConfig table) {
-        Optional<RowsConfig> rows = table.publish().flatMap(PublishConfig::rows);
-        List<String> keys = !table.keys().isEmpty()
-                ? table.keys()
-                : rows.map(RowsConfig::keys).orElse(List.of());
-        Feed feed = table.publish()
-                .map(PublishConfig::feed)
-                .orElse(keys.stream().anyMatch(RowIds::isNamed) ? Feed.FILES : Feed.CHANGES);
-        return of(table.name())
-                .withFeed(feed)
-                .withKeys(keys)
-                .withPolicy(table.policy())
-                .withDuplicateKeys(rows.map(RowsConfig::duplicateKeys).orElse(RowsConfig.DuplicateKeys.STOP));
-    }
-
-    /** With the keys, columns and format of a configuration. */
-    public RowOptions with(RowsConfig config) {
-        return new RowOptions(
                 table,
-                feed,
-                config.keys(),
-                config.columns(),
-                config.form(),
-                policy,
-                config.duplicateKeys(),
-                schemaIds,
+                Feed.CHANGES,
+                List.of(),
+                List.of(),
+                EventForm.of(EventForm.Format.JSON),
+                PolicyConfig.NONE,
+                DuplicateKeys.STOP,
+                Optional.empty(),
                 spill,
-                clock);
+                InstantSource.system());
+    }
+
+    public RowOptions withColumns(List<String> changed) {
+        return new RowOptions(table, feed, keys, changed, form, policy, duplicateKeys, schemaIds, spill, clock);
+    }
+
+    public RowOptions withSpill(Spill changed) {
+        return new RowOptions(table, feed, keys, columns, form, policy, duplicateKeys, schemaIds, changed, clock);
     }
 
     public RowOptions withFeed(Feed changed) {
@@ -129,14 +77,15 @@ public record RowOptions(
     }
 
     public RowOptions withEnvelope(EventForm.Envelope changed) {
-        return withForm(form.with(changed));
+        return withForm(
+                new EventForm(form.format(), changed, form.timestamps(), form.nested(), form.nan(), form.tableInKey()));
     }
 
     public RowOptions withPolicy(PolicyConfig changed) {
         return new RowOptions(table, feed, keys, columns, form, changed, duplicateKeys, schemaIds, spill, clock);
     }
 
-    public RowOptions withDuplicateKeys(RowsConfig.DuplicateKeys changed) {
+    public RowOptions withDuplicateKeys(DuplicateKeys changed) {
         return new RowOptions(table, feed, keys, columns, form, policy, changed, schemaIds, spill, clock);
     }
 
@@ -145,40 +94,10 @@ public record RowOptions(
                 table, feed, keys, columns, form, policy, duplicateKeys, Optional.of(changed), spill, clock);
     }
 
-    public RowsConfig.Format format() {
-        return form.format();
-    }
-
     /** Equal for options under which a position inside a version means the same. It reveals no secret. */
     public String orderDigest() {
         byte[] settings = Json.MAPPER.writeValueAsBytes(
                 List.of(feed, keys, columns, form.format(), PolicyDigests.of(policy, keys)));
-        return Digests.hex(Digests.sha256().digest(settings));
-    }
-
-    RowFormat rowFormat() {
-        return switch (form.format()) {
-            case JSON, CONNECT_JSON -> new JsonFormat(table, form);
-            case AVRO ->
-                new AvroFormat(
-                        table,
-                        form,
-                        schemaIds.orElseThrow(() -> ErrorCode.INVALID_CONFIGURATION.error(
-                                "Avro needs a schema registry. Give one with RowOptions.withSchemaIds.")));
-        };
-    }
-
-    Shapes shapes() {
-        return new Shapes(
-                feed,
-                keys,
-                columns,
-                new Policy(policy),
-                form.tableInKey() ? Optional.of(table) : Optional.empty(),
-                form.format() != RowsConfig.Format.JSON);
-    }
-
-    VersionPlanner plannerFor(DeltaTable deltaLog) {
-        return new VersionPlanner(deltaLog, feed, shapes());
+        return DigestUtils.sha256Hex(settings);
     }
 }

@@ -2,12 +2,14 @@ package io.deltafeed.rows;
 
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
-import io.deltafeed.config.EventForm;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.registry.SchemaIds;
 import io.deltafeed.rows.plan.RowShape;
+import io.deltafeed.rows.plan.Shapes;
 import io.deltafeed.rows.plan.VersionPlan;
+import io.deltafeed.rows.plan.VersionPlanner;
+import io.deltafeed.rows.stages.Binding;
 import io.deltafeed.schema.ColumnType;
 import java.util.EnumMap;
 import java.util.List;
@@ -27,11 +29,10 @@ public final class RowSchemas {
     public static void check(DeltaTable table, RowOptions options, StreamPosition from, long lastVersion) {
         RowOptions unregistered = recording(options, new EnumMap<>(SchemaIds.Role.class));
         RowShape bound = null;
-        try (Sequence<VersionPlan> plans =
-                options.plannerFor(table).range(from.anchor(), from.nextVersion(), from.snapshot(), lastVersion)) {
+        try (Sequence<VersionPlan> plans = new VersionPlanner(table, options).range(from, lastVersion)) {
             for (VersionPlan plan = plans.next(); plan != null; plan = plans.next()) {
                 if (!plan.shape().equals(bound) && plan.splitsFrom(0, 0).first() != null) {
-                    Binding.of(unregistered, unregistered.rowFormat(), plan.shape());
+                    Binding.of(unregistered, Binding.formatOf(unregistered), plan.shape());
                     bound = plan.shape();
                 }
             }
@@ -44,10 +45,7 @@ public final class RowSchemas {
         RowOptions recording = recording(options, schemas);
         TableState state = table.stateAt(version);
         if (state.metadata().hasSchema()) {
-            Binding.of(
-                    recording,
-                    recording.rowFormat(),
-                    recording.plannerFor(table).shapeAt(version, state));
+            Binding.of(recording, Binding.formatOf(recording), new VersionPlanner(table, recording).shapeAt(version));
         }
         return schemas;
     }
@@ -55,15 +53,13 @@ public final class RowSchemas {
     /** The names in the options' {@code columns} that the version lacks, and that its events therefore leave out. */
     public static List<String> absentColumns(DeltaTable table, RowOptions options, long version) {
         Metadata metadata = table.stateAt(version).metadata();
-        return metadata.hasSchema() ? options.shapes().absentColumns(metadata) : List.of();
+        return metadata.hasSchema() ? new Shapes(options).absentColumns(metadata) : List.of();
     }
 
     /** Whether that version's events hold a timestamp, so that they depend on the form's {@code timestamps}. */
     public static boolean holdTimestamps(DeltaTable table, RowOptions options, long version) {
-        ColumnType row = options.plannerFor(table)
-                .shapeAt(version, table.stateAt(version))
-                .masked()
-                .row();
+        ColumnType row =
+                new VersionPlanner(table, options).shapeAt(version).masked().row();
         return options.form().envelope() == EventForm.Envelope.FLAT
                 || row.contains(ColumnType.Scalar.TIMESTAMP)
                 || row.contains(ColumnType.Scalar.TIMESTAMP_NTZ);
@@ -71,7 +67,7 @@ public final class RowSchemas {
 
     /** Whether rows that were published at the one version have other columns or keys at the other. */
     public static boolean outdateCopies(DeltaTable table, RowOptions options, long earlierVersion, long version) {
-        return options.plannerFor(table).outdatesCopies(earlierVersion, version);
+        return new VersionPlanner(table, options).outdatesCopies(earlierVersion, version);
     }
 
     /** Keeps the schemas from the registry. */

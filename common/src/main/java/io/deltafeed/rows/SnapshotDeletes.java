@@ -6,6 +6,8 @@ import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.encode.Stamp;
 import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.RowShape;
+import io.deltafeed.rows.plan.VersionPlanner;
+import io.deltafeed.rows.stages.Binding;
 import org.jspecify.annotations.Nullable;
 
 /** The events with which a snapshot deletes the keys that a topic has and the table lacks. One thread at a time. */
@@ -19,10 +21,8 @@ public final class SnapshotDeletes {
 
     /** Waits for storage, and for a schema registry. */
     public SnapshotDeletes(DeltaTable table, RowOptions options, long version) {
-        RowShape shape = options.plannerFor(table)
-                .shapeAt(version, table.stateAt(version))
-                .masked();
-        RowFormat format = options.rowFormat();
+        RowShape shape = new VersionPlanner(table, options).shapeAt(version).masked();
+        RowFormat format = Binding.formatOf(options);
         this.options = options;
         this.version = version;
         this.commitMillis = table.commit(version).timestampMillis();

@@ -3,6 +3,7 @@ package io.deltafeed.rows;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.log.StartPoint;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,19 +20,19 @@ public record StreamPosition(
 
     /** Before the changes of a version that exists. */
     public static StreamPosition before(DeltaTable table, long version) {
-        return after(Anchor.before(version, table.stateAt(version)));
-    }
-
-    /** After all changes of a version that exists. */
-    public static StreamPosition after(DeltaTable table, long version) {
-        return after(Anchor.of(table.commit(version), table.stateAt(version)));
+        return after(Anchor.before(table, version));
     }
 
     /** Before every row of a version, after which come the changes of later ones. */
     public static StreamPosition snapshotOf(DeltaTable table, long version) {
-        Anchor anchor = Anchor.of(table.commit(version), table.stateAt(version));
+        return at(table, new StartPoint(version, true, false, version));
+    }
+
+    /** Where rows begin, so that a copy of them is the table. */
+    public static StreamPosition at(DeltaTable table, StartPoint start) {
+        StartPoint ofRows = start.forRows();
         return new StreamPosition(
-                anchor, RowPosition.START, table.snapshot(version).pin());
+                ofRows.anchorIn(table), ofRows.isSnapshot() ? RowPosition.START : null, ofRows.pinIn(table));
     }
 
     /** The last version of which nothing is left. */
@@ -44,7 +45,8 @@ public record StreamPosition(
         return completeVersion() + 1;
     }
 
-    static StreamPosition after(Anchor version) {
+    /** After all changes of the anchor's version. */
+    public static StreamPosition after(Anchor version) {
         return new StreamPosition(version, null, null);
     }
 }

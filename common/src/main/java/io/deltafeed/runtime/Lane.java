@@ -28,14 +28,15 @@ public final class Lane {
 
     /** For steps that download about that many bytes. */
     public Executor downloading(Workload workload, long bytes) {
-        return step ->
-                scheduler.waiting(store, Scheduler.Waiting.CALL, workload).add(this, 1 + bytes / BYTES_PER_SLOT, step);
+        return step -> scheduler
+                .waiting(store, Scheduler.Waiting.DOWNLOAD, workload)
+                .add(this, 1 + bytes / BYTES_PER_SLOT, step);
     }
 
     /** For steps that make one call after another, to storage or to a sink, such as a poll and its transaction. */
-    public Executor errands(Workload workload) {
+    public Executor blocking(Workload workload) {
         return step ->
-                scheduler.waiting(store, Scheduler.Waiting.ERRAND, workload).add(this, 1, step);
+                scheduler.waiting(store, Scheduler.Waiting.BLOCKING, workload).add(this, 1, step);
     }
 
     /** The action must not block. */

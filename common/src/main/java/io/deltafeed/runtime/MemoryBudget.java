@@ -25,6 +25,8 @@ public final class MemoryBudget {
     private static final int SMALL_ACCOUNTS_IN_BUDGET = 32;
     private static final Duration STUCK_AFTER = Duration.ofSeconds(1);
 
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
+
     private record Request(Account account, long leastBytes, long wantedBytes, Runnable onCredit) {}
 
     /** The small accounts, or the large ones. */
@@ -39,14 +41,10 @@ public final class MemoryBudget {
     private final Set<Account> holders = new HashSet<>();
     private final Set<Account> stuck = new HashSet<>();
     private long lookedNanos;
+    private boolean isWatching;
 
     public MemoryBudget(long capacityBytes) {
         this.capacity = capacityBytes;
-    }
-
-    /** Half of the heap. The rest is for the cache of commits, the clients' buffers and garbage. */
-    public static MemoryBudget ofHeap() {
-        return new MemoryBudget(Runtime.getRuntime().maxMemory() / 2);
     }
 
     public long capacityBytes() {
@@ -77,8 +75,22 @@ public final class MemoryBudget {
         return new Account();
     }
 
-    /** For those who wait to call now and then. A holder is stuck if it has not changed from one look to the next. */
-    public synchronized void lookForStuckHolders(long nowNanos) {
+    /** Looks for stuck holders for as long as anybody waits. */
+    private synchronized void watchHolders(Lane timer) {
+        if (!isWatching && isContested()) {
+            isWatching = true;
+            timer.after(LOOK_INTERVAL, () -> {
+                synchronized (this) {
+                    isWatching = false;
+                    lookForStuckHolders(timer.nanoTime());
+                    watchHolders(timer);
+                }
+            });
+        }
+    }
+
+    /** A holder is stuck if it has not changed from one look to the next. */
+    synchronized void lookForStuckHolders(long nowNanos) {
         if (Math.abs(nowNanos - lookedNanos) >= STUCK_AFTER.toNanos()) {
             lookedNanos = nowNanos;
             holders.stream().filter(holder -> !holder.hasChanged).forEach(stuck::add);
@@ -165,9 +177,18 @@ public final class MemoryBudget {
          * Queues for a credit of the wanted bytes beyond what the account holds, or else the largest that there is.
          *
          * @param leastBytes what is still of use, if stuck holders leave less than is wanted; at most that
-         * @param onCredit runs under the budget's lock, so it may do no more than hand a step to the scheduler
+         * @param step is scheduled on the lane once the credit is given
          */
-        public void askForCredit(long leastBytes, long wantedBytes, Runnable onCredit) {
+        public void waitForCredit(long leastBytes, long wantedBytes, Lane lane, Runnable step) {
+            askForCredit(
+                    leastBytes,
+                    wantedBytes,
+                    () -> lane.computing(Workload.SMALL).execute(step));
+            watchHolders(lane);
+        }
+
+        /** @param onCredit runs under the budget's lock */
+        void askForCredit(long leastBytes, long wantedBytes, Runnable onCredit) {
             synchronized (MemoryBudget.this) {
                 dropCredit();
                 tierOf(creditFor(wantedBytes)).requests.add(new Request(this, leastBytes, wantedBytes, onCredit));
@@ -195,6 +216,17 @@ public final class MemoryBudget {
                     throw new Shortage(bytes, heldBytes);
                 }
                 set(needed, creditBytes);
+            }
+        }
+
+        /** For work that only saves time. Returns false, and reserves nothing, while memory is scarce. */
+        boolean reserveIfPlenty(long bytes) {
+            synchronized (MemoryBudget.this) {
+                boolean isReserved = hasPlenty() && fits(this, heldBytes + bytes);
+                if (isReserved) {
+                    set(heldBytes + bytes, creditBytes);
+                }
+                return isReserved;
             }
         }
 

@@ -13,8 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Scheduler {
     /** The kinds of step, with the slots that each store has for small work and for backlogs. */
     enum Waiting {
-        CALL(16, 48),
-        ERRAND(12, 3);
+        DOWNLOAD(16, 48),
+        BLOCKING(12, 3);
 
         private final int smallSlots;
         private final int backlogSlots;

@@ -1,4 +1,4 @@
-/** What all tables of a process share: one scheduler and one memory budget. */
+/** What all tables of a process share: one scheduler, and one plan for the heap. */
 @NullMarked
 package io.deltafeed.runtime;
 

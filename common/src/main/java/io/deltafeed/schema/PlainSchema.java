@@ -1,6 +1,5 @@
 package io.deltafeed.schema;
 
-import io.deltafeed.actions.Metadata;
 import io.deltafeed.core.Json;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -15,8 +14,8 @@ public final class PlainSchema {
 
     private PlainSchema() {}
 
-    public static String of(Metadata metadata) {
-        JsonNode schema = Schemas.json(metadata);
+    public static String of(String schemaString) {
+        JsonNode schema = Schemas.json(schemaString);
         for (JsonNode column : schema.path("fields")) {
             // A column's other metadata, such as its constraints, is for the table's writers.
             if (column.get("metadata") instanceof ObjectNode notes) {

@@ -1,6 +1,5 @@
 package io.deltafeed.schema;
 
-import io.deltafeed.actions.Metadata;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
@@ -37,28 +36,22 @@ public final class Schemas {
 
     private Schemas() {}
 
-    public static Struct of(Metadata metadata) {
-        return columns(json(metadata), metadata.columnMappingMode(), metadata.partitionColumns());
+    /** Parses a schema under the table's column mapping mode, which is {@code name}, {@code id} or {@code none}. */
+    public static Struct parse(String schemaString, String mapping, List<String> partitionColumns) {
+        try {
+            return struct(json(schemaString), mapping, partitionColumns);
+        } catch (JacksonException e) {
+            throw corrupt(e);
+        }
     }
 
-    /** The columns of a schema whose table is not at hand, and so without column mapping or partitioning. */
-    public static Struct parse(String schemaString) {
-        return columns(readJson(schemaString), "none", List.of());
-    }
-
-    /** The fields of {@link #of}, each with what its declaration adds. */
-    public static List<DeclaredColumn> declaredColumns(Metadata metadata) {
-        JsonNode schema = json(metadata);
-        List<Field> fields = columns(schema, metadata.columnMappingMode(), metadata.partitionColumns())
-                .fields();
+    /** The fields of a parsed schema, each with what its declaration adds. */
+    public static List<DeclaredColumn> declaredColumns(Struct parsed, String schemaString) {
+        JsonNode schema = json(schemaString);
+        List<Field> fields = parsed.fields();
         return IntStream.range(0, fields.size())
                 .mapToObj(i -> declared(fields.get(i), schema.path("fields").path(i)))
                 .toList();
-    }
-
-    /** The schema as the log has it. */
-    public static JsonNode json(Metadata metadata) {
-        return readJson(metadata.schemaString());
     }
 
     /** The reverse of {@link #parse}: names and types alone, with every field nullable. */
@@ -86,7 +79,8 @@ public final class Schemas {
         return json.stringNode(type.sqlName());
     }
 
-    private static JsonNode readJson(String schemaString) {
+    /** The schema as the log has it. */
+    public static JsonNode json(String schemaString) {
         try {
             return Json.MAPPER.readTree(schemaString);
         } catch (JacksonException e) {
@@ -103,14 +97,6 @@ public final class Schemas {
 
     private static DeltafeedException corrupt(JacksonException e) {
         return ErrorCode.LOG_CORRUPT.error("The table's schema cannot be read: " + e.getOriginalMessage(), e);
-    }
-
-    private static Struct columns(JsonNode schema, String mapping, List<String> partitionColumns) {
-        try {
-            return struct(schema, mapping, partitionColumns);
-        } catch (JacksonException e) {
-            throw corrupt(e);
-        }
     }
 
     private static DeclaredColumn declared(Field field, JsonNode written) {

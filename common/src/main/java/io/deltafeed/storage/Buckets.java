@@ -5,7 +5,7 @@ import io.deltafeed.storage.azure.AzureAccess;
 import io.deltafeed.storage.azure.AzureBucket;
 import io.deltafeed.storage.cloud.Bucket;
 import io.deltafeed.storage.cloud.CoreSite;
-import io.deltafeed.storage.cloud.Lease;
+import io.deltafeed.storage.cloud.OpenBucket;
 import io.deltafeed.storage.gcs.GcsBucket;
 import io.deltafeed.storage.s3.S3Access;
 import io.deltafeed.storage.s3.S3Bucket;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * are loaded before a table there is used.
  *
  * <p>A client whose {@code storage} entry a reload has replaced is retired. Work from before the reload may go on using
- * it; once it has had no lease for a minute, the next request to any bucket closes it.
+ * it; once it has not been used for a minute, the next request to any bucket closes it.
  */
 final class Buckets implements AutoCloseable {
     // Work that is under way pauses between its requests, and should not have to connect again for each.
@@ -69,13 +69,13 @@ final class Buckets implements AutoCloseable {
     }
 
     /** With deltafeed's own credentials. */
-    Lease lease(Location root, StorageSettings settings) {
-        return lease(root, settings, false);
+    OpenBucket open(Location root, StorageSettings settings) {
+        return open(root, settings, false);
     }
 
     /** For tables that bring their own credentials. */
-    Lease leaseAnonymously(Location root, StorageSettings settings) {
-        return lease(root, settings, true);
+    OpenBucket openAnonymously(Location root, StorageSettings settings) {
+        return open(root, settings, true);
     }
 
     static Optional<StorageEntry> entryFor(Location root, StorageSettings settings) {
@@ -84,26 +84,26 @@ final class Buckets implements AutoCloseable {
                 .max(Comparator.comparingInt(candidate -> candidate.prefix().length()));
     }
 
-    private Lease lease(Location root, StorageSettings settings, boolean isAnonymous) {
+    private OpenBucket open(Location root, StorageSettings settings, boolean isAnonymous) {
         removeIdleRetired().forEach(Bucket::close);
         Key key = new Key(
                 new Location(root.scheme(), root.authority(), ""),
                 entryFor(root, settings),
                 settings.baseDirectory(),
                 isAnonymous);
-        Lease lease = leaseIfOpen(key);
-        while (lease == null) {
+        OpenBucket opened = useIfOpen(key);
+        while (opened == null) {
             // Outside the lock, so that an outage makes callers fail side by side, not one after another.
             Bucket connected = connect(key);
             if (!addIfAbsent(key, connected)) {
                 connected.close();
             }
-            lease = leaseIfOpen(key);
+            opened = useIfOpen(key);
         }
-        return lease;
+        return opened;
     }
 
-    private synchronized @Nullable Lease leaseIfOpen(Key key) {
+    private synchronized @Nullable OpenBucket useIfOpen(Key key) {
         if (closed) {
             throw ErrorCode.STORAGE_UNAVAILABLE.error("Storage has been closed, since deltafeed is stopping.");
         }
@@ -113,7 +113,7 @@ final class Buckets implements AutoCloseable {
         }
         Object holder = new Object();
         client.holders.add(holder);
-        return new Lease(client.bucket, () -> release(client, holder));
+        return new OpenBucket(client.bucket, () -> release(client, holder));
     }
 
     private synchronized boolean addIfAbsent(Key key, Bucket bucket) {

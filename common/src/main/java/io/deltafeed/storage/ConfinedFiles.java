@@ -73,11 +73,6 @@ final class ConfinedFiles implements TableFiles {
     }
 
     @Override
-    public Sequence<StoredFile> list(Location folder, String afterName) {
-        return storeOfFolder(folder).list(folder, afterName);
-    }
-
-    @Override
     public Sequence<StoredFile> list(Location folder, String namePrefix, String afterName) {
         return storeOfFolder(folder).list(folder, namePrefix, afterName);
     }

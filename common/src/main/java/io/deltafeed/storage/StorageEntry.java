@@ -26,31 +26,7 @@ public sealed interface StorageEntry {
             Optional<String> roleArn,
             Optional<URI> stsEndpoint,
             Optional<Boolean> requesterPays)
-            implements StorageEntry {
-
-        public S3(
-                StoragePrefix prefix,
-                Endpoints endpoints,
-                Optional<String> region,
-                Optional<Boolean> pathStyle,
-                Optional<AccessKeys> keys,
-                Optional<String> roleArn,
-                Optional<URI> stsEndpoint) {
-            this(prefix, endpoints, region, pathStyle, keys, roleArn, stsEndpoint, Optional.empty());
-        }
-
-        /** A server that speaks S3, such as MinIO. */
-        public static S3 at(String prefix, URI endpoint, String accessKey, Secret secretKey) {
-            return new S3(
-                    StoragePrefix.parse(prefix),
-                    Endpoints.of(endpoint),
-                    Optional.of("us-east-1"),
-                    Optional.empty(),
-                    Optional.of(new AccessKeys(accessKey, secretKey, Optional.empty())),
-                    Optional.empty(),
-                    Optional.empty());
-        }
-    }
+            implements StorageEntry {}
 
     /** Endpoints are those of the account's blob service. */
     record Azure(StoragePrefix prefix, Endpoints endpoints, Optional<Secret> accountKey) implements StorageEntry {}
@@ -68,13 +44,7 @@ public sealed interface StorageEntry {
             Optional<Path> credentialsFile,
             Optional<AccessKeys> keys,
             Optional<String> signingAccount)
-            implements StorageEntry {
-
-        public Gcs(
-                StoragePrefix prefix, Endpoints endpoints, Optional<Path> credentialsFile, Optional<AccessKeys> keys) {
-            this(prefix, endpoints, credentialsFile, keys, Optional.empty());
-        }
-    }
+            implements StorageEntry {}
 
     /**
      * Empty for the cloud's own.

@@ -3,9 +3,9 @@ package io.deltafeed.storage;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
-import io.deltafeed.storage.cloud.Lease;
 import io.deltafeed.storage.cloud.ObjectStore;
-import io.deltafeed.storage.cloud.VendedLeases;
+import io.deltafeed.storage.cloud.OpenBucket;
+import io.deltafeed.storage.cloud.VendedBuckets;
 import io.deltafeed.storage.cloud.Vending;
 import io.deltafeed.storage.local.FolderWatcher;
 import io.deltafeed.storage.local.LocalStore;
@@ -15,7 +15,6 @@ import io.deltafeed.storage.spi.CallCounts;
 import io.deltafeed.storage.spi.Store;
 import io.deltafeed.storage.spi.UriPaths;
 import io.deltafeed.storage.spi.UrlTerms;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -42,14 +41,6 @@ public final class Stores implements AutoCloseable {
         this.buckets = buckets;
         this.watcher = watcher;
         this.calls = calls;
-    }
-
-    /** A table in a local folder, with the default settings. There is nothing to close. */
-    public static TableFiles local(Path folder) {
-        return Defaults.STORES.table(
-                new TableName("local", "default", Location.of(folder).name()),
-                folder.toUri().toString(),
-                List.of());
     }
 
     /**
@@ -80,7 +71,7 @@ public final class Stores implements AutoCloseable {
      */
     public TableFiles table(
             TableName name, String location, List<String> auxiliaryLocations, Supplier<VendedCredentials> vendor) {
-        VendedLeases vended = new VendedLeases(new Vending(vendor, settings.clock()));
+        VendedBuckets vended = new VendedBuckets(new Vending(vendor, settings.clock()));
         return new ConfinedFiles(
                 () -> parse(location, auxiliaryLocations),
                 (roots, root) -> root.isLocal() || !root.equals(roots.get(0))
@@ -110,14 +101,14 @@ public final class Stores implements AutoCloseable {
             return new LocalStore(
                     roots, terms -> localUrls.signer(table, roots.indexOf(root), root, terms), watcher, calls);
         }
-        Supplier<Lease> leases = () -> buckets.lease(root, settings);
-        return new ObjectStore(leases, leases, calls);
+        Supplier<OpenBucket> opener = () -> buckets.open(root, settings);
+        return new ObjectStore(opener, opener, calls);
     }
 
-    private Store vendedStoreOf(Location root, VendedLeases vended) {
-        Supplier<Lease> reading = () -> vended.over(buckets.leaseAnonymously(root, settings));
+    private Store vendedStoreOf(Location root, VendedBuckets vended) {
+        Supplier<OpenBucket> reading = () -> vended.over(buckets.openAnonymously(root, settings));
         return new ObjectStore(
-                reading, () -> signsWithOwnKey(root) ? buckets.lease(root, settings) : reading.get(), calls);
+                reading, () -> signsWithOwnKey(root) ? buckets.open(root, settings) : reading.get(), calls);
     }
 
     /** Only on S3 can vended credentials sign. Elsewhere a {@code storage} entry may have a key that does. */
@@ -189,8 +180,8 @@ public final class Stores implements AutoCloseable {
     }
 
     private <T> T onS3(Location location, Function<S3Bucket, T> request) {
-        try (Lease lease = buckets.lease(location, settings)) {
-            return request.apply((S3Bucket) lease.bucket());
+        try (OpenBucket opened = buckets.open(location, settings)) {
+            return request.apply((S3Bucket) opened.bucket());
         }
     }
 
@@ -203,9 +194,5 @@ public final class Stores implements AutoCloseable {
     public void close() {
         watcher.close();
         buckets.close();
-    }
-
-    private static final class Defaults {
-        static final Stores STORES = new Stores(StorageSettings.defaults());
     }
 }

@@ -32,16 +32,12 @@ public interface TableFiles {
         return resolve(root(), uriPath);
     }
 
-    /** The files directly in a folder whose names sort after {@code afterName}, in order. None if it is absent. */
-    Sequence<StoredFile> list(Location folder, String afterName);
-
     /**
-     * Only the files whose names also start with {@code namePrefix}. Prefer this where the folder has large subfolders:
-     * Azure can start at a name only in a listing that goes through all that lies below the prefix.
+     * The files directly in a folder whose names start with {@code namePrefix} and sort after {@code afterName}, in order.
+     * None if it is absent. Give a prefix where the folder has large subfolders: Azure can start at a name only in a
+     * listing that goes through all that lies below the prefix.
      */
-    default Sequence<StoredFile> list(Location folder, String namePrefix, String afterName) {
-        return list(folder, afterName).filter(file -> file.location().name().startsWith(namePrefix));
-    }
+    Sequence<StoredFile> list(Location folder, String namePrefix, String afterName);
 
     /** The folders directly in a folder, in no particular order. None if it is absent. */
     Sequence<Location> folders(Location folder);

@@ -2,14 +2,11 @@ package io.deltafeed.vector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.actions.FileAction;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Timestamps;
 import io.deltafeed.parquet.Values;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.Decimal;
 import io.deltafeed.schema.ColumnType.Scalar;
-import io.deltafeed.schema.Field;
 import io.deltafeed.schema.PartitionText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -22,7 +19,6 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import org.jspecify.annotations.Nullable;
 
 /** Vectors that repeat one value, such as that of a file's partition. */
 public final class Constants {
@@ -35,17 +31,6 @@ public final class Constants {
                         .setScale(decimal.scale(), RoundingMode.UNNECESSARY)
                         .unscaledValue())
                 : scalars((Scalar) type, text);
-    }
-
-    /** As {@link #of} takes it, or null for a null. */
-    public static @Nullable String partitionValue(Field column, FileAction file) {
-        try {
-            return column.partitionValue(file.partitionValues());
-        } catch (IllegalArgumentException e) {
-            throw ErrorCode.LOG_CORRUPT.error(
-                    "The log's value of the partition column %s, a %s, cannot be read for %s: %s."
-                            .formatted(column.name(), column.type(), file.path(), e.getMessage()));
-        }
     }
 
     private static IntFunction<Vector> scalars(Scalar type, String text) {

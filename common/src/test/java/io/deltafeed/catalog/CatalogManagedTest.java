@@ -8,7 +8,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.actions.AddFile;
-import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.Capabilities;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.ChangeRange;
@@ -21,14 +20,15 @@ import io.deltafeed.core.Json;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.TableName;
 import io.deltafeed.lines.LineEncoder;
+import io.deltafeed.log.Bound;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.DeltaTables;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.rows.EventCursor;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.testkit.FakeCatalog;
 import io.deltafeed.testkit.ManagedTable;
 import io.deltafeed.testkit.TestLog;
@@ -70,7 +70,7 @@ class CatalogManagedTest {
         TableConfig config =
                 lakes.config("tables: [{name: t, location: /t}]").tables().get(0);
         LineEncoder encoder = LineEncoder.locating(config, table.files(), LineFormat.DELTA);
-        SharedHistory history = new SharedHistory(table, 0);
+        SharedHistory history = new SharedHistory(table, 0, PolicyConfig.NONE);
         Bound.Version start = new Bound.Version(0);
         List<Object> all = new ArrayList<>();
         for (ChangeRange range : List.of(
@@ -101,7 +101,7 @@ class CatalogManagedTest {
         lakes.catalog.olderCommitsPerPage = 2;
         Path ordinary = ManagedTable.unpackUnmanaged(folder.resolve("ordinary"));
         for (int latest = LATEST; latest > 0; latest--) {
-            List<Object> expected = everything(lakes.logs.open(Stores.local(ordinary)));
+            List<Object> expected = everything(lakes.openFolder(ordinary));
             ManagedTable table = managed("up_to_" + latest).ratifyUpTo(latest);
             table.addLoser(latest);
             table.addLoser(latest + 1);
@@ -159,13 +159,9 @@ class CatalogManagedTest {
 
         table.publishUpTo(LATEST).registered().commits = outdated;
 
-        try (DeltaTables withoutCache = new DeltaTables(0)) {
-            assertThat(everything(log(
-                            Lake.read(
-                                    lakes.config("discover: {location: 'uc://main.sales'}"),
-                                    lakes.stores,
-                                    withoutCache),
-                            "orders")))
+        try (Lake withoutCache = new Lake(new HeapPlan(HeapPlan.forReading().work(), 0, 0))) {
+            assertThat(everything(
+                            log(withoutCache.read(lakes.config("discover: {location: 'uc://main.sales'}")), "orders")))
                     .isEqualTo(expected);
         }
     }
@@ -177,8 +173,7 @@ class CatalogManagedTest {
         RowOptions options = RowOptions.of(new TableName("s", "d", "t")).withKeys(List.of("id"));
         Map<StreamPosition, List<String>> rests = new HashMap<>();
         for (StreamPosition start : List.of(StreamPosition.before(log, 1), StreamPosition.snapshotOf(log, LATEST))) {
-            try (EventCursor cursor =
-                    RowStream.open(log, options, start, LATEST).cursor()) {
+            try (EventCursor cursor = new EventCursor(RowStream.open(log, options, start, LATEST), start)) {
                 await().until(() -> cursor.await(Duration.ofSeconds(1)));
                 cursor.take();
                 List<String> all = events(log, start);
@@ -217,7 +212,7 @@ class CatalogManagedTest {
     void withoutItsCatalogItIsRefusedEvenWhereBothShareACache() {
         managed("orders").ratifyUpTo(LATEST).publishUpTo(LATEST);
         everything(lakes.open("orders"));
-        DeltaTable direct = lakes.logs.open(Stores.local(folder.resolve("orders/catalog-managed")));
+        DeltaTable direct = lakes.openFolder(folder.resolve("orders/catalog-managed"));
 
         assertFails(ErrorCode.UNKNOWN_READER_FEATURE, () -> events(direct))
                 .contains("catalogManaged", "uc://catalog.schema.table");

@@ -8,14 +8,14 @@ import static io.deltafeed.catalog.Lakes.rescan;
 import static io.deltafeed.catalog.Lakes.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltafeed.config.EventForm;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.RowsConfig;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.Start;
+import io.deltafeed.rows.EventForm;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.storage.StorageCall;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.testkit.Archives;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
@@ -85,7 +85,7 @@ class DiscoveryTest {
         assertThat(table(found, "A"))
                 .matches(table -> !table.historyShared() && table.location().endsWith("elsewhere/t"));
         PublishConfig overridden = table(found, "b").publish().orElseThrow();
-        assertThat(overridden.from()).isEqualTo(new StartFrom.Snapshot());
+        assertThat(overridden.from()).isEqualTo(Start.SNAPSHOT);
         assertThat(overridden.rows().orElseThrow())
                 .extracting(
                         RowsConfig::topic, RowsConfig::keys, rows -> rows.form().envelope())
@@ -135,7 +135,7 @@ class DiscoveryTest {
     @Test
     void tablesComeAndGoAndTheOthersStayOpen() throws IOException {
         create("old", "stays", "loses_its_log");
-        Lake lake = lakes.watch(discover("defaults: {publish: {from: latest}}"));
+        InventoryWatch lake = lakes.watch(discover("defaults: {publish: {from: latest}}"));
         DeltaTable open = log(lake.inventory(), "stays");
         create("new");
         delete(folder.resolve("old"));
@@ -154,7 +154,7 @@ class DiscoveryTest {
     void aFolderThatIsAbsentIsNoEmptyLakeAndAReloadStillExcludes(@TempDir Path aside) throws IOException {
         create("lake/a", "lake/b");
         String settings = "discover: {location: '" + folder + "/lake', %s}";
-        Lake lake = lakes.watch(settings.formatted(""));
+        InventoryWatch lake = lakes.watch(settings.formatted(""));
         Files.move(folder.resolve("lake"), aside.resolve("lake"));
 
         assertThat(names(rescan(lake))).containsExactly("a", "b");
@@ -168,7 +168,7 @@ class DiscoveryTest {
     @Test
     void aReloadOpensATableAnewOnlyIfItsSettingsHaveChanged() {
         create("same", "changed");
-        Lake lake = lakes.watch(discover(""));
+        InventoryWatch lake = lakes.watch(discover(""));
         Inventory before = lake.inventory();
 
         lake.follow(lakes.config(discover("") + ", tables: [{name: changed, policy: {exclude: [day]}}]"));
@@ -202,15 +202,15 @@ class DiscoveryTest {
             Path log = Files.createDirectories(folder.resolve("t" + i + "/_delta_log"));
             Files.createFile(log.resolve(i < 10_000 ? "00000000000000000000.json" : "no commit"));
         }
-        Lake lake = lakes.watch(discover("defaults: {publish: {rows: {}}}"));
+        InventoryWatch lake = lakes.watch(discover("defaults: {publish: {rows: {}}}"));
         create("new1", "new2");
-        long before = lakes.stores.calls(StorageCall.LIST);
+        long before = lakes.lake.calls(StorageCall.LIST);
 
         assertThat(names(rescan(lake))).hasSize(10_002);
 
         // The listing, the new folders, a table for each thousand folders, and twenty that were no table.
-        assertThat(lakes.stores.calls(StorageCall.LIST) - before).isEqualTo(1 + 2 + 13 + 20);
-        assertThat(lakes.stores.calls(StorageCall.READ) + lakes.stores.calls(StorageCall.STAT))
+        assertThat(lakes.lake.calls(StorageCall.LIST) - before).isEqualTo(1 + 2 + 13 + 20);
+        assertThat(lakes.lake.calls(StorageCall.READ) + lakes.lake.calls(StorageCall.STAT))
                 .isZero();
     }
 
@@ -259,7 +259,7 @@ class DiscoveryTest {
     }
 
     private List<String> scan(FolderDiscovery discovery) {
-        return discovery.scan(Stores.local(folder), any -> true, any -> false).tables().stream()
+        return discovery.scan(LocalTables.at(folder), any -> true, any -> false).tables().stream()
                 .map(TableEntry::name)
                 .toList();
     }

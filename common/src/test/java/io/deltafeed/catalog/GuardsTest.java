@@ -65,7 +65,7 @@ class GuardsTest {
     }
 
     private Inventory read(Config config) {
-        return Lake.read(config, lakes.stores, lakes.logs);
+        return lakes.lake.read(config);
     }
 
     private String discover(String tables) {
@@ -113,7 +113,7 @@ class GuardsTest {
         assertThat(names(found)).containsExactly("orders", "staff");
         assertThat(log(found, "orders").latestVersion()).isZero();
         assertThat(found.notices()).singleElement().asString().contains("\"people\" is left out", "other.e.staff");
-        assertThat(names(Lake.read(config, lakes.stores, lakes.logs, "people"))).containsExactly("staff");
+        assertThat(names(lakes.lake.read(config, "people"))).containsExactly("staff");
     }
 
     @Test
@@ -203,11 +203,9 @@ class GuardsTest {
     void aCommandAboutOneTableHoldsItBackExactlyWhenTheServicesDo() {
         new PeopleTable(lake.resolve("guests"), 1);
 
-        assertThat(heldBack(Lake.read(
-                        lakes.config(discover("{name: people, " + NO_SSN + "}")), lakes.stores, lakes.logs, "guests")))
+        assertThat(heldBack(lakes.lake.read(lakes.config(discover("{name: people, " + NO_SSN + "}")), "guests")))
                 .isEmpty();
-        assertThat(heldBack(Lake.read(
-                        lakes.config(discover("{name: poeple, " + NO_SSN + "}")), lakes.stores, lakes.logs, "guests")))
+        assertThat(heldBack(lakes.lake.read(lakes.config(discover("{name: poeple, " + NO_SSN + "}")), "guests")))
                 .containsExactly("s.d.guests");
     }
 
@@ -216,7 +214,7 @@ class GuardsTest {
         for (int i = 0; i < 20; i++) {
             TestLog.create(lake.resolve("t" + i));
         }
-        Lake watching = lakes.watch(discover("{name: people, " + NO_SSN + "}"));
+        InventoryWatch watching = lakes.watch(discover("{name: people, " + NO_SSN + "}"));
         Files.move(
                 lake.resolve("people/_delta_log"),
                 Files.createDirectory(lake.resolve("renamed")).resolve("_delta_log"));
@@ -250,7 +248,7 @@ class GuardsTest {
         Inventory found = lakes.read(discover("{name: gusets, " + NO_SSN + "}"));
         DeltaTable log = log(found, "guests");
         FileFilter files = new FileFilter(table(found, "guests").policy(), log);
-        RowOptions rows = RowOptions.of(table(found, "guests"));
+        RowOptions rows = table(found, "guests").rowOptions();
         assertThat(files.at(without, log.stateAt(without).metadata())).isNotNull();
         RowSchemas.check(log, rows, without);
 

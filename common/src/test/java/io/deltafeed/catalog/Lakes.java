@@ -10,13 +10,12 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.DeltaTables;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
-import io.deltafeed.storage.StorageSettings;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.testkit.FakeCatalog;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,10 +28,10 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** One test's storage, logs and lakes. Tables are {@code s.d.NAME}. */
 final class Lakes implements AutoCloseable {
-    final Stores stores = new Stores(StorageSettings.defaults());
-    final DeltaTables logs = new DeltaTables();
+
+    final Lake lake = new Lake(HeapPlan.forReading());
     final FakeCatalog catalog = new FakeCatalog();
-    private final List<Lake> started = new ArrayList<>();
+    private final List<InventoryWatch> started = new ArrayList<>();
 
     static ConditionFactory await() {
         return Awaitility.await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(20));
@@ -89,7 +88,11 @@ final class Lakes implements AutoCloseable {
     }
 
     Inventory read(String schema, String... top) {
-        return Lake.read(config(schema, top), stores, logs);
+        return lake.read(config(schema, top));
+    }
+
+    DeltaTable openFolder(Path table) {
+        return log(read("tables: [{name: t, location: '" + table + "'}]"), "t");
     }
 
     /** The table of that name in the catalog. */
@@ -97,23 +100,22 @@ final class Lakes implements AutoCloseable {
         return log(read("tables: [{name: t, location: 'uc://main.sales." + name + "'}]", top), "t");
     }
 
-    Lake watch(String schema, String... top) {
-        Lake lake = new Lake(stores, logs, Clock.systemUTC(), inventory -> {});
-        started.add(lake);
-        lake.follow(config(schema, top));
-        lake.afterFirstLook();
-        return lake;
+    InventoryWatch watch(String schema, String... top) {
+        InventoryWatch watch = lake.watch(Clock.systemUTC(), inventory -> {});
+        started.add(watch);
+        watch.follow(config(schema, top));
+        watch.afterFirstLook();
+        return watch;
     }
 
-    static Inventory rescan(Lake lake) {
+    static Inventory rescan(InventoryWatch lake) {
         return lake.afterLookingFor(new TableName("s", "d", "any"), Duration.ofMinutes(1));
     }
 
     @Override
     public void close() {
-        started.forEach(Lake::close);
+        started.forEach(InventoryWatch::close);
         catalog.close();
-        logs.close();
-        stores.close();
+        lake.close();
     }
 }

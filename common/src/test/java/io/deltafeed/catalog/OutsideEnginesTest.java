@@ -62,7 +62,7 @@ class OutsideEnginesTest {
     @Test
     void aNamedTableStopsWhileItLacksTheCapability() {
         FakeCatalog.Table orders = register("orders", READ);
-        Lake lake =
+        InventoryWatch lake =
                 lakes.watch("tables: [{name: t, location: 'uc://main.sales.orders'}]", lakes.unity("credentials: own"));
         assertThat(log(lake.inventory(), "t").latestVersion()).isZero();
 
@@ -76,7 +76,7 @@ class OutsideEnginesTest {
     @Test
     void discoveredTablesStopWhileTheCatalogRefusesTheirListingAndNotWhileItIsAway() {
         register("orders", READ);
-        Lake lake = lakes.watch(DISCOVER, lakes.unity("credentials: own"));
+        InventoryWatch lake = lakes.watch(DISCOVER, lakes.unity("credentials: own"));
 
         lakes.catalog.fault = call -> new FakeCatalog.Reply(403, Map.of("error_code", "PERMISSION_DENIED"));
         assertFails(ErrorCode.CATALOG_DENIED, log(Lakes.rescan(lake), "orders")::head);
@@ -91,7 +91,7 @@ class OutsideEnginesTest {
     @Test
     void aDiscoveredTableLeavesWhileItLacksTheCapability() {
         FakeCatalog.Table orders = register("orders", READ);
-        Lake lake = lakes.watch(DISCOVER, lakes.unity("credentials: own"));
+        InventoryWatch lake = lakes.watch(DISCOVER, lakes.unity("credentials: own"));
         assertThat(names(lake.inventory())).containsExactly("orders");
 
         orders.capabilities = List.of();

@@ -15,7 +15,6 @@ import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.storage.TestClock;
 import io.deltafeed.testkit.FakeCatalog;
 import io.deltafeed.testkit.ManagedTable;
@@ -217,7 +216,7 @@ class UnityCatalogTest {
     void aListingThatFailsOnALaterPageChangesNothing() {
         List.of("a", "b", "c").forEach(this::register);
         catalog.pageSize = 2;
-        Lake lake = lakes.watch(DISCOVER);
+        InventoryWatch lake = lakes.watch(DISCOVER);
         catalog.drop("a");
         catalog.calls.clear();
         catalog.fault = call -> catalog.calls.size() % 2 == 0 ? new FakeCatalog.Reply(500, "") : null;
@@ -233,7 +232,7 @@ class UnityCatalogTest {
     void aCatalogThatIsAwayIsARetriableFaultAndTakesNoTableThatItHasNamed() {
         register("orders");
         catalog.fault = call -> new FakeCatalog.Reply(502, "");
-        Lake lake = lakes.watch(ORDERS.formatted(""));
+        InventoryWatch lake = lakes.watch(ORDERS.formatted(""));
         assertFails(ErrorCode.CATALOG_UNAVAILABLE, log(lake.inventory(), "t")::head)
                 .contains(catalog.url(), "502");
 
@@ -255,9 +254,9 @@ class UnityCatalogTest {
     void anOpenTableNeverFollowsItsNameToAnother(boolean newer) {
         catalog.hasDeltaApi = newer;
         new ManagedTable(ManagedTable.unpack(folder), catalog, "orders").ratifyUpTo(2);
-        Lake lake = lakes.watch("discover: {location: 'uc://main.sales', intervalSeconds: 86400}");
+        InventoryWatch lake = lakes.watch("discover: {location: 'uc://main.sales', intervalSeconds: 86400}");
         DeltaTable first = log(lake.inventory(), "orders");
-        Anchor position = StreamPosition.after(first, 2).anchor();
+        Anchor position = Anchor.at(first, 2);
 
         TestLog other = TestLog.create(folder.resolve("other"));
         IntStream.range(0, 3).forEach(other::append);
@@ -266,7 +265,7 @@ class UnityCatalogTest {
         assertFails(ErrorCode.TABLE_REPLACED, first::head)
                 .contains("uc://main.sales.orders now points at another table");
         await().ignoreExceptions().until(() -> log(lake.inventory(), "orders").latestVersion() == 3);
-        assertFails(ErrorCode.TABLE_REPLACED, () -> position.requireIn(log(lake.inventory(), "orders"), 3));
+        assertFails(ErrorCode.TABLE_REPLACED, () -> position.requireIn(log(lake.inventory(), "orders")));
     }
 
     @ParameterizedTest
@@ -287,8 +286,7 @@ class UnityCatalogTest {
         Config config = lakes.config(
                 "discover: {location: 'uc://main.sales'}, tables: [{name: a, location: 'uc://main.sales.a'}, {name: b, location: 'uc://main.sales.b'}]");
 
-        assertThat(log(Lake.read(config, lakes.stores, lakes.logs, "d.B"), "b").latestVersion())
-                .isZero();
+        assertThat(log(lakes.lake.read(config, "d.B"), "b").latestVersion()).isZero();
         assertThat(catalog.calls).singleElement().matches(call -> call.path().endsWith("main.sales.b"));
     }
 }

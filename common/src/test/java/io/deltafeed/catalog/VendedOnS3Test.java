@@ -103,7 +103,7 @@ class VendedOnS3Test {
 
         assertThat(get(url).body()).contains("catalogManaged");
         assertThat(signer.expiresAtMillis()).isLessThanOrEqualTo(firstEnd.toEpochMilli());
-        long listingsBefore = lakes.stores.calls(StorageCall.LIST);
+        long listingsBefore = lakes.lake.calls(StorageCall.LIST);
         do {
             assertThat(events(log)).isEqualTo(expected);
         } while (Instant.now().isBefore(firstEnd.plusSeconds(2)));
@@ -113,7 +113,7 @@ class VendedOnS3Test {
                 .isEqualTo(200);
         assertThat(vended.size())
                 .isGreaterThan(2)
-                .isLessThan((int) (lakes.stores.calls(StorageCall.LIST) - listingsBefore) / 2);
+                .isLessThan((int) (lakes.lake.calls(StorageCall.LIST) - listingsBefore) / 2);
     }
 
     @Test

@@ -7,9 +7,13 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.Line.FileLine;
+import io.deltafeed.log.Bound;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.policy.PolicyConfig;
+import io.deltafeed.runtime.HeapPlan;
+import io.deltafeed.runtime.Machine;
+import io.deltafeed.storage.LocalTables;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,12 +56,13 @@ class RandomHistoryTest {
     void write() {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
         history = new RandomHistory(folder, random);
-        tables = new DeltaTables(1L << random.nextInt(24));
-        table = tables.open(Stores.local(folder));
+        tables = new DeltaTables(
+                new HeapPlan(HeapPlan.forReading().work(), 1L << random.nextInt(24), 0), Machine.real());
+        table = tables.open(LocalTables.at(folder));
     }
 
     private ChangeRange range(Feed feed, long start, long end) {
-        SharedHistory shared = new SharedHistory(table, 0);
+        SharedHistory shared = new SharedHistory(table, 0, PolicyConfig.NONE);
         return feed == Feed.CHANGES
                 ? shared.changeFeed(
                         new ChangeFeedRequest(
@@ -97,7 +102,8 @@ class RandomHistoryTest {
         PlacedLine next = whole.lines().first();
         while (next != null) {
             int filesLeft = 1 + random.nextInt(expected.size() / 8 + 2);
-            ChangeRange page = new SharedHistory(table, 0).resume(whole.plan(), next.position(), filesLeft);
+            ChangeRange page =
+                    new SharedHistory(table, 0, PolicyConfig.NONE).resume(whole.plan(), next.position(), filesLeft);
             assertThat(page.head()).isEqualTo(whole.head());
             try (Sequence<PlacedLine> lines = page.lines()) {
                 for (next = lines.next(); next != null && filesLeft > 0; next = lines.next()) {

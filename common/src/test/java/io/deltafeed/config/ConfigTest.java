@@ -6,6 +6,10 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.Secret;
 import io.deltafeed.core.TableName;
+import io.deltafeed.log.Bound;
+import io.deltafeed.log.Start;
+import io.deltafeed.rows.DuplicateKeys;
+import io.deltafeed.rows.EventForm;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,20 +71,28 @@ class ConfigTest {
                 .isEqualTo(Map.of("bootstrap.servers", "a:9092,b:9092", "sasl.jaas.config", "hunter2-jaas"));
         assertThat(config.publisher())
                 .isEqualTo(new PublisherConfig(
-                        "deltafeed", "127.0.0.1", 8081, Duration.ofMillis(250), 8, Optional.empty()));
+                        "deltafeed",
+                        "127.0.0.1",
+                        8081,
+                        Duration.ofMillis(250),
+                        8,
+                        Optional.empty(),
+                        Duration.ofMinutes(5)));
         Recipient acme = config.access().recipients().get(1);
         assertThat(acme.shares()).containsExactly("sales");
         assertThat(acme.tokens().get(0).expirationTime()).contains(Instant.parse("2030-01-01T00:00:00Z"));
         PublishConfig orders =
                 config.table("Sales.Default.ORDERS").orElseThrow().publish().orElseThrow();
-        assertThat(orders.from()).isEqualTo(new StartFrom.Version(5));
+        assertThat(orders.from()).isEqualTo(new Bound.Version(5));
         assertThat(orders.rows())
                 .contains(new RowsConfig(
                         "deltafeed.sales.default.orders.rows",
                         1,
                         List.of("id"),
                         List.of("ID", "total"),
-                        RowsConfig.Format.CONNECT_JSON));
+                        EventForm.of(EventForm.Format.CONNECT_JSON),
+                        DuplicateKeys.STOP,
+                        true));
     }
 
     @Test
@@ -96,9 +108,11 @@ class ConfigTest {
                         1,
                         LineFormat.DELTA,
                         Feed.CHANGES,
-                        new StartFrom.Earliest(),
+                        Start.EARLIEST,
                         PublishConfig.Urls.SIGNED,
-                        Optional.empty()));
+                        Optional.empty(),
+                        true,
+                        PublishConfig.Recover.STOP));
     }
 
     @Test

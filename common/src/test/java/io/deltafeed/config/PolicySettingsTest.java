@@ -3,7 +3,8 @@ package io.deltafeed.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.deltafeed.config.PolicyConfig.Mask;
+import io.deltafeed.policy.PolicyConfig;
+import io.deltafeed.policy.PolicyConfig.Mask;
 import io.deltafeed.policy.PolicyDigests;
 import java.util.List;
 import java.util.Map;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.core.Secret;
+import io.deltafeed.policy.PolicyConfig;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

@@ -40,6 +40,7 @@ class StorageParserTest {
                                 Optional.of(false),
                                 Optional.of(new AccessKeys("007", new Secret("hunter2"), Optional.empty())),
                                 Optional.empty(),
+                                Optional.empty(),
                                 Optional.empty()),
                         new StorageEntry.Azure(
                                 new StoragePrefix("abfss", "acct.dfs.core.windows.net", ""),
@@ -49,6 +50,7 @@ class StorageParserTest {
                                 new StoragePrefix("gs", "", ""),
                                 Endpoints.DEFAULT,
                                 Optional.of(Path.of("/etc/deltafeed/key.json")),
+                                Optional.empty(),
                                 Optional.empty()));
         assertThat(config.storageSettings().baseDirectory()).isEqualTo(Path.of("/etc/deltafeed"));
         assertThat(config.toString()).doesNotContain("hunter2", "a2V5");

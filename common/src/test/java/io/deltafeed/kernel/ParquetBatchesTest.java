@@ -8,7 +8,7 @@ import io.delta.kernel.defaults.internal.parquet.ParquetFileReader;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import io.deltafeed.actions.Action;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.testkit.TestParquet;
 import java.io.IOException;
@@ -102,7 +102,7 @@ class ParquetBatchesTest {
     }
 
     private ReadOnlyFileIO io() {
-        TableFiles files = Stores.local(folder);
+        TableFiles files = LocalTables.at(folder);
         return new ReadOnlyFileIO(files, files.root()::child);
     }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.core.Json;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.testkit.Corpus;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -29,7 +29,7 @@ class CorpusLogTest {
     }
 
     private DeltaTable open(String name) {
-        return TABLES.open(Stores.local(Corpus.unpack(name, folder)));
+        return TABLES.open(LocalTables.at(Corpus.unpack(name, folder)));
     }
 
     @ParameterizedTest

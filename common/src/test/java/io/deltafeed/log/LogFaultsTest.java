@@ -12,7 +12,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Sequence;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
@@ -44,7 +44,7 @@ class LogFaultsTest {
     @BeforeEach
     void create() {
         log = TestLog.create(folder.resolve("t"));
-        table = tables.open(Stores.local(log.root()));
+        table = tables.open(LocalTables.at(log.root()));
     }
 
     private static void assertFails(ThrowingCallable read, ErrorCode code, String... words) {
@@ -78,7 +78,7 @@ class LogFaultsTest {
     void aTimeThatMayBelongToAMissingCommitIsRefused() throws IOException {
         Path orders = Corpus.unpack("rs-orders", folder);
         Files.delete(new TestLog(orders).file(2));
-        DeltaTable gapped = tables.open(Stores.local(orders));
+        DeltaTable gapped = tables.open(LocalTables.at(orders));
 
         Instant inGap = Instant.parse("2024-01-01T00:01:30Z");
         assertFails(
@@ -133,7 +133,7 @@ class LogFaultsTest {
 
     @Test
     void historyLostToRetentionNamesTheEarliestVersion() {
-        DeltaTable cleaned = tables.open(Stores.local(Corpus.unpack("cleaned-log", folder)));
+        DeltaTable cleaned = tables.open(LocalTables.at(Corpus.unpack("cleaned-log", folder)));
 
         String remedy = "earliest version still readable is 4";
         assertFails(() -> cleaned.stateAt(2), ErrorCode.HISTORY_LOST, "Version 2", remedy);
@@ -186,7 +186,7 @@ class LogFaultsTest {
 
     @Test
     void aMissingTableIsNamed() {
-        DeltaTable absent = tables.open(Stores.local(folder.resolve("absent")));
+        DeltaTable absent = tables.open(LocalTables.at(folder.resolve("absent")));
 
         assertFails(absent::latestVersion, ErrorCode.TABLE_NOT_FOUND, "no Delta table");
         assertFails(() -> absent.stateAt(0), ErrorCode.TABLE_NOT_FOUND, "no Delta table");
@@ -197,7 +197,7 @@ class LogFaultsTest {
         Path cleaned = Corpus.unpack("cleaned-log", folder);
         Path newer = cleaned.resolve("_delta_log/00000000000000000008.checkpoint.parquet");
         Path aside = Files.move(newer, folder.resolve("aside"));
-        DeltaTable pinned = tables.open(Stores.local(cleaned));
+        DeltaTable pinned = tables.open(LocalTables.at(cleaned));
         Snapshot before = pinned.snapshot(9);
 
         Files.move(aside, newer);
@@ -269,7 +269,7 @@ class LogFaultsTest {
         assertThat(table.commit(1).files(Feed.FILES).toList())
                 .extracting(FileAction::path)
                 .containsExactly("b");
-        assertThat(table.snapshot(2).verify().files()).isEqualTo(1);
+        assertThat(table.snapshot(2).verify()).isEqualTo(1);
         assertFails(() -> changesOf(1), ErrorCode.LOG_CORRUPT, "version 1", "cdc has no size");
         assertFails(() -> table.snapshot(1).verify(), ErrorCode.LOG_CORRUPT, "add has no size");
     }

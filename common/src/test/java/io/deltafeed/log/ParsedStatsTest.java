@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.testkit.Archives;
 import io.deltafeed.testkit.TestCheckpoint;
 import io.deltafeed.testkit.TestLog;
@@ -29,7 +29,7 @@ class ParsedStatsTest {
                 .toList();
         TestCheckpoint.write(TestCheckpoint.file(log, 0, "parquet"), statsFields, actions);
         try (DeltaTables tables = new DeltaTables()) {
-            return tables.open(Stores.local(folder)).snapshot(0).files().toList();
+            return tables.open(LocalTables.at(folder)).snapshot(0).files().toList();
         }
     }
 
@@ -37,7 +37,7 @@ class ParsedStatsTest {
     void sparksCheckpointGivesTheStatisticsOfItsCommits() {
         Archives.unpack(getClass().getResourceAsStream("/spark/struct-stats.tar.gz"), folder);
         try (DeltaTables tables = new DeltaTables()) {
-            DeltaTable table = tables.open(Stores.local(folder.resolve("struct-stats")));
+            DeltaTable table = tables.open(LocalTables.at(folder.resolve("struct-stats")));
             List<JsonNode> committed = table.commits(0, 2)
                     .flatMap(commit -> commit.files(Feed.FILES))
                     .map(file -> Json.MAPPER.readTree(((AddFile) file).stats().json()))

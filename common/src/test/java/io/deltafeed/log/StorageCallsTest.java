@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.TableName;
+import io.deltafeed.runtime.HeapPlan;
+import io.deltafeed.runtime.Machine;
 import io.deltafeed.storage.StorageCall;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.Stores;
@@ -73,7 +75,8 @@ class StorageCallsTest {
 
     @Test
     void theStateAfterANewCommitReadsThatCommitAlone() {
-        DeltaTable small = new DeltaTables(50_000).open(table.files());
+        DeltaTable small = new DeltaTables(new HeapPlan(HeapPlan.forReading().work(), 50_000, 0), Machine.real())
+                .open(table.files());
         small.stateAt(COMMITS);
         long version = log.append(1);
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.TestCheckpoint;
@@ -79,7 +79,7 @@ class UnfinishedCheckpointTest {
     void writeThreeCommits() {
         log = TestLog.create(folder.resolve("t"));
         Stream.of("a", "b", "c").forEach(path -> log.commit(add(path)));
-        table = tables.open(Stores.local(log.root()));
+        table = tables.open(LocalTables.at(log.root()));
     }
 
     @ParameterizedTest
@@ -152,7 +152,7 @@ class UnfinishedCheckpointTest {
     @Test
     void aCutSidecarOfSparksIsPassedOver() throws IOException {
         Path root = Corpus.unpack("v2-checkpoint", folder);
-        List<String> whole = paths(tables.open(Stores.local(Corpus.unpack("v2-checkpoint", folder.resolve("whole"))))
+        List<String> whole = paths(tables.open(LocalTables.at(Corpus.unpack("v2-checkpoint", folder.resolve("whole"))))
                 .snapshot(7));
         try (Stream<Path> sidecars = Files.list(root.resolve("_delta_log/_sidecars"))) {
             cut(sidecars.filter(file -> file.getFileName().toString().matches("0+6\\..*parquet"))
@@ -160,7 +160,7 @@ class UnfinishedCheckpointTest {
                     .orElseThrow());
         }
 
-        assertThat(paths(tables.open(Stores.local(root)).snapshot(7))).containsExactlyInAnyOrderElementsOf(whole);
+        assertThat(paths(tables.open(LocalTables.at(root)).snapshot(7))).containsExactlyInAnyOrderElementsOf(whole);
     }
 
     private static List<String> paths(Snapshot snapshot) {

@@ -1,17 +1,14 @@
 package io.deltafeed.parquet;
 
-import io.deltafeed.config.RowsConfig;
-import io.deltafeed.core.Feed;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.core.TableName;
+import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.rows.RowEvent;
+import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowPosition;
-import io.deltafeed.rows.TableRows;
-import io.deltafeed.rows.pairing.Spill;
-import java.nio.file.Path;
-import java.time.InstantSource;
-import java.util.List;
+import io.deltafeed.rows.RowStream;
+import io.deltafeed.rows.StreamPosition;
 
 /** Reads a commit's events through the whole pipeline. */
 final class Events {
@@ -19,14 +16,8 @@ final class Events {
 
     /** From a row of the commit's first file on. */
     static Sequence<RowEvent> of(DeltaTable table, long version, long fromRow) {
-        return new TableRows(
-                        table,
-                        new TableName("s", "d", "t"),
-                        Feed.CHANGES,
-                        new RowsConfig("rows", 1, List.of(), List.of(), RowsConfig.Format.JSON),
-                        new Spill(1 << 20, Path.of(System.getProperty("java.io.tmpdir"))),
-                        InstantSource.system())
-                .of(table.commit(version), table.stateAt(version))
-                .from(new RowPosition(false, 0, fromRow), () -> false);
+        StreamPosition from = new StreamPosition(Anchor.at(table, version), new RowPosition(false, 0, fromRow), null);
+        return RowStream.open(table, RowOptions.of(new TableName("s", "d", "t")), from, version)
+                .events();
     }
 }

@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.testkit.TestParquet;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -183,8 +184,9 @@ class ImpossibleFilesTest {
         Object field = Map.of("name", "c", "type", deltaType, "nullable", true, "metadata", Map.of());
         OneFileTable.create(
                 Files.write(folder.resolve(NAME), file), Map.of("type", "struct", "fields", List.of(field)));
-        try (DeltaTables tables = new DeltaTables(1 << 20, Machine.real(), new MemoryBudget(8 << 20))) {
-            return Events.of(tables.open(Stores.local(folder)), 0, fromRow)
+        try (DeltaTables tables =
+                new DeltaTables(new HeapPlan(new MemoryBudget(8 << 20), 1 << 20, 0), Machine.real())) {
+            return Events.of(tables.open(LocalTables.at(folder)), 0, fromRow)
                     .map(event -> JsonMapper.shared()
                             .readTree(event.value())
                             .at("/after/c")

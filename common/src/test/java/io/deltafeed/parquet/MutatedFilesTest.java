@@ -12,11 +12,12 @@ import io.deltafeed.kernel.LogReader;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.log.Snapshot;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Reservation;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.storage.StoredFile;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.TestCheckpoint;
@@ -79,12 +80,12 @@ class MutatedFilesTest {
     private final MemoryBudget budget = new MemoryBudget(BUDGET_BYTES);
 
     @AutoClose
-    final DeltaTables tables = new DeltaTables(1 << 20, machine, budget);
+    final DeltaTables tables = new DeltaTables(new HeapPlan(budget, 1 << 20, 0), machine);
 
     /**
      * One way to read a file.
      *
-     * @param work hands on each event that it reads
+     * @param work passes on each event that it reads
      * @param names what a failure's message must hold
      */
     private record Reading(String label, Consumer<Consumer<byte[]>> work, Set<ErrorCode> codes, String names) {}
@@ -108,7 +109,7 @@ class MutatedFilesTest {
         Files.write(file, RandomLayout.of(rows.schema(), rows.rows(), random).join());
         OneFileTable.create(file, rows.deltaSchema());
 
-        assertSurvivesDamage(file, readingsOfRows(tables.open(Stores.local(folder)), 0, file), random);
+        assertSurvivesDamage(file, readingsOfRows(tables.open(LocalTables.at(folder)), 0, file), random);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -116,7 +117,7 @@ class MutatedFilesTest {
     void aDataFileOfSparkOrDeltaRs(long seed) throws IOException {
         Random random = randomOf(seed);
         Path root = Corpus.unpack(DATA_TABLES.get((int) (seed % DATA_TABLES.size())), folder);
-        DeltaTable table = tables.open(Stores.local(root));
+        DeltaTable table = tables.open(LocalTables.at(root));
         Map<Long, List<FileAction>> changed = new TreeMap<>();
         for (long version = 0; version <= table.latestVersion(); version++) {
             changed.put(
@@ -158,7 +159,7 @@ class MutatedFilesTest {
             layOutAgain(file, random);
         }
 
-        assertSurvivesDamage(file, readingsOfCheckpoint(Stores.local(folder), 0), random);
+        assertSurvivesDamage(file, readingsOfCheckpoint(LocalTables.at(folder), 0), random);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -178,7 +179,7 @@ class MutatedFilesTest {
         }
 
         long version = Long.parseLong(file.getFileName().toString().substring(0, 20));
-        assertSurvivesDamage(file, readingsOfCheckpoint(Stores.local(root), version), random);
+        assertSurvivesDamage(file, readingsOfCheckpoint(LocalTables.at(root), version), random);
     }
 
     @Test
@@ -222,7 +223,7 @@ class MutatedFilesTest {
         Reading inTable = new Reading(
                 "snapshot",
                 events -> {
-                    try (DeltaTables uncached = new DeltaTables(1 << 20, machine, budget)) {
+                    try (DeltaTables uncached = new DeltaTables(new HeapPlan(budget, 1 << 20, 0), machine)) {
                         Snapshot snapshot = uncached.open(files).snapshot(version);
                         snapshot.state();
                         snapshot.verify();
@@ -287,8 +288,8 @@ class MutatedFilesTest {
 
     /** Gives the same rows other encodings and codecs than their writer chose. */
     private void layOutAgain(Path file, Random random) throws IOException {
-        TableFiles files = Stores.local(file.getParent());
-        try (Reservation memory = MemoryBudget.ofHeap().newAccount().newReservation()) {
+        TableFiles files = LocalTables.at(file.getParent());
+        try (Reservation memory = HeapPlan.forReading().work().newAccount().newReservation()) {
             ParquetFile stored = ParquetFile.open(
                     files, files.root().child(file.getFileName().toString()), Files.size(file), memory);
             GroupRecordConverter records = new GroupRecordConverter(stored.schema());

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.runtime.MemoryBudget;
@@ -223,7 +224,8 @@ class RandomFilesTest {
     }
 
     private void assertEvents(RandomRows written, int firstRow) {
-        try (DeltaTables tables = new DeltaTables(1 << 20, Machine.real(), new MemoryBudget(8 << 20))) {
+        try (DeltaTables tables =
+                new DeltaTables(new HeapPlan(new MemoryBudget(8 << 20), 1 << 20, 0), Machine.real())) {
             assertThat(Events.of(tables.open(files()), 0, firstRow)
                             .map(event ->
                                     JsonMapper.shared().readTree(event.value()).get("after"))

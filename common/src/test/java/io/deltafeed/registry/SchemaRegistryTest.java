@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltafeed.config.Config;
-import io.deltafeed.config.RegistryConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.testkit.FakeRegistry;
 import java.io.IOException;

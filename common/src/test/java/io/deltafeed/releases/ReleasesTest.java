@@ -28,8 +28,10 @@ class ReleasesTest {
     @MethodSource("tablesOfEachRelease")
     void theCorpusGivesTheSameEventsButForTheListedDifferences(Path release, String table, @TempDir Path folder)
             throws IOException {
-        List<String> released = Differences.applyTo(Releases.readLines(CorpusEvents.file(release, table)));
-        List<String> now = Releases.withoutGainedFields(CorpusEvents.of(table, folder), released);
+        List<String> read = CorpusEvents.of(table, folder);
+        List<String> released = CorpusEvents.withoutRefused(
+                Differences.applyTo(Releases.readLines(CorpusEvents.file(release, table))), read);
+        List<String> now = Releases.withoutGainedFields(read, released);
 
         for (int line = 0; line < Math.min(released.size(), now.size()); line++) {
             assertThat(now.get(line)).as("line %d", line + 1).isEqualTo(released.get(line));

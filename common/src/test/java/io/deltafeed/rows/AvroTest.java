@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.deltafeed.config.RegistryConfig;
 import io.deltafeed.registry.AvroText;
+import io.deltafeed.registry.RegistryConfig;
 import io.deltafeed.registry.SchemaIds;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.testkit.Corpus;

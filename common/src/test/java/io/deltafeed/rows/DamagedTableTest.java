@@ -98,7 +98,7 @@ class DamagedTableTest {
 
         assertThat(table.reading()
                         .version(1)
-                        .from(new RowPosition(false, 0, ROWS - 1), () -> false)
+                        .from(new RowPosition(false, 0, ROWS - 1))
                         .toList())
                 .extracting(event -> json(event.value()).get("after").toString())
                 .containsExactly("{\"id\":999,\"ids\":[999,-999]}");

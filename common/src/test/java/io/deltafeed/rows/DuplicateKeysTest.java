@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ class DuplicateKeysTest {
                     ErrorCode.DUPLICATE_KEY,
                     "[id]");
             assertThat(events).isEmpty();
-            assertThat(RowStream.open(deltaLog, KEYED.withDuplicateKeys(RowsConfig.DuplicateKeys.ALLOW), start, 2)
+            assertThat(RowStream.open(deltaLog, KEYED.withDuplicateKeys(DuplicateKeys.ALLOW), start, 2)
                             .events()
                             .toList())
                     .isNotEmpty();
@@ -91,7 +91,7 @@ class DuplicateKeysTest {
         DeltaTable deltaLog = open(3 << 20);
         StreamPosition position =
                 isSnapshot ? StreamPosition.snapshotOf(deltaLog, 1) : StreamPosition.before(deltaLog, 1);
-        try (EventCursor cursor = RowStream.open(deltaLog, KEYED, position, 1).cursor()) {
+        try (EventCursor cursor = new EventCursor(RowStream.open(deltaLog, KEYED, position, 1), position)) {
             for (int taken = 0; taken < 50_000; taken++) {
                 assertThat(cursor.await(Duration.ofMinutes(1))).isTrue();
                 cursor.take();
@@ -144,7 +144,8 @@ class DuplicateKeysTest {
     }
 
     private DeltaTable open(long budgetBytes) {
-        return new DeltaTables(1 << 20, Machine.real(), new MemoryBudget(budgetBytes)).open(Stores.local(folder));
+        return new DeltaTables(new HeapPlan(new MemoryBudget(budgetBytes), 1 << 20, 0), Machine.real())
+                .open(LocalTables.at(folder));
     }
 
     private String file(Stream<Consumer<Group>> rows) {

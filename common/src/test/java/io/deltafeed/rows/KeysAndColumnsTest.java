@@ -11,7 +11,6 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.testkit.Corpus;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.parquet.example.data.Group;
@@ -107,19 +106,6 @@ class KeysAndColumnsTest {
                 .extracting(event -> event.get("before") + " " + event.get("after"))
                 .containsExactly("{\"id\":1} {\"id\":1}");
         assertThatThrownBy(() -> table.reading().values(version)).hasMessageContainingAll("place", "rows.columns");
-    }
-
-    @Test
-    void onlyAVersionWithBothSidesIsALongStepAndItCanBeAbandoned() {
-        String old = rows("1a");
-        table.log.commit(old);
-        table.log.commit(rows("1b"), removal(old));
-        Reading reading = table.reading().withKeys("id").withMemory(1);
-
-        assertThat(reading.version(1).isLongStep()).isFalse();
-        assertThat(reading.version(2).isLongStep()).isTrue();
-        assertThatThrownBy(() -> reading.version(2).from(RowPosition.START, () -> true))
-                .isInstanceOf(CancellationException.class);
     }
 
     /** Each is a digit for {@code id} and a letter for {@code v}. */

@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.testkit.TestLog;
 import java.nio.file.Path;
@@ -39,13 +38,11 @@ class NoSchemaTest {
 
     @Test
     void keysAreNotAskedOfAVersionWithoutSchemaOrRows() {
-        RowsConfig config = new RowsConfig("rows", 1, List.of("id"), List.of("id"), RowsConfig.Format.JSON);
+        RowOptions options = RowOptions.of(new TableName("s", "d", "t"))
+                .withKeys(List.of("id"))
+                .withColumns(List.of("id"));
 
-        assertThat(TableRows.check(
-                        new TableName("s", "d", "t"),
-                        config,
-                        keyed.table().stateAt(0).metadata()))
-                .isEmpty();
+        assertThat(RowSchemas.absentColumns(keyed.table(), options, 0)).isEmpty();
         assertThat(keyed.events(0)).isEmpty();
         assertThat(keyed.snapshotRows()).isEmpty();
     }

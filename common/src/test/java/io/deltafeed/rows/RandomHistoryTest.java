@@ -87,13 +87,13 @@ class RandomHistoryTest {
     }
 
     /** Starts afresh after each slice, with nothing but the position. */
-    private static List<RowEvent> inSlices(Supplier<VersionRows> open, Random random) {
+    private static List<RowEvent> inSlices(Supplier<Reading.Version> open, Random random) {
         List<RowEvent> events = new ArrayList<>();
         while (true) {
             RowPosition position = events.isEmpty()
                     ? RowPosition.START
                     : events.get(events.size() - 1).next();
-            try (Sequence<RowEvent> slice = open.get().from(position, () -> false)) {
+            try (Sequence<RowEvent> slice = open.get().from(position)) {
                 for (int left = 1 + random.nextInt(random.nextBoolean() ? 3 : 80); left > 0; left--) {
                     RowEvent event = slice.next();
                     if (event == null) {

@@ -1,18 +1,21 @@
 package io.deltafeed.rows;
 
-import io.deltafeed.config.EventForm;
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Feed;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.core.TableName;
+import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.rows.pairing.Spill;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.storage.TableFiles;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -23,17 +26,16 @@ record Reading(
         List<String> keys,
         List<String> columns,
         long memoryBytes,
-        RowsConfig.DuplicateKeys duplicates) {
+        DuplicateKeys duplicates) {
     static final long NOW = 1_800_000_000_000L;
     private static final DeltaTables TABLES = new DeltaTables();
 
     static Reading of(Path table) {
-        return of(Stores.local(table));
+        return of(LocalTables.at(table));
     }
 
     static Reading of(TableFiles files) {
-        return new Reading(
-                TABLES.open(files), Feed.CHANGES, List.of(), List.of(), 1 << 20, RowsConfig.DuplicateKeys.STOP);
+        return new Reading(TABLES.open(files), Feed.CHANGES, List.of(), List.of(), 1 << 20, DuplicateKeys.STOP);
     }
 
     static JsonNode json(String text) {
@@ -61,15 +63,20 @@ record Reading(
     }
 
     Reading allowingDuplicates() {
-        return new Reading(table, feed, keys, columns, memoryBytes, RowsConfig.DuplicateKeys.ALLOW);
+        return new Reading(table, feed, keys, columns, memoryBytes, DuplicateKeys.ALLOW);
     }
 
-    VersionRows version(long version) {
-        return rows().of(table.commit(version), table.stateAt(version));
+    /** The events of one version or snapshot, from any place in it. */
+    interface Version {
+        Sequence<RowEvent> from(RowPosition position);
     }
 
-    VersionRows snapshot() {
-        return rows().of(table.snapshot(table.latestVersion()));
+    Version version(long version) {
+        return read(version, null);
+    }
+
+    Version snapshot() {
+        return read(table.latestVersion(), table.snapshot(table.latestVersion()).pin());
     }
 
     List<JsonNode> snapshotRows() {
@@ -77,27 +84,34 @@ record Reading(
     }
 
     List<JsonNode> snapshotRows(long version) {
-        return rows().of(table.snapshot(version))
-                .from(RowPosition.START, () -> false)
+        return read(version, table.snapshot(version).pin())
+                .from(RowPosition.START)
                 .map(event -> json(event.value()).get("after"))
                 .toList();
     }
 
     List<RowEvent> events(long version) {
-        return version(version).from(RowPosition.START, () -> false).toList();
+        return version(version).from(RowPosition.START).toList();
     }
 
     List<JsonNode> values(long version) {
         return events(version).stream().map(event -> json(event.value())).toList();
     }
 
-    private TableRows rows() {
-        return new TableRows(
-                table,
+    private Version read(long version, SnapshotPin snapshot) {
+        RowOptions options = new RowOptions(
                 new TableName("s", "d", "t"),
                 feed,
-                new RowsConfig("rows", 1, keys, columns, EventForm.of(RowsConfig.Format.JSON), duplicates, true),
+                keys,
+                columns,
+                EventForm.of(EventForm.Format.JSON),
+                PolicyConfig.NONE,
+                duplicates,
+                Optional.empty(),
                 new Spill(memoryBytes, Path.of(System.getProperty("java.io.tmpdir"))),
                 InstantSource.fixed(Instant.ofEpochMilli(NOW)));
+        return position -> RowStream.open(
+                        table, options, new StreamPosition(Anchor.at(table, version), position, snapshot), version)
+                .events();
     }
 }

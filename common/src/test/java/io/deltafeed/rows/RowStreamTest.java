@@ -4,19 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.core.Feed;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.core.TableName;
+import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.storage.Location;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.testkit.RandomTable;
 import java.io.IOException;
@@ -24,9 +24,11 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
@@ -54,8 +56,8 @@ class RowStreamTest {
     void aStreamGoesOnFromEveryPositionThatItGaveUnderAnyBudget(long seed) {
         RandomTable written = new RandomTable(folder, seed);
         IntStream.range(0, 10).forEach(i -> written.change(40));
-        DeltaTable ample = open(Stores.local(folder), new MemoryBudget(64 << 20));
-        DeltaTable tiny = open(Stores.local(folder), new MemoryBudget(128 << 10));
+        DeltaTable ample = open(LocalTables.at(folder), new MemoryBudget(64 << 20));
+        DeltaTable tiny = open(LocalTables.at(folder), new MemoryBudget(128 << 10));
         StreamPosition start = seed == 0 ? StreamPosition.before(ample, 0) : StreamPosition.snapshotOf(ample, 3);
         List<StreamPosition> all = positions(ample, start, 10);
 
@@ -93,7 +95,7 @@ class RowStreamTest {
         HandmadeTable table = numbers();
         IntStream.range(0, 3).forEach(i -> table.log.commit(rows(table, 10L * i, 10)));
         Files.delete(folder.resolve("1.parquet"));
-        DeltaTable deltaLog = open(Stores.local(folder), new MemoryBudget(1 << 20));
+        DeltaTable deltaLog = open(LocalTables.at(folder), new MemoryBudget(1 << 20));
         List<RowEvent> events = new ArrayList<>();
 
         assertStops(
@@ -109,12 +111,76 @@ class RowStreamTest {
     void anotherTableInItsPlaceIsRefused() {
         RandomTable first = new RandomTable(folder.resolve("first"), 1);
         new RandomTable(folder.resolve("second"), 2).append(5);
-        DeltaTable earlier = open(Stores.local(first.root()), new MemoryBudget(1 << 20));
-        DeltaTable later = open(Stores.local(folder.resolve("second")), new MemoryBudget(1 << 20));
+        DeltaTable earlier = open(LocalTables.at(first.root()), new MemoryBudget(1 << 20));
+        DeltaTable later = open(LocalTables.at(folder.resolve("second")), new MemoryBudget(1 << 20));
         StreamPosition reached =
                 positions(earlier, StreamPosition.before(earlier, 0), 0).get(0);
 
         assertStops(() -> positions(later, reached, 1), ErrorCode.TABLE_REPLACED, "version 0 is not the commit");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 5, 9})
+    void aShorterTableInItsPlaceIsRefusedWhateverTheRange(long lastVersion) {
+        RandomTable first = new RandomTable(folder.resolve("first"), 1);
+        IntStream.range(0, 5).forEach(i -> first.append(1));
+        new RandomTable(folder.resolve("second"), 2).append(5);
+        DeltaTable earlier = open(LocalTables.at(first.root()), new MemoryBudget(1 << 20));
+        DeltaTable later = open(LocalTables.at(folder.resolve("second")), new MemoryBudget(1 << 20));
+
+        for (StreamPosition reached : List.of(
+                StreamPosition.after(Anchor.at(earlier, 5)),
+                StreamPosition.before(earlier, 5),
+                StreamPosition.snapshotOf(earlier, 5))) {
+            assertStops(
+                    () -> positions(later, reached, lastVersion),
+                    ErrorCode.TABLE_REPLACED,
+                    "its log ends at version 1");
+        }
+        assertThat(positions(earlier, StreamPosition.after(Anchor.at(earlier, 5)), Math.min(lastVersion, 5)))
+                .isEmpty();
+    }
+
+    @Test
+    void aBugInAStageThatReadsAFileDoesNotBlameTheFile() {
+        HandmadeTable table = numbers();
+        table.log.commit(rows(table, 0, 1));
+        DeltaTable deltaLog = open(
+                beforeEachDataFile(name -> {
+                    throw new IllegalArgumentException("a row's value");
+                }),
+                new MemoryBudget(1 << 20));
+
+        assertStops(
+                () -> positions(deltaLog, StreamPosition.before(deltaLog, 0), 1),
+                ErrorCode.UNEXPECTED,
+                "failed with java.lang.IllegalArgumentException.");
+    }
+
+    @Test
+    void aBugBetweenTheStagesFailsTheStreamAndFreesItsMemory() {
+        HandmadeTable table = numbers();
+        table.log.commit(rows(table, 0, 1));
+        DeltaTable deltaLog = open(LocalTables.at(folder), new MemoryBudget(1 << 20));
+        InstantSource broken = () -> {
+            throw new IllegalStateException();
+        };
+        RowOptions options = new RowOptions(
+                KEYED.table(),
+                KEYED.feed(),
+                KEYED.keys(),
+                List.of(),
+                KEYED.form(),
+                KEYED.policy(),
+                KEYED.duplicateKeys(),
+                Optional.empty(),
+                KEYED.spill(),
+                broken);
+
+        try (RowStream stream = RowStream.open(deltaLog, options, StreamPosition.before(deltaLog, 1), 1)) {
+            assertStops(() -> stream.poll(PATIENCE), ErrorCode.UNEXPECTED, "IllegalStateException");
+            await().until(() -> deltaLog.budget().usedBytes() == 0);
+        }
     }
 
     @Test
@@ -130,13 +196,12 @@ class RowStreamTest {
                         row -> row.append("id", 1L)
                                 .append("a", "a".repeat(5000))
                                 .append("b", "b".repeat(5000)))));
-        DeltaTable deltaLog = open(Stores.local(folder), new MemoryBudget(1 << 20));
+        DeltaTable deltaLog = open(LocalTables.at(folder), new MemoryBudget(1 << 20));
         StreamPosition start = StreamPosition.before(deltaLog, 0);
 
         assertStops(
                 () -> positions(deltaLog, start, 1), ErrorCode.RECORD_TOO_LARGE, "0.parquet", "-Xmx", "rows.columns");
-        RowOptions narrower =
-                KEYED.with(new RowsConfig("t", 1, List.of("id"), List.of("id", "a"), RowsConfig.Format.JSON));
+        RowOptions narrower = KEYED.withColumns(List.of("id", "a"));
         assertThat(RowStream.open(deltaLog, narrower, start, 1).events().toList())
                 .hasSize(100);
     }
@@ -147,7 +212,7 @@ class RowStreamTest {
         table.parquet = builder -> builder.withPageRowCountLimit(100_000).withDictionaryEncoding(false);
         table.log.commit(rows(table, 0, 40_000));
         // The file and its one page take most of this.
-        DeltaTable deltaLog = open(Stores.local(folder), new MemoryBudget(1 << 20));
+        DeltaTable deltaLog = open(LocalTables.at(folder), new MemoryBudget(1 << 20));
         StreamPosition start = StreamPosition.before(deltaLog, 0);
 
         try (Sequence<RowEvent> stalled =
@@ -166,20 +231,10 @@ class RowStreamTest {
         String old = rows(table, 0, 100);
         table.log.commit(old);
         table.log.commit(HandmadeTable.removal(old), rows(table, 0, 100));
-        DeltaTable deltaLog = open(Stores.local(folder), new MemoryBudget(64 << 20));
+        DeltaTable deltaLog = open(LocalTables.at(folder), new MemoryBudget(64 << 20));
         Path unusable = Files.createFile(folder.resolve("a file")).resolve("spill");
         LongFunction<List<RowEvent>> withMemory = bytes -> RowStream.open(
-                        deltaLog,
-                        new RowOptions(
-                                KEYED.table(),
-                                Feed.CHANGES,
-                                KEYED.keys(),
-                                List.of(),
-                                KEYED.format(),
-                                new Spill(bytes, unusable),
-                                KEYED.clock()),
-                        StreamPosition.before(deltaLog, 2),
-                        2)
+                        deltaLog, KEYED.withSpill(new Spill(bytes, unusable)), StreamPosition.before(deltaLog, 2), 2)
                 .events()
                 .toList();
 
@@ -188,7 +243,7 @@ class RowStreamTest {
     }
 
     private static DeltaTable open(TableFiles files, MemoryBudget budget) {
-        return new DeltaTables(1 << 20, Machine.real(), budget).open(files);
+        return new DeltaTables(new HeapPlan(budget, 1 << 20, 0), Machine.real()).open(files);
     }
 
     /** The position after each event, and after each version. */
@@ -229,7 +284,7 @@ class RowStreamTest {
     }
 
     private TableFiles beforeEachDataFile(Consumer<String> hook) {
-        TableFiles files = Stores.local(folder);
+        TableFiles files = LocalTables.at(folder);
         return (TableFiles) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {TableFiles.class}, (proxy, method, args) -> {
                     if (args != null

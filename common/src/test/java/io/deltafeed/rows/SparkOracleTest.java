@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,7 +117,8 @@ class SparkOracleTest {
     @ParameterizedTest
     @MethodSource("keyedTablesWithWholeHistory")
     void compactionLeavesTheKeysOfTheSnapshot(Case table) {
-        for (Feed feed : Feed.values()) {
+        boolean hasFeed = table.keyed().table().feedStart(0).equals(OptionalLong.of(0));
+        for (Feed feed : hasFeed ? List.of(Feed.values()) : List.of(Feed.FILES)) {
             Reading reading = table.keyed().withFeed(feed);
             Map<JsonNode, JsonNode> compacted = new HashMap<>();
             for (long version = 0; version <= reading.table().latestVersion(); version++) {
@@ -139,7 +141,7 @@ class SparkOracleTest {
     void aSnapshotHasSparksRows(Case table) {
         List<JsonNode> events = Reading.of(table.table())
                 .snapshot()
-                .from(RowPosition.START, () -> false)
+                .from(RowPosition.START)
                 .map(event -> json(event.value()))
                 .toList();
         assertThat(events).allMatch(event -> event.get("op").asString().equals("r"));

@@ -7,7 +7,7 @@ import io.deltafeed.config.TableConfig;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.registry.SchemaIds;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.LocalTables;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -27,10 +27,9 @@ record Streamed(DeltaTable table, RowOptions options) {
         RowOptions options =
                 RowOptions.of(config.name()).withPolicy(config.policy()).withKeys(config.keys());
         return new Streamed(
-                TABLES.open(Stores.local(root)),
+                TABLES.open(LocalTables.at(root)),
                 config.publish()
-                        .map(publish -> options.withFeed(publish.feed())
-                                .with(publish.rows().orElseThrow()))
+                        .map(publish -> publish.rows().orElseThrow().applyTo(options.withFeed(publish.feed())))
                         .orElse(options));
     }
 

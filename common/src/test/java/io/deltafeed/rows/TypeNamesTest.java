@@ -40,7 +40,7 @@ class TypeNamesTest {
         HandmadeTable table = new HandmadeTable(folder);
         table.create(columns(written));
 
-        assertThat(PlainSchema.of(table.reading().table().stateAt(0).metadata()))
+        assertThat(PlainSchema.of(table.reading().table().stateAt(0).metadata().schemaString()))
                 .isEqualTo(struct(columns(meant)).replace('\'', '"'));
     }
 

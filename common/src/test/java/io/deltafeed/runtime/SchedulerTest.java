@@ -53,13 +53,13 @@ class SchedulerTest {
     @Test
     void aStoreThatHangsAndABacklogHoldUpNothingElse() {
         add(scheduler.newLane("bucket").downloading(Workload.SMALL, 1), "hung", 1000);
-        add(scheduler.newLane("bucket").errands(Workload.SMALL), "hung", 1000);
+        add(scheduler.newLane("bucket").blocking(Workload.SMALL), "hung", 1000);
         add(scheduler.newLane("disk").computing(Workload.BACKLOG), "long", 1000);
         assertThat(started).hasSizeLessThan(100);
         started.clear();
 
         Lane healthy = scheduler.newLane("disk");
-        add(healthy.errands(Workload.SMALL), "poll", 1);
+        add(healthy.blocking(Workload.SMALL), "poll", 1);
         add(healthy.downloading(Workload.SMALL, 1), "download", 1);
         add(healthy.computing(Workload.SMALL), "decode", 1);
         List.copyOf(started).forEach(Runnable::run);

@@ -23,7 +23,7 @@ class SchemasTest {
             false | "name":"timestamp_ntz","type":"timestamp"
             """)
     void findsAScalarAtAnyDepth(boolean found, String column) {
-        assertThat(Schemas.of(tableWith(column)).contains(Scalar.TIMESTAMP_NTZ)).isEqualTo(found);
+        assertThat(tableWith(column).schema().contains(Scalar.TIMESTAMP_NTZ)).isEqualTo(found);
     }
 
     @ParameterizedTest
@@ -35,7 +35,8 @@ class SchemasTest {
             false | "name":"x","type":"decimal(5,2)"
             """)
     void tellsPlainScalarsFromOtherColumns(boolean plain, String column) {
-        assertThat(Schemas.declaredColumns(tableWith(column)))
+        assertThat(Schemas.declaredColumns(
+                        tableWith(column).schema(), tableWith(column).schemaString()))
                 .extracting(DeclaredColumn::plainScalar)
                 .containsExactly(plain);
     }
@@ -49,8 +50,7 @@ class SchemasTest {
                 "["
             })
     void aMalformedColumnIsACorruptLog(String column) {
-        assertThatThrownBy(() -> Schemas.of(tableWith(column)))
-                .hasFieldOrPropertyWithValue("code", ErrorCode.LOG_CORRUPT);
+        assertThatThrownBy(() -> tableWith(column).schema()).hasFieldOrPropertyWithValue("code", ErrorCode.LOG_CORRUPT);
     }
 
     private static Metadata tableWith(String column) {

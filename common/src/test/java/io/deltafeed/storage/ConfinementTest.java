@@ -68,7 +68,7 @@ class ConfinementTest {
         Location other = new Location("s3", "lake", "db/other/x");
         assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.stat(other));
         assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.open(other, 0, 1));
-        assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.list(other, ""));
+        assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.list(other, "", ""));
         assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.root().child("../other"));
     }
 

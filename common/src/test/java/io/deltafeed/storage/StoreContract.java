@@ -66,10 +66,10 @@ public abstract class StoreContract {
             put(path, "x");
         }
         Location log = root.child("log");
-        assertThat(names(files.list(log, ""))).containsExactly("1", "2", "2.crc", "3");
-        assertThat(names(files.list(log, "2"))).containsExactly("2.crc", "3");
-        assertThat(names(files.list(log, "15"))).containsExactly("2", "2.crc", "3");
-        assertThat(names(files.list(log, "3"))).isEmpty();
+        assertThat(names(files.list(log, "", ""))).containsExactly("1", "2", "2.crc", "3");
+        assertThat(names(files.list(log, "", "2"))).containsExactly("2.crc", "3");
+        assertThat(names(files.list(log, "", "15"))).containsExactly("2", "2.crc", "3");
+        assertThat(names(files.list(log, "", "3"))).isEmpty();
         assertThat(files.folders(root).toList()).containsExactlyInAnyOrder(log, root.child("log2"));
     }
 
@@ -89,8 +89,8 @@ public abstract class StoreContract {
     void whatIsAbsentIsEmptyOrNamed() throws Exception {
         put("folder/file", "x");
         Location absent = root.child("absent");
-        assertThat(files.list(absent, "").toList()).isEmpty();
-        assertThat(files.list(root.child("folder/file/below"), "").toList()).isEmpty();
+        assertThat(files.list(absent, "", "").toList()).isEmpty();
+        assertThat(files.list(root.child("folder/file/below"), "", "").toList()).isEmpty();
         assertThat(files.folders(absent).toList()).isEmpty();
         assertThat(files.stat(absent)).isEmpty();
         assertThat(files.stat(root.child("folder"))).isEmpty();
@@ -101,7 +101,7 @@ public abstract class StoreContract {
     @Test
     void aListingAndAStatAgree() throws Exception {
         StoredFile stated = files.stat(put("file", "hello")).orElseThrow();
-        StoredFile listed = files.list(root, "").first();
+        StoredFile listed = files.list(root, "", "").first();
         assertThat(listed.size()).isEqualTo(stated.size()).isEqualTo(5);
         assertThat(listed.tag()).isEqualTo(stated.tag());
         assertThat(listed.modifiedMillis() - stated.modifiedMillis()).isBetween(-1000L, 1000L);
@@ -146,9 +146,9 @@ public abstract class StoreContract {
     @Test
     void aRewrittenFileIsNotReadAsTheListedOne() throws Exception {
         put("file", "first");
-        StoredFile listed = files.list(root, "").first();
+        StoredFile listed = files.list(root, "", "").first();
         put("file", "second");
-        assertThat(files.list(root, "").first().tag()).isNotEqualTo(listed.tag());
+        assertThat(files.list(root, "", "").first().tag()).isNotEqualTo(listed.tag());
         assertFails(ErrorCode.FILE_CHANGED, () -> text(files.open(listed)));
     }
 
@@ -156,7 +156,7 @@ public abstract class StoreContract {
     void namesSurviveWhateverTheyHold() throws Exception {
         for (String name : AWKWARD_NAMES) {
             Location file = put(name + "/" + name, name);
-            assertThat(files.list(root.child(name), "")
+            assertThat(files.list(root.child(name), "", "")
                             .map(StoredFile::location)
                             .toList())
                     .containsExactly(file);
@@ -169,7 +169,7 @@ public abstract class StoreContract {
     @Test
     void countsCalls() throws Exception {
         Location file = put("file", "x");
-        text(files.open(files.list(root, "").first()));
+        text(files.open(files.list(root, "", "").first()));
         text(files.open(file, 0, 1));
         files.stat(file);
         files.signer().sign(file);

@@ -1,12 +1,12 @@
 package io.deltafeed.publisher;
 
 import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.InventoryWatch;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.admin.StatusReader;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StatusExchange;
@@ -20,7 +20,7 @@ import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.status.StatusServer;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.registry.SchemaRegistry;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.runtime.HeapPlan;
 import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,8 +35,6 @@ import org.slf4j.LoggerFactory;
 /** One publishing process: it takes its share of the configured tables, and tails them until it is closed. */
 public final class Publisher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
-    /** The cache bridges from finding a table's start to its lines, and from those to its row events. */
-    private static final long CACHE_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 4, 256 << 20);
 
     private final StartSettings startSettings;
     private final Cluster cluster;
@@ -45,22 +43,20 @@ public final class Publisher implements AutoCloseable {
     private final StatusExchange exchange;
     private final LinePublisher lines;
     private final RowPublisher rows;
-    private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
+    private final Lake lake = new Lake(HeapPlan.forReading());
     private final CompletableFuture<Void> fatal = new CompletableFuture<>();
-    private final Stores stores;
-    private final Lake lake;
+    private final InventoryWatch inventories;
     private @Nullable StatusServer statusServer;
     private volatile Map<String, PublishedTable> tables = Map.of();
 
-    // Used only by runTables, which the lake calls on one thread at a time.
+    // Used only by runTables, which the watch calls on one thread at a time.
     private List<Object> commonToTables = List.of();
     private Optional<SchemaRegistry> registry = Optional.empty();
 
     private Publisher(Config config, int statusPort) {
         this.startSettings = new StartSettings(config);
         this.cluster = new Cluster(config);
-        this.stores = new Stores(config.storageSettings());
-        this.lake = new Lake(stores, logs, Clock.systemUTC(), this::runTables);
+        this.inventories = lake.watch(Clock.systemUTC(), this::runTables);
         PublisherMetrics metrics = new PublisherMetrics();
         StatusBoard board = new StatusBoard(Clock.systemUTC(), metrics);
         this.rows = new RowPublisher(cluster, board);
@@ -68,7 +64,7 @@ public final class Publisher implements AutoCloseable {
         this.facts = new ProcessFacts(cluster.name(), lines, rows);
         this.status = new ProcessStatus(board, facts, () -> ProcessFacts.nameOfProcess(statusPort));
         this.exchange = new StatusExchange(cluster, status, lines::memberId);
-        metrics.watchProcess(status, stores, lake::count);
+        metrics.watchProcess(status, lake, inventories::count);
     }
 
     /** Returns at once. If Kafka is away, it says so in the log and keeps trying. */
@@ -104,7 +100,7 @@ public final class Publisher implements AutoCloseable {
             LOG.warn("A restart is waiting: the changes of {} take effect only then", String.join(", ", pending));
         }
         status.setRestartPending(pending);
-        lake.follow(PublishedTable.relevantPartOf(changed));
+        inventories.follow(PublishedTable.relevantPartOf(changed));
         // The change may have mended what stopped a table.
         lines.wakeAll();
     }
@@ -124,7 +120,7 @@ public final class Publisher implements AutoCloseable {
 
     /** Follows every table, whoever owns it, to the version that it has now. It first waits for the listings of tables. */
     public CatchUp catchUp() {
-        Inventory inventory = lake.afterFirstLook();
+        Inventory inventory = inventories.afterFirstLook();
         return new CatchUp(
                 List.copyOf(tables.values()),
                 () -> {
@@ -146,7 +142,7 @@ public final class Publisher implements AutoCloseable {
     /** Ends or aborts open transactions, and hands the tables over. */
     @Override
     public synchronized void close() {
-        lake.close();
+        inventories.close();
         lines.close();
         rows.close();
         exchange.close();
@@ -154,8 +150,7 @@ public final class Publisher implements AutoCloseable {
             statusServer.close();
         }
         cluster.close();
-        logs.close();
-        stores.close();
+        lake.close();
     }
 
     private synchronized void begin(Config config, int statusPort, OfferedCommands commands) {
@@ -167,9 +162,9 @@ public final class Publisher implements AutoCloseable {
                     config.publisher().host(),
                     statusPort);
         }
-        lake.follow(PublishedTable.relevantPartOf(config));
-        lake.inventory().warmUpStores();
-        if (lake.inventory().declared().discoveries().isEmpty()) {
+        inventories.follow(PublishedTable.relevantPartOf(config));
+        inventories.inventory().warmUpStores();
+        if (inventories.inventory().declared().discoveries().isEmpty()) {
             LOG.info("Publishing {} {} as {}", tables.size(), tables.size() == 1 ? "table" : "tables", cluster.name());
         } else {
             LOG.info("Publishing tables as they are found, as {}", cluster.name());
@@ -194,7 +189,7 @@ public final class Publisher implements AutoCloseable {
         }
         tables = Map.copyOf(wanted);
         facts.setTables(wanted.values(), inventory.notices());
-        lines.listings().follow(inventory, logs);
+        lines.listings().follow(inventory);
         lines.publish(tables, now.publisher());
         rows.publish(tables.values());
     }

@@ -3,13 +3,13 @@ package io.deltafeed.publisher;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.deltafeed.broker.BrokerSettings;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.State;
 import io.deltafeed.testkit.RandomTable;
+import io.deltafeed.testkit.SecuredBroker;
 import io.deltafeed.testkit.TestLog;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,7 +50,7 @@ class ClusterFaultsTest {
 
     @BeforeAll
     static void startBroker(@TempDir Path data) {
-        broker = EmbeddedBroker.start(data, BrokerSettings.secured(Map.of("deltafeed", PASSWORD)));
+        broker = EmbeddedBroker.start(data, SecuredBroker.settings(Map.of("deltafeed", PASSWORD)));
         root = Admin.create(Map.of("bootstrap.servers", broker.adminServers()));
     }
 
@@ -63,7 +63,7 @@ class ClusterFaultsTest {
     @BeforeEach
     void logIn() {
         rig = new Rig(folder, broker.bootstrapServers());
-        rig.kafka.putAll(BrokerSettings.login("deltafeed", PASSWORD));
+        rig.kafka.putAll(SecuredBroker.login("deltafeed", PASSWORD));
     }
 
     private static void acl(AclPermissionType permission, ResourceType type, String prefix, AclOperation... operations)
@@ -192,7 +192,7 @@ class ClusterFaultsTest {
     @Test
     void aBadLoginIsNamedWithoutItsPassword() {
         rig.create("t");
-        rig.kafka.putAll(BrokerSettings.login("nobody", PASSWORD));
+        rig.kafka.putAll(SecuredBroker.login("nobody", PASSWORD));
         assertOnceFails(ErrorCode.KAFKA_DENIED, "Authentication failed");
 
         rig.kafka.put(

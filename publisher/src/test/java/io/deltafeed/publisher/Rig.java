@@ -3,7 +3,6 @@ package io.deltafeed.publisher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.Capabilities;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.ChangeRange;
@@ -12,20 +11,25 @@ import io.deltafeed.changes.PlacedLine;
 import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
+import io.deltafeed.core.TableName;
 import io.deltafeed.lines.LineEncoder;
+import io.deltafeed.log.Bound;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.log.Start;
+import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.publisher.admin.Move;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.admin.TopicTail;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.State;
+import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.Stores;
+import io.deltafeed.storage.TableFiles;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
 import java.io.InputStream;
@@ -82,6 +86,12 @@ public final class Rig implements AutoCloseable {
     public Rig(Path folder, String servers) {
         this.folder = folder;
         kafka.put("bootstrap.servers", servers);
+    }
+
+    /** A table's folder, outside any publisher. There is nothing to close. */
+    public static TableFiles filesAt(Path table) {
+        return new Stores(StorageSettings.defaults())
+                .table(new TableName("local", "default", "t"), table.toString(), List.of());
     }
 
     public static ConditionFactory await() {
@@ -169,8 +179,8 @@ public final class Rig implements AutoCloseable {
     /** As {@code checkpoint move}; gives what it announced. */
     public String move(String table, String to) {
         try (PublisherAdmin admin = new PublisherAdmin(config())) {
-            Move move = new Move(table, StartFrom.parse(to), EnumSet.allOf(Part.class));
-            return String.join(" ", admin.move(move, preview -> true).orElseThrow());
+            Move move = new Move(table, Start.parse(to), EnumSet.allOf(Part.class));
+            return String.join(" ", admin.prepare(move).apply());
         }
     }
 
@@ -225,8 +235,8 @@ public final class Rig implements AutoCloseable {
         PublishConfig publish = config.publish().orElseThrow();
         try (DeltaTables logs = new DeltaTables();
                 Stores stores = new Stores(config().storageSettings())) {
-            DeltaTable log = logs.open(config.files(stores));
-            SharedHistory history = new SharedHistory(log, 0);
+            DeltaTable log = logs.open(stores.table(config.name(), config.location(), config.auxiliaryLocations()));
+            SharedHistory history = new SharedHistory(log, 0, PolicyConfig.NONE);
             Capabilities client = new Capabilities(Set.of(publish.format()), ALL_FEATURES);
             ChangeRange range = publish.feed() == Feed.CHANGES
                     ? history.changeFeed(

@@ -117,11 +117,13 @@ class StopsTest {
         Publisher running = rig.start();
         rig.awaitState(running, "t", State.STOPPED);
         try (PublisherAdmin operator = new PublisherAdmin(rig.config())) {
-            assertThat(operator.statuses()).map(FeedStatus::state).containsExactly(State.CURRENT, State.STOPPED);
+            assertThat(operator.overview().tables())
+                    .map(FeedStatus::state)
+                    .containsExactly(State.CURRENT, State.STOPPED);
             Files.move(folder.resolve("aside"), missing);
 
             rig.awaitLines("t", rig.changes("t", 0));
-            assertThat(operator.statuses()).map(FeedStatus::state).containsOnly(State.CURRENT);
+            assertThat(operator.overview().tables()).map(FeedStatus::state).containsOnly(State.CURRENT);
         }
     }
 

@@ -3,19 +3,21 @@ package io.deltafeed.server;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.InventoryWatch;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Notice;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.config.ServerConfig;
 import io.deltafeed.core.TableName;
-import io.deltafeed.log.DeltaTables;
-import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.Tokens;
 import io.deltafeed.server.files.FileRoute;
+import io.deltafeed.server.limits.LongPolls;
 import io.deltafeed.server.limits.RequestMemory;
 import io.deltafeed.server.limits.Slots;
+import io.deltafeed.server.limits.SpillBudget;
 import io.deltafeed.server.listings.ListingRoutes;
 import io.deltafeed.server.login.Issuers;
 import io.deltafeed.server.login.Logins;
@@ -24,9 +26,7 @@ import io.deltafeed.server.tables.QueryRoutes;
 import io.deltafeed.server.tables.RowRoute;
 import io.deltafeed.server.tables.SnapshotCursors;
 import io.deltafeed.server.tables.TableRoutes;
-import io.deltafeed.server.waiting.Waiters;
 import io.deltafeed.storage.StorageCall;
-import io.deltafeed.storage.Stores;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -41,26 +41,23 @@ import org.jspecify.annotations.Nullable;
 /** All that stands behind the listener. Caches, connections and limits last across reloads; the catalog is replaced. */
 final class Backend implements AutoCloseable {
     private static final int DOWNLOADS_PER_SHARE = 256;
-    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
-
-    /** Rows get a quarter, since the cache of commits and the other requests have their parts too. */
-    private static final int HEAP_SHARES_FOR_ROWS = 4;
 
     private static final Duration PATIENCE_FOR_LISTINGS = Duration.ofSeconds(3);
 
     private final Clock clock;
-    private final Stores stores;
-    private final DeltaTables logs = new DeltaTables(new MemoryBudget(HEAP_BYTES / HEAP_SHARES_FOR_ROWS));
-    private final SnapshotCursors cursors = new SnapshotCursors();
+    private final HeapPlan heap = HeapPlan.forServing();
+    private final Lake lake = new Lake(heap);
+    private final RequestMemory memory = new RequestMemory(heap, HeapPlan.MEGABYTES_PER_RECIPIENT);
+    private final SnapshotCursors cursors = new SnapshotCursors(memory);
     private final Slots downloads = new Slots(DOWNLOADS_PER_SHARE);
-    private final RequestMemory memory = new RequestMemory(HEAP_BYTES);
+
     private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final MonitoringRoutes monitoring = new MonitoringRoutes(meters);
     private final Slots responses;
-    private final Waiters waiters;
+    private final LongPolls longPolls;
     private final RowRoute rows;
     private final Issuers issuers;
-    private final Lake lake;
+    private final InventoryWatch inventories;
     private volatile @Nullable Catalog catalog;
     private volatile boolean isFileRejected;
     private volatile boolean isRestartPending;
@@ -68,14 +65,14 @@ final class Backend implements AutoCloseable {
     Backend(Config config, Clock clock) {
         ServerConfig.Limits limits = config.server().limits();
         this.clock = clock;
-        this.stores = new Stores(config.storageSettings());
+
         this.responses = new Slots(limits.responsesPerRecipient());
-        this.waiters = new Waiters(limits.waitingRequests().orElseGet(Waiters::limitForHeap));
-        this.rows = new RowRoute(this::catalog, responses, waiters, HEAP_BYTES);
+        this.longPolls = new LongPolls(limits.waitingRequests().orElse(HeapPlan.DEFAULT_MAX_LONG_POLLS));
+        this.rows = new RowRoute(this::catalog, responses, longPolls, memory, new SpillBudget(limits.spillBytes()));
         this.issuers = new Issuers(clock);
-        this.lake = new Lake(stores, logs, clock, this::offer);
-        lake.follow(config);
-        lake.inventory().warmUpStores();
+        this.inventories = lake.watch(clock, this::offer);
+        inventories.follow(config);
+        inventories.inventory().warmUpStores();
         measure();
     }
 
@@ -83,14 +80,14 @@ final class Backend implements AutoCloseable {
         return requireNonNull(catalog);
     }
 
-    Waiters waiters() {
-        return waiters;
+    LongPolls longPolls() {
+        return longPolls;
     }
 
     /** A listing that takes longer than a moment goes on behind, and its schema answers 503 until then. */
     void serve(Config config) {
-        lake.follow(config);
-        lake.afterFirstLook(PATIENCE_FOR_LISTINGS);
+        inventories.follow(config);
+        inventories.afterFirstLook(PATIENCE_FOR_LISTINGS);
     }
 
     void setFileRejected(boolean isRejected) {
@@ -106,9 +103,9 @@ final class Backend implements AutoCloseable {
                 monitoring,
                 new ListingRoutes(),
                 new TableRoutes(memory),
-                new QueryRoutes(this::catalog, responses, memory, waiters, cursors),
+                new QueryRoutes(this::catalog, responses, memory, longPolls, cursors),
                 rows,
-                new FileRoute(downloads, this::lookFor));
+                new FileRoute(downloads, memory, this::lookFor));
     }
 
     /** How many threads the routes can hold for long. */
@@ -127,14 +124,14 @@ final class Backend implements AutoCloseable {
                 .register(meters);
         Gauge.builder("deltafeed.responses.active", responses::used).register(meters);
         Gauge.builder("deltafeed.downloads.active", downloads::used).register(meters);
-        Gauge.builder("deltafeed.requests.waiting", waiters::count).register(meters);
+        Gauge.builder("deltafeed.requests.waiting", longPolls::count).register(meters);
         for (Notice.Kind kind : Notice.Kind.values()) {
-            Gauge.builder(Notice.METRIC, () -> lake.count(kind))
+            Gauge.builder(Notice.METRIC, () -> inventories.count(kind))
                     .tag("kind", kind.name().toLowerCase(Locale.ROOT))
                     .register(meters);
         }
         for (StorageCall kind : StorageCall.values()) {
-            FunctionCounter.builder("deltafeed.storage.calls", stores, counted -> (double) counted.calls(kind))
+            FunctionCounter.builder("deltafeed.storage.calls", lake, counted -> (double) counted.calls(kind))
                     .tag("kind", kind.name().toLowerCase(Locale.ROOT))
                     .register(meters);
         }
@@ -150,19 +147,18 @@ final class Backend implements AutoCloseable {
     }
 
     private Catalog lookFor(TableName table) {
-        lake.afterLookingFor(table, PATIENCE_FOR_LISTINGS);
+        inventories.afterLookingFor(table, PATIENCE_FOR_LISTINGS);
         return catalog();
     }
 
     @Override
     public void close() {
-        try (stores;
-                logs;
+        try (lake;
                 cursors;
                 rows;
-                lake;
+                inventories;
                 monitoring) {
-            waiters.close();
+            longPolls.close();
         }
     }
 }

@@ -81,7 +81,7 @@ final class Listener implements AutoCloseable {
         tomcat.addConnectorCustomizers(connector -> {
             Http11NioProtocol http = (Http11NioProtocol) connector.getProtocolHandler();
             http.setMaxThreads(backend.longRequests() + THREADS_FOR_SMALL_REQUESTS);
-            http.setMaxConnections(backend.waiters().limit() + CONNECTIONS_BESIDES_WAITERS);
+            http.setMaxConnections(backend.longPolls().limit() + CONNECTIONS_BESIDES_WAITERS);
             http.setProperty("threadsMaxIdleTime", Integer.toString(THREAD_IDLE_MILLIS));
             http.setAcceptCount(BACKLOG);
             // It also bounds each write, which is what frees the thread of a client that has stopped reading.

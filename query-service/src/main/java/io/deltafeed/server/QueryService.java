@@ -95,7 +95,7 @@ public final class QueryService implements AutoCloseable {
     public void close() {
         try (backend;
                 listener) {
-            backend.waiters().close();
+            backend.longPolls().close();
         }
     }
 }

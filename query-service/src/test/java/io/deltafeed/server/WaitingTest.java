@@ -5,15 +5,18 @@ import static io.deltafeed.server.TestServer.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.deltafeed.testkit.Relay;
 import io.deltafeed.testkit.S3Server;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -74,6 +77,34 @@ class WaitingTest {
             s3.put("t/_delta_log/" + commit.getFileName(), Files.readAllBytes(commit));
             assertThat(replies)
                     .allSatisfy(reply -> assertThat(reply.join().ids()).hasSize(1));
+        }
+    }
+
+    @Test
+    void longPollsOnABucketThatHangsDoNotHoldUpALocalTable() throws IOException {
+        try (S3Server s3 = S3Server.start();
+                Relay relay = new Relay(s3.endpoint())) {
+            List<String> tables = new ArrayList<>(List.of(table(log.root())));
+            IntStream.range(0, 40)
+                    .forEach(i -> tables.add(table("b" + i, s3.upload(log.root(), "b" + i), "historyShared: true")));
+            server.serve(s3.storageYaml().replace(s3.endpoint().toString(), relay.url()) + "shares:\n"
+                    + share("lake", tables.toArray(String[]::new)));
+            CompletableFuture<Reply> local = waitFor(1, client).get(0);
+            List<CompletableFuture<Reply>> hung = IntStream.range(0, 40)
+                    .mapToObj(i -> client.getLater(client.path("b" + i, "/changes?startingVersion=1&waitSeconds=200")))
+                    .toList();
+            awaitWaiters(41);
+            relay.freeze();
+            String lists = "deltafeed_storage_calls_total{kind=\"list\"}";
+            double before = server.metric(lists);
+            await().pollDelay(Duration.ofSeconds(2)).until(() -> server.metric(lists) > before);
+
+            log.append(1);
+
+            assertThat(local.join().ids()).hasSize(1);
+            assertThat(hung).as("no poll of the bucket has timed out yet").noneMatch(CompletableFuture::isDone);
+            relay.cut();
+            awaitWaiters(0);
         }
     }
 

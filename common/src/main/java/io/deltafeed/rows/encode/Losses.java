@@ -2,10 +2,10 @@ package io.deltafeed.rows.encode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.config.EventForm;
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Words;
+import io.deltafeed.rows.DuplicateKeys;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.Scalar;
@@ -34,11 +34,11 @@ public final class Losses {
     private final RowShape shape;
     private final EventForm form;
 
-    public Losses(RowShape shape, EventForm form, RowsConfig.DuplicateKeys duplicateKeys) {
+    public Losses(RowShape shape, EventForm form, DuplicateKeys duplicateKeys) {
         this.shape = shape;
         this.form = form;
         Map<Scalar, Test> nan = Map.of(Scalar.FLOAT, Losses::isNan, Scalar.DOUBLE, Losses::isNan);
-        boolean lacksNan = form.format() == RowsConfig.Format.CONNECT_JSON;
+        boolean lacksNan = form.format() == EventForm.Format.CONNECT_JSON;
         if (lacksNan && form.nan() == EventForm.Nan.STOP) {
             add(
                     shape.row(),
@@ -47,7 +47,7 @@ public final class Losses {
                     ErrorCode.FORMAT_CANNOT_CARRY,
                     "The column '%s' holds NaN, which connect-json cannot carry.");
         }
-        if (duplicateKeys == RowsConfig.DuplicateKeys.STOP) {
+        if (duplicateKeys == DuplicateKeys.STOP) {
             addOfKeys(
                     Map.of(Scalar.STRING, Losses::isMalformed),
                     true,

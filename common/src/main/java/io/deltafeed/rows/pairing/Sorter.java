@@ -158,7 +158,7 @@ final class Sorter implements AutoCloseable {
         for (S source : sources) {
             readCount += keepsRead ? source.rewind() : 0;
         }
-        return new Rewrite<>(List.copyOf(sources), new SpillFile(spill.folder(), blockBytes(spill), readCount));
+        return new Rewrite<>(List.copyOf(sources), new SpillFile(spill, blockBytes(spill), readCount));
     }
 
     /** Merging the smaller half keeps the number of times that an image is rewritten logarithmic. */

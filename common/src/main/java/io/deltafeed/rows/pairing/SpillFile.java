@@ -15,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +29,13 @@ final class SpillFile implements Run, AutoCloseable {
     private static final int UNCOMPRESSED = -1;
     private static final ByteBuffer NO_BLOCK = ByteBuffer.allocate(0);
 
-    private final Path folder;
+    private final Spill spill;
     private final int blockBytes;
     private final FileChannel file;
     private ByteBuffer block = NO_BLOCK;
     private @Nullable Image head;
     private long size;
+    private long reservedBytes;
     private int largestBlockBytes;
     private long blockOffset;
     private long nextBlockOffset;
@@ -45,13 +45,13 @@ final class SpillFile implements Run, AutoCloseable {
     private long readCount;
 
     /** @param readCount how many of the images that will be appended count as read already */
-    SpillFile(Path folder, int blockBytes, long readCount) {
+    SpillFile(Spill spill, int blockBytes, long readCount) {
         this.readCount = readCount;
-        this.folder = folder;
+        this.spill = spill;
         this.blockBytes = blockBytes;
         try {
             this.file = FileChannel.open(
-                    Files.createTempFile(folder, "deltafeed-", ".spill"), READ, WRITE, DELETE_ON_CLOSE);
+                    Files.createTempFile(spill.folder(), "deltafeed-", ".spill"), READ, WRITE, DELETE_ON_CLOSE);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -162,6 +162,8 @@ final class SpillFile implements Run, AutoCloseable {
     @Override
     public void close() {
         unload();
+        spill.disk().release(reservedBytes);
+        reservedBytes = 0;
         try {
             file.close();
         } catch (IOException nothingIsLost) {
@@ -177,6 +179,9 @@ final class SpillFile implements Run, AutoCloseable {
     }
 
     private void write(int length, int storedLength, ByteBuffer... parts) {
+        long bytes = (long) HEADER_BYTES + (storedLength == UNCOMPRESSED ? length : storedLength);
+        spill.disk().reserve(bytes);
+        reservedBytes += bytes;
         largestBlockBytes = Math.max(largestBlockBytes, length);
         write(ByteBuffer.allocate(HEADER_BYTES)
                 .putInt(length)
@@ -217,7 +222,7 @@ final class SpillFile implements Run, AutoCloseable {
         return ErrorCode.SPILL_FAILED.error(
                 "A version is too large to sort in memory, and its spill files cannot be kept in %s: %s. Make room there and make the folder writable, or name another with -Djava.io.tmpdir=FOLDER and restart."
                         .formatted(
-                                folder,
+                                spill.folder(),
                                 requireNonNullElse(reason, cause.getClass().getSimpleName())),
                 cause);
     }

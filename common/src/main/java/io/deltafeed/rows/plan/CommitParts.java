@@ -58,21 +58,17 @@ final class CommitParts {
         return addedHashes.length - addedAgain.size();
     }
 
-    long bytes() {
-        return bytes;
-    }
-
-    Sequence<Part> parts() {
-        Sequence<Part> removed = removedHashes.length == 0
+    Sequence<FilePart> parts() {
+        Sequence<FilePart> removed = removedHashes.length == 0
                 ? Sequence.empty()
                 : commit.files(feed)
                         .filter(RemoveFile.class::isInstance)
-                        .map(file -> new Part(file, ChangeType.DELETE, addedAgain.get(file.path())));
+                        .map(file -> new FilePart(file, ChangeType.DELETE, addedAgain.get(file.path())));
         return removed.then(() -> commit.files(feed)
                 .filter(file -> !(file instanceof RemoveFile))
                 .map(file -> file instanceof AddFile
-                        ? new Part(file, ChangeType.INSERT, removedFirst.get(file.path()))
-                        : new Part(file, null, null)));
+                        ? new FilePart(file, ChangeType.INSERT, removedFirst.get(file.path()))
+                        : new FilePart(file, null, null)));
     }
 
     /** Hashes pick the candidates, so that an overwrite of a million files is not held in memory. */

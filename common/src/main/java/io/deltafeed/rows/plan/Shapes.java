@@ -6,10 +6,11 @@ import io.deltafeed.actions.Metadata;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
-import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.policy.ColumnRules;
 import io.deltafeed.policy.Policy;
+import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.RowOptions;
 import io.deltafeed.schema.ColumnNames;
 import io.deltafeed.schema.ColumnType.Struct;
 import io.deltafeed.schema.Evolution;
@@ -45,29 +46,20 @@ public final class Shapes {
     private final Policy policy;
 
     private final Optional<Field> tableField;
+
+    /** Whether a key's bytes change with its type, even where its digits do not. */
     private final boolean keysCarryTypes;
 
-    /**
-     * No {@code columns} means all of them.
-     *
-     * @param tableInKey the name that each key ends with
-     * @param keysCarryTypes whether a key's bytes change with its type, even where its digits do not
-     */
-    public Shapes(
-            Feed feed,
-            List<String> keys,
-            List<String> columns,
-            Policy policy,
-            Optional<TableName> tableInKey,
-            boolean keysCarryTypes) {
-        this.feed = feed;
-        this.keys = keys;
-        this.columns = columns;
-        this.policy = policy;
-        this.tableField = tableInKey
-                .filter(name -> !keys.isEmpty())
-                .map(name -> Field.constant(RowShape.TABLE_FIELD, name.toString()));
-        this.keysCarryTypes = keysCarryTypes;
+    public Shapes(RowOptions options) {
+        this.feed = options.feed();
+        this.keys = options.keys();
+        this.columns = options.columns();
+        this.policy = new Policy(options.policy());
+        this.tableField = options.form().tableInKey() && !keys.isEmpty()
+                ? Optional.of(
+                        Field.constant(RowShape.TABLE_FIELD, options.table().toString()))
+                : Optional.empty();
+        this.keysCarryTypes = options.form().format() != EventForm.Format.JSON;
     }
 
     /** Takes the later schemas as a {@link Policy} does. */
@@ -152,8 +144,8 @@ public final class Shapes {
         long highestId = Json.MAPPER
                 .stringNode(before.setting("delta.columnMapping.maxColumnId"))
                 .asLong(0);
-        Set<JsonNode> known = Set.copyOf(Schemas.json(before).findValues(COLUMN_ID));
-        return Schemas.json(now).findValues(COLUMN_ID).stream()
+        Set<JsonNode> known = Set.copyOf(Schemas.json(before.schemaString()).findValues(COLUMN_ID));
+        return Schemas.json(now.schemaString()).findValues(COLUMN_ID).stream()
                 .anyMatch(id -> !known.contains(id) && id.asLong(Long.MAX_VALUE) <= highestId);
     }
 
@@ -175,7 +167,8 @@ public final class Shapes {
     private Struct schemaOf(Metadata metadata) {
         boolean wantsIds = feed == Feed.FILES
                 && Stream.concat(keys.stream(), columns.stream()).anyMatch(RowIds::isNamed);
-        return wantsIds ? RowIds.addTo(Schemas.of(metadata), metadata) : Schemas.of(metadata);
+        String storedIds = wantsIds ? metadata.rowIdColumn() : null;
+        return storedIds == null ? metadata.schema() : RowIds.addTo(metadata.schema(), storedIds);
     }
 
     private Field key(String name, Struct schema) {

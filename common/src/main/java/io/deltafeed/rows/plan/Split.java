@@ -8,7 +8,7 @@ import io.deltafeed.actions.FileAction;
  * @param index of the part within its version
  * @param isSent whether its events have been sent already, so that it is read only to check its keys
  */
-public record Split(long index, Part part, long fromRow, RowShape shape, boolean isSent) {
+public record Split(long index, FilePart part, long fromRow, RowShape shape, boolean isSent) {
 
     public Split asSent() {
         return new Split(index, part, fromRow, shape, true);

@@ -9,7 +9,6 @@ import java.util.function.Supplier;
  *
  * @param shapeOfRemoved differs from {@code shape} in a version that changes the schema
  * @param planningBytes about what listing its parts holds in memory
- * @param pairedFileBytes the size of the files that must be read before its first event
  * @param addsRows false if the log shows that it only removes rows
  * @param outdatesCopies whether its new schema leaves a consumer with rows or keys that its events do not mend
  */
@@ -19,9 +18,9 @@ public record VersionPlan(
         RowShape shape,
         RowShape shapeOfRemoved,
         Order order,
-        Supplier<Sequence<Part>> parts,
+        Supplier<Sequence<FilePart>> parts,
         long planningBytes,
-        long pairedFileBytes,
+
         boolean addsRows,
         boolean outdatesCopies) {
 

@@ -2,19 +2,20 @@ package io.deltafeed.rows.plan;
 
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.TableState;
-import io.deltafeed.changes.LateFeed;
-import io.deltafeed.changes.LineSelection;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
-import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.ReaderFeatures;
 import io.deltafeed.log.Snapshot;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.log.TableVersion;
+import io.deltafeed.log.VersionCheck;
+import io.deltafeed.log.VersionWalk;
+import io.deltafeed.rows.RowOptions;
+import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.rows.plan.VersionPlan.Order;
 import io.deltafeed.schema.ColumnType.Struct;
 import java.util.List;
@@ -36,66 +37,63 @@ public final class VersionPlanner {
     /** Most versions have the schema of the one before, and then share its shape. */
     private volatile @Nullable Parsed last;
 
-    public VersionPlanner(DeltaTable table, Feed feed, Shapes shapes) {
+    public VersionPlanner(DeltaTable table, RowOptions options) {
         this.table = table;
-        this.feed = feed;
-        this.shapes = shapes;
+        this.feed = options.feed();
+        this.shapes = new Shapes(options);
     }
 
-    /**
-     * The versions of an inclusive range, or {@code TABLE_REPLACED} unless they go on from the anchor.
-     *
-     * @param snapshot present if the first version is wanted as a snapshot
-     */
-    public Sequence<VersionPlan> range(
-            Anchor anchor, long firstVersion, @Nullable SnapshotPin snapshot, long lastVersion) {
-        LineSelection selection = new LineSelection(feed, LineFormat.DELTA, true, true);
-        @Nullable TableState[] before = {null};
-        return anchor.commitsFrom(table, firstVersion, lastVersion).map(commit -> {
-            TableState known = before[0];
-            TableState state = known == null ? table.stateAt(commit.version()) : commit.applyTo(known);
-            before[0] = state;
-            if (snapshot != null && commit.version() == firstVersion) {
-                return snapshot(table.snapshot(snapshot), commit, state);
-            }
-            LateFeed.requireOn(table, selection, commit.version(), state, onFrom -> "");
-            return changes(commit, state);
-        });
+    /** The versions from a position to the last one, or {@code TABLE_REPLACED} unless the position is in this table. */
+    public Sequence<VersionPlan> range(StreamPosition from, long lastVersion) {
+        long first = from.nextVersion();
+        SnapshotPin pin = from.snapshot();
+        if (pin == null) {
+            return walk(from.anchor(), first, lastVersion, feed).map(this::changes);
+        }
+        // A snapshot needs no change feed.
+        return walk(from.anchor(), first, Math.min(first, lastVersion), Feed.FILES)
+                .map(version -> snapshot(table.snapshot(pin), version))
+                .then(() -> first < lastVersion
+                        ? range(StreamPosition.after(from.anchor()), lastVersion)
+                        : Sequence.empty());
     }
 
-    /** What the events of a version hold, given the state in force at it. */
-    public RowShape shapeAt(long version, TableState state) {
+    private VersionWalk walk(Anchor anchor, long firstVersion, long lastVersion, Feed read) {
+        return VersionWalk.from(
+                anchor, firstVersion, lastVersion, new VersionCheck(table, read, VersionCheck.FeedRemedy.NONE), null);
+    }
+
+    /** What the events of a version hold. */
+    public RowShape shapeAt(long version) {
+        TableState state = table.stateAt(version);
         return state.metadata().hasSchema() || lastWithSchemaBefore(version) != null
                 ? parse(version, state).shape()
                 : RowShape.NO_COLUMNS;
     }
 
-    /** Every row of a snapshot, given the commit of its version and the state in force at it. */
-    public VersionPlan snapshot(Snapshot snapshot, Commit commit, TableState state) {
-        ReaderFeatures.neededAt(snapshot.version(), state);
+    private VersionPlan snapshot(Snapshot snapshot, TableVersion version) {
+        TableState state = version.state();
         if (!state.metadata().hasSchema() && snapshot.files().first() == null) {
-            return noRows(commit, state);
+            return noRows(version);
         }
         RowShape shape = parse(snapshot.version(), state).shape();
         return new VersionPlan(
-                Anchor.of(commit, state),
-                commit.timestampMillis(),
+                version.anchor(),
+                version.commit().timestampMillis(),
                 shape,
                 shape,
                 Order.SNAPSHOT,
-                () -> snapshot.files().map(file -> new Part(file, ChangeType.SNAPSHOT, null)),
+                () -> snapshot.files().map(file -> new FilePart(file, ChangeType.SNAPSHOT, null)),
                 Math.min(snapshot.logBytes(), MAX_PLANNING_BYTES),
-                0,
                 true,
                 false);
     }
 
-    /** The changes of a commit, given the state in force at it. */
-    public VersionPlan changes(Commit commit, TableState state) {
-        // This fails on a feature that might change what the data files mean.
-        ReaderFeatures.neededAt(commit.version(), state);
+    private VersionPlan changes(TableVersion version) {
+        Commit commit = version.commit();
+        TableState state = version.state();
         if (!state.metadata().hasSchema() && commit.fileCount(feed) == 0) {
-            return noRows(commit, state);
+            return noRows(version);
         }
         Parsed now = parse(commit.version(), state);
         Metadata before = commit.metadata() == null ? null : lastWithSchemaBefore(commit.version());
@@ -110,14 +108,13 @@ public final class VersionPlanner {
                 : Order.BY_KEY;
         boolean isPaired = now.shape().isKeyed() && files.mayHaveBothSides();
         return new VersionPlan(
-                Anchor.of(commit, state),
-                commit.timestampMillis(),
+                version.anchor(),
+                version.commit().timestampMillis(),
                 now.shape(),
                 files.hasCdcFiles() ? now.shape() : change.ofRemoved(),
                 isPaired ? paired : Order.BY_FILE,
                 files::parts,
                 Math.min(commit.listed().file().size(), MAX_PLANNING_BYTES),
-                isPaired ? files.bytes() : 0,
                 files.addsFiles(),
                 change.outdatesCopies() && leavesCopies(commit.version(), now.shape(), files));
     }
@@ -146,15 +143,14 @@ public final class VersionPlanner {
                                 != null);
     }
 
-    private static VersionPlan noRows(Commit commit, TableState state) {
+    private static VersionPlan noRows(TableVersion version) {
         return new VersionPlan(
-                Anchor.of(commit, state),
-                commit.timestampMillis(),
+                version.anchor(),
+                version.commit().timestampMillis(),
                 RowShape.NO_COLUMNS,
                 RowShape.NO_COLUMNS,
                 Order.BY_FILE,
                 Sequence::empty,
-                0,
                 0,
                 false,
                 false);
@@ -186,7 +182,7 @@ public final class VersionPlanner {
             }
         } catch (DeltafeedException e) {
             // The first version that retention has left has no schema but its own.
-            if (e.code() != ErrorCode.HISTORY_LOST && e.code() != ErrorCode.COMMIT_MISSING) {
+            if (!e.code().isVersionGone()) {
                 throw e;
             }
         }

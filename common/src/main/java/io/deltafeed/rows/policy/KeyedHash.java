@@ -3,6 +3,7 @@ package io.deltafeed.rows.policy;
 import io.deltafeed.core.Digests;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * HMAC-SHA-256 for many short values. It starts each from digests that have taken the padded key already, as RFC 2104
@@ -17,31 +18,23 @@ final class KeyedHash {
     private final MessageDigest outer;
 
     KeyedHash(byte[] key) {
-        byte[] block = Arrays.copyOf(key.length > BLOCK_BYTES ? Digests.sha256().digest(key) : key, BLOCK_BYTES);
+        byte[] block = Arrays.copyOf(key.length > BLOCK_BYTES ? DigestUtils.sha256(key) : key, BLOCK_BYTES);
         this.inner = after(block, 0x36);
         this.outer = after(block, 0x5c);
     }
 
     /** Writes the hash in lower-case hex. */
     void write(byte[] value, int length, byte[] target, int at) {
-        MessageDigest first = copyOf(inner);
+        MessageDigest first = Digests.copy(inner);
         first.update(value, 0, length);
-        Digests.hex(copyOf(outer).digest(first.digest()), target, at);
+        Digests.hex(Digests.copy(outer).digest(first.digest()), target, at);
     }
 
     private static MessageDigest after(byte[] key, int pad) {
-        MessageDigest digest = Digests.sha256();
+        MessageDigest digest = DigestUtils.getSha256Digest();
         for (byte part : key) {
             digest.update((byte) (part ^ pad));
         }
         return digest;
-    }
-
-    private static MessageDigest copyOf(MessageDigest digest) {
-        try {
-            return (MessageDigest) digest.clone();
-        } catch (CloneNotSupportedException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }

@@ -1,6 +1,6 @@
 package io.deltafeed.rows.policy;
 
-import io.deltafeed.config.PolicyConfig;
+import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.policy.RowFilter;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.rows.read.ColumnBatch;

@@ -1,6 +1,7 @@
 package io.deltafeed.rows.read;
 
 import io.deltafeed.parquet.Entries;
+import io.deltafeed.parquet.MalformedFileException;
 import io.deltafeed.parquet.Node;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,9 @@ final class Levels {
 
     /** Fills in where each list of a repeated node starts and how long it is. Returns how many indexes the node has. */
     static int findLists(Entries leaf, Node repeated, int[] starts, int[] counts) {
+        if (leaf.size() > 0 && leaf.repetition(0) >= repeated.repetition()) {
+            throw new MalformedFileException("an item of " + repeated.name() + " is in no list");
+        }
         int list = -1;
         int items = 0;
         for (int entry = 0; entry < leaf.size(); entry++) {

@@ -2,9 +2,10 @@ package io.deltafeed.rows.read;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.parquet.LeafBatch;
+import io.deltafeed.parquet.MalformedFileException;
 import io.deltafeed.parquet.Node;
 import io.deltafeed.parquet.Projection;
-import io.deltafeed.rows.plan.Part;
+import io.deltafeed.rows.plan.FilePart;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.ArrayOf;
@@ -36,9 +37,9 @@ final class NestedReaders {
 
     private final Projection projection;
     private final ScalarReaders scalars;
-    private final Part part;
+    private final FilePart part;
 
-    NestedReaders(Projection projection, Calendars calendars, Part part) {
+    NestedReaders(Projection projection, Calendars calendars, FilePart part) {
         this.projection = projection;
         this.scalars = new ScalarReaders(projection, calendars);
         this.part = part;
@@ -54,7 +55,7 @@ final class NestedReaders {
         return structOf(fields.stream()
                 .map(field -> switch (field.source()) {
                     case DATA_FILE -> stored(field, stored);
-                    case PARTITION_VALUES -> constant(field, Constants.partitionValue(field, part.file()));
+                    case PARTITION_VALUES -> constant(field, part.file().partitionValue(field));
                     case CONSTANT -> constant(field, field.physicalName());
                     case ROW_ID -> new RowIdReader(stored(field, stored), part.baseRowId());
                     case NOWHERE -> NULLS;
@@ -89,7 +90,11 @@ final class NestedReaders {
     private static @Nullable Node find(Field field, List<Node> stored) {
         Integer id = field.id();
         if (id == null || stored.stream().allMatch(node -> node.type().getId() == null)) {
-            return field.placeAmong(stored, node -> node.type().getName());
+            try {
+                return field.placeAmong(stored, node -> node.type().getName());
+            } catch (IllegalArgumentException ambiguous) {
+                throw new MalformedFileException(String.valueOf(ambiguous.getMessage()));
+            }
         }
         return stored.stream()
                 .filter(node ->

@@ -69,7 +69,11 @@ final class ScalarReaders {
             VectorReader.requireSize(leaf, stored.size(), size);
             memory.reserve((long) VectorReader.BYTES_PER_INDEX * size);
             if (conversion != null) {
-                return conversion.apply(stored, Levels.nulls(stored, leaf, size), memory);
+                try {
+                    return conversion.apply(stored, Levels.nulls(stored, leaf, size), memory);
+                } catch (ArithmeticException | NumberFormatException outOfRange) {
+                    throw VectorReader.mismatch(leaf, type);
+                }
             } else if (IntStream.range(0, size).anyMatch(stored::hasValue)) {
                 throw VectorReader.mismatch(leaf, type);
             }

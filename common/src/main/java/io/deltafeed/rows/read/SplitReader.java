@@ -9,11 +9,12 @@ import io.deltafeed.parquet.BatchReader;
 import io.deltafeed.parquet.ByteRange;
 import io.deltafeed.parquet.Download;
 import io.deltafeed.parquet.LeafBatch;
+import io.deltafeed.parquet.MalformedFileException;
 import io.deltafeed.parquet.Node;
 import io.deltafeed.parquet.ParquetFile;
 import io.deltafeed.parquet.Projection;
 import io.deltafeed.rows.plan.ChangeType;
-import io.deltafeed.rows.plan.Part;
+import io.deltafeed.rows.plan.FilePart;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType.Scalar;
@@ -38,7 +39,7 @@ public final class SplitReader {
     private static final List<byte[]> STORED_TYPES =
             ChangeType.STORED.stream().map(type -> type.text().getBytes(UTF_8)).toList();
 
-    private final Part part;
+    private final FilePart part;
     private final LongPredicate isChanged;
     private final VectorReader columns;
     private final int changeTypeColumn;
@@ -114,6 +115,6 @@ public final class SplitReader {
                 }
             }
         }
-        throw new IllegalArgumentException("a row has an unknown _change_type");
+        throw new MalformedFileException("a row has an unknown _change_type");
     }
 }

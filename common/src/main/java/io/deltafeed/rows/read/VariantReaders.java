@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.parquet.Entries;
 import io.deltafeed.parquet.LeafBatch;
+import io.deltafeed.parquet.MalformedFileException;
 import io.deltafeed.parquet.Node;
 import io.deltafeed.parquet.Projection;
 import io.deltafeed.parquet.RecordFeed;
@@ -46,7 +47,13 @@ final class VariantReaders {
 
     /** Parquet's specification reads a variant that has no value as the variant null. */
     private static Variant variant(ByteBuffer value, ByteBuffer metadata) {
-        return value.hasRemaining() ? new Variant(value, metadata) : new Variant(new byte[] {0}, new byte[] {1, 0, 0});
+        try {
+            return value.hasRemaining()
+                    ? new Variant(value, metadata)
+                    : new Variant(new byte[] {0}, new byte[] {1, 0, 0});
+        } catch (UnsupportedOperationException | IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new MalformedFileException("it has a variant whose metadata is malformed");
+        }
     }
 
     private static ByteBuffer bytes(Entries leaf, int entry) {
@@ -98,7 +105,7 @@ final class VariantReaders {
                 return feed.next();
             } catch (RuntimeException e) {
                 // The cause is left out, since parquet-java may quote the value.
-                throw new IllegalArgumentException("the column " + node.name() + " has a malformed variant");
+                throw new MalformedFileException("the column " + node.name() + " has a malformed variant");
             }
         }
 

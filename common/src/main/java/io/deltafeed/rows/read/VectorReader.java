@@ -1,6 +1,7 @@
 package io.deltafeed.rows.read;
 
 import io.deltafeed.parquet.LeafBatch;
+import io.deltafeed.parquet.MalformedFileException;
 import io.deltafeed.parquet.Node;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.vector.Vector;
@@ -18,15 +19,15 @@ interface VectorReader {
 
     Vector read(LeafBatch batch, int size, Memory memory);
 
-    static IllegalArgumentException mismatch(Node stored, Object wanted) {
+    static MalformedFileException mismatch(Node stored, Object wanted) {
         String actual = stored.type().isPrimitive() ? stored.type().toString() : "a group of other fields";
-        return new IllegalArgumentException(
+        return new MalformedFileException(
                 "it stores %s as %s, where the table's schema has %s".formatted(stored.name(), actual, wanted));
     }
 
     static void requireSize(Node stored, int actual, int expected) {
         if (actual != expected) {
-            throw new IllegalArgumentException("its columns disagree on the lists around " + stored.name());
+            throw new MalformedFileException("its columns disagree on the lists around " + stored.name());
         }
     }
 }

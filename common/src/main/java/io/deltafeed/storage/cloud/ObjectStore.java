@@ -18,20 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What all clouds share: lazy paging, folders made of key prefixes, and streams that outlive a connection. */
 public final class ObjectStore implements Store {
-    private final Supplier<Lease> leases;
-    private final Supplier<Lease> signingLeases;
+    private final Supplier<OpenBucket> opener;
+    private final Supplier<OpenBucket> signingOpener;
     private final CallCounts calls;
 
-    /** @param signingLeases of the bucket that signs URLs, which may have other credentials than the one that reads */
-    public ObjectStore(Supplier<Lease> leases, Supplier<Lease> signingLeases, CallCounts calls) {
-        this.leases = leases;
-        this.signingLeases = signingLeases;
+    /** @param signingOpener of the bucket that signs URLs, which may have other credentials than the one that reads */
+    public ObjectStore(Supplier<OpenBucket> opener, Supplier<OpenBucket> signingOpener, CallCounts calls) {
+        this.opener = opener;
+        this.signingOpener = signingOpener;
         this.calls = calls;
-    }
-
-    @Override
-    public Sequence<StoredFile> list(Location folder, String afterName) {
-        return list(folder, "", afterName);
     }
 
     @Override
@@ -88,7 +83,7 @@ public final class ObjectStore implements Store {
     @Override
     public InputStream open(StoredFile file) {
         return new ResumingStream(
-                leases, calls, file.location(), 0, Long.MAX_VALUE, (tag, end) -> isAsListed(file, tag, end));
+                opener, calls, file.location(), 0, Long.MAX_VALUE, (tag, end) -> isAsListed(file, tag, end));
     }
 
     /**
@@ -115,13 +110,13 @@ public final class ObjectStore implements Store {
     public InputStream open(Location file, long offset, long length) {
         return length == 0
                 ? InputStream.nullInputStream()
-                : new ResumingStream(leases, calls, file, offset, offset + length, (tag, end) -> true);
+                : new ResumingStream(opener, calls, file, offset, offset + length, (tag, end) -> true);
     }
 
     @Override
     public UrlSigner signer(UrlTerms terms) {
-        try (Lease lease = signingLeases.get()) {
-            return lease.bucket().signer(terms);
+        try (OpenBucket opened = signingOpener.get()) {
+            return opened.bucket().signer(terms);
         }
     }
 
@@ -131,8 +126,8 @@ public final class ObjectStore implements Store {
     }
 
     private <T> T call(StorageCall kind, Location location, Function<Bucket, T> request) {
-        try (Lease lease = leases.get()) {
-            return calls.remote(kind, location, () -> request.apply(lease.bucket()));
+        try (OpenBucket opened = opener.get()) {
+            return calls.remote(kind, location, () -> request.apply(opened.bucket()));
         }
     }
 }

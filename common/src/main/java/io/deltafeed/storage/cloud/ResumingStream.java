@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 final class ResumingStream extends RangeStream {
     private static final int MAX_BREAKS_WITHOUT_PROGRESS = 3;
 
-    private final Supplier<Lease> leases;
+    private final Supplier<OpenBucket> opener;
     private final CallCounts calls;
     private final Location file;
     private final WantedState wanted;
     private String firstTag = "";
     private Bucket.@Nullable Body body;
-    private @Nullable Lease lease;
+    private @Nullable OpenBucket opened;
     private boolean closed;
 
     /** Judges a response that has no earlier response's ETag to be compared with. */
@@ -36,9 +36,10 @@ final class ResumingStream extends RangeStream {
         boolean matches(String tag, long end);
     }
 
-    ResumingStream(Supplier<Lease> leases, CallCounts calls, Location file, long start, long end, WantedState wanted) {
+    ResumingStream(
+            Supplier<OpenBucket> opener, CallCounts calls, Location file, long start, long end, WantedState wanted) {
         super(start, end);
-        this.leases = leases;
+        this.opener = opener;
         this.calls = calls;
         this.file = file;
         this.wanted = wanted;
@@ -50,8 +51,8 @@ final class ResumingStream extends RangeStream {
     /** ETags are compared here and not by If-Match, which some servers ignore and which no weak ETag passes. */
     private Bucket.@Nullable Body request() {
         try {
-            lease = leases.get();
-            Bucket bucket = lease.bucket();
+            opened = opener.get();
+            Bucket bucket = opened.bucket();
             body = calls.remote(StorageCall.READ, file, () -> Optional.ofNullable(bucket.read(file, position, end)))
                     .orElse(null);
             if (body == null) {
@@ -108,9 +109,9 @@ final class ResumingStream extends RangeStream {
 
     private void release(boolean complete) {
         Bucket.Body open = body;
-        Lease held = lease;
+        OpenBucket held = opened;
         body = null;
-        lease = null;
+        opened = null;
         try (held) {
             if (open != null) {
                 finish(open, complete);

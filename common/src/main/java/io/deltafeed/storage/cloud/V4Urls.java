@@ -1,6 +1,7 @@
 package io.deltafeed.storage.cloud;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.commons.codec.digest.HmacAlgorithms.HMAC_SHA_256;
 
 import io.deltafeed.core.Digests;
 import io.deltafeed.storage.Location;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
 import javax.crypto.Mac;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.codec.digest.HmacUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
@@ -28,7 +31,7 @@ public final class V4Urls implements UrlSigner {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    private static final MessageDigest SHA_256 = Digests.sha256();
+    private static final MessageDigest SHA_256 = DigestUtils.getSha256Digest();
 
     private final UnaryOperator<byte[]> signature;
     private final long expiresAtMillis;
@@ -54,7 +57,7 @@ public final class V4Urls implements UrlSigner {
         List<String> scope = List.of(day(terms), region, "s3", "aws4_request");
         byte[] key = ("AWS4" + keys.secretAccessKey()).getBytes(UTF_8);
         for (String part : scope) {
-            key = Digests.hmacSha256(key).doFinal(part.getBytes(UTF_8));
+            key = HmacUtils.getInitializedMac(HMAC_SHA_256, key).doFinal(part.getBytes(UTF_8));
         }
         byte[] signingKey = key;
         String token = keys instanceof AwsSessionCredentials session ? session.sessionToken() : null;
@@ -71,7 +74,7 @@ public final class V4Urls implements UrlSigner {
 
     /** The start of the signed text is the same for every URL, so it is hashed once. */
     private static UnaryOperator<byte[]> hmacAfter(byte[] head, byte[] key) {
-        Mac begun = Digests.hmacSha256(key);
+        Mac begun = HmacUtils.getInitializedMac(HMAC_SHA_256, key);
         begun.update(head);
         return rest -> Digests.copy(begun).doFinal(rest);
     }

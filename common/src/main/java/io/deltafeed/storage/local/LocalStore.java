@@ -52,8 +52,9 @@ public final class LocalStore implements Store {
     }
 
     @Override
-    public Sequence<StoredFile> list(Location folder, String afterName) {
+    public Sequence<StoredFile> list(Location folder, String namePrefix, String afterName) {
         return Sequence.of(entries(folder, afterName).entrySet())
+                .filter(entry -> entry.getKey().startsWith(namePrefix))
                 .map(entry -> describe(folder.child(entry.getKey()), entry.getValue()));
     }
 

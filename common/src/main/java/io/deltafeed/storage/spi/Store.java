@@ -11,11 +11,7 @@ import java.util.Optional;
 
 /** A disk or a bucket. The methods are those of {@link TableFiles}, which has checked the locations. */
 public interface Store {
-    Sequence<StoredFile> list(Location folder, String afterName);
-
-    default Sequence<StoredFile> list(Location folder, String namePrefix, String afterName) {
-        return list(folder, afterName).filter(file -> file.location().name().startsWith(namePrefix));
-    }
+    Sequence<StoredFile> list(Location folder, String namePrefix, String afterName);
 
     Sequence<Location> folders(Location folder);
 

@@ -1,11 +1,12 @@
 package io.deltafeed.rows.policy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.commons.codec.digest.HmacAlgorithms.HMAC_SHA_256;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltafeed.core.Digests;
 import java.util.HexFormat;
 import java.util.Random;
+import org.apache.commons.codec.digest.HmacUtils;
 import org.junit.jupiter.api.Test;
 
 class KeyedHashTest {
@@ -22,7 +23,9 @@ class KeyedHashTest {
             new KeyedHash(key).write(value, value.length, hex, 0);
 
             assertThat(new String(hex, UTF_8))
-                    .isEqualTo(HexFormat.of().formatHex(Digests.hmacSha256(key).doFinal(value)));
+                    .isEqualTo(HexFormat.of()
+                            .formatHex(HmacUtils.getInitializedMac(HMAC_SHA_256, key)
+                                    .doFinal(value)));
         }
     }
 }

@@ -92,8 +92,8 @@ class AzureStoreTest extends CloudContract {
         container.getBlobClient(mark.path()).setMetadata(Map.of("hdi_isfolder", "true"));
         put("folder/file", "x");
         put("plain", "");
-        assertThat(names(files.list(root, ""))).containsExactly("plain");
-        assertThat(names(files.list(root, "a"))).containsExactly("plain");
+        assertThat(names(files.list(root, "", ""))).containsExactly("plain");
+        assertThat(names(files.list(root, "", "a"))).containsExactly("plain");
         assertThat(files.stat(mark)).isEmpty();
     }
 
@@ -123,7 +123,7 @@ class AzureStoreTest extends CloudContract {
         assertFails(ErrorCode.STORAGE_UNAVAILABLE, stream::readAllBytes);
         assertFails(
                 ErrorCode.STORAGE_UNAVAILABLE,
-                () -> table.list(table.root(), "").first());
+                () -> table.list(table.root(), "", "").first());
         assertFails(ErrorCode.STORAGE_UNAVAILABLE, () -> table.stat(table.resolve("large")));
     }
 }

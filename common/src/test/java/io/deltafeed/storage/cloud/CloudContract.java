@@ -66,7 +66,7 @@ public abstract class CloudContract extends StoreContract {
     void aWrongKeyIsNamed() throws Exception {
         Location file = put("file", "x");
         TableFiles refused = stores.with(withWrongKey()).table(NAME, root.toString(), List.of());
-        assertFails(ErrorCode.STORAGE_DENIED, () -> refused.list(root, "").first())
+        assertFails(ErrorCode.STORAGE_DENIED, () -> refused.list(root, "", "").first())
                 .hasMessageContaining("403");
         assertFails(ErrorCode.STORAGE_DENIED, () -> refused.stat(file));
         assertFails(ErrorCode.STORAGE_DENIED, () -> refused.open(file, 0, 1));
@@ -77,7 +77,7 @@ public abstract class CloudContract extends StoreContract {
         TableFiles absent = stores.table(NAME, absentBucket() + "/table", List.of());
         assertFails(
                         ErrorCode.TABLE_NOT_FOUND,
-                        () -> absent.list(absent.root(), "").first())
+                        () -> absent.list(absent.root(), "", "").first())
                 .hasMessageContaining("bucket");
     }
 }

@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
 import io.deltafeed.storage.Location;
+import io.deltafeed.storage.S3Entries;
 import io.deltafeed.storage.StorageEntry;
 import io.deltafeed.storage.StorageEntry.Endpoints;
 import io.deltafeed.storage.StoragePrefix;
@@ -57,7 +58,7 @@ class UnrulyServerTest {
         Secret key = new Secret("a2V5");
         stores = new Stores(StorageSettings.defaults()
                 .withEntries(List.of(
-                        StorageEntry.S3.at("s3://", endpoint, "access", key),
+                        S3Entries.at("s3://", endpoint, "access", key),
                         new StorageEntry.Azure(
                                 StoragePrefix.parse("abfss://"), Endpoints.of(endpoint), Optional.of(key)))));
         files = stores.table(StoreContract.NAME, location, List.of());

@@ -117,7 +117,11 @@ class GcsStoreTest extends StoreContract {
     private static StorageSettings settings(Endpoints endpoints, Path key) {
         return StorageSettings.defaults()
                 .withEntries(List.of(new StorageEntry.Gcs(
-                        StoragePrefix.parse("gs://"), endpoints, Optional.of(key), Optional.empty())));
+                        StoragePrefix.parse("gs://"),
+                        endpoints,
+                        Optional.of(key),
+                        Optional.empty(),
+                        Optional.empty())));
     }
 
     @Override
@@ -142,10 +146,10 @@ class GcsStoreTest extends StoreContract {
     @Test
     void requestsCarryTheAccountsToken() throws Exception {
         Endpoints checking = Endpoints.of(googleUrl());
-        assertThat(wholeBucket(settings(checking, keyFile)).list(root, "").toList())
+        assertThat(wholeBucket(settings(checking, keyFile)).list(root, "", "").toList())
                 .isEmpty();
         TableFiles revoked = wholeBucket(settings(checking, keyFile("revoked")));
-        assertFails(ErrorCode.STORAGE_DENIED, () -> revoked.list(root, "").first())
+        assertFails(ErrorCode.STORAGE_DENIED, () -> revoked.list(root, "", "").first())
                 .hasMessageContaining("no token");
     }
 
@@ -205,8 +209,9 @@ class GcsStoreTest extends StoreContract {
                             StoragePrefix.parse("gs://lake"),
                             Endpoints.of(checking.endpoint()),
                             Optional.empty(),
-                            Optional.of(keys)))));
-            StoredFile file = table.list(table.root(), "").first();
+                            Optional.of(keys),
+                            Optional.empty()))));
+            StoredFile file = table.list(table.root(), "", "").first();
             assertThat(CloudContract.get(table.signer().sign(file.location())).body())
                     .isEqualTo("x");
         }

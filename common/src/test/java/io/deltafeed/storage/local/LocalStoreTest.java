@@ -4,10 +4,10 @@ import static io.deltafeed.storage.Failures.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.StoreContract;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
@@ -57,7 +57,7 @@ class LocalStoreTest extends StoreContract {
         assertThat(text(files.open(root.child("near"), 0, 99))).isEqualTo("shared");
         assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.open(root.child("far"), 0, 99));
         assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.stat(root.child("door/file")));
-        assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.list(root.child("door"), ""));
+        assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.list(root.child("door"), "", ""));
 
         TableFiles allowed = stores.table(NAME, files.uri(root), List.of("elsewhere"));
         assertThat(text(allowed.open(root.child("far"), 0, 99))).isEqualTo("private");
@@ -66,8 +66,9 @@ class LocalStoreTest extends StoreContract {
     @Test
     void theLocationItselfMayBeALink() throws Exception {
         put("file", "x");
-        TableFiles linked = Stores.local(Files.createSymbolicLink(folder.resolve("current"), path(root)));
-        assertThat(text(linked.open(linked.list(linked.root(), "").first()))).isEqualTo("x");
+        TableFiles linked = LocalTables.at(Files.createSymbolicLink(folder.resolve("current"), path(root)));
+        assertThat(text(linked.open(linked.list(linked.root(), "", "").first())))
+                .isEqualTo("x");
     }
 
     @Test
@@ -79,7 +80,7 @@ class LocalStoreTest extends StoreContract {
         try {
             for (int next = 0; next < 6000 && !writer.isCompletedExceptionally(); ) {
                 for (String name : names(files.list(
-                        folder, log.file(next).getFileName().toString().substring(0, 20)))) {
+                        folder, "", log.file(next).getFileName().toString().substring(0, 20)))) {
                     assertThat(name).isEqualTo(log.file(next++).getFileName().toString());
                 }
             }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
+import io.deltafeed.storage.S3Entries;
 import io.deltafeed.storage.StorageEntry;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.StoreContract;
@@ -59,7 +60,7 @@ class CoreSiteTest {
         try (Stores stores = new Stores(settings)) {
             TableFiles table = stores.table(StoreContract.NAME, "s3a://lake/table", List.of());
             String url =
-                    table.signer().sign(table.list(table.root(), "").first().location());
+                    table.signer().sign(table.list(table.root(), "", "").first().location());
             assertThat(url).startsWith(SERVER.endpoint() + "/lake/table/file?");
             assertThat(CloudContract.get(url).body()).isEqualTo("x");
         }
@@ -93,8 +94,8 @@ class CoreSiteTest {
     @Test
     void aStorageEntryWins() throws Exception {
         writeSite(Map.of("fs.s3a.secret.key", "wrong"));
-        assertReadsAndSigns(StorageEntry.S3.at(
-                "s3://lake", SERVER.endpoint(), S3Server.ACCESS_KEY, new Secret(S3Server.SECRET_KEY)));
+        assertReadsAndSigns(
+                S3Entries.at("s3://lake", SERVER.endpoint(), S3Server.ACCESS_KEY, new Secret(S3Server.SECRET_KEY)));
     }
 
     @Test

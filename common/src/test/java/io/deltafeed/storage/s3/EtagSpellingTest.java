@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
+import io.deltafeed.storage.S3Entries;
 import io.deltafeed.storage.StorageCall;
-import io.deltafeed.storage.StorageEntry;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.StoreContract;
 import io.deltafeed.storage.StoredFile;
@@ -59,7 +59,7 @@ class EtagSpellingTest {
 
     @AutoClose
     final Stores stores = new Stores(StorageSettings.defaults()
-            .withEntries(List.of(StorageEntry.S3.at("s3://", server.url(), "access", new Secret("secret")))));
+            .withEntries(List.of(S3Entries.at("s3://", server.url(), "access", new Secret("secret")))));
 
     final TableFiles files = stores.table(StoreContract.NAME, "s3://lake/t", List.of());
     StoredFile listed;
@@ -70,7 +70,7 @@ class EtagSpellingTest {
         server.headerTag = spelling.header;
         server.put("t/file", "first");
         server.put("t/file.crc", "other");
-        listed = files.list(files.root(), "").first();
+        listed = files.list(files.root(), "", "").first();
     }
 
     @Test

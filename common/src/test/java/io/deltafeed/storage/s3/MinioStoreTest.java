@@ -55,6 +55,7 @@ class MinioStoreTest extends CloudContract {
                         Optional.empty(),
                         Optional.of(keys),
                         Optional.empty(),
+                        Optional.empty(),
                         Optional.empty())));
     }
 
@@ -91,7 +92,7 @@ class MinioStoreTest extends CloudContract {
     void aWrongRegionIsNamed() {
         TableFiles misplaced = stores.with(settings(keys(S3Server.SECRET_KEY), Optional.of("us-west-2")))
                 .table(NAME, root.toString(), List.of());
-        assertFails(ErrorCode.STORAGE_DENIED, () -> misplaced.list(root, "").first())
+        assertFails(ErrorCode.STORAGE_DENIED, () -> misplaced.list(root, "", "").first())
                 .hasMessageContaining("another region");
     }
 
@@ -109,7 +110,7 @@ class MinioStoreTest extends CloudContract {
                 Optional.of(true));
         TableFiles table = stores.with(settings().withEntries(List.of(paying))).table(NAME, root.toString(), List.of());
         String url = table.signer().sign(file);
-        assertThat(text(table.open(table.list(root, "").first()))).isEqualTo("x");
+        assertThat(text(table.open(table.list(root, "", "").first()))).isEqualTo("x");
         assertThat(get(url).body()).isEqualTo("x");
         assertThat(get(url.replace("&x-amz-request-payer=requester", "")).statusCode())
                 .isEqualTo(403);

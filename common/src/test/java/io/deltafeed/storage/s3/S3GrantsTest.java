@@ -4,7 +4,7 @@ import static io.deltafeed.storage.Failures.assertFails;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
-import io.deltafeed.storage.StorageEntry;
+import io.deltafeed.storage.S3Entries;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.StoreContract;
 import io.deltafeed.storage.Stores;
@@ -24,8 +24,8 @@ class S3GrantsTest {
 
     @AutoClose
     final Stores stores = new Stores(StorageSettings.defaults()
-            .withEntries(List.of(StorageEntry.S3.at(
-                    "s3://", SERVER.endpoint(), S3Server.ACCESS_KEY, new Secret(S3Server.SECRET_KEY)))));
+            .withEntries(List.of(
+                    S3Entries.at("s3://", SERVER.endpoint(), S3Server.ACCESS_KEY, new Secret(S3Server.SECRET_KEY)))));
 
     private void grant(String configured, Optional<String> asked) {
         stores.grantReading(

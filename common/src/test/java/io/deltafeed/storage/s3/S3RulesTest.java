@@ -60,7 +60,7 @@ class S3RulesTest {
     }
 
     private void assertEveryRequestIsAccepted(TableFiles table) throws Exception {
-        StoredFile file = table.list(table.root(), "").first();
+        StoredFile file = table.list(table.root(), "", "").first();
         assertThat(table.stat(file.location())).isPresent();
         assertThat(text(table.open(file))).isEqualTo("x");
         String url = table.signer().sign(file.location());
@@ -119,6 +119,7 @@ class S3RulesTest {
     void nobodyPaysWithoutAgreeing() {
         server.requesterPays = true;
         TableFiles table = table("");
-        assertFails(ErrorCode.STORAGE_DENIED, () -> table.list(table.root(), "").first());
+        assertFails(
+                ErrorCode.STORAGE_DENIED, () -> table.list(table.root(), "", "").first());
     }
 }

@@ -6,13 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
 import io.deltafeed.core.Sequence;
+import io.deltafeed.storage.LocalTables;
 import io.deltafeed.storage.Location;
+import io.deltafeed.storage.S3Entries;
 import io.deltafeed.storage.StorageCall;
 import io.deltafeed.storage.StorageEntry;
 import io.deltafeed.storage.StorageEntry.Endpoints;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.StoredFile;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.cloud.CloudContract;
 import io.deltafeed.testkit.Corpus;
@@ -34,7 +35,7 @@ class S3StoreTest extends CloudContract {
     static final S3Server SERVER = S3Server.start();
 
     private static StorageEntry.S3 entry(String prefix, String secretKey) {
-        return StorageEntry.S3.at(prefix, SERVER.endpoint(), S3Server.ACCESS_KEY, new Secret(secretKey));
+        return S3Entries.at(prefix, SERVER.endpoint(), S3Server.ACCESS_KEY, new Secret(secretKey));
     }
 
     @Override
@@ -67,12 +68,12 @@ class S3StoreTest extends CloudContract {
         for (int i = 1000; i < 2100; i++) {
             put("f" + i, "");
         }
-        try (Sequence<StoredFile> listing = files.list(root, "f1010")) {
+        try (Sequence<StoredFile> listing = files.list(root, "", "f1010")) {
             assertThat(listing.next().location().name()).isEqualTo("f1011");
             assertThat(stores.calls(StorageCall.LIST)).isEqualTo(1);
             assertThat(names(listing)).hasSize(1088).isSorted().doesNotHaveDuplicates();
         }
-        assertThat(names(files.list(root, "f2097"))).containsExactly("f2098", "f2099");
+        assertThat(names(files.list(root, "", "f2097"))).containsExactly("f2098", "f2099");
         assertThat(stores.calls(StorageCall.LIST)).isEqualTo(3);
     }
 
@@ -83,7 +84,7 @@ class S3StoreTest extends CloudContract {
         try {
             assertFails(
                             ErrorCode.STORAGE_UNAVAILABLE,
-                            () -> files.list(root, "").first())
+                            () -> files.list(root, "", "").first())
                     .hasMessageContaining("Connection refused");
             assertFails(ErrorCode.STORAGE_UNAVAILABLE, () -> files.stat(file));
             assertFails(ErrorCode.STORAGE_UNAVAILABLE, () -> files.open(file, 0, 1));
@@ -159,6 +160,7 @@ class S3StoreTest extends CloudContract {
                 Optional.empty(),
                 own.keys(),
                 Optional.empty(),
+                Optional.empty(),
                 Optional.empty());
         String url = stores.with(settings().withEntries(List.of(entry)))
                 .table(NAME, root.toString(), List.of())
@@ -172,11 +174,11 @@ class S3StoreTest extends CloudContract {
     void aTableListsAsOnDisk(@TempDir Path folder) {
         Path table = Corpus.unpack("clock-skew", folder);
         TableFiles copy = stores.table(NAME, SERVER.upload(table, root.path()), List.of());
-        assertThat(log(copy)).isNotEmpty().isEqualTo(log(Stores.local(table)));
+        assertThat(log(copy)).isNotEmpty().isEqualTo(log(LocalTables.at(table)));
     }
 
     private static List<String> log(TableFiles table) {
-        return table.list(table.root().child("_delta_log"), "")
+        return table.list(table.root().child("_delta_log"), "", "")
                 .map(file -> file.location().name() + " " + file.size() + " " + file.modifiedMillis())
                 .toList();
     }

@@ -1,7 +1,7 @@
 package io.deltafeed.publisher.admin;
 
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.lines.LineSwitch;
 import io.deltafeed.publisher.rows.Gaps;
@@ -29,7 +29,7 @@ public record Forecast(List<Problem> stops, List<String> warnings) {
     static Forecast of(
             Cluster cluster,
             PublishedTable table,
-            Supplier<StartFrom> start,
+            Supplier<Start> start,
             StoredCheckpoints checkpoints,
             StoredCursors cursors) {
         Forecast forecast = new Forecast(new ArrayList<>(), new ArrayList<>());
@@ -68,9 +68,7 @@ public record Forecast(List<Problem> stops, List<String> warnings) {
         try {
             check.run();
         } catch (DeltafeedException e) {
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
             if (!table.recoversFrom(e)) {
                 stops.add(StatusReader.problem(e, table, part, null));
             }

@@ -3,9 +3,9 @@ package io.deltafeed.publisher.admin;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.catalog.Whereabouts;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.Start;
 import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicInfo;
@@ -48,7 +48,7 @@ public final class Mover {
         this.table = table;
         this.move = move;
 
-        StartFrom to = move.to().orElse(null);
+        Start to = move.to().orElse(null);
         try {
             this.start = to == null ? null : LineStart.pin(table, to, () -> UNDECIDED);
         } catch (DeltafeedException e) {
@@ -170,9 +170,7 @@ public final class Mover {
             new PositionCheck(cluster, table).ofRows(checkpoint, Optional.of(cursor));
             return null;
         } catch (DeltafeedException e) {
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
             return e.code() == ErrorCode.POSITION_UNSAFE ? new Origin(0, cursor.nextVersion(), null) : null;
         }
     }

@@ -2,7 +2,8 @@ package io.deltafeed.publisher.admin;
 
 import static java.util.Objects.requireNonNull;
 
-import io.deltafeed.config.StartFrom;
+import io.deltafeed.log.Bound;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.lines.LineStart;
 import io.deltafeed.publisher.table.Checkpoint;
@@ -18,23 +19,19 @@ import java.util.Optional;
  * as the publisher would stop, and waits for storage and for Kafka.
  */
 record PositionCheck(Cluster cluster, PublishedTable table) {
-    /** Whether the table in storage is still the one that was published. */
-    void requireSameTable(Checkpoint checkpoint, long latestVersion) {
-        checkpoint.anchor().requireIn(table.deltaLog(), latestVersion);
-    }
 
     void ofLines(Checkpoint checkpoint, int checkpointPartitions) {
         PositionGuard guard = PositionGuard.ofLines(table);
         guard.checkSettings(checkpoint, checkpointPartitions);
         long latest = table.deltaLog().latestVersion();
-        requireSameTable(checkpoint, latest);
+        checkpoint.anchor().requireIn(table.deltaLog());
         if (table.publish().lines() && checkpoint.linesOffSince() == null) {
             guard.checkTopic(
                     checkpoint.target(),
                     cluster.topics().find(checkpoint.target().topic()));
             long next = checkpoint.nextVersion();
             if (next <= latest) {
-                table.requirePublishable(next, table.deltaLog().stateAt(next));
+                table.requirePublishable(next);
             }
         }
     }
@@ -51,14 +48,14 @@ record PositionCheck(Cluster cluster, PublishedTable table) {
 
     /** For a table without a checkpoint. Only a start that the operator has chosen can be one that does not work. */
     void ofStart() {
-        StartFrom from = table.publish().from();
-        if (from instanceof StartFrom.Version || from instanceof StartFrom.Timestamp) {
+        Start from = table.publish().from();
+        if (from instanceof Bound) {
             var unused = firstCheckpoint(from);
         }
     }
 
     /** The checkpoint that a table without one would get. */
-    Checkpoint firstCheckpoint(StartFrom from) {
+    Checkpoint firstCheckpoint(Start from) {
         return LineStart.pin(table, from, () -> Target.withoutTopic(table.publish(), 0));
     }
 }

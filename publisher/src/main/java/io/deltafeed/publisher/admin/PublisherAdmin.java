@@ -6,35 +6,30 @@ import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Notice;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.LatestDiscovery;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.log.DeltaTables;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.lines.StoredListings;
 import io.deltafeed.publisher.rows.StoredCursors;
-import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.registry.SchemaRegistry;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.runtime.HeapPlan;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator can ask of, and do to, the published tables of a configuration. */
 public final class PublisherAdmin implements AutoCloseable {
-    private static final long CACHE_BYTES = 32 << 20;
 
     private final Cluster cluster;
     private final Optional<SchemaRegistry> registry;
-    private final Stores stores;
-    private final DeltaTables logs = new DeltaTables(CACHE_BYTES);
+    private final Lake lake = new Lake(HeapPlan.forReading());
     private final Config config;
     private final Map<String, PublishedTable> named = new HashMap<>();
     private @Nullable Inventory whole;
@@ -43,7 +38,7 @@ public final class PublisherAdmin implements AutoCloseable {
     public PublisherAdmin(Config config) {
         this.cluster = new Cluster(config);
         this.registry = config.schemaRegistry().map(SchemaRegistry::new);
-        this.stores = new Stores(config.storageSettings());
+
         this.config = PublishedTable.relevantPartOf(config);
     }
 
@@ -61,11 +56,11 @@ public final class PublisherAdmin implements AutoCloseable {
     }
 
     /** Where a table would start if it had no checkpoint. */
-    public StartFrom startOf(String name) {
+    public Start startOf(String name) {
         return startOf(table(name));
     }
 
-    private StartFrom startOf(PublishedTable table) {
+    private Start startOf(PublishedTable table) {
         return LatestDiscovery.of(table.config(), LatestDiscovery.allOf(config))
                 .flatMap(discovery -> listings().of(discovery))
                 .map(listing -> listing.startOf(table))
@@ -85,15 +80,6 @@ public final class PublisherAdmin implements AutoCloseable {
     /** Every table's state, whichever process owns it. If Kafka is away, that is the state of each. */
     public Overview overview() {
         return new StatusReader(cluster).overview(tables(), notices());
-    }
-
-    /** As {@link #overview}, but it fails if Kafka is away. */
-    public List<FeedStatus> statuses() {
-        Overview overview = overview();
-        if (overview.kafkaProblem() != null) {
-            throw ErrorCode.KAFKA_UNAVAILABLE.error(overview.kafkaProblem().message());
-        }
-        return overview.tables();
     }
 
     /** What a publisher would say of each table. A table whose storage or catalog is away is left out. */
@@ -134,17 +120,6 @@ public final class PublisherAdmin implements AutoCloseable {
         return checkpoints;
     }
 
-    /**
-     * Moves a table, if the caller confirms.
-     *
-     * @param confirm is told what would be repeated or skipped, before anything changes
-     * @return what was repeated or skipped in the end, since a running publisher may have advanced; empty if declined
-     */
-    public Optional<List<String>> move(Move move, Predicate<List<String>> confirm) {
-        Mover mover = prepare(move);
-        return confirm.test(mover.preview()) ? Optional.of(mover.apply()) : Optional.empty();
-    }
-
     /** Finds where a table would go, and fails if it cannot go there. It changes nothing. */
     public Mover prepare(Move move) {
         return new Mover(cluster, table(move.table()), move);
@@ -156,7 +131,7 @@ public final class PublisherAdmin implements AutoCloseable {
     }
 
     private PublishedTable lookUp(String name) {
-        Inventory inventory = Lake.read(config, stores, logs, name);
+        Inventory inventory = lake.read(config, name);
         List<TableConfig> published = inventory.config().tables().stream()
                 .filter(table -> table.publish().isPresent())
                 .toList();
@@ -180,7 +155,7 @@ public final class PublisherAdmin implements AutoCloseable {
 
     private synchronized Inventory whole() {
         if (whole == null) {
-            whole = Lake.read(config, stores, logs);
+            whole = lake.read(config);
         }
         return whole;
     }
@@ -188,7 +163,6 @@ public final class PublisherAdmin implements AutoCloseable {
     @Override
     public void close() {
         cluster.close();
-        logs.close();
-        stores.close();
+        lake.close();
     }
 }

@@ -60,12 +60,12 @@ public final class StatusReader {
 
     /** Fails as the publisher would. An owner has made most of these checks already. */
     private interface Check {
-        void run(long latestVersion, boolean hasOwner);
+        void run(boolean hasOwner);
     }
 
     /** Where a table's lines or rows stand in Kafka. */
     private record Position(@Nullable Long version, long epoch, Check check, Supplier<@Nullable Gap> gap) {
-        static final Position NONE = new Position(null, 0, (latest, hasOwner) -> {}, () -> null);
+        static final Position NONE = new Position(null, 0, hasOwner -> {}, () -> null);
     }
 
     private final class Reading {
@@ -96,9 +96,9 @@ public final class StatusReader {
                     .map(checkpoint -> new Position(
                             checkpoint.completeVersion(),
                             checkpoint.lines().epoch(),
-                            (latest, hasOwner) -> {
+                            hasOwner -> {
                                 if (hasOwner) {
-                                    check.requireSameTable(checkpoint, latest);
+                                    checkpoint.anchor().requireIn(table.deltaLog());
                                 } else {
                                     check.ofLines(checkpoint, checkpoints.partitions());
                                 }
@@ -117,7 +117,7 @@ public final class StatusReader {
             return new Position(
                     cursor.map(Cursor::publishedVersion).orElse(origin.start() - 1),
                     cursor.map(Cursor::epoch).orElse(origin.epoch()),
-                    (latest, hasOwner) -> {
+                    hasOwner -> {
                         if (!hasOwner) {
                             new PositionCheck(cluster, table).ofRows(checkpoint, cursor);
                         }
@@ -158,7 +158,7 @@ public final class StatusReader {
             Gap gap = valid.gap();
             if (problem == null) {
                 try {
-                    position.check().run(lag.latestVersion(), owner != null);
+                    position.check().run(owner != null);
                     gap = owner != null && valid.saysAnything()
                             ? gap
                             : position.gap().get();

@@ -61,11 +61,6 @@ public final class KafkaClients {
         this.properties = Compression.runnable(given.values());
     }
 
-    /** The properties that the operator has set. */
-    public Map<String, String> properties() {
-        return properties;
-    }
-
     public Admin admin() {
         // Unless the operator has asked for longer requests, an absent cluster is reported within ten seconds.
         String timeout = properties.getOrDefault("request.timeout.ms", "10000");

@@ -47,7 +47,7 @@ public final class TopicReader {
     }
 
     /**
-     * Hands each record on, in order within its partition.
+     * Gives the handler each record, in order within its partition.
      *
      * @param from where to begin; a partition without an entry is read from its start
      * @return where to begin the next time

@@ -5,17 +5,14 @@ import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.MemoryBudget;
-import io.deltafeed.runtime.Reservation;
-import io.deltafeed.runtime.Shortage;
+import io.deltafeed.runtime.Prefetch;
 import java.time.Clock;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gives a table's batches, and reads the next one on another thread while its caller commits. Nothing waits for that
- * thread to start: a batch that it has not begun is read by the caller.
- */
+/** Gives a table's batches, and reads the next one on another thread while its caller commits. One thread at a time. */
 final class BatchPipeline implements AutoCloseable {
     /** What a batch is read from. */
     record Request(Checkpoint from, LogHead head, TopicInfo topic, BatchLimit limit) {
@@ -25,82 +22,54 @@ final class BatchPipeline implements AutoCloseable {
         }
     }
 
-    private record Ready(Request request, LineBatch batch) {}
+    private record Ahead(Request request, Prefetch<LineBatch> batch, AtomicLong firstCommitMillis) {}
 
     private final LineReader reader;
-    private final MemoryBudget budget;
-    private final Reservation memory;
+    private final MemoryBudget.Account account;
     private final LongConsumer onOldestUnpublished;
-
-    // Guarded by this, as the reader is.
-    private @Nullable Request wanted;
-    private @Nullable Ready ready;
-    private long readyFromMillis;
+    private @Nullable Ahead ahead;
 
     /** @param onOldestUnpublished is told the time of each batch's first commit, once that batch is the next to go */
     BatchPipeline(PublishedTable table, Clock clock, LongConsumer onOldestUnpublished) {
         this.reader = new LineReader(table, clock);
-        this.budget = table.deltaLog().budget();
-        this.memory = budget.newAccount().newReservation();
+        this.account = table.deltaLog().budget().newAccount();
         this.onOldestUnpublished = onOldestUnpublished;
     }
 
-    synchronized LineBatch read(Request request) {
-        Ready found = ready;
-        dropAhead();
+    LineBatch read(Request request) {
+        Ahead found = ahead;
         if (found == null || !request.isAnsweredBy(found.request())) {
+            dropAhead();
             return reader.read(request, onOldestUnpublished);
         }
-        onOldestUnpublished.accept(readyFromMillis);
-        return found.batch();
+        ahead = null;
+        LineBatch batch = found.batch().get();
+        onOldestUnpublished.accept(found.firstCommitMillis().get());
+        return batch;
     }
 
-    /** Does nothing while memory is scarce. */
     void readAhead(Request request, Executor executor) {
-        if (want(request)) {
-            executor.execute(this::readWanted);
-        }
+        AtomicLong millis = new AtomicLong();
+        ahead = new Ahead(request, new Prefetch<>(account, () -> reader.read(request, millis::set)), millis);
+        ahead.batch().start(executor, request.limit().bytes());
     }
 
     /** Lets go of all that has been read ahead. */
-    synchronized void pause() {
+    void pause() {
         dropAhead();
         reader.dropCommits();
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
         dropAhead();
         reader.close();
     }
 
-    private synchronized boolean want(Request request) {
-        try {
-            if (budget.hasPlenty()) {
-                memory.reserve(request.limit().bytes());
-                wanted = request;
-            }
-        } catch (Shortage takenMeanwhile) {
-            wanted = null;
-        }
-        return wanted != null;
-    }
-
-    private synchronized void readWanted() {
-        Request request = wanted;
-        wanted = null;
-        try {
-            if (request != null) {
-                ready = new Ready(request, reader.read(request, millis -> readyFromMillis = millis));
-            }
-        } catch (RuntimeException e) {
-            // The caller reads this batch again, and so meets the failure itself if it lasts.
-        }
-    }
-
     private void dropAhead() {
-        wanted = null;
-        ready = null;
-        memory.close();
+        if (ahead != null) {
+            ahead.batch().discardAndWait();
+            ahead = null;
+        }
     }
 }

@@ -1,13 +1,10 @@
 package io.deltafeed.publisher.lines;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.deltafeed.config.StartFrom;
-import io.deltafeed.core.Digests;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.table.PublishedTable;
-import java.util.Arrays;
 import java.util.Set;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +20,14 @@ public record FirstListing(Set<String> names, @Nullable Long publishedSinceMilli
     }
 
     static String digest(String text) {
-        return Digests.hex(Arrays.copyOf(Digests.sha256().digest(text.getBytes(UTF_8)), 8));
+        return DigestUtils.sha256Hex(text).substring(0, 16);
     }
 
     /** What {@code from: latest} means for a table that was discovered at this location. It may wait for storage. */
-    public StartFrom startOf(PublishedTable table) {
+    public Start startOf(PublishedTable table) {
         boolean isOld = names.contains(digest(table.config().name().table()))
                 && (publishedSinceMillis == null || !wasCreatedAfter(publishedSinceMillis, table.deltaLog()));
-        return isOld ? new StartFrom.Latest() : new StartFrom.Earliest();
+        return isOld ? Start.LATEST : Start.EARLIEST;
     }
 
     private static boolean wasCreatedAfter(long millis, DeltaTable deltaLog) {

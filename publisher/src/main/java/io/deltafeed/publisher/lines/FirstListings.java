@@ -4,10 +4,9 @@ import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Sources;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.LatestDiscovery;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
-import io.deltafeed.log.DeltaTables;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Backoff;
@@ -24,15 +23,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Tells each table where it starts. For that it reads the {@link FirstListing} of each discovery with {@code from: latest},
  * or takes and stores it. No such table starts before that listing is in Kafka, so all publishers agree. Thread-safe.
  */
 public final class FirstListings implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(FirstListings.class);
 
     private record Wanted(Config declared, Map<String, LatestDiscovery> bySchema, Sources sources) {}
 
@@ -56,12 +52,11 @@ public final class FirstListings implements AutoCloseable {
     }
 
     /** Takes each new inventory, and returns at once. One thread at a time. */
-    public void follow(Inventory inventory, DeltaTables logs) {
+    public void follow(Inventory inventory) {
         Config declared = inventory.declared();
         Wanted before = wanted;
         if (before == null || !before.declared().equals(declared)) {
-            Sources sources = new Sources(declared.unityCatalog(), inventory.stores(), logs);
-            Wanted now = new Wanted(declared, LatestDiscovery.allOf(declared), sources);
+            Wanted now = new Wanted(declared, LatestDiscovery.allOf(declared), inventory.sources());
             wanted = now;
             thread.execute(() -> keepTrying(now, 1));
         } else if (!failures.isEmpty()) {
@@ -71,7 +66,7 @@ public final class FirstListings implements AutoCloseable {
     }
 
     /** Empty while the listing is being read or taken. It fails while that fails. */
-    Optional<StartFrom> startOf(PublishedTable table) {
+    Optional<Start> startOf(PublishedTable table) {
         Wanted now = wanted;
         String key = LatestDiscovery.of(table.config(), now == null ? Map.of() : now.bySchema())
                 .map(StoredListings::keyOf)
@@ -182,11 +177,9 @@ public final class FirstListings implements AutoCloseable {
     }
 
     private void failed(LatestDiscovery discovery, RuntimeException cause) {
-        DeltafeedException failure = DeltafeedException.within(cause);
-        if (failure == null) {
-            LOG.error("Unexpected failure in the first listing of {}", discovery.schema(), cause);
-        }
-        failures.put(StoredListings.keyOf(discovery), failure != null ? failure : DeltafeedException.unexpected(cause));
+        failures.put(
+                StoredListings.keyOf(discovery),
+                DeltafeedException.of(cause, "the first listing of " + discovery.schema()));
     }
 
     private List<LatestDiscovery> missing(Wanted terms) {

@@ -2,10 +2,10 @@ package io.deltafeed.publisher.lines;
 
 import static java.util.Objects.requireNonNull;
 
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.LogHead;
+import io.deltafeed.log.Start;
 import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Tracker;
@@ -32,10 +32,10 @@ final class LineFeed implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LineFeed.class);
 
     enum Step {
-        /** There was nothing to publish. */
-        IDLE,
-        /** Something was committed, and the table may have grown since. */
-        ADVANCED,
+        /** All versions up to the head are published. */
+        CURRENT,
+        /** The checkpoint has changed, and the next step must start from it. */
+        MOVED,
         /** Something was committed, and there is more. */
         BEHIND,
         /** Nothing was committed, since the next version is too large for this limit. */
@@ -49,17 +49,14 @@ final class LineFeed implements AutoCloseable {
     private record Settled(Checkpoint checkpoint, LogHead head) {}
 
     private final PublishedTable table;
-    private final Supplier<Optional<StartFrom>> start;
+    private final Supplier<Optional<Start>> start;
     private final Tracker tracker;
     private final BatchPipeline batches;
-    /** The checkpoint and the head at which there was last nothing to do. A poll that finds both unchanged needs no further call. */
+    /** The checkpoint and the head at which there was last nothing to do. A step that finds both unchanged needs no further call. */
     private @Nullable Settled settled;
 
-    /** Under some access policies, S3 answers "denied" for a file that is absent. Such a table is always listed. */
-    private boolean isAskingDenied;
-
     /** @param start is asked only while the table has no checkpoint */
-    LineFeed(PublishedTable table, Supplier<Optional<StartFrom>> start, Tracker tracker, Clock clock) {
+    LineFeed(PublishedTable table, Supplier<Optional<Start>> start, Tracker tracker, Clock clock) {
         this.table = table;
         this.start = start;
         this.tracker = tracker;
@@ -67,23 +64,24 @@ final class LineFeed implements AutoCloseable {
     }
 
     /**
+     * @param end gives the head of the log, or the failure to find it
      * @param memory is told of the batch, if there is one; the caller releases that afterwards
      * @param ahead reads the next batch while this one commits; null unless the next step follows at once
      */
-    Step step(Lease lease, BatchLimit limit, Memory memory, @Nullable Executor ahead) {
+    Step step(Lease lease, Supplier<LogHead> end, BatchLimit limit, Memory memory, @Nullable Executor ahead) {
         TransactionLog kafka = lease.kafka();
         Checkpoint from = kafka.checkpoint(table.name());
         if (from != null) {
             tracker.at(from.completeVersion(), from.lines().epoch());
         }
-        LogHead head = table.deltaLog().head();
+        LogHead head = end.get();
         tracker.latest(head.version());
         if (from == null) {
-            Optional<StartFrom> known = start.get();
+            Optional<Start> known = start.get();
             known.ifPresent(first -> start(first, lease, kafka));
-            return known.isPresent() ? Step.ADVANCED : Step.AWAITS_START;
+            return known.isPresent() ? Step.MOVED : Step.AWAITS_START;
         } else if (new Settled(from, head).equals(settled)) {
-            return Step.IDLE;
+            return Step.CURRENT;
         }
 
         PositionGuard.ofLines(table).checkSettings(from, kafka.checkpointPartitions());
@@ -95,7 +93,7 @@ final class LineFeed implements AutoCloseable {
             if (!recovers(lease, from, e)) {
                 throw Policy.redact(table.config().policy(), e);
             }
-            return Step.ADVANCED;
+            return Step.MOVED;
         }
     }
 
@@ -112,7 +110,7 @@ final class LineFeed implements AutoCloseable {
                 batches.readAhead(new BatchPipeline.Request(reached, head, topic, limit), ahead);
             }
             if (!lease.commit(from, batch)) {
-                return Step.ADVANCED;
+                return Step.MOVED;
             }
             tracker.committed(batch.lines().size());
             tracker.at(reached.completeVersion(), reached.lines().epoch());
@@ -121,28 +119,10 @@ final class LineFeed implements AutoCloseable {
             return !moved ? Step.NEEDS_ROOM : reached.position() != null ? Step.INSIDE_VERSION : Step.BEHIND;
         }
         settled = new Settled(reached, head);
-        return moved ? Step.ADVANCED : Step.IDLE;
+        return Step.CURRENT;
     }
 
-    /** Whether the next step would find nothing either, as far as can be told without a listing. */
-    boolean seemsSettled(Lease lease) {
-        if (settled == null
-                || isAskingDenied
-                || !settled.checkpoint().equals(lease.kafka().checkpoint(table.name()))) {
-            return false;
-        }
-        try {
-            return table.deltaLog().seemsToEndAt(settled.head().version());
-        } catch (DeltafeedException e) {
-            if (e.code() != ErrorCode.STORAGE_DENIED) {
-                throw e;
-            }
-            isAskingDenied = true;
-            return false;
-        }
-    }
-
-    /** The head at which the last step found nothing to do. */
+    /** The head up to which the last step has published. */
     LogHead settledHead() {
         return requireNonNull(settled).head();
     }
@@ -156,11 +136,9 @@ final class LineFeed implements AutoCloseable {
     @Override
     public void close() {
         batches.close();
-        // The store may have denied every call, and not only this kind. So asking by name is tried again.
-        isAskingDenied = false;
     }
 
-    private void start(StartFrom first, Lease lease, TransactionLog kafka) {
+    private void start(Start first, Lease lease, TransactionLog kafka) {
         Checkpoint pinned;
         try {
             pinned = LineStart.pin(table, first, () -> LineStart.newTarget(table, kafka));
@@ -187,14 +165,14 @@ final class LineFeed implements AutoCloseable {
         boolean moved = !reached.equals(from);
         if (moved) {
             if (!lease.commit(from, new LineBatch(table.name(), List.of(), reached))) {
-                return Step.ADVANCED;
+                return Step.MOVED;
             }
             LineSwitch.notice(table, from).ifPresent(notice -> LOG.warn("{}: {}", table.name(), notice));
             tracker.committed(0);
             tracker.at(reached.completeVersion(), reached.lines().epoch());
         }
         settled = isOn || reached.completeVersion() < head.version() ? null : new Settled(reached, head);
-        return moved ? Step.ADVANCED : Step.IDLE;
+        return settled != null ? Step.CURRENT : Step.MOVED;
     }
 
     /** Moves both parts to a snapshot, if the table does so by itself and is not at that very snapshot already. */
@@ -204,7 +182,7 @@ final class LineFeed implements AutoCloseable {
         if (!table.recoversFrom(failure) || (isInSnapshot && failure.code() == ErrorCode.FILE_MISSING)) {
             return false;
         }
-        Checkpoint pinned = LineStart.pin(table, new StartFrom.Snapshot(), from::target);
+        Checkpoint pinned = LineStart.pin(table, Start.SNAPSHOT, from::target);
         Checkpoint moved = pinned.withOrigins(
                         pinned.lines().withEpoch(from.lines().epoch() + 1),
                         pinned.rows().withEpoch(from.rows().epoch() + 1))

@@ -2,14 +2,13 @@ package io.deltafeed.publisher.lines;
 
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.log.Pace;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes the lines of this process's share of the tables. Thread-safe. */
@@ -18,14 +17,12 @@ public final class LinePublisher implements AutoCloseable {
     private final FirstListings listings;
     private final LineRunner.Context context;
     private final Map<String, LineRunner> runners = new ConcurrentHashMap<>();
-    private volatile Map<String, List<LineRunner>> byLocation = Map.of();
 
     /** @param onFatal is told if the process is no longer fit to go on, as when it runs out of memory */
     public LinePublisher(Cluster cluster, StatusBoard board, Consumer<Error> onFatal) {
         this.listings = new FirstListings(cluster, this::wakeAll);
         this.ownership = new Ownership(cluster, this::wakeAll);
-        this.context = new LineRunner.Context(
-                ownership, board, listings, location -> byLocation.getOrDefault(location, List.of()), onFatal);
+        this.context = new LineRunner.Context(ownership, board, listings, onFatal);
     }
 
     /** Give it each inventory before {@link #publish} gets that inventory's tables. */
@@ -47,7 +44,7 @@ public final class LinePublisher implements AutoCloseable {
                 runners.remove(name);
             }
         });
-        Pace pace = new Pace(settings.pollInterval(), settings.listInterval());
+        Pace pace = Pace.slowing(settings.pollInterval(), settings.listInterval());
         tables.forEach((name, table) -> {
             if (!runners.containsKey(name)) {
                 LineRunner runner = new LineRunner(table, context, pace);
@@ -55,8 +52,6 @@ public final class LinePublisher implements AutoCloseable {
                 runner.wake();
             }
         });
-        byLocation = runners.values().stream()
-                .collect(Collectors.groupingBy(runner -> runner.table().config().location()));
     }
 
     /** Makes every table look at its log now. */

@@ -5,6 +5,8 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.LogHead;
+import io.deltafeed.log.TableVersion;
+import io.deltafeed.log.VersionWalk;
 import io.deltafeed.policy.FileFilter;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
@@ -36,8 +38,10 @@ final class LineReader implements AutoCloseable {
     private @Nullable TableState state;
     private @Nullable VersionLines current;
 
-    /** The commits from there on, read ahead while a batch is sent. They hold for as long as the log's head does. */
-    private @Nullable OpenCommits open;
+    /** The versions from there on, read ahead while a batch is sent. They hold for as long as the log's head does. */
+    private @Nullable VersionWalk walk;
+
+    private @Nullable LogHead walkEnd;
 
     LineReader(PublishedTable table, Clock clock) {
         this.table = table;
@@ -58,11 +62,11 @@ final class LineReader implements AutoCloseable {
         keptFor = null;
         Draft draft = new Draft(from, request.topic(), request.limit());
         try {
-            OpenCommits commits = commitsAfter(from, request.head());
-            Commit commit = commits.peek();
+            VersionWalk versions = versionsAfter(from, request.head());
+            Commit commit = versions.upcoming();
             if (commit != null) {
                 onFirstCommit.accept(commit.timestampMillis());
-                draft.fill(commits);
+                draft.fill(versions);
             }
         } catch (DeltafeedException e) {
             dropCurrent();
@@ -78,9 +82,9 @@ final class LineReader implements AutoCloseable {
 
     /** Lets go of the listing and of what has been read ahead. */
     void dropCommits() {
-        if (open != null) {
-            open.close();
-            open = null;
+        if (walk != null) {
+            walk.close();
+            walk = null;
         }
     }
 
@@ -92,14 +96,14 @@ final class LineReader implements AutoCloseable {
         keptFor = null;
     }
 
-    /** A replaced table has another head, so it never gets past the anchor's check. */
-    private OpenCommits commitsAfter(Checkpoint from, LogHead head) {
-        if (open == null || !open.endAt(head)) {
+    /** A replaced table has another head, unless neither head has a commit file. So it never gets past the anchor's check. */
+    private VersionWalk versionsAfter(Checkpoint from, LogHead head) {
+        if (walk == null || head.commit() == null || !head.equals(walkEnd)) {
             dropCommits();
-            open = new OpenCommits(
-                    from.anchor().commitsFrom(table.deltaLog(), from.nextVersion(), head.version()), head);
+            walkEnd = head;
+            walk = VersionWalk.from(from.anchor(), from.nextVersion(), head.version(), table.versionCheck(), state);
         }
-        return open;
+        return walk;
     }
 
     private void dropCurrent() {
@@ -127,28 +131,27 @@ final class LineReader implements AutoCloseable {
             this.reached = from;
         }
 
-        void fill(OpenCommits commits) {
+        void fill(VersionWalk versions) {
             long deadline = clock.millis() + MAX_READ_MILLIS;
             LineEncoder encoder = table.newEncoder();
             Commit previous = null;
-            for (Commit commit; (commit = commits.peek()) != null && take(commit, encoder); ) {
-                commits.advance();
+            for (TableVersion next; (next = versions.peek()) != null && take(next, encoder); ) {
+                versions.next();
                 // Published commits would crowd out those still to come. The last stays, as the next batch's anchor.
                 if (previous != null && table.publish().rows().isEmpty()) {
                     table.deltaLog().forget(previous);
                 }
-                previous = commit;
+                previous = next.commit();
                 if (bytes >= limit.bytes() || clock.millis() >= deadline) {
                     return;
                 }
             }
         }
 
-        /** Whether the version fitted. */
-        private boolean take(Commit commit, LineEncoder encoder) {
+        /** Adds a version's lines as far as they fit. Returns whether all of them did. */
+        private boolean take(TableVersion next, LineEncoder encoder) {
             if (current == null) {
-                TableState at = state == null ? table.deltaLog().stateAt(commit) : commit.applyTo(state);
-                current = new VersionLines(table, allowed, reached, commit, at);
+                current = new VersionLines(table, allowed, reached, next);
             }
             VersionLines version = current;
             while (version.hasNext() && bytes < limit.bytes()) {
@@ -159,7 +162,7 @@ final class LineReader implements AutoCloseable {
             if (whole || split) {
                 reached = version.reached(reached);
                 reachedLines = lines.size();
-                state = version.state();
+                state = next.state();
             }
             if (!split) {
                 dropCurrent();

@@ -3,12 +3,11 @@ package io.deltafeed.publisher.lines;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.actions.TableState;
-import io.deltafeed.changes.SharedHistory;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
-import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.log.Start;
+import io.deltafeed.log.StartPoint;
 import io.deltafeed.publisher.status.Remedy;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Origin;
@@ -25,52 +24,52 @@ public final class LineStart {
     private LineStart() {}
 
     /** Asks for the target last, so that no topic is created for a table that cannot start. */
-    public static Checkpoint pin(PublishedTable table, StartFrom from, Supplier<Target> target) {
+    public static Checkpoint pin(PublishedTable table, Start from, Supplier<Target> target) {
         DeltaTable deltaLog = table.deltaLog();
-        long latest = deltaLog.latestVersion();
-        boolean snapshot = from instanceof StartFrom.Snapshot;
-        SharedHistory history = new SharedHistory(deltaLog, table.config().startVersion());
-        long start = history.firstVersion(from, table.publish().feed(), latest);
-        long known = Math.min(start, latest);
-        TableState state = deltaLog.stateAt(known);
-        table.requirePublishable(known, state);
+        StartPoint start = table.versions().find(from, table.publish().feed());
+        long known = start.knownVersion();
+        TableState state = table.requirePublishable(known);
         if (table.publish().lines()) {
             var unused = table.newFileFilter().at(known, state.metadata());
         }
-
-        SnapshotPin pin = snapshot ? deltaLog.snapshot(start).pin() : null;
-        Anchor anchor =
-                snapshot || start > latest ? Anchor.of(deltaLog.commit(latest), state) : before(deltaLog, start, state);
-        Origin origin = new Origin(0, start, pin);
-        Origin ofRows = from instanceof StartFrom.Earliest
-                        && history.needsSnapshotAt(start, table.publish().feed())
-                ? new Origin(0, start, deltaLog.snapshot(start).pin())
+        // This fails now if retention has left the start's state but not its commit.
+        deltaLog.commit(known);
+        Anchor anchor = start.anchorIn(deltaLog);
+        Origin origin = new Origin(0, start.version(), start.pinIn(deltaLog));
+        Origin ofRows = start.lacksHistory()
+                ? new Origin(0, start.version(), start.forRows().pinIn(deltaLog))
                 : origin;
         return new Checkpoint(
-                        anchor.version(),
-                        snapshot ? 0L : null,
-                        anchor.tableId(),
-                        anchor.commit(),
-                        target.get(),
-                        origin,
-                        ofRows)
-                .withLinesOffSince(table.publish().lines() ? null : start);
+                anchor.version(),
+                start.isSnapshot() ? 0L : null,
+                anchor.tableId(),
+                anchor.commit(),
+                target.get(),
+                origin,
+                ofRows,
+                null,
+                table.publish().lines() ? null : start.version());
     }
 
     /** A checkpoint at the same version, with the present settings. A version that was half published starts again. */
     public static Checkpoint repin(PublishedTable table, Checkpoint current, Supplier<Target> target) {
-        DeltaTable deltaLog = table.deltaLog();
-        current.anchor().requireIn(deltaLog, deltaLog.latestVersion());
+        current.anchor().requireIn(table.deltaLog());
         boolean insideSnapshot = current.lines().snapshot() != null
                 && current.nextVersion() == current.lines().start();
         Origin origin = insideSnapshot ? current.lines() : new Origin(0, current.nextVersion(), null);
         Long position = current.position() == null ? null : 0L;
+        Long offSince =
+                table.publish().lines() ? null : requireNonNullElse(current.linesOffSince(), current.nextVersion());
         return new Checkpoint(
-                        current.version(), position, current.tableId(), current.commit(), target.get(), origin, origin)
-                .withLinesOffSince(
-                        table.publish().lines()
-                                ? null
-                                : requireNonNullElse(current.linesOffSince(), current.nextVersion()));
+                current.version(),
+                position,
+                current.tableId(),
+                current.commit(),
+                target.get(),
+                origin,
+                origin,
+                null,
+                offSince);
     }
 
     /** Where a table without a checkpoint goes. It must be one that has never been published. */
@@ -88,11 +87,5 @@ public final class LineStart {
                     + Remedy.afterLastRecord(table.name()));
         }
         return target;
-    }
-
-    private static Anchor before(DeltaTable deltaLog, long start, TableState stateAtStart) {
-        // Fails now if retention has left the start's state but not its commit.
-        deltaLog.commit(start);
-        return Anchor.before(start, stateAtStart);
     }
 }

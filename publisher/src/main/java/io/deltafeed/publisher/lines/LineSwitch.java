@@ -16,24 +16,20 @@ public final class LineSwitch {
     /** Goes to the latest version at once, since nothing before it has to be written. */
     static Checkpoint whileOff(PublishedTable table, Checkpoint from, long latestVersion) {
         DeltaTable deltaLog = table.deltaLog();
-        from.anchor().requireIn(deltaLog, latestVersion);
+        from.anchor().requireIn(deltaLog);
         Checkpoint off = from.linesOffSince() != null ? from : from.withLinesOffSince(from.nextVersion());
         if (latestVersion < from.nextVersion()) {
             return off;
         }
         try {
-            return at(latestVersion, off, deltaLog);
+            return off.advancedTo(Anchor.at(deltaLog, latestVersion), null);
         } catch (DeltafeedException e) {
             if (e.isPassing() || latestVersion == from.nextVersion()) {
                 throw e;
             }
             // The rows still get the good versions before a damaged one.
-            return at(from.nextVersion(), off, deltaLog);
+            return off.advancedTo(Anchor.at(deltaLog, from.nextVersion()), null);
         }
-    }
-
-    private static Checkpoint at(long version, Checkpoint from, DeltaTable deltaLog) {
-        return from.advancedTo(Anchor.of(deltaLog.commit(version), deltaLog.stateAt(version)), null);
     }
 
     /** The lines begin anew, with the protocol and the metadata, since those may have changed unseen. */

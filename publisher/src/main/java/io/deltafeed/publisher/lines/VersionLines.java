@@ -12,6 +12,7 @@ import io.deltafeed.log.Anchor;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.Snapshot;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.log.TableVersion;
 import io.deltafeed.policy.FileFilter;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
@@ -23,16 +24,17 @@ import org.jspecify.annotations.Nullable;
 /** The records of one version, from a checkpoint's position in it. It looks one line ahead, to mark the last. */
 final class VersionLines implements AutoCloseable {
     private final Anchor anchor;
-    private final TableState state;
+
     private final @Nullable String whereDigest;
     private final boolean snapshot;
     private final Sequence<Line> lines;
     private long index;
     private @Nullable Line ahead;
 
-    /** @param state at this commit */
-    VersionLines(PublishedTable table, FileFilter allowed, Checkpoint from, Commit commit, TableState state) {
-        table.requirePublishable(commit.version(), state);
+    VersionLines(PublishedTable table, FileFilter allowed, Checkpoint from, TableVersion version) {
+        Commit commit = version.commit();
+        TableState state = version.state();
+        table.requireFormatCarries(commit.version(), state);
         LineSelection selection = table.selection();
         boolean first = commit.version() == from.lines().start();
         SnapshotPin pin = first ? from.lines().snapshot() : null;
@@ -41,8 +43,7 @@ final class VersionLines implements AutoCloseable {
                 ? selection.files(commit, state.metadata(), allowed)
                 : liveFiles(table.deltaLog().snapshot(pin), allowed, commit, state.metadata());
 
-        this.anchor = Anchor.of(commit, state);
-        this.state = state;
+        this.anchor = version.anchor();
         this.whereDigest = table.whereDigest();
         this.snapshot = pin != null;
         this.index = Objects.requireNonNullElse(from.position(), 0L);
@@ -53,10 +54,6 @@ final class VersionLines implements AutoCloseable {
             lines.close();
             throw e;
         }
-    }
-
-    TableState state() {
-        return state;
     }
 
     boolean hasNext() {

@@ -1,7 +1,5 @@
 package io.deltafeed.publisher.rows;
 
-import static java.util.Objects.requireNonNull;
-
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Coverage;
 import io.deltafeed.publisher.table.Cursor;
@@ -9,6 +7,7 @@ import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.rows.EventBatch;
 import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.RowStream;
+import io.deltafeed.rows.RowStream.OnOutdated;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BatchSource implements AutoCloseable {
     private final PublishedTable table;
-    private final Takeover kafka;
+    private final TopicAccess kafka;
     private final TopicInfo topic;
     private final long goal;
     private final Deque<RowBatch> ready = new ArrayDeque<>();
@@ -44,7 +43,7 @@ final class BatchSource implements AutoCloseable {
     private @Nullable EventBatch snapshotEnd;
 
     /** Returns at once. */
-    BatchSource(PublishedTable table, Takeover kafka, TopicInfo topic, Cursor start, long goal) {
+    BatchSource(PublishedTable table, TopicAccess kafka, TopicInfo topic, Cursor start, long goal) {
         this.table = table;
         this.kafka = kafka;
         this.topic = topic;
@@ -68,13 +67,13 @@ final class BatchSource implements AutoCloseable {
             if (sweep != null && isAllCommitted) {
                 sweep.start();
             }
-            goesOn = sweep != null ? takeDeletions(sweep) : takeEvents(requireNonNull(stream), patience);
+            goesOn = sweep != null ? takeDeletions(sweep) : stream != null && takeEvents(stream, patience);
         }
         return ready.poll();
     }
 
     boolean isFinished() {
-        return ready.isEmpty() && stream != null && stream.isFinished();
+        return ready.isEmpty() && sweep == null && (stream == null || stream.isFinished());
     }
 
     /** The time of the commit that the next batch belongs to, once that is known. */
@@ -105,12 +104,14 @@ final class BatchSource implements AutoCloseable {
     private void openStream() {
         Long healAt = cursor.healAt();
         long last = isConverging() ? cursor.nextVersion() : healAt != null ? Math.min(healAt, goal) : goal;
-        stream = table.heals() && healAt == null
-                ? RowStream.openUntilOutdated(table.deltaLog(), table.rowOptions(), cursor.inStream(), last)
-                : RowStream.open(table.deltaLog(), table.rowOptions(), cursor.inStream(), last);
+        OnOutdated onOutdated = table.heals() && healAt == null ? OnOutdated.END : OnOutdated.GO_ON;
+        // With nothing to read, it is the lines that notice a replaced table, and may move the rows to its snapshot.
+        stream = cursor.nextVersion() > last
+                ? null
+                : RowStream.open(table.deltaLog(), table.rowOptions(), cursor.inStream(), last, onOutdated);
     }
 
-    /** Returns whether there were any. */
+    /** Takes the stream's next batch. Returns false if none came in time. */
     private boolean takeEvents(RowStream open, Duration patience) {
         EventBatch events = open.poll(patience);
         if (events == null) {

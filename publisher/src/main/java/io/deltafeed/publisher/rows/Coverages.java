@@ -2,10 +2,9 @@ package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.deltafeed.changes.SharedHistory;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.table.Coverage;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.Origin;
@@ -82,9 +81,10 @@ final class Coverages {
     /** Releases pinned {@code earliest} without a snapshot. Since {@code from} may have been edited, the log must agree. */
     private static boolean isEarliestOfARelease(PublishedTable table, Origin origin) {
         return origin.epoch() == 0
-                && table.publish().from() instanceof StartFrom.Earliest
-                && new SharedHistory(table.deltaLog(), table.config().startVersion())
-                        .needsSnapshotAt(origin.start(), table.publish().feed());
+                && table.publish().from() == Start.EARLIEST
+                && origin.start() <= table.deltaLog().latestVersion()
+                && table.versions()
+                        .lacksHistoryBefore(origin.start(), table.publish().feed());
     }
 
     private static boolean hasPassedSchemaChange(PublishedTable table, Cursor cursor, Origin origin) {
@@ -94,9 +94,7 @@ final class Coverages {
         try {
             return first < last && RowSchemas.outdateCopies(deltaLog, table.rowOptions(), first, last);
         } catch (DeltafeedException e) {
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
             // If the two schemas cannot be compared, nothing shows that the topic is right.
             return true;
         }

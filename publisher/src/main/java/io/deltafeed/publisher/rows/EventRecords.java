@@ -2,10 +2,9 @@ package io.deltafeed.publisher.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.config.EventForm;
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.rows.EventForm;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -22,7 +21,7 @@ final class EventRecords {
     /** Events in Debezium's JSON have none, since they name their table in plain text. */
     static List<Header> headersOf(PublishedTable table) {
         EventForm form = table.rows().form();
-        return form.format() == RowsConfig.Format.AVRO || form.envelope() == EventForm.Envelope.FLAT
+        return form.format() == EventForm.Format.AVRO || form.envelope() == EventForm.Envelope.FLAT
                 ? List.of(new RecordHeader(TABLE_HEADER, table.name().getBytes(UTF_8)))
                 : List.of();
     }

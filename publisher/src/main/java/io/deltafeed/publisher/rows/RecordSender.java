@@ -1,11 +1,11 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.config.EventForm;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
 import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.publisher.table.RowTarget;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.RowEvent;
 import java.util.List;
 import org.apache.kafka.common.header.Header;

@@ -26,63 +26,72 @@ import org.jspecify.annotations.Nullable;
  * arrival proves that the slice is committed. Status shows only what is proven, since {@code --once} ends by it.
  *
  * <pre>
- * when                                   then
- * the checkpoint is ahead, or is moved   a reader starts; a move also ends the one that was reading
- * the stored cursor cannot be read       the table has stopped, and no reader starts until its rows are moved
- * the reader has a batch                 a tick is sent, unless one is on its way
- * the reader has reached its goal        the table is healthy
- * the topic is due to heal               a reader starts at a snapshot
- * the reader has lost what it reads      with recover: snapshot, a reader starts at a snapshot
- * the reader has failed                  the table has stopped or is retrying; a reader starts after a back-off
+ * state        when                                             next
+ * Current      the checkpoint is ahead                          Due
+ * Due          its time has come, and no slice is uncommitted   Reading
+ * Reading      the reader has reached its goal                  Current, or Due if the topic is to heal
+ * Reading      it has lost what it reads, and may recover       Due, to start at a snapshot
+ * Reading      it has failed otherwise                          Due after a back-off; the table has stopped or is retrying
+ * any          the rows are moved                               Due; only this ends CursorUnreadable
+ * any          the task closes, or meets a bug                  Closed
  * </pre>
  */
 final class RowFeed implements AutoCloseable {
     private static final Duration TICK_LOST_AFTER = Duration.ofSeconds(5);
     private static final Duration HEALTHY_AFTER = Duration.ofSeconds(1);
 
+    private sealed interface State {}
+
+    private record Current(long version) implements State {}
+
+    /** @param recoverFrom the failure that the reader is to recover from with a snapshot */
+    private record Due(long atNanos, @Nullable DeltafeedException recoverFrom) implements State {}
+
+    private record Reading(RowReader reader, @Nullable DeltafeedException recoverFrom) implements State {}
+
+    private record CursorUnreadable() implements State {}
+
+    private record Closed() implements State {}
+
+    /** A tick that is on its way. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Tick(byte[] value, long sentNanos, boolean endsSlice) {}
+
     private final PublishedTable table;
     private final RowSink.Context context;
-    private final Takeover takeover;
+    private final TopicAccess kafka;
     private final RowTransaction transaction;
     private final RecordSender sender;
     private final RowWarnings warnings;
     private final Tracker tracker;
     private final Lane lane;
+
+    private State state;
+    private @Nullable Tick tick;
+    private @Nullable Checkpoint checkpoint;
+
     /** The cursor as the open transaction has it, which may not be committed yet. */
     private @Nullable Cursor cursor;
 
-    private boolean cursorUnreadable;
-    private @Nullable Checkpoint checkpoint;
-    private @Nullable RowReader reader;
-    /** The checkpoint of the last reader that has not failed. */
-    private @Nullable Checkpoint assigned;
-
     private long readerActiveNanos;
     private int failures;
-    private long retryNanos;
-    private byte @Nullable [] awaitedTick;
-    private long tickNanos;
-    private boolean hasUncommittedSlice;
 
-    /** The failure that the next reader, or the one at work, is to recover from with a snapshot. */
-    private @Nullable DeltafeedException recoverFrom;
-
-    RowFeed(PublishedTable table, RowSink.Context context, Takeover takeover, RowTransaction transaction) {
+    RowFeed(PublishedTable table, RowSink.Context context, TopicAccess kafka, RowTransaction transaction) {
         this.table = table;
         this.context = context;
-        this.takeover = takeover;
+        this.kafka = kafka;
         this.transaction = transaction;
         this.sender = new RecordSender(table, transaction);
         this.warnings = new RowWarnings(table);
         this.lane = table.deltaLog().lane();
         this.tracker = context.board().track(table.name(), Part.ROWS, table.deltaLog());
+        this.state = new Due(lane.nanoTime(), null);
         try {
             byte[] stored = transaction.stored(table.name());
             cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);
-
             reportPosition();
         } catch (DeltafeedException e) {
-            cursorUnreadable = true;
+            state = new CursorUnreadable();
             tracker.failed(e);
         }
     }
@@ -97,115 +106,108 @@ final class RowFeed implements AutoCloseable {
         try {
             checkpoint = Checkpoint.fromJson(storedCheckpoint);
         } catch (DeltafeedException unreadable) {
-            // The lines stop for this, and the rows show their stop. Here a move may have replaced that checkpoint
-            // already.
+            // The lines stop for this, and the rows show their stop. A move may have replaced it already.
             return;
         }
-        if (cursorUnreadable) {
-            // The first checkpoint seen here is the store's copy, which is as old as the unreadable cursor. So only a
-            // later epoch is a move.
+        if (state instanceof CursorUnreadable) {
+            // The first checkpoint is the store's copy, which is as old as the cursor. So only a later epoch is a move.
             cursor = cursor == null ? Cursor.lost(checkpoint.rows().epoch()) : cursor;
             if (!cursor.isMovedBy(checkpoint.rows())) {
                 return;
             }
             // This stand-in is stored together with the moved checkpoint, so that the next owner also sees the move.
             transaction.store(table.name(), cursor.toJson());
-            cursorUnreadable = false;
         }
         if (before == null || !before.rows().equals(checkpoint.rows())) {
-            dismissReader();
+            enter(new Due(lane.nanoTime(), null));
             failures = 0;
             reportPosition();
         }
-        tend();
+        advance();
     }
 
     /** Takes the awaited tick as proof that its slice is committed. Ticks of an earlier owner, and late ones, are ignored. */
-    void tickArrived(byte[] tick) {
-        if (!Arrays.equals(tick, awaitedTick)) {
+    void tickArrived(byte[] value) {
+        if (tick == null || !Arrays.equals(value, tick.value())) {
             return;
         }
-        setAwaitedTick(null);
-        if (hasUncommittedSlice) {
-            hasUncommittedSlice = false;
+        boolean endsSlice = tick.endsSlice();
+        setTick(null);
+        if (endsSlice) {
             tracker.committed(sender.takeCount());
             reportPosition();
-            if (reader != null) {
-                reader.committed();
+            if (state instanceof Reading reading) {
+                reading.reader().committed();
             }
         }
     }
 
     /** Sends what the reader has, and stores the cursor after it. Only while a record is being processed. */
     void sendSlice() {
-        RowReader open = tend();
-        if (open == null || awaitedTick != null) {
+        RowReader reader = advance();
+        if (reader == null || tick != null) {
             return;
         }
         long endNanos = lane.nanoTime() + context.slices().nextLength().toNanos();
-
         // Each table gets at least one batch, however short its slice.
-        for (RowBatch batch = nextBatch(open); batch != null; batch = nextBatch(open)) {
-            send(batch, open);
-            hasUncommittedSlice = true;
+        RowBatch batch = nextBatch(reader);
+        if (batch == null) {
+            advance();
+            return;
+        }
+        for (; batch != null; batch = readerActiveNanos - endNanos < 0 ? nextBatch(reader) : null) {
+            send(batch, reader);
             readerActiveNanos = lane.nanoTime();
-            if (readerActiveNanos - endNanos >= 0) {
-                break;
-            }
         }
-        if (hasUncommittedSlice) {
-            transaction.store(table.name(), requireNonNull(cursor).toJson());
-            tick();
-        } else {
-            tend();
-        }
+        transaction.store(table.name(), requireNonNull(cursor).toJson());
+        sendTick(true);
     }
 
     /** Looks after the reader while no record arrives. It sends no event, and moves no cursor. */
     void look() {
-        RowReader open = tend();
-        if (awaitedTick == null
-                ? open != null && open.hasBatch()
-                : lane.nanoTime() - tickNanos > TICK_LOST_AFTER.toNanos()) {
-            tick();
+        RowReader reader = advance();
+        if (tick == null
+                ? reader != null && reader.hasBatch()
+                : lane.nanoTime() - tick.sentNanos() > TICK_LOST_AFTER.toNanos()) {
+            sendTick(hasUncommittedSlice());
         }
     }
 
     /** A bug has struck while the task worked on this table. The open transaction will not commit. */
     void crashed(DeltafeedException bug) {
         tracker.failed(bug);
-        dismissReader();
+        enter(new Closed());
     }
 
     /** The task is closing, and may be back soon. */
     void park() {
-        if (reader != null) {
-            context.parked().park(reader);
-            reader = null;
+        if (state instanceof Reading reading) {
+            context.parked().park(table.name(), reading.reader());
+            state = new Closed();
         }
         close();
     }
 
     @Override
     public void close() {
-        dismissReader();
-        setAwaitedTick(null);
+        enter(new Closed());
+        setTick(null);
         context.board().forget(tracker);
     }
 
-    private @Nullable RowBatch nextBatch(RowReader open) {
+    private @Nullable RowBatch nextBatch(RowReader reader) {
         long startNanos = lane.nanoTime();
         // A reader that has been silent for longer than the patience is at a long task, such as a sort.
-        RowBatch batch = open.next(context.slices().patience(startNanos).minusNanos(startNanos - readerActiveNanos));
+        RowBatch batch = reader.next(context.slices().patience(startNanos).minusNanos(startNanos - readerActiveNanos));
         context.slices().waited(lane.nanoTime() - startNanos);
         return batch;
     }
 
     private void send(RowBatch batch, RowReader from) {
         if (batch.isStep()) {
-            if (recoverFrom != null) {
-                tracker.recovered(recoverFrom, batch.to().nextVersion());
-                recoverFrom = null;
+            if (state instanceof Reading reading && reading.recoverFrom() != null) {
+                tracker.recovered(reading.recoverFrom(), batch.to().nextVersion());
+                state = new Reading(from, null);
             }
             cursor = batch.to();
             return;
@@ -231,99 +233,102 @@ final class RowFeed implements AutoCloseable {
         }
     }
 
-    private void tick() {
-        byte[] tick = requireNonNullElse(transaction.stored(table.name()), new byte[0]);
-        setAwaitedTick(tick);
-        tickNanos = lane.nanoTime();
-        transaction.tickAndCommit(table.name(), tick);
+    private void sendTick(boolean endsSlice) {
+        byte[] value = requireNonNullElse(transaction.stored(table.name()), new byte[0]);
+        setTick(new Tick(value, lane.nanoTime(), endsSlice));
+        transaction.tickAndCommit(table.name(), value);
     }
 
-    private void setAwaitedTick(byte @Nullable [] tick) {
-        context.slices().addBusyTables((tick == null ? 0 : 1) - (awaitedTick == null ? 0 : 1));
-        awaitedTick = tick;
+    private void setTick(@Nullable Tick next) {
+        context.slices().addBusyTables((next == null ? 0 : 1) - (tick == null ? 0 : 1));
+        tick = next;
     }
 
-    /** Reports on the reader, notes how it has ended, starts one if that is due, and returns the one at work. */
-    private @Nullable RowReader tend() {
-        if (reader != null) {
-            boolean isDone = reader.isDone();
-            reader.latestVersion().ifPresent(tracker::latest);
-            reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
-            if (reader.isReading()) {
-                tracker.gap(reader.gap());
-            }
-            if (isDone) {
-                ended(reader.failure());
-            } else if (failures == 0 && hasRunLong(reader)) {
-                tracker.healthy();
-            }
+    private boolean hasUncommittedSlice() {
+        return tick != null && tick.endsSlice();
+    }
+
+    /** Makes the transitions that are due, and returns the reader that is then at work. */
+    private @Nullable RowReader advance() {
+        if (state instanceof Reading reading) {
+            observe(reading);
+        }
+        if (state instanceof Current current
+                && current.version() < requireNonNull(checkpoint).completeVersion()) {
+            enter(new Due(lane.nanoTime(), null));
         }
         // A new reader begins at a committed cursor, so that it can tell later what has become of its own slices.
-        if (reader == null
+        if (state instanceof Due due
+                && lane.nanoTime() - due.atNanos() >= 0
                 && checkpoint != null
-                && !cursorUnreadable
-                && !hasUncommittedSlice
-                && (assigned == null || assigned.completeVersion() < checkpoint.completeVersion())
-                && (failures == 0 || lane.nanoTime() - retryNanos >= 0)) {
-            RowReader parked = recoverFrom != null ? null : context.parked().claim(table, cursor, checkpoint);
-            reader = parked != null
-                    ? parked
-                    : RowReader.start(table, cursor, checkpoint, takeover, warnings, recoverFrom);
-            assigned = reader.checkpoint();
+                && !hasUncommittedSlice()) {
+            enter(new Reading(readerFor(checkpoint, due.recoverFrom()), due.recoverFrom()));
             readerActiveNanos = lane.nanoTime();
         }
-        return reader;
+        return state instanceof Reading reading ? reading.reader() : null;
     }
 
-    /**
-     * A cause that stopped an earlier owner usually strikes again at once. So a reader counts as healthy only once it
-     * has sent events, or has worked for a while, as in a long sort.
-     */
-    private boolean hasRunLong(RowReader open) {
-        return open.isReading()
-                && (open.hasCommittedEvents() || lane.nanoTime() - readerActiveNanos > HEALTHY_AFTER.toNanos());
+    private RowReader readerFor(Checkpoint goal, @Nullable DeltafeedException recoverFrom) {
+        RowReader parked = context.parked().take(table.name());
+        if (parked != null && recoverFrom == null && parked.resume(table, goal, cursor)) {
+            return parked;
+        }
+        Optional.ofNullable(parked).ifPresent(RowReader::close);
+        return new RowReader(table, cursor, goal, kafka, warnings, recoverFrom);
     }
 
-    private void ended(@Nullable DeltafeedException failure) {
-        requireNonNull(reader).close();
-        reader = null;
-        boolean hasTriedRecovery = recoverFrom != null;
-        recoverFrom = null;
-        if (failure == null) {
-            failures = 0;
-            assigned = cursor != null && cursor.awaitsHealing() ? null : assigned;
-            tracker.healthy();
-            return;
-        }
-        assigned = null;
-        if (table.recoversFrom(failure) && !hasTriedRecovery) {
-            recoverFrom = failure;
-            return;
-        }
+    /** Reports on the reader, and leaves the state if it is done. */
+    private void observe(Reading reading) {
+        RowReader reader = reading.reader();
+        boolean isDone = reader.isDone();
+        DeltafeedException failure = reader.failure();
         Duration attempt = Duration.ofNanos(lane.nanoTime() - readerActiveNanos);
-        retryNanos =
-                lane.nanoTime() + Backoff.after(failure, ++failures, attempt).toNanos();
-        tracker.failed(failure);
+        reader.latestVersion().ifPresent(tracker::latest);
+        reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
+        if (reader.isReading()) {
+            tracker.gap(reader.gap());
+        }
+        if (!isDone) {
+            // A cause that stopped an earlier owner usually strikes again at once, so a fresh reader proves nothing.
+            if (failures == 0
+                    && reader.isReading()
+                    && (reader.hasCommittedEvents() || attempt.compareTo(HEALTHY_AFTER) > 0)) {
+                tracker.healthy();
+            }
+        } else if (failure == null) {
+            failures = 0;
+            tracker.healthy();
+            enter(
+                    cursor != null && cursor.awaitsHealing()
+                            ? new Due(lane.nanoTime(), null)
+                            : new Current(reader.goal()));
+        } else if (table.recoversFrom(failure) && reading.recoverFrom() == null) {
+            enter(new Due(lane.nanoTime(), failure));
+        } else {
+            tracker.failed(failure);
+            enter(new Due(
+                    lane.nanoTime()
+                            + Backoff.after(failure, ++failures, attempt).toNanos(),
+                    null));
+        }
+    }
+
+    private void enter(State next) {
+        if (state instanceof Reading reading) {
+            reading.reader().close();
+        }
+        state = next;
     }
 
     private void reportPosition() {
         Origin origin = checkpoint == null ? null : checkpoint.rows();
         if (origin != null && (cursor == null || cursor.isMovedBy(origin))) {
             tracker.at(origin.start() - 1, origin.epoch());
-        } else if (cursor != null && !hasUncommittedSlice) {
+        } else if (cursor != null && !hasUncommittedSlice()) {
             tracker.at(cursor.publishedVersion(), cursor.epoch());
             // Only a reader knows the topic too, so only a reader can say that there is no gap.
             Optional.ofNullable(Gaps.of(table, cursor.coverage(), Optional.empty()))
                     .ifPresent(tracker::gap);
         }
-    }
-
-    private void dismissReader() {
-        if (reader != null) {
-            reader.close();
-        }
-        reader = null;
-        assigned = null;
-        recoverFrom = null;
     }
 }

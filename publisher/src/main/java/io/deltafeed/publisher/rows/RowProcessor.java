@@ -44,7 +44,7 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
         RowSink opened = new RowSink(
                 shared.sinks(),
                 table -> Topics.partitionOf(table, shared.topics().partitions()) == partition(),
-                new KafkaTakeover(shared.cluster(), new TopicPartition(shared.checkpointTopic(), partition())),
+                new KafkaTopicAccess(shared.cluster(), new TopicPartition(shared.checkpointTopic(), partition())),
                 this);
         sink = opened;
         context.schedule(LOOK_INTERVAL, PunctuationType.WALL_CLOCK_TIME, now -> opened.look());

@@ -42,7 +42,7 @@ public final class RowPublisher implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // look() lets no exception escape.
     public RowPublisher(Cluster cluster, StatusBoard board) {
         this.cluster = cluster;
-        this.sinks = new RowSink.Context(() -> tables, new ParkedReaders(), new Slices(PATIENCE), board);
+        this.sinks = new RowSink.Context(() -> tables, RowReader.newParking(), new Slices(PATIENCE), board);
         supervisor.scheduleWithFixedDelay(
                 this::look, LOOK_INTERVAL_MILLIS, LOOK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }

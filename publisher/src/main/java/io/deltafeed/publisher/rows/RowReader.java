@@ -3,15 +3,18 @@ package io.deltafeed.publisher.rows;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Threads;
 import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Gap;
+import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.publisher.table.RowTarget;
 import io.deltafeed.rows.EventBatch;
+import io.deltafeed.runtime.Parking;
 import io.deltafeed.runtime.Workload;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -19,83 +22,80 @@ import java.util.Deque;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Reads one table's events from a cursor to the last version that a checkpoint has whole. It keeps each batch until its
- * transaction has committed, so that a failed transaction costs no reading or sorting. Thread-safe.
+ * transaction has committed, so that a failed transaction costs no reading or sorting. It also checks whatever Kafka
+ * would refuse, because a failed write stops the topology for every table. Thread-safe.
  *
- * <p>It also checks whatever Kafka would refuse, because a failed write stops the topology for every table.
+ * <pre>
+ * state     when                                        next
+ * Opening   the cursor and the topic pass all checks    Reading
+ * either    a check, the stream or a record fails       Failed, which gives no more events
+ * any       it is closed                                Closed
+ * </pre>
  */
 final class RowReader implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(RowReader.class);
     private static final Duration TOPIC_CHECK_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration PARKED_FOR = Duration.ofMinutes(1);
 
-    private record Reading(BatchSource source, Cursor start) {}
+    private sealed interface State {}
+
+    private record Opening() implements State {}
+
+    private record Reading(BatchSource source, Cursor start) implements State {}
+
+    private record Failed(DeltafeedException cause) implements State {}
+
+    private record Closed() implements State {}
 
     private final PublishedTable table;
     private final Checkpoint checkpoint;
-    private final Takeover kafka;
-    private final RowWarnings warnings;
+    private final TopicAccess kafka;
     private final Deque<RowBatch> unsent = new ArrayDeque<>();
     private final Deque<RowBatch> uncommitted = new ArrayDeque<>();
-    private @Nullable Cursor committed;
-    private @Nullable Reading reading;
-    private @Nullable TopicInfo topic;
-    private OptionalLong latestVersion = OptionalLong.empty();
-    private @Nullable DeltafeedException failure;
-    private boolean hasCommittedEvents;
-    private boolean closed;
 
-    private RowReader(
-            PublishedTable table,
-            @Nullable Cursor stored,
-            Checkpoint checkpoint,
-            Takeover kafka,
-            RowWarnings warnings) {
-        this.warnings = warnings;
-        this.table = table;
-        this.committed = stored;
-        this.checkpoint = checkpoint;
-        this.kafka = kafka;
-    }
+    private volatile State state = new Opening();
+    private volatile @Nullable TopicInfo topic;
+    private volatile OptionalLong latestVersion = OptionalLong.empty();
+    private volatile boolean hasCommittedEvents;
+    private volatile @Nullable Cursor committed;
 
     /**
      * Returns at once.
      *
      * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
      */
-    static RowReader start(
+    RowReader(
             PublishedTable table,
             @Nullable Cursor stored,
             Checkpoint checkpoint,
-            Takeover kafka,
+            TopicAccess kafka,
             RowWarnings warnings,
             @Nullable DeltafeedException recoverFrom) {
-        RowReader reader = new RowReader(table, stored, checkpoint, kafka, warnings);
-        reader.inBackground(() -> reader.open(stored, recoverFrom));
-        return reader;
+        this.table = table;
+        this.committed = stored;
+        this.checkpoint = checkpoint;
+        this.kafka = kafka;
+        inBackground(() -> open(stored, warnings, recoverFrom));
     }
 
-    PublishedTable table() {
-        return table;
+    /** For readers whose task has closed. After a failed transaction or a rebalance, the same process usually gets it back. */
+    static Parking<String, RowReader> newParking() {
+        return new Parking<>(Long.MAX_VALUE, PARKED_FOR, RowReader::close);
     }
 
-    Checkpoint checkpoint() {
-        return checkpoint;
+    /** The last version that it reads. */
+    long goal() {
+        return checkpoint.completeVersion();
     }
 
     /** The next batch, or null if there is none within that time. It counts as sent. */
     synchronized @Nullable RowBatch next(Duration patience) {
         long deadlineNanos = System.nanoTime() + patience.toNanos();
-        for (long left = patience.toNanos(); left > 0 && isOpening(); left = deadlineNanos - System.nanoTime()) {
-            await(left);
-        }
+        Threads.await(this, () -> !(state instanceof Opening), deadlineNanos);
         fetch(Duration.ofNanos(deadlineNanos - System.nanoTime()));
         RowBatch batch = unsent.poll();
         if (batch != null) {
@@ -110,22 +110,25 @@ final class RowReader implements AutoCloseable {
     }
 
     /** The topic of the batches that have events. */
-    synchronized TopicInfo topic() {
+    TopicInfo topic() {
         return requireNonNull(topic);
     }
 
-    /** All that has been sent is in Kafka for good. */
+    /** Takes note that all that has been sent is in Kafka for good. */
     synchronized void committed() {
         for (RowBatch batch = uncommitted.poll(); batch != null; batch = uncommitted.poll()) {
             committed = batch.to();
-            hasCommittedEvents |= !batch.isStep();
+            if (!batch.isStep()) {
+                hasCommittedEvents = true;
+            }
             batch.close();
         }
     }
 
-    /** After a transaction of unknown outcome: goes on from the cursor that Kafka has, if it can. */
-    synchronized boolean resumeAt(@Nullable Cursor stored) {
-        if (failure != null) {
+    /** Goes on from the cursor that Kafka has, after a transaction of unknown outcome. Returns false if it cannot. */
+    @SuppressWarnings("ReferenceEquality") // A table whose settings have not changed is the same object.
+    synchronized boolean resume(PublishedTable wanted, Checkpoint latest, @Nullable Cursor stored) {
+        if (state instanceof Failed || wanted != table || !latest.rows().equals(checkpoint.rows())) {
             return false;
         } else if (!uncommitted.isEmpty() && uncommitted.getLast().to().equals(stored)) {
             committed();
@@ -136,28 +139,27 @@ final class RowReader implements AutoCloseable {
         return Objects.equals(committed, stored);
     }
 
-    /** Nothing more is sent, not even what has been read. */
+    /** No more events are sent, not even those that have been read. */
     synchronized void fail(DeltafeedException cause) {
-        failure = failure == null ? cause : failure;
-        // The step to a new cursor still goes out, since a lost cursor must be recorded as lost.
-        unsent.stream().filter(batch -> !batch.isStep()).toList().forEach(batch -> {
-            unsent.remove(batch);
-            batch.close();
-        });
-        closeStream();
-        notifyAll();
+        if (state instanceof Opening || state instanceof Reading) {
+            enter(new Failed(cause));
+            // The step to a new cursor still goes out, since a lost cursor must be recorded as lost.
+            unsent.forEach(RowBatch::close);
+            unsent.removeIf(batch -> !batch.isStep());
+        }
     }
 
     /** Whether it has reached its goal or failed, and all that it gave is committed. */
     synchronized boolean isDone() {
         return !hasBatch()
                 && uncommitted.isEmpty()
-                && (failure != null || (reading != null && reading.source().isFinished()));
+                && (state instanceof Failed
+                        || (state instanceof Reading reading && reading.source().isFinished()));
     }
 
     /** Whether its position has passed every check and is committed, and nothing has failed. */
     synchronized boolean isReading() {
-        return reading != null && failure == null && !(startsWithStep(unsent) || startsWithStep(uncommitted));
+        return state instanceof Reading && !startsWithStep(unsent) && !startsWithStep(uncommitted);
     }
 
     /** Why the rows that it has committed are not whole. Only while it {@link #isReading}. */
@@ -165,16 +167,17 @@ final class RowReader implements AutoCloseable {
         return Gaps.of(table, requireNonNull(committed).coverage(), Optional.of(topic()));
     }
 
-    synchronized boolean hasCommittedEvents() {
+    boolean hasCommittedEvents() {
         return hasCommittedEvents;
     }
 
-    synchronized @Nullable DeltafeedException failure() {
-        return failure;
+    @Nullable
+    DeltafeedException failure() {
+        return state instanceof Failed failed ? failed.cause() : null;
     }
 
-    /** The table's, when this began. */
-    synchronized OptionalLong latestVersion() {
+    /** The table's latest version when this reader was opened. */
+    OptionalLong latestVersion() {
         return latestVersion;
     }
 
@@ -183,28 +186,33 @@ final class RowReader implements AutoCloseable {
         EventBatch next = unsent.isEmpty() ? null : unsent.element().events();
         return next != null
                 ? OptionalLong.of(next.commitMillis())
-                : reading == null ? OptionalLong.empty() : reading.source().nextCommitMillis();
+                : state instanceof Reading reading ? reading.source().nextCommitMillis() : OptionalLong.empty();
     }
 
     @Override
     public synchronized void close() {
-        closed = true;
-        closeStream();
+        enter(new Closed());
         Stream.concat(unsent.stream(), uncommitted.stream()).forEach(RowBatch::close);
         unsent.clear();
         uncommitted.clear();
     }
 
-    private void open(@Nullable Cursor stored, @Nullable DeltafeedException recoverFrom) {
+    private void enter(State next) {
+        if (state instanceof Reading reading) {
+            reading.source().close();
+        }
+        state = next;
+        notifyAll();
+    }
+
+    private void open(@Nullable Cursor stored, RowWarnings warnings, @Nullable DeltafeedException recoverFrom) {
         // A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
         if (kafka.hasOverruled(table.name(), checkpoint)) {
             return;
         }
         table.requireOwnKeys();
         long latest = table.deltaLog().latestVersion();
-        synchronized (this) {
-            latestVersion = OptionalLong.of(latest);
-        }
+        latestVersion = OptionalLong.of(latest);
         RowStart starts = new RowStart(table, checkpoint, latest, kafka);
         Cursor found = recoverFrom == null ? starts.cursor(stored) : starts.recovery(stored, recoverFrom);
         if (stored == null && found.target() == null) {
@@ -216,22 +224,20 @@ final class RowReader implements AutoCloseable {
         checkTopic(checked);
         Cursor start = starts.withHealing(checked, requireNonNull(found.target()), topic());
         warnings.logOnce(start, latest);
-        long goal = checkpoint.completeVersion();
-        if (start.nextVersion() <= goal && latest < goal) {
+        if (start.nextVersion() <= goal() && latest < goal()) {
             // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
-            checkpoint.anchor().requireIn(table.deltaLog(), latest);
+            checkpoint.anchor().requireIn(table.deltaLog());
         }
-        begin(stored, start, goal);
+        begin(stored, start);
     }
 
-    private synchronized void begin(@Nullable Cursor stored, Cursor start, long goal) {
-        if (!closed) {
+    private synchronized void begin(@Nullable Cursor stored, Cursor start) {
+        if (state instanceof Opening) {
             if (!start.equals(stored)) {
                 unsent.add(RowBatch.stepTo(start));
             }
-            reading = new Reading(new BatchSource(table, kafka, topic(), start, goal), start);
+            enter(new Reading(new BatchSource(table, kafka, topic(), start, goal()), start));
             checkTopicLater();
-            notifyAll();
         }
     }
 
@@ -239,34 +245,23 @@ final class RowReader implements AutoCloseable {
         RowTarget target = requireNonNull(at.target());
         TopicInfo checked = PositionGuard.ofRows(table, at).checkTopic(target, kafka.topic(target.topic()));
         kafka.requireWritable(checked.name());
-        synchronized (this) {
-            topic = checked;
-        }
+        topic = checked;
     }
 
     private void checkTopicLater() {
-        table.deltaLog()
-                .lane()
-                .after(
-                        TOPIC_CHECK_INTERVAL,
-                        () -> inBackground(() -> {
-                            Cursor at = cursorWhileReading();
-                            if (at != null) {
-                                checkTopic(at);
-                                checkTopicLater();
-                            }
-                        }));
+        table.deltaLog().lane().after(TOPIC_CHECK_INTERVAL, () -> inBackground(this::checkTopicWhileReading));
     }
 
-    private synchronized @Nullable Cursor cursorWhileReading() {
-        if (reading == null || failure != null || closed) {
-            return null;
+    private void checkTopicWhileReading() {
+        if (state instanceof Reading reading) {
+            Cursor at = committed;
+            checkTopic(at != null && at.epoch() == reading.start().epoch() ? at : reading.start());
+            checkTopicLater();
         }
-        return committed != null && committed.epoch() == reading.start().epoch() ? committed : reading.start();
     }
 
     private void fetch(Duration patience) {
-        if (unsent.isEmpty() && reading != null && failure == null && !closed) {
+        if (unsent.isEmpty() && state instanceof Reading reading) {
             try {
                 Optional.ofNullable(reading.source().poll(patience, uncommitted.isEmpty()))
                         .ifPresent(unsent::add);
@@ -276,44 +271,19 @@ final class RowReader implements AutoCloseable {
         }
     }
 
-    private void inBackground(Runnable errand) {
-        table.deltaLog().lane().errands(Workload.SMALL).execute(() -> {
+    private void inBackground(Runnable step) {
+        table.deltaLog().lane().blocking(Workload.SMALL).execute(() -> {
             try {
-                if (!isClosed()) {
-                    errand.run();
+                if (!(state instanceof Closed)) {
+                    step.run();
                 }
-            } catch (DeltafeedException e) {
-                fail(Policy.redact(table.config().policy(), e));
             } catch (RuntimeException | Error e) {
-                LOG.error("Unexpected failure in the rows of {}", table.name(), e);
-                fail(DeltafeedException.unexpected(e));
+                fail(Policy.redact(table.config().policy(), DeltafeedException.of(e, table.id(Part.ROWS))));
             }
         });
     }
 
-    private synchronized boolean isClosed() {
-        return closed;
-    }
-
     private static boolean startsWithStep(Deque<RowBatch> batches) {
         return !batches.isEmpty() && batches.element().isStep();
-    }
-
-    private boolean isOpening() {
-        return reading == null && failure == null;
-    }
-
-    private void closeStream() {
-        if (reading != null) {
-            reading.source().close();
-        }
-    }
-
-    private void await(long nanos) {
-        try {
-            TimeUnit.NANOSECONDS.timedWait(this, nanos);
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
-        }
     }
 }

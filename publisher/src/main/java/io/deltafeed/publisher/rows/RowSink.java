@@ -2,6 +2,7 @@ package io.deltafeed.publisher.rows;
 
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.runtime.Parking;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -23,19 +24,22 @@ final class RowSink implements AutoCloseable {
      * @param tables those with {@code rows}; a new map after each change
      */
     record Context(
-            Supplier<Map<String, PublishedTable>> tables, ParkedReaders parked, Slices slices, StatusBoard board) {}
+            Supplier<Map<String, PublishedTable>> tables,
+            Parking<String, RowReader> parked,
+            Slices slices,
+            StatusBoard board) {}
 
     private final Context context;
     private final Predicate<String> isOwnTable;
-    private final Takeover takeover;
+    private final TopicAccess kafka;
     private final RowTransaction transaction;
     private final Map<String, RowFeed> feeds = new HashMap<>();
     private Map<String, PublishedTable> configured = Map.of();
 
-    RowSink(Context context, Predicate<String> isOwnTable, Takeover takeover, RowTransaction transaction) {
+    RowSink(Context context, Predicate<String> isOwnTable, TopicAccess kafka, RowTransaction transaction) {
         this.context = context;
         this.isOwnTable = isOwnTable;
-        this.takeover = takeover;
+        this.kafka = kafka;
         this.transaction = transaction;
     }
 
@@ -92,7 +96,7 @@ final class RowSink implements AutoCloseable {
         });
         wanted.forEach((name, table) -> {
             if (isOwnTable.test(name) && !feeds.containsKey(name)) {
-                RowFeed feed = new RowFeed(table, context, takeover, transaction);
+                RowFeed feed = new RowFeed(table, context, kafka, transaction);
                 Optional.ofNullable(transaction.stored(checkpointKey(name))).ifPresent(feed::follow);
                 feeds.put(name, feed);
             }

@@ -2,11 +2,10 @@ package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNull;
 
-import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.Anchor;
-import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.StartPoint;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.table.Checkpoint;
@@ -26,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives the cursor from which a table's rows go on under a checkpoint. It waits for storage and for Kafka. */
-record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion, Takeover kafka) {
+record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion, TopicAccess kafka) {
     private static final Logger LOG = LoggerFactory.getLogger(RowStart.class);
 
     /** The stored cursor, or a new one if there is none or the rows have been moved. */
@@ -80,7 +79,7 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
         if (!planned.awaitsHealing() && !cannotFinishVersion) {
             return planned;
         }
-        cursor.anchor().requireIn(table.deltaLog(), latestVersion);
+        cursor.anchor().requireIn(table.deltaLog());
         Origin snapshot = snapshotOf(planned.awaitsHealing() ? cursor.anchor().version() : latestVersion);
         Cursor healing = at(snapshot, anchor(snapshot), topic, cursor, Coverage.WHOLE, false);
         LOG.info(
@@ -164,15 +163,11 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
     }
 
     private Anchor anchor(Origin origin) {
-        DeltaTable deltaLog = table.deltaLog();
         // The origin is a version of the table whose lines were published, so this must still be that table.
-        checkpoint.anchor().requireIn(deltaLog, latestVersion);
-        long known = Math.min(origin.start(), latestVersion);
-        TableState state = deltaLog.stateAt(known);
+        checkpoint.anchor().requireIn(table.deltaLog());
+        StartPoint start = new StartPoint(origin.start(), origin.snapshot() != null, false, latestVersion);
         // This comes before anything is pinned, so that correcting a misspelt name is all that it takes.
-        RowSchemas.check(deltaLog, table.rowOptions(), known);
-        return origin.snapshot() != null || origin.start() > latestVersion
-                ? Anchor.of(deltaLog.commit(known), state)
-                : Anchor.before(origin.start(), state);
+        RowSchemas.check(table.deltaLog(), table.rowOptions(), start.knownVersion());
+        return start.anchorIn(table.deltaLog());
     }
 }

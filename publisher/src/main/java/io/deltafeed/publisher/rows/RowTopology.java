@@ -2,6 +2,7 @@ package io.deltafeed.publisher.rows;
 
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicSettings;
+import io.deltafeed.runtime.HeapPlan;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -33,8 +34,6 @@ final class RowTopology {
 
     private static final String SOURCE = "checkpoints-and-ticks";
     private static final String PROCESSOR = "rows";
-
-    private static final long HEAP_BYTES_PER_THREAD = 200 << 20;
 
     private static final Map<String, String> DEFAULTS = Map.of(
             // A dead owner's open transaction holds up its successor until it times out.
@@ -78,10 +77,9 @@ final class RowTopology {
                 .addSink(IN_ORDER, topic, new ByteArraySerializer(), value, chosen, PROCESSOR);
     }
 
-    /** Half of the cores send what the other half reads. Each thread has a producer, with a buffer of its own. */
+    /** Half of the cores send what the other half reads. */
     private static int streamThreads(RowTopics topics) {
-        Runtime jvm = Runtime.getRuntime();
-        long wanted = Math.min(jvm.availableProcessors() / 2, jvm.maxMemory() / HEAP_BYTES_PER_THREAD);
+        long wanted = Math.min(Runtime.getRuntime().availableProcessors() / 2, HeapPlan.MAX_SENDING_THREADS);
         return (int) Math.max(1, Math.min(wanted, topics.partitions()));
     }
 

@@ -6,7 +6,6 @@ import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.rows.RowSchemas;
 import io.deltafeed.schema.ColumnNames;
 import io.deltafeed.schema.Field;
-import io.deltafeed.schema.Schemas;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -37,7 +36,7 @@ public final class RowWarnings {
         if (!absent.isEmpty()) {
             warnings.add("It has no column " + String.join(", ", absent) + ". Correct 'columns' under 'rows'.");
         }
-        List<String> hidden = Schemas.of(table.deltaLog().stateAt(latestVersion).metadata()).fields().stream()
+        List<String> hidden = table.deltaLog().stateAt(latestVersion).metadata().schema().fields().stream()
                 .map(Field::name)
                 .filter(name -> !ColumnNames.isAmong(name, columns))
                 .toList();

@@ -31,7 +31,7 @@ public final class StoredCursors {
         try {
             return Cursor.fromJson(stored);
         } catch (DeltafeedException e) {
-            throw e.code().error(e.getMessage() + " " + Remedy.withoutCursor(table), e);
+            throw e.withRemedy(Remedy.withoutCursor(table));
         }
     }
 }

@@ -7,11 +7,11 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.rows.SnapshotDeletes;
 import io.deltafeed.rows.pairing.LastRecords;
-import io.deltafeed.rows.pairing.Spill;
 import io.deltafeed.runtime.Lane;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Shortage;
@@ -25,8 +25,6 @@ import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Finds, in the background, the keys that a snapshot must delete: those whose last record is an event of this table from
@@ -34,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * and sorts in short steps, and holds no memory between them. Thread-safe.
  */
 final class Sweep implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Sweep.class);
+
     private static final long MAX_SORT_BYTES = 16 << 20;
     private static final Duration STEP = Duration.ofSeconds(1);
     private static final int RECORDS_PER_STEP = 1 << 20;
@@ -51,7 +49,7 @@ final class Sweep implements AutoCloseable {
     }
 
     private final PublishedTable table;
-    private final Takeover kafka;
+    private final TopicAccess kafka;
     private final TopicInfo topic;
     private final Cursor cursor;
     private final Scope scope;
@@ -82,7 +80,7 @@ final class Sweep implements AutoCloseable {
     /** @param unsentKey that of the snapshot's last row, which is still held back */
     Sweep(
             PublishedTable table,
-            Takeover kafka,
+            TopicAccess kafka,
             TopicInfo topic,
             Cursor cursor,
             Scope scope,
@@ -96,8 +94,7 @@ final class Sweep implements AutoCloseable {
         this.unsentKey = unsentKey;
         this.account = budget.newAccount();
         this.sortBytes = Math.min(MAX_SORT_BYTES, budget.capacityBytes() / 16);
-        this.records =
-                new LastRecords(new Spill(sortBytes, table.rowOptions().spill().folder()), account);
+        this.records = new LastRecords(table.rowOptions().spill().withMemory(sortBytes), account);
     }
 
     synchronized void start() {
@@ -121,7 +118,7 @@ final class Sweep implements AutoCloseable {
         if (!closed && !isRunning) {
             account.dropCredit();
             // Closing a consumer may wait for the broker.
-            table.deltaLog().lane().errands(Workload.SMALL).execute(this::letGo);
+            table.deltaLog().lane().blocking(Workload.SMALL).execute(this::letGo);
         }
         closed = true;
         found.clear();
@@ -131,10 +128,9 @@ final class Sweep implements AutoCloseable {
         if (isStarted && !hasStep && !hasFoundAll && !closed && failure == null && foundBytes <= sortBytes / 4) {
             hasStep = true;
             long bytes = 3 * sortBytes;
-            account.askForCredit(
-                    bytes,
-                    bytes,
-                    () -> table.deltaLog().lane().errands(Workload.BACKLOG).execute(this::run));
+            Lane lane = table.deltaLog().lane();
+            account.waitForCredit(
+                    bytes, bytes, lane, () -> lane.blocking(Workload.BACKLOG).execute(this::run));
         }
     }
 
@@ -149,14 +145,11 @@ final class Sweep implements AutoCloseable {
         DeltafeedException outcome = null;
         try {
             deletions = step();
-        } catch (DeltafeedException e) {
-            outcome = e;
         } catch (Shortage e) {
             outcome = ErrorCode.RECORD_TOO_LARGE.error(
                     "The keys in " + topic.name() + " are too large to sort with this heap. Raise -Xmx.");
         } catch (RuntimeException | Error e) {
-            LOG.error("Unexpected failure in the rows of {}", table.name(), e);
-            outcome = DeltafeedException.unexpected(e);
+            outcome = DeltafeedException.of(e, table.id(Part.ROWS));
         }
         account.dropCredit();
         if (!endStep(deletions, outcome)) {

@@ -29,9 +29,7 @@ public record Lag(long latestVersion, @Nullable Long sinceMillis) {
         try {
             return deltaLog.commit(version.getAsLong()).timestampMillis();
         } catch (DeltafeedException e) {
-            if (e.isPassing()) {
-                throw e;
-            }
+            e.throwIfTransient();
             return null;
         }
     }

@@ -1,9 +1,9 @@
 package io.deltafeed.publisher.status;
 
+import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Notice;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.storage.StorageCall;
-import io.deltafeed.storage.Stores;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -40,7 +40,7 @@ public final class PublisherMetrics {
     private record TableGauge(MultiGauge rows, Predicate<FeedStatus> isKnown, ToLongFunction<FeedStatus> value) {}
 
     /** Adds what concerns the whole process: its readiness, its configuration, discovery, storage and the JVM. */
-    public void watchProcess(ProcessStatus status, Stores stores, ToLongFunction<Notice.Kind> notices) {
+    public void watchProcess(ProcessStatus status, Lake lake, ToLongFunction<Notice.Kind> notices) {
         Gauge.builder("deltafeed.publisher.ready", () -> status.process().obstacle() == null ? 1 : 0)
                 .register(registry);
         Gauge.builder(ConfigReloader.REJECTED_METRIC, () -> status.rejection() == null ? 0 : 1)
@@ -55,7 +55,7 @@ public final class PublisherMetrics {
                     .register(registry);
         }
         for (StorageCall kind : StorageCall.values()) {
-            FunctionCounter.builder("deltafeed.storage.calls", stores, counted -> (double) counted.calls(kind))
+            FunctionCounter.builder("deltafeed.storage.calls", lake, counted -> (double) counted.calls(kind))
                     .tag("kind", kind.name().toLowerCase(Locale.ROOT))
                     .register(registry);
         }

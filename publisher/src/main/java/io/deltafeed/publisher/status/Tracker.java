@@ -156,7 +156,7 @@ public final class Tracker {
         } else if (!isMeasuringLag) {
             isMeasuringLag = true;
             Long from = version;
-            deltaLog.lane().errands(Workload.SMALL).execute(() -> measureLag(from));
+            deltaLog.lane().blocking(Workload.SMALL).execute(() -> measureLag(from));
         }
     }
 

@@ -41,17 +41,6 @@ public record Checkpoint(
         requireNonNull(rows, "rows");
     }
 
-    public Checkpoint(
-            long version,
-            @Nullable Long position,
-            String tableId,
-            @Nullable String commit,
-            Target target,
-            Origin lines,
-            Origin rows) {
-        this(version, position, tableId, commit, target, lines, rows, null, null);
-    }
-
     public static Checkpoint fromJson(byte[] json) {
         try {
             JsonNode stored = Json.MAPPER.readTree(json);

@@ -2,7 +2,6 @@ package io.deltafeed.publisher.table;
 
 import io.deltafeed.actions.TableState;
 import io.deltafeed.catalog.Inventory;
-import io.deltafeed.changes.LateFeed;
 import io.deltafeed.changes.LineSelection;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.DiscoveryConfig;
@@ -17,6 +16,8 @@ import io.deltafeed.lines.FileIdScheme;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ReaderFeatures;
+import io.deltafeed.log.VersionCheck;
+import io.deltafeed.log.VersionFinder;
 import io.deltafeed.policy.FileFilter;
 import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.publisher.status.FeedStatus;
@@ -45,10 +46,6 @@ public record PublishedTable(
 
     public PublishedTable(TableConfig config, DeltaTable deltaLog, Optional<SchemaRegistry> registry) {
         this(config, deltaLog, registry, Optional.empty());
-    }
-
-    public PublishedTable(TableConfig config, DeltaTable deltaLog) {
-        this(config, deltaLog, Optional.empty());
     }
 
     /** The published tables of an inventory, in its order. */
@@ -103,9 +100,8 @@ public record PublishedTable(
     }
 
     public RowOptions rowOptions() {
-        RowOptions options = RowOptions.of(config.name())
+        RowOptions options = rows().applyTo(RowOptions.of(config.name()))
                 .withFeed(publish().feed())
-                .with(rows())
                 .withPolicy(config.policy());
         return registry.map(found -> options.withSchemaIds(found.idsOf(rows().topic())))
                 .orElse(options);
@@ -159,14 +155,30 @@ public record PublishedTable(
                 : LineEncoder.locating(config, deltaLog.files(), format);
     }
 
-    /** Refuses a version whose lines would mislead a consumer. */
-    public void requirePublishable(long version, TableState state) {
+    /** The checks that every version of the table must pass. */
+    public VersionCheck versionCheck() {
+        return new VersionCheck(deltaLog, publish().feed(), (offVersion, onFrom) -> feedRemedy(onFrom));
+    }
+
+    /** Makes the checks that publishing a version would, and returns the state at it. */
+    public TableState requirePublishable(long version) {
+        TableState state = deltaLog.stateAt(version);
+        versionCheck().require(version, state);
+        requireFormatCarries(version, state);
+        return state;
+    }
+
+    /** Refuses a version whose lines would mislead a consumer of their format. */
+    public void requireFormatCarries(long version, TableState state) {
         SortedSet<String> needed = ReaderFeatures.neededAt(version, state);
-        LateFeed.requireOn(deltaLog, selection(), version, state, this::feedRemedy);
         if (publish().lines() && !needed.isEmpty() && publish().format() == LineFormat.PARQUET) {
             throw ErrorCode.FORMAT_CANNOT_CARRY.error("Version " + version + " uses " + String.join(", ", needed)
                     + ", which parquet format cannot carry.");
         }
+    }
+
+    public VersionFinder versions() {
+        return new VersionFinder(deltaLog, config.startVersion());
     }
 
     private String feedRemedy(OptionalLong onFrom) {

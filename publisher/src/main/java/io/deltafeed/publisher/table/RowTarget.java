@@ -3,9 +3,9 @@ package io.deltafeed.publisher.table;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.deltafeed.config.EventForm;
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.policy.PolicyDigests;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.RowPosition;
 import java.util.List;
 import java.util.Locale;

@@ -9,16 +9,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.LatestDiscovery;
-import io.deltafeed.config.StartFrom;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.log.DeltaTables;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.State;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.testkit.RandomTable;
 import io.deltafeed.testkit.Relay;
 import io.deltafeed.testkit.TestLog;
@@ -106,7 +105,7 @@ class FirstListingTest {
         try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
             assertThat(List.of("old", "new", "listed"))
                     .map(admin::startOf)
-                    .containsExactly(new StartFrom.Latest(), new StartFrom.Earliest(), new StartFrom.Latest());
+                    .containsExactly(Start.LATEST, Start.EARLIEST, Start.LATEST);
         }
     }
 
@@ -164,10 +163,9 @@ class FirstListingTest {
             Config config = cutOff.config();
             kafka.cut();
             try (Cluster cluster = new Cluster(config);
-                    Stores stores = new Stores(config.storageSettings());
-                    DeltaTables logs = new DeltaTables();
+                    Lake lake = new Lake(HeapPlan.forReading());
                     FirstListings listings = new FirstListings(cluster, () -> {})) {
-                listings.follow(Lake.read(config, stores, logs), logs);
+                listings.follow(lake.read(config));
                 assertThatThrownBy(listings::requireStored)
                         .hasFieldOrPropertyWithValue("code", ErrorCode.KAFKA_UNAVAILABLE);
 

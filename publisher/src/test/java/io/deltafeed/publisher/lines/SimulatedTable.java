@@ -2,7 +2,6 @@ package io.deltafeed.publisher.lines;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.Capabilities;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.ChangeRange;
@@ -11,18 +10,17 @@ import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.LineFormat;
-import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.Line;
 import io.deltafeed.lines.LineEncoder;
+import io.deltafeed.log.Bound;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.policy.PolicyConfig;
+import io.deltafeed.publisher.GrowingLog;
+import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.table.Origin;
-import io.deltafeed.storage.StoredFile;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.testkit.TestLog;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +59,7 @@ final class SimulatedTable {
         }
         this.finalVersion = log.latestVersion();
         this.visibleVersion = random.nextInt(10);
-        this.files = Stores.local(root);
+        this.files = Rig.filesAt(root);
         this.config = Config.parse("""
                 version: 1
                 kafka: {bootstrap.servers: unused}
@@ -78,28 +76,8 @@ final class SimulatedTable {
         return config.name().toString();
     }
 
-    /** Storage as a publisher sees it: without later commits, and with a hook before each listing and read. */
-    @SuppressWarnings("unchecked")
     TableFiles files(Runnable beforeCall) {
-        return (TableFiles) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {TableFiles.class}, (proxy, method, args) -> {
-                    boolean lists = method.getName().equals("list");
-                    if (lists || method.getName().equals("open")) {
-                        beforeCall.run();
-                    }
-                    try {
-                        Object result = method.invoke(files, args);
-                        long visible = visibleVersion;
-                        return lists
-                                ? ((Sequence<StoredFile>) result)
-                                        .filter(file -> Long.parseLong(
-                                                        file.location().name().substring(0, 20))
-                                                <= visible)
-                                : result;
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                });
+        return GrowingLog.of(files, () -> visibleVersion, beforeCall);
     }
 
     /** What the query service would answer from that start, as {@code version line}. */
@@ -112,14 +90,17 @@ final class SimulatedTable {
                 return answer;
             }
             LineEncoder encoder = LineEncoder.locating(config, files, LineFormat.DELTA);
-            ChangeRange range = new SharedHistory(table, 0)
+            ChangeRange range = new SharedHistory(table, 0, PolicyConfig.NONE)
                     .changeFeed(
                             new ChangeFeedRequest(new Bound.Version(start), Optional.empty(), true, true),
                             new Capabilities(Set.of(LineFormat.DELTA), Set.of()));
             List<Line> opening = new ArrayList<>(range.head());
             if (origin.snapshot() != null) {
                 long time = table.commit(start).timestampMillis();
-                table.snapshot(start).files().forEach(file -> opening.add(new Line.SnapshotLine(file, start, time)));
+                table.snapshot(start)
+                        .files()
+                        .forEach(file -> opening.add(new Line.SnapshotLine(
+                                file, start, time, table.stateAt(start).metadata())));
             }
             opening.forEach(line -> answer.add(start + " " + new String(encoder.encode(line), UTF_8)));
             for (PlacedLine placed : range.lines().toList()) {

@@ -5,17 +5,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Threads;
+import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.log.LogHead;
+import io.deltafeed.log.Pace;
+import io.deltafeed.publisher.SimulatedMachine;
 import io.deltafeed.publisher.lines.SimulatedKafka.Fate;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.PublisherMetrics;
 import io.deltafeed.publisher.status.StatusBoard;
+import io.deltafeed.publisher.status.Tracker;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.runtime.MemoryBudget;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -26,6 +34,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -42,6 +53,7 @@ final class Simulation implements SimulatedKafka.Hooks {
         REFUSAL
     }
 
+    private static final Pace PACE = Pace.slowing(Duration.ofMillis(250), Duration.ofMinutes(5));
     private static final int PROCESSES = 3;
     private static final int FAULTY_EVENTS = 250;
 
@@ -182,45 +194,61 @@ final class Simulation implements SimulatedKafka.Hooks {
         private static final long serialVersionUID = 1L;
     }
 
+    /** One table in one process. While it is current, only the log's follower gets it going again. */
+    private static final class Followed {
+        final DeltaTable log;
+        final LineFeed feed;
+        CompletableFuture<LogHead> nextHead;
+
+        Followed(DeltaTable log, LineFeed feed) {
+            this.log = log;
+            this.feed = feed;
+        }
+
+        Supplier<LogHead> takeHead() {
+            CompletableFuture<LogHead> reported = nextHead;
+            nextHead = null;
+            return reported == null || reported.cancel(false) ? log::head : () -> Threads.join(reported);
+        }
+    }
+
     private final class Node {
-        private final List<LineFeed> feeds;
+        private final List<Followed> feeds = new ArrayList<>();
         private final Memory memory =
                 new MemoryBudget(Long.MAX_VALUE / 2).newAccount().newReservation();
+        private final SimulatedMachine machine = new SimulatedMachine(() -> this.nowNanos, 2);
+        private long nowNanos;
         private Lease lease;
         private boolean frozen;
 
         Node() {
-            DeltaTables logs = new DeltaTables();
-            // Without its threads it reads on the caller's, which keeps a run repeatable.
-            logs.close();
-            feeds = tables.stream()
-                    .map(table -> new PublishedTable(table.config, logs.open(table.files(this::beforeStorageCall))))
-                    .map(table -> new LineFeed(
-                            table,
-                            () -> Optional.of(table.publish().from()),
-                            board.track(table.name(), Part.LINES, table.deltaLog()),
-                            clock))
-                    .toList();
+            DeltaTables logs = new DeltaTables(HeapPlan.forReading(), machine);
+            for (SimulatedTable table : tables) {
+                DeltaTable log = logs.open(table.files(this::beforeStorageCall));
+                PublishedTable published = new PublishedTable(table.config, log, Optional.empty());
+                Tracker tracker = board.track(table.name(), Part.LINES, log);
+                feeds.add(new Followed(
+                        log,
+                        new LineFeed(
+                                published, () -> Optional.of(published.publish().from()), tracker, clock)));
+            }
         }
 
         void grant() {
             lease = new Lease(kafka::open, reason -> {});
+            feeds.forEach(table -> Optional.ofNullable(table.nextHead).ifPresent(wait -> wait.cancel(false)));
         }
 
         void step() {
             frozen = true;
             try {
-                if (lease != null) {
-                    feeds.get(random.nextInt(feeds.size()))
-                            .step(
-                                    lease,
-                                    new BatchLimit(1 << random.nextInt(16), random.nextInt(4) > 0),
-                                    memory,
-                                    task -> {
-                                        if (coin()) {
-                                            task.run();
-                                        }
-                                    });
+                Followed table = feeds.get(random.nextInt(feeds.size()));
+                nowNanos += random.nextInt(2_000_000_000);
+                for (int steps = random.nextInt(8); steps > 0; steps--) {
+                    machine.runOne(random);
+                }
+                if (lease != null && (table.nextHead == null || table.nextHead.isDone())) {
+                    publish(table);
                 }
             } catch (DeltafeedException e) {
                 assertThat(e.code())
@@ -228,6 +256,18 @@ final class Simulation implements SimulatedKafka.Hooks {
                         .isIn(ErrorCode.STORAGE_UNAVAILABLE, ErrorCode.KAFKA_UNAVAILABLE, ErrorCode.KAFKA_DENIED);
             } finally {
                 frozen = false;
+            }
+        }
+
+        private void publish(Followed table) {
+            BatchLimit limit = new BatchLimit(1 << random.nextInt(16), random.nextInt(4) > 0);
+            Executor ahead = task -> {
+                if (coin()) {
+                    task.run();
+                }
+            };
+            if (table.feed.step(lease, table.takeHead(), limit, memory, ahead) == LineFeed.Step.CURRENT) {
+                table.nextHead = table.log.nextHead(table.feed.settledHead(), PACE);
             }
         }
 

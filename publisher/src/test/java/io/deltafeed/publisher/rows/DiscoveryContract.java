@@ -8,7 +8,6 @@ import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.status.FeedStatus;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.testkit.LogLines;
 import io.deltafeed.testkit.RandomTable;
 import java.io.IOException;
@@ -147,7 +146,7 @@ abstract class DiscoveryContract {
                 .untilAsserted(() -> assertThat(rows.changes(name)).isEqualTo(RowsRig.changesOf(table, 0)));
         List<String> expected = new ArrayList<>();
         try (DeltaTables logs = new DeltaTables()) {
-            logs.open(Stores.local(table.root()))
+            logs.open(Rig.filesAt(table.root()))
                     .commits(0, table.latestVersion())
                     .forEach(commit -> commit.files(Feed.CHANGES)
                             .forEach(file -> expected.add(commit.version() + " "

@@ -2,7 +2,7 @@ package io.deltafeed.publisher.rows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltafeed.config.StartFrom;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.admin.Move;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.status.FeedStatus;
@@ -283,9 +283,8 @@ class MirrorRemediesTest {
 
         void move() {
             try (PublisherAdmin admin = new PublisherAdmin(rows.rig.config())) {
-                Optional<StartFrom> start = StartFrom.parse(to.equals("13") ? String.valueOf(restartsAt) : to);
-                assertThat(admin.move(new Move(name, start, parts), preview -> true))
-                        .isPresent();
+                Optional<Start> start = Start.parse(to.equals("13") ? String.valueOf(restartsAt) : to);
+                admin.prepare(new Move(name, start, parts)).apply();
             }
         }
 

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.publisher.SimulatedMachine;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.PublisherMetrics;
 import io.deltafeed.publisher.status.Report;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.storage.TableFiles;
 import java.time.Clock;
@@ -20,6 +22,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -199,14 +202,14 @@ final class RowSimulation {
         boolean hasEnded;
 
         Node() {
-            DeltaTables logs = new DeltaTables(1 << 20, machine, budget);
+            DeltaTables logs = new DeltaTables(new HeapPlan(budget, 1 << 20, 0), machine);
             Map<String, PublishedTable> published = new HashMap<>();
             for (SimulatedRows table : tables) {
                 TableFiles files = table.files(isDataFile -> beforeStorageCall(table, isDataFile));
-                published.put(table.name(), new PublishedTable(table.config, logs.open(files)));
+                published.put(table.name(), new PublishedTable(table.config, logs.open(files), Optional.empty()));
             }
             StatusBoard board = new StatusBoard(Clock.systemUTC(), new PublisherMetrics());
-            context = new RowSink.Context(() -> published, new ParkedReaders(), new Slices(Duration.ZERO), board);
+            context = new RowSink.Context(() -> published, RowReader.newParking(), new Slices(Duration.ZERO), board);
         }
 
         void takeTask() {

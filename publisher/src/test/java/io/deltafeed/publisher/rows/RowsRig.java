@@ -3,7 +3,7 @@ package io.deltafeed.publisher.rows;
 import static io.deltafeed.publisher.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltafeed.config.StartFrom;
+import io.deltafeed.log.Start;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.admin.Move;
@@ -144,15 +144,15 @@ final class RowsRig implements AutoCloseable {
     /** As {@code checkpoint move --only rows}; gives what it announced. */
     String move(String name, String to) {
         try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
-            Move move = new Move(name, StartFrom.parse(to), Set.of(Part.ROWS));
-            return String.join(" ", admin.move(move, preview -> true).orElseThrow());
+            Move move = new Move(name, Start.parse(to), Set.of(Part.ROWS));
+            return String.join(" ", admin.prepare(move).apply());
         }
     }
 
     /** As {@code status}. */
     List<FeedStatus> storedStatuses() {
         try (PublisherAdmin admin = new PublisherAdmin(rig.config())) {
-            return admin.statuses();
+            return admin.overview().tables();
         }
     }
 

@@ -9,6 +9,7 @@ import io.deltafeed.core.Json;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.publisher.table.PublishedTable;
@@ -17,7 +18,6 @@ import io.deltafeed.rows.RowEvent;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.storage.Location;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.testkit.RandomRow;
 import io.deltafeed.testkit.RandomTable;
@@ -54,7 +54,7 @@ final class SimulatedRows {
         while (written.latestVersion() < LAST_VERSION) {
             written.change(60);
         }
-        this.files = Stores.local(root);
+        this.files = Rig.filesAt(root);
         this.config = Config.parse("""
                 version: 1
                 kafka: {bootstrap.servers: unused}
@@ -63,7 +63,7 @@ final class SimulatedRows {
                 .tables()
                 .get(0);
         try (DeltaTables tables = new DeltaTables()) {
-            PublishedTable table = new PublishedTable(config, tables.open(files));
+            PublishedTable table = new PublishedTable(config, tables.open(files), Optional.empty());
             DeltaTable deltaLog = table.deltaLog();
             long start = fromSnapshot ? 4 : 0;
             StreamPosition from =
@@ -71,8 +71,9 @@ final class SimulatedRows {
             Origin origin = new Origin(0, start, from.snapshot());
             Target target = new Target("lines", "id", 0, "delta", "changes", 1);
             for (long version = start; version <= LAST_VERSION; version++) {
-                Anchor at = Anchor.of(deltaLog.commit(version), deltaLog.stateAt(version));
-                checkpoints.add(new Checkpoint(version, null, at.tableId(), at.commit(), target, origin, origin));
+                Anchor at = Anchor.at(deltaLog, version);
+                checkpoints.add(
+                        new Checkpoint(version, null, at.tableId(), at.commit(), target, origin, origin, null, null));
             }
             List<RowEvent> undisturbed = RowStream.open(deltaLog, table.rowOptions(), from, LAST_VERSION)
                     .events()

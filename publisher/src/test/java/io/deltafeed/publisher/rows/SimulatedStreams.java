@@ -20,7 +20,7 @@ import org.apache.kafka.common.header.Header;
  * One partition of the topology as Kafka Streams runs it. A stale task is refused only when it commits offsets that it
  * has consumed, as in Kafka.
  */
-final class SimulatedStreams implements Takeover {
+final class SimulatedStreams implements TopicAccess {
     @SuppressWarnings("ArrayRecordComponent") // Inputs are never compared.
     private record Input(String table, boolean isTick, byte[] value) {}
 

@@ -10,7 +10,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
-import io.deltafeed.storage.Stores;
+import io.deltafeed.publisher.Rig;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -360,7 +360,7 @@ class StatusPageTest {
     }
 
     private DeltaTable anyLog() {
-        return logs.open(Stores.local(folder));
+        return logs.open(Rig.filesAt(folder));
     }
 
     private static void resize(int width, int height) {

@@ -22,7 +22,9 @@ class CheckpointFormatTest {
             new Target("deltafeed.sales.default.orders", "Xk3m1Qy0SJ2v9b7cN4dLwA", 2, "delta", "changes", 8),
             new Origin(
                     1, 12, new SnapshotPin(12, "00000000000000000010.checkpoint.parquet", "9d1f0c7e55aa3b2c4d6e8f01")),
-            new Origin(3, 4, null));
+            new Origin(3, 4, null),
+            null,
+            null);
 
     private static String fixture() throws IOException {
         try (InputStream in = CheckpointFormatTest.class.getResourceAsStream("/checkpoints/format-1.json")) {

@@ -41,7 +41,7 @@ public final class Catalog {
     }
 
     public Stores stores() {
-        return inventory.stores();
+        return inventory.sources().stores();
     }
 
     public Logins logins() {

@@ -1,7 +1,6 @@
 package io.deltafeed.server.access;
 
 import io.deltafeed.actions.TableState;
-import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.PublishConfig;
@@ -10,7 +9,9 @@ import io.deltafeed.config.TableConfig.AccessMode;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
+import io.deltafeed.log.Bound;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.VersionFinder;
 import io.deltafeed.policy.Policy;
 import java.util.Optional;
 
@@ -26,12 +27,12 @@ public record SharedTable(TableConfig config, DeltaTable log) {
     }
 
     public long latestVersion() {
-        return new SharedHistory(log, config.startVersion()).latestVersion();
+        return new VersionFinder(log, config.startVersion()).latestVersion();
     }
 
     /** The latest version if no moment is given, which needs no shared history. */
     public long versionAt(Optional<Bound> moment) {
-        return moment.isPresent() ? history().snapshotVersion(moment.get()) : latestVersion();
+        return moment.isPresent() ? history().versions().snapshotVersion(moment.get()) : latestVersion();
     }
 
     /** Where its files lie. Empty while its catalog has not said so. */

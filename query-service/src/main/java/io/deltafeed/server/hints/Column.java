@@ -6,10 +6,10 @@ import io.deltafeed.schema.Schemas;
 import java.util.List;
 
 /** A top-level column that hints can refer to. */
-record Column(Field field, Domain domain) {
+record Column(Field field, TypeFamily domain) {
     static List<Column> of(Metadata metadata) {
-        return Schemas.declaredColumns(metadata).stream()
-                .map(column -> new Column(column.field(), Domain.of(column)))
+        return Schemas.declaredColumns(metadata.schema(), metadata.schemaString()).stream()
+                .map(column -> new Column(column.field(), TypeFamily.of(column)))
                 .toList();
     }
 

@@ -149,13 +149,13 @@ final class PredicateCompiler {
         return node.path("op").asString("").equals("column") && meant.size() == 1 ? meant.get(0) : null;
     }
 
-    private static @Nullable Key literal(JsonNode node, Domain domain) {
+    private static @Nullable Key literal(JsonNode node, TypeFamily domain) {
         JsonNode value = node.path("value");
         boolean fits = node.path("op").asString("").equals("literal") && domain(node) == domain;
         return fits && value.isValueNode() && !value.isNull() ? domain.parse(value.asString()) : null;
     }
 
-    private static Domain domain(JsonNode node) {
-        return Domain.ofValueType(node.path("valueType").asString(""));
+    private static TypeFamily domain(JsonNode node) {
+        return TypeFamily.ofValueType(node.path("valueType").asString(""));
     }
 }

@@ -1,7 +1,7 @@
 package io.deltafeed.server.hints;
 
 /**
- * Inclusive bounds. Each is a {@link Key} of one {@link Domain}.
+ * Inclusive bounds. Each is a {@link Key} of one {@link TypeFamily}.
  */
 record Range(Key low, Key high) {
     static Range only(Key value) {

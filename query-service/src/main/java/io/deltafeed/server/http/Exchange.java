@@ -66,7 +66,7 @@ public final class Exchange implements Lifetime {
     }
 
     public Refusal explain(Throwable failure) {
-        return Failures.explain(failure, table);
+        return HttpFailures.explain(failure, table);
     }
 
     /** The refusal's message, with what only the operator may know. */

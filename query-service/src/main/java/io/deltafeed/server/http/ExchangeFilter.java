@@ -61,7 +61,7 @@ public final class ExchangeFilter extends HttpFilter {
     private static void fail(Exchange exchange, Exception failure) throws IOException {
         HttpServletResponse response = exchange.response();
         AuditEntry audit = exchange.audit();
-        if (Failures.isClientGone(failure)) {
+        if (HttpFailures.isClientGone(failure)) {
             audit.outcome(response.getStatus(), AuditEntry.CLIENT_GONE);
             return;
         }

@@ -20,7 +20,7 @@ public final class JsonErrorValve extends ErrorReportValve {
             Writer body = response.getReporter();
             if (body != null) {
                 body.write(Json.MAPPER.writeValueAsString(
-                        Failures.unrouted(response.getStatus()).body()));
+                        HttpFailures.unrouted(response.getStatus()).body()));
                 response.finishResponse();
             }
         } catch (IOException clientGone) {

@@ -1,56 +1,85 @@
 package io.deltafeed.server.limits;
 
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.server.http.Lifetime;
+import io.deltafeed.server.http.Refusal;
 
-/**
- * Keeps what the requests under way hold within a third of the heap, and those of one recipient within half of that. An
- * ordinary request holds too little to count. Any other reserves before it allocates, or is refused with 429.
- */
+/** What the requests under way hold of the {@link HeapPlan}. Each reserves before it allocates, or is refused with 429. */
 public final class RequestMemory {
+
+    /** Tomcat's buffers for a request that waits or downloads. */
+    public static final int OPEN_REQUEST_BYTES = 80 << 10;
+
+    /** What writing lines or rows adds to that. */
+    public static final int RESPONSE_BYTES = 128 << 10;
+
     private static final int SNAPSHOT_FILES_PER_MEGABYTE = 10_000;
     private static final int MAX_SNAPSHOT_MEGABYTES = 12;
 
     /** Text is held as bytes, in a parser's buffer, as a string, and again as bytes on its way out. */
     private static final int BYTES_HELD_PER_CHARACTER = 8;
 
-    private final int megabytesPerHolder;
+    private final HeapPlan heap;
+    private final int megabytesPerRecipient;
     private final Slots megabytes;
 
-    public RequestMemory(long heapBytes) {
-        this.megabytesPerHolder = (int) Math.max(1, (heapBytes >> 20) / 6);
-        this.megabytes = new Slots(megabytesPerHolder);
+    /** @param megabytesPerRecipient of snapshots and long texts; all recipients together get twice that */
+    public RequestMemory(HeapPlan heap, int megabytesPerRecipient) {
+        this.heap = heap;
+        this.megabytesPerRecipient = megabytesPerRecipient;
+        this.megabytes = new Slots(megabytesPerRecipient);
     }
 
-    public Reservation open(Lifetime exchange, String holder) {
-        return new Reservation(exchange, holder);
+    /** A snapshot holds some pages of its log, however large that is. */
+    public static long snapshotBytes(long files) {
+        return Math.min(files / SNAPSHOT_FILES_PER_MEGABYTE, MAX_SNAPSHOT_MEGABYTES) << 20;
     }
 
-    /** What one request holds, until its exchange ends. */
-    public final class Reservation {
+    /** Holds the bytes until the lifetime ends, or refuses with 429. */
+    public void hold(Lifetime holder, long bytes) {
+        if (!tryHold(holder, bytes)) {
+            throw Refusal.of(429, "The requests under way take all the memory that there is. Try again in a moment.");
+        }
+    }
+
+    public boolean tryHold(Lifetime holder, long bytes) {
+        boolean isHeld = heap.reserveForRequest(bytes);
+        if (isHeld) {
+            holder.atEnd(() -> heap.releaseFromRequest(bytes));
+        }
+        return isHeld;
+    }
+
+    public Allowance allowanceOf(Lifetime exchange, String recipient) {
+        return new Allowance(exchange, recipient);
+    }
+
+    /** The large things that one request holds. They count against its recipient too. */
+    public final class Allowance {
         private final Lifetime exchange;
-        private final String holder;
+        private final String recipient;
         private int reserved;
 
-        private Reservation(Lifetime exchange, String holder) {
+        private Allowance(Lifetime exchange, String recipient) {
             this.exchange = exchange;
-            this.holder = holder;
+            this.recipient = recipient;
         }
 
-        /** A snapshot holds some pages of its log, however large that is. */
         public void addSnapshot(long files) {
-            add(Math.min(files / SNAPSHOT_FILES_PER_MEGABYTE, MAX_SNAPSHOT_MEGABYTES));
+            add(snapshotBytes(files));
         }
 
         /** For a body, or the longest line of a response. */
         public void addText(long characters) {
-            add((characters * BYTES_HELD_PER_CHARACTER) >> 20);
+            add(characters * BYTES_HELD_PER_CHARACTER);
         }
 
         /** A request that wants more than a recipient's share runs alone, rather than never. */
-        private void add(long wanted) {
-            int more = (int) Math.min(wanted, megabytesPerHolder - reserved);
+        private void add(long bytes) {
+            int more = (int) Math.min(bytes >> 20, megabytesPerRecipient - reserved);
             if (more > 0) {
-                megabytes.take(exchange, holder, more);
+                megabytes.take(exchange, recipient, more);
+                hold(exchange, (long) more << 20);
                 reserved += more;
             }
         }

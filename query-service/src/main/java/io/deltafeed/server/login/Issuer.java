@@ -5,9 +5,9 @@ import io.deltafeed.config.OidcConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
-import io.deltafeed.remote.Answer;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.Remote;
+import io.deltafeed.remote.RemoteReply;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.text.ParseException;
@@ -69,7 +69,7 @@ public final class Issuer {
     }
 
     private JsonNode get(URI url) {
-        Answer answer =
+        RemoteReply answer =
                 remote.send(HttpRequest.newBuilder(url).header("Accept", "application/json, application/jwk-set+json"));
         if (!answer.isOk()) {
             throw unusable("answers " + url + " with " + answer.summary()

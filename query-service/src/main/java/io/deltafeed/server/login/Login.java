@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param tokenName present for a login by bearer token: its name, or else its place among the recipient's, as "#2"
  */
 public record Login(Recipient recipient, Optional<Subject> subject, Optional<String> tokenName) {
-    Login(Recipient recipient, Optional<Subject> subject) {
-        this(recipient, subject, Optional.empty());
-    }
 
     /**
      * What a verified token says of its holder.

@@ -37,7 +37,7 @@ public final class Logins {
     /** Refuses with 401 unless the header has a recipient's token, or with 503 if its issuer's keys cannot be had. */
     public Login of(@Nullable String authorization) {
         if (access.open()) {
-            return new Login(anyone, Optional.empty());
+            return new Login(anyone, Optional.empty(), Optional.empty());
         }
         String token = tokenIn(authorization);
         byte[] hash = hashOf(token);
@@ -57,7 +57,7 @@ public final class Logins {
                 .filter(recipient -> earlier.subject().isPresent()
                         && recipient.oidc().equals(earlier.recipient().oidc()))
                 .findFirst()
-                .map(recipient -> new Login(recipient, earlier.subject()))
+                .map(recipient -> new Login(recipient, earlier.subject(), Optional.empty()))
                 .orElseGet(() -> of(authorization));
     }
 

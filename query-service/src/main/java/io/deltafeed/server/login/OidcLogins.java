@@ -112,7 +112,10 @@ final class OidcLogins {
                 if (claim instanceof List<?> values
                         ? values.contains(oidc.subject())
                         : oidc.subject().equals(claim)) {
-                    return new Login(recipient, Optional.of(new Login.Subject(oidc.subject(), claims.getSubject())));
+                    return new Login(
+                            recipient,
+                            Optional.of(new Login.Subject(oidc.subject(), claims.getSubject())),
+                            Optional.empty());
                 }
             }
         }

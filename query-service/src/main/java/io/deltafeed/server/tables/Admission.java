@@ -1,13 +1,14 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.changes.Bound;
+import io.deltafeed.log.Bound;
 import io.deltafeed.log.LogHead;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Refusal;
+import io.deltafeed.server.limits.LongPolls;
+import io.deltafeed.server.limits.RequestMemory;
 import io.deltafeed.server.limits.Slots;
-import io.deltafeed.server.waiting.Waiters;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
  *
  * @param slots taken in this order
  */
-record Admission(Waiters waiters, List<Slots> slots) {
+record Admission(LongPolls longPolls, RequestMemory memory, List<Slots> slots) {
     private static final long MAX_WAIT_SECONDS = 300;
 
     enum Outcome {
@@ -33,11 +34,13 @@ record Admission(Waiters waiters, List<Slots> slots) {
     /** For a request that never waits. */
     void admit(Caller caller, Exchange exchange) {
         slots.forEach(kind -> kind.take(exchange, caller.name()));
+        memory.hold(exchange, RequestMemory.OPEN_REQUEST_BYTES + RequestMemory.RESPONSE_BYTES);
     }
 
     /** It waits if it asked to, and its start is the next version. A woken request comes with its slots. */
     Outcome admit(Caller caller, SharedTable table, Bound start, Optional<Bound> end, Exchange exchange) {
         if (exchange.awaited() instanceof Outcome outcome) {
+            memory.hold(exchange, outcome == Outcome.ADMITTED ? RequestMemory.RESPONSE_BYTES : 0);
             return outcome;
         }
         Long seconds = exchange.query().number("waitSeconds", 0);
@@ -70,7 +73,8 @@ record Admission(Waiters waiters, List<Slots> slots) {
     }
 
     private Outcome suspend(Caller caller, SharedTable table, LogHead head, Duration timeout, Exchange exchange) {
-        CompletableFuture<Boolean> logMoved = waiters.await(
+        memory.hold(exchange, RequestMemory.OPEN_REQUEST_BYTES);
+        CompletableFuture<Boolean> logMoved = longPolls.await(
                 table.log(),
                 head,
                 timeout,

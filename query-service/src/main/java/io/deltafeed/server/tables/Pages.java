@@ -19,7 +19,7 @@ record Pages(
         Permission permission,
         ClientHeaders client,
         Exchange exchange,
-        RequestMemory.Reservation memory) {
+        RequestMemory.Allowance memory) {
     static final String PAGE_TOKEN = "pageToken";
 
     <B> void send(FileQuery<B> query, Parameters parameters) throws IOException {

@@ -1,17 +1,17 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.DataChangesRequest;
+import io.deltafeed.log.Bound;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Parameters;
+import io.deltafeed.server.limits.LongPolls;
 import io.deltafeed.server.limits.RequestMemory;
 import io.deltafeed.server.limits.Slots;
-import io.deltafeed.server.waiting.Waiters;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
@@ -34,9 +34,13 @@ public final class QueryRoutes {
     private final SnapshotCursors cursors;
 
     public QueryRoutes(
-            Supplier<Catalog> current, Slots slots, RequestMemory memory, Waiters waiters, SnapshotCursors cursors) {
+            Supplier<Catalog> current,
+            Slots slots,
+            RequestMemory memory,
+            LongPolls longPolls,
+            SnapshotCursors cursors) {
         this.current = current;
-        this.admission = new Admission(waiters, List.of(slots));
+        this.admission = new Admission(longPolls, memory, List.of(slots));
         this.memory = memory;
 
         this.cursors = cursors;
@@ -47,7 +51,7 @@ public final class QueryRoutes {
         table.requireUrls();
         ClientHeaders client = ClientHeaders.of(exchange);
         admission.admit(caller, exchange);
-        RequestMemory.Reservation reserved = memory.open(exchange, caller.name());
+        RequestMemory.Allowance reserved = memory.allowanceOf(exchange, caller.name());
         Parameters body = exchange.body(reserved::addText);
         Optional<DataChangesRequest> changes = Requests.dataChanges(body);
         FileQuery<?> query = changes.isPresent()
@@ -70,7 +74,7 @@ public final class QueryRoutes {
         ChangeQuery query = ChangeQuery.changeFeed(table, request, client.capabilities());
         Admission.Outcome outcome = admission.admit(caller, table, request.start(), request.end(), exchange);
         if (outcome == Admission.Outcome.ADMITTED) {
-            pages(caller, table, client, exchange, memory.open(exchange, caller.name()))
+            pages(caller, table, client, exchange, memory.allowanceOf(exchange, caller.name()))
                     .send(query, exchange.query());
         } else if (outcome == Admission.Outcome.NOTHING_YET && request.start() instanceof Bound.Version awaited) {
             exchange.response().setStatus(HttpServletResponse.SC_NO_CONTENT);
@@ -83,7 +87,7 @@ public final class QueryRoutes {
             SharedTable table,
             ClientHeaders client,
             Exchange exchange,
-            RequestMemory.Reservation reserved) {
+            RequestMemory.Allowance reserved) {
         Permission permission = new Permission(current, caller, table, SharedTable::requireUrls, exchange);
         return new Pages(caller.catalog(), table, permission, client, exchange, reserved);
     }

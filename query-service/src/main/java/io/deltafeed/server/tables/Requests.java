@@ -1,10 +1,11 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.changes.Bound;
 import io.deltafeed.changes.ChangeFeedRequest;
 import io.deltafeed.changes.DataChangesRequest;
-import io.deltafeed.config.EventForm;
 import io.deltafeed.core.Feed;
+import io.deltafeed.log.Bound;
+import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.RowCursor;
 import io.deltafeed.server.hints.Hints;
 import io.deltafeed.server.http.Parameters;
 import io.deltafeed.server.http.Refusal;

@@ -5,6 +5,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.JsonLineWriter;
 import io.deltafeed.rows.EventCursor;
+import io.deltafeed.rows.RowCursor;
 import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Gzip;

@@ -3,23 +3,29 @@ package io.deltafeed.server.tables;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
-import io.deltafeed.changes.Bound;
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
+import io.deltafeed.log.Bound;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.StartPoint;
+import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.EventCursor;
+import io.deltafeed.rows.RowCursor;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
+import io.deltafeed.runtime.HeapPlan;
+import io.deltafeed.runtime.Parking;
 import io.deltafeed.server.access.Caller;
 import io.deltafeed.server.access.Catalog;
 import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Parameters;
+import io.deltafeed.server.limits.LongPolls;
+import io.deltafeed.server.limits.RequestMemory;
 import io.deltafeed.server.limits.Slots;
-import io.deltafeed.server.waiting.Waiters;
+import io.deltafeed.server.limits.SpillBudget;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -32,25 +38,27 @@ import org.springframework.web.bind.annotation.RequestMapping;
 @Controller
 @RequestMapping(TableRoutes.PATH)
 public final class RowRoute implements AutoCloseable {
-    /** A stream whose client does not read cannot give back its last few batches, so their number is limited too. */
-    private static final long HEAP_BYTES_PER_STREAM = 8 << 20;
 
     private static final int STREAMS_PER_PARKING_PLACE = 4;
 
-    private record Place(DeltaTable table, String scope, RowsConfig.DuplicateKeys duplicateKeys, RowRange rest) {}
+    private record Place(DeltaTable table, String scope, DuplicateKeys duplicateKeys, RowRange rest) {}
 
     /** How far a response got, and whether its range may have more events. */
     private record Reached(StreamPosition position, boolean hasMore) {}
 
     private final Supplier<Catalog> current;
     private final Admission admission;
+    private final SpillBudget spills;
     private final Parking<Place, EventCursor> parked;
 
-    public RowRoute(Supplier<Catalog> current, Slots responses, Waiters waiters, long heapBytes) {
-        int streams = (int) Math.max(1, heapBytes / HEAP_BYTES_PER_STREAM);
+    public RowRoute(
+            Supplier<Catalog> current, Slots responses, LongPolls longPolls, RequestMemory memory, SpillBudget spills) {
+        int streams = HeapPlan.ROW_STREAMS_PER_RECIPIENT;
         this.current = current;
-        this.admission = new Admission(waiters, List.of(new Slots(streams), responses));
-        this.parked = new Parking<>(streams / STREAMS_PER_PARKING_PLACE, EventCursor::close);
+        this.admission = new Admission(longPolls, memory, List.of(new Slots(streams), responses));
+        this.spills = spills;
+        this.parked =
+                new Parking<>(streams / STREAMS_PER_PARKING_PLACE, SnapshotCursors.PARKED_FOR, EventCursor::close);
     }
 
     @GetMapping("/rows")
@@ -65,10 +73,10 @@ public final class RowRoute implements AutoCloseable {
     }
 
     private void answer(Caller caller, SharedTable table, RowsRequest request, Exchange exchange) throws IOException {
-        RowOptions options = options(table, request, exchange.query());
+        RowOptions options = options(caller, table, request, exchange.query());
         long maxRows = requireNonNullElse(exchange.query().number("maxRows", 1), Long.MAX_VALUE);
         // The route is called again after a wait, so this also notices what has changed meanwhile.
-        request.cursor().ifPresent(cursor -> cursor.requireIn(table, options));
+        request.cursor().ifPresent(cursor -> RowRange.requireValid(cursor, table, options));
         Bound start = request.start().orElse(null);
         Admission.Outcome outcome = Admission.Outcome.ADMITTED;
         if (start == null) {
@@ -82,30 +90,32 @@ public final class RowRoute implements AutoCloseable {
             sendPage(caller, table, request, options, maxRows, exchange);
         } else if (outcome == Admission.Outcome.NOTHING_YET && start instanceof Bound.Version awaited) {
             long latest = awaited.version() - 1;
-            RowCursor cursor = RowCursor.at(RowRange.start(table, request, awaited.version(), latest), options);
+            RowCursor cursor = RowCursor.at(
+                    RowRange.start(table, request, new StartPoint(awaited.version(), false, false, latest)), options);
             respond(caller, table, latest, exchange).endRange(cursor);
         }
     }
 
     /** {@code duplicateKeys} is no part of the request, so that it may be added at the page that stopped. */
-    private static RowOptions options(SharedTable table, RowsRequest request, Parameters query) {
-        RowOptions own = RowOptions.of(table.config());
+    private RowOptions options(Caller caller, SharedTable table, RowsRequest request, Parameters query) {
+        RowOptions own = table.config().rowOptions();
         return own.withEnvelope(request.envelope())
+                .withSpill(spills.charge(own.spill(), caller.name()))
                 .withFeed(request.feed().orElse(own.feed()))
-                .withDuplicateKeys(query.choice("duplicateKeys", RowsConfig.DuplicateKeys.class)
-                        .orElse(own.duplicateKeys()));
+                .withDuplicateKeys(
+                        query.choice("duplicateKeys", DuplicateKeys.class).orElse(own.duplicateKeys()));
     }
 
     private static DeltafeedException withRemedy(DeltafeedException failure, RowsRequest request) {
         String again = "Empty your copy, and start again with snapshot=true.";
-        String remedy = switch (failure.code()) {
-            case DUPLICATE_KEY ->
-                "Ask the provider for keys that are unique, or add duplicateKeys=allow to get every row.";
-            case TABLE_REPLACED, POSITION_UNSAFE -> again;
-            case HISTORY_LOST, FILE_MISSING -> request.cursor().isPresent() ? again : "";
-            default -> "";
-        };
-        return remedy.isEmpty() ? failure : failure.code().error(failure.getMessage() + " " + remedy, failure);
+        return failure.withRemedy(
+                switch (failure.code()) {
+                    case DUPLICATE_KEY ->
+                        "Ask the provider for keys that are unique, or add duplicateKeys=allow to get every row.";
+                    case TABLE_REPLACED, POSITION_UNSAFE -> again;
+                    case HISTORY_LOST, FILE_MISSING -> request.cursor().isPresent() ? again : "";
+                    default -> "";
+                });
     }
 
     private void sendPage(
@@ -119,7 +129,7 @@ public final class RowRoute implements AutoCloseable {
                 ? RowRange.of(table, request, options)
                 : catalog.tokens().open(Pages.PAGE_TOKEN, scope, token, RowRange.class);
         if (token != null) {
-            range.position().anchor().requireIn(table.log(), table.log().latestVersion());
+            range.position().anchor().requireIn(table.log());
         }
         long version = Math.min(range.firstVersion(), range.lastVersion());
         exchange.audit().versions(version, range.lastVersion());
@@ -151,7 +161,7 @@ public final class RowRoute implements AutoCloseable {
             throws IOException {
         RowRange range = place.rest();
         EventCursor events =
-                requireNonNullElseGet(parked.take(place), () -> open.get().cursor());
+                requireNonNullElseGet(parked.take(place), () -> new EventCursor(open.get(), range.position()));
         boolean isParked = false;
         try {
             boolean hasMore = response.write(events, maxRows);

@@ -1,9 +1,10 @@
 package io.deltafeed.server.tables;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.deltafeed.changes.Bound;
-import io.deltafeed.config.EventForm;
 import io.deltafeed.core.Feed;
+import io.deltafeed.log.Bound;
+import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.RowCursor;
 import java.util.Optional;
 
 /**

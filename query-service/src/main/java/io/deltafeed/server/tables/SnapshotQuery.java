@@ -7,7 +7,6 @@ import io.deltafeed.actions.TableState;
 import io.deltafeed.changes.Capabilities;
 import io.deltafeed.config.ServerConfig;
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.Line;
@@ -61,7 +60,7 @@ record SnapshotQuery(
         TableHead head = TableHead.of(version, state, client);
         Predicate<FileAction> isAllowed =
                 new FileFilter(table.config().policy(), table.log()).at(version, state.metadata());
-        reserveForFiles.accept(snapshot.verify().files());
+        reserveForFiles.accept(snapshot.verify());
 
         Bookmark start = from == null ? new Bookmark(snapshot.pin(), 0, 0) : from;
         ServerConfig.Queries settings = catalog.config().server().queries();
@@ -131,7 +130,7 @@ record SnapshotQuery(
         try {
             return table.log().commit(version).timestampMillis();
         } catch (DeltafeedException e) {
-            if (e.code() == ErrorCode.HISTORY_LOST || e.code() == ErrorCode.COMMIT_MISSING) {
+            if (e.code().isVersionGone()) {
                 return null;
             }
             throw e;

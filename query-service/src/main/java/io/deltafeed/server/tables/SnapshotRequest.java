@@ -1,6 +1,6 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.changes.Bound;
+import io.deltafeed.log.Bound;
 import io.deltafeed.server.hints.Hints;
 import java.util.Optional;
 

@@ -38,7 +38,7 @@ public final class TableRoutes {
     @GetMapping("/version")
     void version(SharedTable table, Exchange exchange) {
         long version = Requests.time(exchange.query(), "startingTimestamp")
-                .map(time -> table.history().firstVersion(time))
+                .map(time -> table.history().versions().firstVersion(time))
                 .orElseGet(table::latestVersion);
         exchange.audit().versions(version, version);
         exchange.response().setHeader(LineResponse.VERSION_HEADER, Long.toString(version));
@@ -56,7 +56,7 @@ public final class TableRoutes {
         long version = table.versionAt(Requests.moment(exchange.query()));
         exchange.audit().versions(version, version);
         TableHead head = TableHead.of(version, table.shownStateAt(version), client.capabilities());
-        memory.open(exchange, caller.name()).addText(TableHead.longestLineChars(head.lines()));
+        memory.allowanceOf(exchange, caller.name()).addText(TableHead.longestLineChars(head.lines()));
         LineResponse response = LineResponse.withoutFiles(exchange, table, version, head.format());
         response.write(Sequence.of(head.lines()), () -> {});
         response.finish();
@@ -68,7 +68,7 @@ public final class TableRoutes {
             throw Refusal.invalid(table.name() + ": Its directory is not shared. Query it for the URLs of its files.");
         }
         Catalog catalog = caller.catalog();
-        Parameters body = exchange.body(memory.open(exchange, caller.name())::addText);
+        Parameters body = exchange.body(memory.allowanceOf(exchange, caller.name())::addText);
         DirectoryCredentials granted = catalog.stores()
                 .grantReading(
                         table.log().files(),

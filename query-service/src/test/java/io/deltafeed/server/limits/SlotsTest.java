@@ -3,9 +3,11 @@ package io.deltafeed.server.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltafeed.runtime.HeapPlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class SlotsTest {
@@ -30,14 +32,38 @@ class SlotsTest {
 
     @Test
     void largeSnapshotsAreLimitedByTheHeapAndSmallOnesAreNot() {
-        RequestMemory memory = new RequestMemory(256 << 20);
+        RequestMemory memory =
+                new RequestMemory(new HeapPlan(HeapPlan.forServing().work(), 0, 100 << 20), 42);
         for (int i = 0; i < 3; i++) {
-            memory.open(endings::add, "a").addSnapshot(5_000_000);
+            memory.allowanceOf(endings::add, "a").addSnapshot(5_000_000);
         }
 
-        assertThatThrownBy(() -> memory.open(endings::add, "a").addSnapshot(1_000_000))
+        assertThatThrownBy(() -> memory.allowanceOf(endings::add, "a").addSnapshot(1_000_000))
                 .hasMessageContaining("Too many");
-        memory.open(endings::add, "a").addSnapshot(9_000);
-        memory.open(endings::add, "b").addSnapshot(1_000_000);
+        memory.allowanceOf(endings::add, "a").addSnapshot(9_000);
+        memory.allowanceOf(endings::add, "b").addSnapshot(1_000_000);
+    }
+
+    @Test
+    void requestsOfAllKindsShareOneLimitAndTheCacheMakesRoomForThem() {
+        HeapPlan heap = HeapPlan.forServing();
+        long heapBytes = Runtime.getRuntime().maxMemory();
+        AtomicLong cacheBytes = new AtomicLong();
+        heap.sizeCacheWith(cacheBytes::set);
+        long fullCacheBytes = cacheBytes.get();
+        RequestMemory memory = new RequestMemory(heap, 42);
+
+        long heldBytes = 0;
+        while (memory.tryHold(endings::add, RequestMemory.OPEN_REQUEST_BYTES)) {
+            heldBytes += RequestMemory.OPEN_REQUEST_BYTES;
+            assertThat(heap.work().capacityBytes() + heldBytes + cacheBytes.get())
+                    .isLessThanOrEqualTo(heapBytes * 3 / 4);
+        }
+
+        assertThat(heldBytes).isGreaterThan((long) HeapPlan.DEFAULT_MAX_LONG_POLLS * RequestMemory.OPEN_REQUEST_BYTES);
+        assertThatThrownBy(() -> memory.allowanceOf(endings::add, "a").addSnapshot(1_000_000))
+                .hasMessageContaining("memory");
+        endings.forEach(Runnable::run);
+        assertThat(cacheBytes).hasValue(fullCacheBytes);
     }
 }

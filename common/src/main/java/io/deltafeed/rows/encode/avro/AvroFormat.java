@@ -1,10 +1,10 @@
 package io.deltafeed.rows.encode.avro;
 
-import io.deltafeed.config.EventForm;
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.TableName;
 import io.deltafeed.registry.SchemaIds;
 import io.deltafeed.registry.WireFormat;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.encode.Frame;
 import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.encode.SourceFields;

@@ -2,9 +2,9 @@ package io.deltafeed.rows.encode.avro;
 
 import static java.util.stream.Collectors.joining;
 
-import io.deltafeed.config.EventForm;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.encode.ConnectNames;
 import io.deltafeed.rows.encode.SourceFields;
 import io.deltafeed.schema.ColumnType;

@@ -2,9 +2,10 @@ package io.deltafeed.rows.encode.avro;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.config.EventForm;
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.Words;
+import io.deltafeed.parquet.MalformedFileException;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.encode.json.JsonText;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.ArrayOf;
@@ -122,7 +123,7 @@ record AvroWriters(EventForm form) {
                 if (!asMap) {
                     writeOrNull(key, stored.field(0), item, out);
                 } else if (stored.field(0).isNull(item)) {
-                    throw new IllegalArgumentException("a map has a null key");
+                    throw new MalformedFileException("a map has a null key");
                 } else {
                     key.write(stored.field(0), item, out);
                 }

@@ -1,7 +1,7 @@
 package io.deltafeed.rows.encode.json;
 
-import io.deltafeed.config.EventForm;
 import io.deltafeed.core.JsonBytes;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.vector.Vector;
 
 /** What Kafka Connect's {@code JsonConverter} reads under the schemas of {@link ConnectSchemas}. */

@@ -1,7 +1,7 @@
 package io.deltafeed.rows.encode.json;
 
-import io.deltafeed.config.EventForm;
 import io.deltafeed.core.Json;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.encode.ConnectNames;
 import io.deltafeed.rows.encode.SourceFields;
 import io.deltafeed.schema.ColumnType;

@@ -1,9 +1,8 @@
 package io.deltafeed.rows.encode.json;
 
-import io.deltafeed.config.EventForm;
-import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.core.TableName;
+import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.encode.Frame;
 import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.encode.SourceFields;
@@ -23,7 +22,7 @@ public final class JsonFormat implements RowFormat {
     public JsonFormat(TableName table, EventForm form) {
         this.table = table;
         this.form = form;
-        this.forConnect = form.format() == RowsConfig.Format.CONNECT_JSON;
+        this.forConnect = form.format() == EventForm.Format.CONNECT_JSON;
         this.schemas = new ConnectSchemas(table.toString(), form);
         this.writers = new ValueWriters(forConnect ? new ConnectForm(form.timestamps()) : ValueForm.PLAIN);
     }

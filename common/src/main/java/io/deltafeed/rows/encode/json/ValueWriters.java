@@ -1,6 +1,7 @@
 package io.deltafeed.rows.encode.json;
 
 import io.deltafeed.core.JsonBytes;
+import io.deltafeed.parquet.MalformedFileException;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.ArrayOf;
 import io.deltafeed.schema.ColumnType.Decimal;
@@ -111,7 +112,7 @@ record ValueWriters(ValueForm form) {
             int[] ends = new int[maps.count(index)];
             for (int i = 0; i < ends.length; i++) {
                 if (asObject && stored.field(0).isNull(maps.start(index) + i)) {
-                    throw new IllegalArgumentException("a map has a null key");
+                    throw new MalformedFileException("a map has a null key");
                 }
                 writeOrNull(key, stored.field(0), maps.start(index) + i, out.raw(asObject ? "" : "["));
                 writeOrNull(value, stored.field(1), maps.start(index) + i, out.raw(asObject ? ':' : ','));

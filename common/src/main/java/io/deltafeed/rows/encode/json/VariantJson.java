@@ -5,6 +5,8 @@ import static java.time.temporal.ChronoUnit.MICROS;
 import static java.time.temporal.ChronoUnit.NANOS;
 
 import io.deltafeed.core.JsonBytes;
+import io.deltafeed.parquet.MalformedFileException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
@@ -23,7 +25,16 @@ final class VariantJson {
     /** Writes a string that holds the text. */
     static void writeQuoted(JsonBytes out, Variant variant) {
         int start = out.size();
-        write(out, variant);
+        try {
+            write(out, variant);
+        } catch (IllegalArgumentException
+                | IndexOutOfBoundsException
+                | UnsupportedOperationException
+                | BufferUnderflowException
+                | StackOverflowError e) {
+            // parquet-java parses a variant only as it is read. The cause is left out, since it may quote the value.
+            throw new MalformedFileException("it has a variant that is malformed, or nested too deeply");
+        }
         byte[] text = out.cut(start);
         out.string(text, 0, text.length);
     }

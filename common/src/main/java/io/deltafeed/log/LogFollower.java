@@ -1,0 +1,171 @@
+package io.deltafeed.log;
+
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.runtime.Machine;
+import io.deltafeed.runtime.Workload;
+import io.deltafeed.storage.TableFiles;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls one log for all who wait for its next commit. Polls run on the scheduler, one at a time, so a store that hangs
+ * holds up only its own tables. Thread-safe.
+ *
+ * <pre>
+ * state     when                                                         next
+ * IDLE      a waiter comes                                               POLLING
+ * POLLING   the poll ends, and answers the waiters that came before it   RESTING
+ * RESTING   the folder changes, or a waiter has seen another head        POLLING, once anybody waits
+ * RESTING   the pace's interval is over                                  POLLING, or IDLE if nobody waits
+ * </pre>
+ */
+final class LogFollower {
+
+    private enum State {
+        IDLE,
+        POLLING,
+        RESTING
+    }
+
+    private record Waiter(DeltaTable table, @Nullable LogHead seen, CompletableFuture<LogHead> answer) {}
+
+    private final Set<Waiter> waiters = new LinkedHashSet<>();
+    private State state = State.IDLE;
+    private Pace pace = Pace.steady(Duration.ZERO);
+    private Machine.Alarm alarm = () -> {};
+
+    /** Whether the log may have changed since the last poll began. */
+    private boolean isStale;
+
+    // Only a poll changes these, except that going idle ends the watch.
+    private TableFiles.@Nullable Watch watch;
+    private @Nullable LogHead head;
+    private long changedNanos;
+    private long listedNanos;
+
+    /** Under some access policies, S3 answers "denied" for a file that is absent. Such a log is always listed. */
+    private boolean isAskingDenied;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Leaving cannot fail.
+    synchronized CompletableFuture<LogHead> next(DeltaTable table, @Nullable LogHead seen, Pace wanted) {
+        Waiter waiter = new Waiter(table, seen, new CompletableFuture<>());
+        waiters.add(waiter);
+        waiter.answer().whenComplete((found, failure) -> leave(waiter));
+        isStale |= state == State.IDLE || seen == null || !seen.equals(head) || !wanted.equals(pace);
+        pace = wanted;
+        pollIfStale();
+        return waiter.answer();
+    }
+
+    private synchronized void leave(Waiter waiter) {
+        waiters.remove(waiter);
+    }
+
+    private synchronized void folderChanged() {
+        isStale = true;
+        pollIfStale();
+    }
+
+    private synchronized void intervalEnded() {
+        if (state == State.RESTING && waiters.isEmpty()) {
+            state = State.IDLE;
+            endWatch();
+        } else if (state == State.RESTING) {
+            startPoll();
+        }
+    }
+
+    private void pollIfStale() {
+        if (isStale && state != State.POLLING && !waiters.isEmpty()) {
+            startPoll();
+        }
+    }
+
+    /** It reads through the newest waiter's table, which has the newest credentials. */
+    private void startPoll() {
+        DeltaTable table = List.copyOf(waiters).get(waiters.size() - 1).table();
+        state = State.POLLING;
+        alarm.cancel();
+        table.lane().blocking(Workload.SMALL).execute(() -> poll(table));
+    }
+
+    private void poll(DeltaTable table) {
+        List<Waiter> asking;
+        boolean mustList;
+        synchronized (this) {
+            asking = List.copyOf(waiters);
+            mustList = isStale || pace.needsListing(since(changedNanos, table), since(listedNanos, table));
+            isStale = false;
+        }
+        try {
+            // The watch starts first, so that no commit falls between the listing and the watch.
+            watch = watch != null ? watch : table.watch(this::folderChanged).orElse(null);
+            LogHead found = head != null && !mustList && seemsToEndAt(table, head) ? head : list(table);
+            rest(
+                            table,
+                            found,
+                            asking.stream()
+                                    .filter(waiter -> !found.equals(waiter.seen()))
+                                    .toList())
+                    .forEach(waiter -> waiter.answer().complete(found));
+        } catch (RuntimeException | Error failure) {
+            // A table that is created again has a new folder, and the store may have denied every kind of call.
+            endWatch();
+            isAskingDenied = false;
+            // The other waiters may have other credentials, so they get a poll of their own.
+            rest(
+                            table,
+                            null,
+                            asking.stream()
+                                    .filter(waiter -> waiter.table().equals(table))
+                                    .toList())
+                    .forEach(waiter -> waiter.answer().completeExceptionally(failure));
+        }
+    }
+
+    /** Ends a poll. The caller answers the waiters that are returned, without the lock. */
+    private synchronized List<Waiter> rest(DeltaTable table, @Nullable LogHead found, List<Waiter> answered) {
+        changedNanos = Objects.equals(found, head) ? changedNanos : table.lane().nanoTime();
+        head = found;
+        answered.forEach(waiters::remove);
+        state = State.RESTING;
+        alarm = table.lane().after(pace.afterQuiet(since(changedNanos, table)), this::intervalEnded);
+        isStale |= waiters.stream().anyMatch(waiter -> found == null || !found.equals(waiter.seen()));
+        pollIfStale();
+        return answered;
+    }
+
+    private LogHead list(DeltaTable table) {
+        listedNanos = table.lane().nanoTime();
+        return table.head();
+    }
+
+    /** A watched folder is on a local disk, where a listing costs nothing. */
+    private boolean seemsToEndAt(DeltaTable table, LogHead known) {
+        try {
+            return watch == null && !isAskingDenied && table.seemsToEndAt(known.version());
+        } catch (DeltafeedException e) {
+            isAskingDenied = e.code() == ErrorCode.STORAGE_DENIED;
+            if (!isAskingDenied) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private void endWatch() {
+        Optional.ofNullable(watch).ifPresent(TableFiles.Watch::close);
+        watch = null;
+    }
+
+    private static Duration since(long nanos, DeltaTable table) {
+        return Duration.ofNanos(table.lane().nanoTime() - nanos);
+    }
+}

@@ -1,0 +1,100 @@
+package io.deltafeed.runtime;
+
+import java.util.function.LongConsumer;
+
+/**
+ * Divides the heap. A quarter of it is left for the program itself, its clients' buffers and garbage. Thread-safe.
+ *
+ * <pre>
+ *                                        reading   serving
+ * work: rows, sorts and reading ahead    50%       25%
+ * requests: responses, long polls, pages           up to 45%
+ * the cache of commits                   25%       what the requests leave of 50%, and at most 40%
+ * </pre>
+ */
+public final class HeapPlan {
+    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+
+    /** The text of one action is copied several times on its way into a line, and commits are read in parallel. */
+    public static final int MAX_ACTION_CHARS = (int) Math.min(HEAP_BYTES / 64, 64 << 20);
+
+    public static final long MAX_LOG_PAGE_BYTES = HEAP_BYTES / 8;
+    public static final int MAX_CONFIG_BYTES = (int) Math.min(HEAP_BYTES / 32, 64 << 20);
+
+    /** Each takes about 200 bytes in SnakeYAML's tree. */
+    public static final long MAX_CONFIG_VALUES = HEAP_BYTES / 1024;
+
+    /** Each thread of Kafka Streams has a producer, with a buffer of its own. */
+    public static final long MAX_SENDING_THREADS = HEAP_BYTES / (200 << 20);
+
+    /** A stream whose client does not read cannot give back its last few batches, so their number is limited. */
+    public static final int ROW_STREAMS_PER_RECIPIENT = (int) Math.max(1, HEAP_BYTES / (8 << 20));
+
+    /** For snapshots, large bodies and long lines. */
+    public static final int MEGABYTES_PER_RECIPIENT = (int) Math.max(1, (HEAP_BYTES >> 20) / 6);
+
+    public static final long MAX_PARKED_SNAPSHOTS = HEAP_BYTES / (100 << 20);
+
+    /** So many long polls fill a third of the heap. */
+    public static final int DEFAULT_MAX_LONG_POLLS = (int) Math.min(HEAP_BYTES / (240 << 10), 20_000);
+
+    /** The cache changes its size in steps, so that most requests leave it alone. */
+    private static final long CACHE_STEP_BYTES = HEAP_BYTES / 100;
+
+    private final MemoryBudget work;
+    private final long maxCacheBytes;
+    private final long maxRequestBytes;
+    private LongConsumer resizeCache = bytes -> {};
+    private long requestBytes;
+
+    public HeapPlan(MemoryBudget work, long maxCacheBytes, long maxRequestBytes) {
+        this.work = work;
+        this.maxCacheBytes = maxCacheBytes;
+        this.maxRequestBytes = maxRequestBytes;
+    }
+
+    /** For the publisher, a command or a library, whose cache only bridges from one reading of a commit to the next. */
+    public static HeapPlan forReading() {
+        return new HeapPlan(new MemoryBudget(HEAP_BYTES / 2), Math.min(HEAP_BYTES / 4, 256 << 20), 0);
+    }
+
+    public static HeapPlan forServing() {
+        return new HeapPlan(
+                new MemoryBudget(HEAP_BYTES / 4), Math.min(HEAP_BYTES / 100 * 40, 1L << 30), HEAP_BYTES / 100 * 45);
+    }
+
+    public MemoryBudget work() {
+        return work;
+    }
+
+    /** Tells the one cache its size, now and whenever that changes. */
+    public synchronized void sizeCacheWith(LongConsumer resize) {
+        resizeCache = resize;
+        resize.accept(cacheBytes());
+    }
+
+    /** Returns false if the requests under way leave no room. Otherwise the cache has shrunk as far as it must. */
+    public synchronized boolean reserveForRequest(long bytes) {
+        boolean fits = requestBytes + bytes <= maxRequestBytes;
+        if (fits) {
+            setRequestBytes(requestBytes + bytes);
+        }
+        return fits;
+    }
+
+    public synchronized void releaseFromRequest(long bytes) {
+        setRequestBytes(requestBytes - bytes);
+    }
+
+    private void setRequestBytes(long bytes) {
+        long cacheBefore = cacheBytes();
+        requestBytes = bytes;
+        if (cacheBytes() != cacheBefore) {
+            resizeCache.accept(cacheBytes());
+        }
+    }
+
+    private long cacheBytes() {
+        return Math.min(maxCacheBytes, (HEAP_BYTES / 2 - requestBytes) / CACHE_STEP_BYTES * CACHE_STEP_BYTES);
+    }
+}
