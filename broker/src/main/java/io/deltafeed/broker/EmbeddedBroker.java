@@ -1,5 +1,7 @@
 package io.deltafeed.broker;
 
+import static java.util.Map.entry;
+
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -19,9 +21,34 @@ public final class EmbeddedBroker implements AutoCloseable {
     /** The same for every broker, so that a data folder can be opened again. */
     private static final String CLUSTER_ID = new Uuid(0x64656c7461L, 0x66656564L).toString();
 
+    private static final Map<String, String> SMALL_AND_QUICK = Map.ofEntries(
+            // One node holds the only copy of Kafka's own topics.
+            entry("offsets.topic.num.partitions", "1"),
+            entry("offsets.topic.replication.factor", "1"),
+            entry("transaction.state.log.num.partitions", "1"),
+            entry("transaction.state.log.replication.factor", "1"),
+            entry("transaction.state.log.min.isr", "1"),
+            entry("share.coordinator.state.topic.replication.factor", "1"),
+            entry("share.coordinator.state.topic.min.isr", "1"),
+            // Groups form, and notice a dead member or transaction, within moments.
+            entry("group.initial.rebalance.delay.ms", "0"),
+            entry("group.min.session.timeout.ms", "500"),
+            entry("transaction.abort.timed.out.transaction.cleanup.interval.ms", "1000"),
+            // With no other node there is no election to wait for.
+            entry("controller.quorum.election.timeout.ms", "100"),
+            entry("controller.quorum.append.linger.ms", "1"),
+            // The broker takes requests only after a heartbeat has told it that it may.
+            entry("broker.heartbeat.interval.ms", "200"),
+            // The cleaner's default buffer alone is 128 MB.
+            entry("log.cleaner.dedupe.buffer.size", String.valueOf(2 << 20)),
+            entry("log.index.size.max.bytes", String.valueOf(1 << 20)),
+            entry("num.network.threads", "2"),
+            entry("num.io.threads", "4"),
+            entry("background.threads", "2"));
+
     private final String clientAddress = freeAddress();
     private final String internalAddress = freeAddress();
-    private final Map<String, String> properties = new HashMap<>(BrokerSettings.smallAndQuick());
+    private final Map<String, String> properties = new HashMap<>(SMALL_AND_QUICK);
     private @Nullable KafkaRaftServer server;
 
     private EmbeddedBroker(Path dataFolder, Map<String, String> overrides) {

@@ -1,5 +1,6 @@
 package io.deltafeed.soak;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,12 +9,15 @@ import io.deltafeed.testkit.Relay;
 import io.deltafeed.testkit.S3Server;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -109,6 +113,50 @@ class CrowdedServerRun {
         System.out.printf(
                 "30 updates beside 1,000 long polls and a full cache: %.0f s, %d refused, %s%n",
                 (System.nanoTime() - began) / 1e9, Collections.frequency(rows, 429), server.usage());
+    }
+
+    @Test
+    void everyKindOfClientThatHoldsMemoryAndDoesNotGoOn() throws Exception {
+        TestLog many = TestLog.create(folder.resolve("many"));
+        IntStream.range(0, Scale.of(3000)).forEach(i -> many.append(100));
+        TestLog quiet = TestLog.create(folder.resolve("quiet"));
+        new BulkTable(folder.resolve("large"), BulkFile.ofUpdates(folder.resolve("large.parquet"), Scale.of(400_000)))
+                .commitFile();
+        serve("requestTimeoutSeconds: 300\n", Stream.of("many", "quiet", "large"));
+        assertThat(get("many/changes?startingVersion=0").join()).isEqualTo(200);
+        List<Socket> sockets = new ArrayList<>();
+
+        send(5000, "quiet/version HTTP/1.1\r\nHost: localhost\r\n\r\n", sockets);
+        Deployment.await()
+                .ignoreExceptions()
+                .until(() -> get("quiet/changes?startingVersion=0").join() == 200);
+        List<CompletableFuture<Integer>> polls = get(1000, "quiet/changes?startingVersion=1&waitSeconds=300");
+        awaitLongPolls(1000);
+        send(30, "large/rows?startingVersion=1 HTTP/1.1\r\nHost: localhost\r\n\r\n", sockets);
+        send(100, "many/changes?startingVersion=0 HTTP/1.1\r\nHost: localhost\r\n\r\n", sockets);
+        send(3000, "quiet/version HTTP/1.1\r\nHost: local", sockets);
+        Thread.sleep(60_000);
+        System.out.printf("Idle, stalled and half-sent requests beside 1,000 long polls: %s%n", server.usage());
+        for (Socket socket : sockets) {
+            socket.close();
+        }
+
+        Deployment.await()
+                .ignoreExceptions()
+                .until(() -> get("quiet/changes?startingVersion=0").join() == 200);
+        quiet.append(1);
+        assertThat(statuses(polls)).contains(200).isSubsetOf(200, 429);
+    }
+
+    /** Each request has a connection of its own, from which nothing is read. */
+    private void send(int count, String fromTableOn, List<Socket> sockets) throws IOException {
+        URI server = URI.create(endpoint);
+        for (int i = 0; i < count; i++) {
+            Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.getPort());
+            sockets.add(socket);
+            socket.getOutputStream()
+                    .write(("GET " + server.getPath() + "/shares/s/schemas/d/tables/" + fromTableOn).getBytes(UTF_8));
+        }
     }
 
     @Test

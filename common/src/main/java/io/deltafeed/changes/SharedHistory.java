@@ -9,12 +9,14 @@ import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.VersionFinder;
 import io.deltafeed.policy.FileFilter;
 import io.deltafeed.policy.PolicyConfig;
+import java.util.function.LongConsumer;
 
 /** Answers the two change queries for a table, as far as one share offers its history. */
 public final class SharedHistory {
     private final DeltaTable table;
     private final VersionFinder versions;
     private final FileFilter allowed;
+    private LongConsumer beforeListing = commits -> {};
 
     public SharedHistory(DeltaTable table, long startVersion, PolicyConfig policy) {
         this.table = table;
@@ -35,10 +37,17 @@ public final class SharedHistory {
         return versions;
     }
 
+    /** The listener is told how many commits a query lists, before it does. It refuses the query by throwing. */
+    public SharedHistory beforeListing(LongConsumer listener) {
+        beforeListing = listener;
+        return this;
+    }
+
     public ChangeRange changeFeed(ChangeFeedRequest request, Capabilities client) {
         long latest = versions.latestVersion();
         long start = versions.firstVersion(request.start(), latest);
         long end = versions.lastVersion(request.end(), start, latest);
+        beforeListing.accept(end - start);
         boolean history = request.includeHistoricalMetadata();
         LineSelection selection =
                 new LineSelection(Feed.CHANGES, LineFormat.DELTA, history, request.includeHistoricalProtocol());
@@ -51,6 +60,7 @@ public final class SharedHistory {
         long start = versions.firstVersion(request.start(), latest);
         request.end().ifPresent(end -> VersionFinder.requireCommitted(end.version(), latest));
         long end = versions.lastVersion(request.end().map(Bound.class::cast), start, latest);
+        beforeListing.accept(end - start);
         LineSelection selection =
                 new LineSelection(Feed.FILES, LineFormat.DELTA, true, request.includeHistoricalProtocol());
         return ChangeRange.check(table, allowed, new ChangePlan(start, end, start, selection), client);
@@ -59,6 +69,7 @@ public final class SharedHistory {
     /** A later page of either query. Its lines start at the position, and go on past {@code maxFiles} files if the range does. */
     public ChangeRange resume(ChangePlan plan, LinePosition position, long maxFiles) {
         versions.requireShared(plan.startVersion());
+        beforeListing.accept(plan.endVersion() - position.version());
         return ChangeRange.resume(table, allowed, plan, position, maxFiles);
     }
 }

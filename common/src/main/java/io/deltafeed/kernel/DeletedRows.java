@@ -1,6 +1,5 @@
 package io.deltafeed.kernel;
 
-import io.delta.kernel.defaults.engine.DefaultFileSystemClient;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorStoredBitmap;
 import io.deltafeed.actions.DeletionVector;
@@ -9,12 +8,13 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.TableFiles;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 
 /** Loads deletion vectors with Kernel, which checks their size and checksum. */
 public final class DeletedRows {
-    /** Kernel wants a path, but {@link ReadOnlyFileIO} decides what is read. */
+    /** Kernel wants a path, but {@link LogEngine} decides what is read. */
     private static final String LABEL = "file:/vector";
 
     private DeletedRows() {}
@@ -31,8 +31,8 @@ public final class DeletedRows {
                 Optional.ofNullable(vector.offset()),
                 vector.sizeInBytes(),
                 vector.cardinality());
-        var storage = new DefaultFileSystemClient(
-                new ReadOnlyFileIO(files, label -> files.resolve(VectorFiles.path(vector))));
+        var storage = new LogEngine(
+                files, label -> files.resolve(VectorFiles.path(vector)), label -> InputStream.nullInputStream());
         try {
             return new DeletionVectorStoredBitmap(descriptor, Optional.of(LABEL)).load(storage)::contains;
         } catch (IOException | RuntimeException failure) {

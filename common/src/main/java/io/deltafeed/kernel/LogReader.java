@@ -76,7 +76,7 @@ public final class LogReader {
                 .map(file -> FileStatus.of(LOG + file.location().name(), file.size(), file.modifiedMillis()))
                 .toList();
         // Only a checkpoint in Parquet has several parts.
-        LogEngine engine = new LogEngine(new ReadOnlyFileIO(files, this::locate), label -> files.open(parts.get(0)));
+        LogEngine engine = new LogEngine(files, this::locate, label -> files.open(parts.get(0)));
         ActionsIterator batches = new ActionsIterator(engine, labelled, schema, Optional.empty());
         Sequence<List<Action>> decoded = Sequence.<List<Action>>from(
                 () -> batches.hasNext() ? decode.apply(batches.next().getColumnarBatch()) : null,

@@ -183,12 +183,12 @@ public final class DeltaTable {
 
     /** Empty if the time is after the latest commit. Fails if it may belong to a version that is gone. */
     public OptionalLong firstVersionAtOrAfter(Instant time) {
-        return new TimeTravel(this, history).firstAtOrAfter(time);
+        return lookUp(times -> times.firstAtOrAfter(time));
     }
 
     /** Empty if the time is before version 0. Fails if it may belong to a version that is gone. */
     public OptionalLong lastVersionAtOrBefore(Instant time) {
-        return new TimeTravel(this, history).lastAtOrBefore(time);
+        return lookUp(times -> times.lastAtOrBefore(time));
     }
 
     /**
@@ -198,6 +198,11 @@ public final class DeltaTable {
      */
     public <T, R> Sequence<R> computeAhead(Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> work) {
         return reader.readAhead().compute(lane(), sources, bytes, work);
+    }
+
+    /** Each look-up holds a listing of the whole log, so they take turns. */
+    private synchronized OptionalLong lookUp(Function<TimeTravel, OptionalLong> search) {
+        return search.apply(new TimeTravel(this, history));
     }
 
     CommitReader reader() {

@@ -3,17 +3,18 @@ package io.deltafeed.runtime;
 import java.util.function.LongConsumer;
 
 /**
- * Divides the heap. A quarter of it is left for the program itself, its clients' buffers and garbage. Thread-safe.
+ * Divides the heap. A fifth of it or more is left for the program itself, its clients' buffers and garbage. Thread-safe.
  *
  * <pre>
- *                                        reading   serving
- * work: rows, sorts and reading ahead    50%       25%
- * requests: responses, long polls, pages           up to 45%
- * the cache of commits                   25%       what the requests leave of 50%, and at most 40%
+ *                                           reading   serving
+ * work: rows, sorts and reading ahead       50%       25%
+ * connections, responses and parked pages             up to 52%
+ * the cache of commits                      25%       what those leave of 45%, and at most 40%
  * </pre>
  */
 public final class HeapPlan {
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+    private static final long PERCENT = HEAP_BYTES / 100;
 
     /** The text of one action is copied several times on its way into a line, and commits are read in parallel. */
     public static final int MAX_ACTION_CHARS = (int) Math.min(HEAP_BYTES / 64, 64 << 20);
@@ -35,17 +36,18 @@ public final class HeapPlan {
 
     public static final long MAX_PARKED_SNAPSHOTS = HEAP_BYTES / (100 << 20);
 
-    /** So many long polls fill a third of the heap. */
+    /** The connections of so many long polls fill 43% of the heap. */
     public static final int DEFAULT_MAX_LONG_POLLS = (int) Math.min(HEAP_BYTES / (240 << 10), 20_000);
 
-    /** The cache changes its size in steps, so that most requests leave it alone. */
-    private static final long CACHE_STEP_BYTES = HEAP_BYTES / 100;
+    /** A little more than the long polls may take. */
+    public static final long CROWDED_CONNECTIONS_BYTES = PERCENT * 45;
 
     private final MemoryBudget work;
     private final long maxCacheBytes;
     private final long maxRequestBytes;
     private LongConsumer resizeCache = bytes -> {};
     private long requestBytes;
+    private long connectionBytes;
 
     public HeapPlan(MemoryBudget work, long maxCacheBytes, long maxRequestBytes) {
         this.work = work;
@@ -59,8 +61,7 @@ public final class HeapPlan {
     }
 
     public static HeapPlan forServing() {
-        return new HeapPlan(
-                new MemoryBudget(HEAP_BYTES / 4), Math.min(HEAP_BYTES / 100 * 40, 1L << 30), HEAP_BYTES / 100 * 45);
+        return new HeapPlan(new MemoryBudget(HEAP_BYTES / 4), Math.min(PERCENT * 40, 1L << 30), PERCENT * 52);
     }
 
     public MemoryBudget work() {
@@ -82,6 +83,13 @@ public final class HeapPlan {
         return fits;
     }
 
+    /** Returns false if they do not fit. They get a little more room than requests, so that a refusal can still be sent. */
+    public synchronized boolean setConnectionBytes(long bytes) {
+        setRequestBytes(requestBytes - connectionBytes + bytes);
+        connectionBytes = bytes;
+        return requestBytes <= maxRequestBytes + 3 * PERCENT;
+    }
+
     public synchronized void releaseFromRequest(long bytes) {
         setRequestBytes(requestBytes - bytes);
     }
@@ -94,7 +102,8 @@ public final class HeapPlan {
         }
     }
 
+    /** It changes in whole percents, so that most requests leave the cache alone. */
     private long cacheBytes() {
-        return Math.min(maxCacheBytes, (HEAP_BYTES / 2 - requestBytes) / CACHE_STEP_BYTES * CACHE_STEP_BYTES);
+        return Math.min(maxCacheBytes, Math.max(1, 44 - requestBytes / PERCENT) * PERCENT);
     }
 }

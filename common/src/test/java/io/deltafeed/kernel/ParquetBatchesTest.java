@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.defaults.engine.hadoopio.HadoopFileIO;
 import io.delta.kernel.defaults.internal.parquet.ParquetFileReader;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -59,8 +61,11 @@ class ParquetBatchesTest {
             throws IOException {
         long size = write(version, codec, dictionary);
 
-        List<Action> expected = actions(
-                new ParquetFileReader(io()).read(FileStatus.of(NAME, size, 0), LogSchema.LIVE_FILES, Optional.empty()));
+        List<Action> expected = actions(new ParquetFileReader(new HadoopFileIO(new Configuration()))
+                .read(
+                        FileStatus.of(folder.resolve(NAME).toUri().toString(), size, 0),
+                        LogSchema.LIVE_FILES,
+                        Optional.empty()));
 
         assertThat(actions(open(size))).hasSize(ROWS / 5 * 4).isEqualTo(expected);
     }
@@ -101,13 +106,9 @@ class ParquetBatchesTest {
         }
     }
 
-    private ReadOnlyFileIO io() {
-        TableFiles files = LocalTables.at(folder);
-        return new ReadOnlyFileIO(files, files.root()::child);
-    }
-
     private ParquetBatches open(long size) {
-        return new ParquetBatches(io().files(), io().locate().apply(NAME), size, LogSchema.LIVE_FILES);
+        TableFiles files = LocalTables.at(folder);
+        return new ParquetBatches(files, files.root().child(NAME), size, LogSchema.LIVE_FILES);
     }
 
     private static List<Action> actions(CloseableIterator<ColumnarBatch> batches) throws IOException {

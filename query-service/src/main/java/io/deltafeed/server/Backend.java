@@ -80,6 +80,10 @@ final class Backend implements AutoCloseable {
         return requireNonNull(catalog);
     }
 
+    HeapPlan heap() {
+        return heap;
+    }
+
     LongPolls longPolls() {
         return longPolls;
     }
@@ -105,7 +109,7 @@ final class Backend implements AutoCloseable {
                 new TableRoutes(memory),
                 new QueryRoutes(this::catalog, responses, memory, longPolls, cursors),
                 rows,
-                new FileRoute(downloads, memory, this::lookFor));
+                new FileRoute(downloads, this::lookFor));
     }
 
     /** How many threads the routes can hold for long. */

@@ -13,7 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.catalina.core.StandardContext;
 import org.apache.catalina.core.StandardHost;
-import org.apache.coyote.http11.Http11NioProtocol;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.Shutdown;
 import org.springframework.boot.web.server.servlet.context.ServletWebServerApplicationContext;
@@ -71,6 +70,7 @@ final class Listener implements AutoCloseable {
 
     private TomcatServletWebServerFactory tomcat(ServerConfig config, InetAddress address, Backend backend) {
         TomcatServletWebServerFactory tomcat = new TomcatServletWebServerFactory(config.port());
+        tomcat.setProtocol(MeteredProtocol.class.getName());
         tomcat.setAddress(address);
         useNoFolders(tomcat);
         tomcat.setShutdown(Shutdown.GRACEFUL);
@@ -79,7 +79,8 @@ final class Listener implements AutoCloseable {
                 root -> ((StandardHost) root.getParent()).setErrorReportValveClass(JsonErrorValve.class.getName()));
         tomcat.addContextValves(new ConnectionValve());
         tomcat.addConnectorCustomizers(connector -> {
-            Http11NioProtocol http = (Http11NioProtocol) connector.getProtocolHandler();
+            MeteredProtocol http = (MeteredProtocol) connector.getProtocolHandler();
+            http.drawOn(backend.heap());
             http.setMaxThreads(backend.longRequests() + THREADS_FOR_SMALL_REQUESTS);
             http.setMaxConnections(backend.longPolls().limit() + CONNECTIONS_BESIDES_WAITERS);
             http.setProperty("threadsMaxIdleTime", Integer.toString(THREAD_IDLE_MILLIS));

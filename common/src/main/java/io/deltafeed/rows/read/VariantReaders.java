@@ -30,7 +30,11 @@ final class VariantReaders {
 
     static VectorReader of(Node node, Projection projection) {
         if (node.children().stream().anyMatch(child -> child.type().getName().equals("typed_value"))) {
-            return new Shredded(node, projection);
+            try {
+                return new Shredded(node, projection);
+            } catch (IllegalArgumentException | UnsupportedOperationException refusedByParquetJava) {
+                throw VectorReader.mismatch(node, Scalar.VARIANT);
+            }
         }
         int valueLeaf = projection.add(child(node, "value"));
         int metadataLeaf = projection.add(child(node, "metadata"));

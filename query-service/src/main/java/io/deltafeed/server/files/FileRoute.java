@@ -9,7 +9,6 @@ import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Parameters;
 import io.deltafeed.server.http.Refusal;
-import io.deltafeed.server.limits.RequestMemory;
 import io.deltafeed.server.limits.Slots;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.SignedFile;
@@ -29,15 +28,13 @@ import org.springframework.web.bind.annotation.GetMapping;
 @Controller
 public final class FileRoute {
     private final Slots downloads;
-    private final RequestMemory memory;
 
     private final Function<TableName, Catalog> lookFor;
 
     /** @param lookFor lists again, since a publisher signs URLs for a table as soon as it has found it */
-    public FileRoute(Slots downloads, RequestMemory memory, Function<TableName, Catalog> lookFor) {
+    public FileRoute(Slots downloads, Function<TableName, Catalog> lookFor) {
         this.lookFor = lookFor;
         this.downloads = downloads;
-        this.memory = memory;
     }
 
     private record Span(long offset, long length) {}
@@ -55,7 +52,7 @@ public final class FileRoute {
         Span span = describe(exchange, file);
         if (!exchange.isHead()) {
             downloads.take(exchange, table.name().share());
-            memory.hold(exchange, RequestMemory.OPEN_REQUEST_BYTES);
+
             try (InputStream bytes = files.open(location, span.offset(), span.length())) {
                 bytes.transferTo(exchange.response().getOutputStream());
             }

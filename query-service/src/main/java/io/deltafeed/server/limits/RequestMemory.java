@@ -7,11 +7,11 @@ import io.deltafeed.server.http.Refusal;
 /** What the requests under way hold of the {@link HeapPlan}. Each reserves before it allocates, or is refused with 429. */
 public final class RequestMemory {
 
-    /** Tomcat's buffers for a request that waits or downloads. */
-    public static final int OPEN_REQUEST_BYTES = 80 << 10;
-
-    /** What writing lines or rows adds to that. */
+    /** What writing lines or rows holds, besides the buffers of its connection. */
     public static final int RESPONSE_BYTES = 128 << 10;
+
+    /** A commit's entry in a listing, and in the list of a range. */
+    private static final int BYTES_PER_COMMIT = 600;
 
     private static final int SNAPSHOT_FILES_PER_MEGABYTE = 10_000;
     private static final int MAX_SNAPSHOT_MEGABYTES = 12;
@@ -58,7 +58,7 @@ public final class RequestMemory {
     public final class Allowance {
         private final Lifetime exchange;
         private final String recipient;
-        private int reserved;
+        private long reservedBytes;
 
         private Allowance(Lifetime exchange, String recipient) {
             this.exchange = exchange;
@@ -69,6 +69,10 @@ public final class RequestMemory {
             add(snapshotBytes(files));
         }
 
+        public void addCommits(long count) {
+            add(count * BYTES_PER_COMMIT);
+        }
+
         /** For a body, or the longest line of a response. */
         public void addText(long characters) {
             add(characters * BYTES_HELD_PER_CHARACTER);
@@ -76,12 +80,13 @@ public final class RequestMemory {
 
         /** A request that wants more than a recipient's share runs alone, rather than never. */
         private void add(long bytes) {
-            int more = (int) Math.min(bytes >> 20, megabytesPerRecipient - reserved);
-            if (more > 0) {
-                megabytes.take(exchange, recipient, more);
-                hold(exchange, (long) more << 20);
-                reserved += more;
+            long more = Math.max(0, Math.min(bytes, ((long) megabytesPerRecipient << 20) - reservedBytes));
+            int moreMegabytes = (int) (((reservedBytes + more) >> 20) - (reservedBytes >> 20));
+            if (moreMegabytes > 0) {
+                megabytes.take(exchange, recipient, moreMegabytes);
             }
+            hold(exchange, more);
+            reservedBytes += more;
         }
     }
 }

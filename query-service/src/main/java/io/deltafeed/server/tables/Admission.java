@@ -34,13 +34,15 @@ record Admission(LongPolls longPolls, RequestMemory memory, List<Slots> slots) {
     /** For a request that never waits. */
     void admit(Caller caller, Exchange exchange) {
         slots.forEach(kind -> kind.take(exchange, caller.name()));
-        memory.hold(exchange, RequestMemory.OPEN_REQUEST_BYTES + RequestMemory.RESPONSE_BYTES);
+        memory.hold(exchange, RequestMemory.RESPONSE_BYTES);
     }
 
     /** It waits if it asked to, and its start is the next version. A woken request comes with its slots. */
     Outcome admit(Caller caller, SharedTable table, Bound start, Optional<Bound> end, Exchange exchange) {
         if (exchange.awaited() instanceof Outcome outcome) {
-            memory.hold(exchange, outcome == Outcome.ADMITTED ? RequestMemory.RESPONSE_BYTES : 0);
+            if (outcome == Outcome.ADMITTED) {
+                memory.hold(exchange, RequestMemory.RESPONSE_BYTES);
+            }
             return outcome;
         }
         Long seconds = exchange.query().number("waitSeconds", 0);
@@ -73,7 +75,8 @@ record Admission(LongPolls longPolls, RequestMemory memory, List<Slots> slots) {
     }
 
     private Outcome suspend(Caller caller, SharedTable table, LogHead head, Duration timeout, Exchange exchange) {
-        memory.hold(exchange, RequestMemory.OPEN_REQUEST_BYTES);
+        // Waiting holds only the connection, so this just refuses while the connections take all the room.
+        memory.hold(exchange, 0);
         CompletableFuture<Boolean> logMoved = longPolls.await(
                 table.log(),
                 head,

@@ -8,7 +8,6 @@ import io.deltafeed.changes.DataChangesRequest;
 import io.deltafeed.changes.LinePosition;
 import io.deltafeed.changes.SharedHistory;
 import io.deltafeed.core.Json;
-import io.deltafeed.server.access.SharedTable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +17,16 @@ record ChangeQuery(SharedHistory history, String tokenScope, Supplier<ChangeRang
 
     record Bookmark(ChangePlan plan, LinePosition position) {}
 
-    static ChangeQuery changeFeed(SharedTable table, ChangeFeedRequest request, Capabilities client) {
-        SharedHistory history = table.history();
+    static ChangeQuery changeFeed(SharedHistory history, ChangeFeedRequest request, Capabilities client) {
+
         return new ChangeQuery(
                 history,
                 "changes " + Json.MAPPER.writeValueAsString(request),
                 () -> history.changeFeed(request, client));
     }
 
-    static ChangeQuery dataChanges(SharedTable table, DataChangesRequest request, Capabilities client) {
-        SharedHistory history = table.history();
+    static ChangeQuery dataChanges(SharedHistory history, DataChangesRequest request, Capabilities client) {
+
         return new ChangeQuery(
                 history,
                 "files " + Json.MAPPER.writeValueAsString(request),

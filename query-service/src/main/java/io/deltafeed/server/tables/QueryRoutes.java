@@ -55,7 +55,8 @@ public final class QueryRoutes {
         Parameters body = exchange.body(reserved::addText);
         Optional<DataChangesRequest> changes = Requests.dataChanges(body);
         FileQuery<?> query = changes.isPresent()
-                ? ChangeQuery.dataChanges(table, changes.get(), client.capabilities())
+                ? ChangeQuery.dataChanges(
+                        table.history().beforeListing(reserved::addCommits), changes.get(), client.capabilities())
                 : new SnapshotQuery(
                         caller.catalog(),
                         table,
@@ -71,11 +72,12 @@ public final class QueryRoutes {
         table.requireUrls();
         ClientHeaders client = ClientHeaders.of(exchange);
         ChangeFeedRequest request = Requests.changeFeed(exchange.query());
-        ChangeQuery query = ChangeQuery.changeFeed(table, request, client.capabilities());
+        RequestMemory.Allowance reserved = memory.allowanceOf(exchange, caller.name());
+        ChangeQuery query = ChangeQuery.changeFeed(
+                table.history().beforeListing(reserved::addCommits), request, client.capabilities());
         Admission.Outcome outcome = admission.admit(caller, table, request.start(), request.end(), exchange);
         if (outcome == Admission.Outcome.ADMITTED) {
-            pages(caller, table, client, exchange, memory.allowanceOf(exchange, caller.name()))
-                    .send(query, exchange.query());
+            pages(caller, table, client, exchange, reserved).send(query, exchange.query());
         } else if (outcome == Admission.Outcome.NOTHING_YET && request.start() instanceof Bound.Version awaited) {
             exchange.response().setStatus(HttpServletResponse.SC_NO_CONTENT);
             exchange.response().setHeader(LineResponse.VERSION_HEADER, Long.toString(awaited.version() - 1));

@@ -21,15 +21,11 @@ import java.util.Optional;
  * @param firstVersion of the whole request; after {@code lastVersion} if nothing is new
  */
 record RowRange(long firstVersion, long lastVersion, StreamPosition position) {
-    /** The whole of a request, once it has passed every check that needs only the log. */
+
     static RowRange of(SharedTable table, RowsRequest request, RowOptions options) {
-        RowRange range = request.start()
+        return request.start()
                 .map(start -> changes(table, start, request, options.feed()))
                 .orElseGet(() -> snapshot(table, request.end()));
-        if (range.firstVersion <= range.lastVersion) {
-            range.check(table.log(), options);
-        }
-        return range;
     }
 
     RowRange from(StreamPosition reached) {
@@ -87,7 +83,8 @@ record RowRange(long firstVersion, long lastVersion, StreamPosition position) {
         return new RowRange(version, version, StreamPosition.snapshotOf(table.log(), version));
     }
 
-    private void check(DeltaTable table, RowOptions options) {
+    /** Makes every check that needs only the log. */
+    void check(DeltaTable table, RowOptions options) {
         try {
             RowSchemas.check(table, options, position, lastVersion);
         } catch (DeltafeedException e) {

@@ -128,8 +128,14 @@ public final class RowRoute implements AutoCloseable {
         RowRange range = token == null
                 ? RowRange.of(table, request, options)
                 : catalog.tokens().open(Pages.PAGE_TOKEN, scope, token, RowRange.class);
+        admission
+                .memory()
+                .allowanceOf(exchange, caller.name())
+                .addCommits(range.lastVersion() - range.position().nextVersion());
         if (token != null) {
             range.position().anchor().requireIn(table.log());
+        } else if (range.firstVersion() <= range.lastVersion()) {
+            range.check(table.log(), options);
         }
         long version = Math.min(range.firstVersion(), range.lastVersion());
         exchange.audit().versions(version, range.lastVersion());

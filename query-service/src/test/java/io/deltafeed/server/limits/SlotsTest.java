@@ -54,13 +54,13 @@ class SlotsTest {
         RequestMemory memory = new RequestMemory(heap, 42);
 
         long heldBytes = 0;
-        while (memory.tryHold(endings::add, RequestMemory.OPEN_REQUEST_BYTES)) {
-            heldBytes += RequestMemory.OPEN_REQUEST_BYTES;
+        while (memory.tryHold(endings::add, RequestMemory.RESPONSE_BYTES)) {
+            heldBytes += RequestMemory.RESPONSE_BYTES;
             assertThat(heap.work().capacityBytes() + heldBytes + cacheBytes.get())
-                    .isLessThanOrEqualTo(heapBytes * 3 / 4);
+                    .isLessThanOrEqualTo(heapBytes * 4 / 5);
         }
 
-        assertThat(heldBytes).isGreaterThan((long) HeapPlan.DEFAULT_MAX_LONG_POLLS * RequestMemory.OPEN_REQUEST_BYTES);
+        assertThat(heldBytes).isGreaterThan(heapBytes * 2 / 5);
         assertThatThrownBy(() -> memory.allowanceOf(endings::add, "a").addSnapshot(1_000_000))
                 .hasMessageContaining("memory");
         endings.forEach(Runnable::run);

@@ -6,7 +6,7 @@ import static java.time.temporal.ChronoUnit.NANOS;
 
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.parquet.MalformedFileException;
-import java.nio.BufferUnderflowException;
+import io.deltafeed.runtime.Shortage;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
@@ -27,11 +27,9 @@ final class VariantJson {
         int start = out.size();
         try {
             write(out, variant);
-        } catch (IllegalArgumentException
-                | IndexOutOfBoundsException
-                | UnsupportedOperationException
-                | BufferUnderflowException
-                | StackOverflowError e) {
+        } catch (Shortage shortage) {
+            throw shortage;
+        } catch (RuntimeException | StackOverflowError e) {
             // parquet-java parses a variant only as it is read. The cause is left out, since it may quote the value.
             throw new MalformedFileException("it has a variant that is malformed, or nested too deeply");
         }
