@@ -1,20 +1,21 @@
 package io.deltafeed.sample;
 
+import io.deltafeed.catalog.Lake;
+import io.deltafeed.catalog.Sources;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.core.TableName;
+import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageSettings;
-import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 import java.util.Optional;
 
 /** A folder in a bucket that exists, reached as AWS's own tools would: by AWS_ENDPOINT_URL and the usual credentials. */
 public final class S3SampleFolder implements SampleFolder {
-    private final Stores stores = new Stores(StorageSettings.defaults());
+    private final Sources sources =
+            new Lake(HeapPlan.forReading()).sources(StorageSettings.defaults(), Optional.empty());
     private final Location root;
     private final TableFiles files;
 
@@ -24,7 +25,7 @@ public final class S3SampleFolder implements SampleFolder {
                     "The sample table cannot be written to " + root + ". Name a local folder or one on S3.");
         }
         this.root = root;
-        this.files = stores.table(new TableName("sample", "default", "orders"), root.toString(), List.of());
+        this.files = sources.filesUnder(root.toString());
     }
 
     @Override
@@ -46,12 +47,12 @@ public final class S3SampleFolder implements SampleFolder {
 
     @Override
     public void replace(String path, byte[] content) {
-        stores.write(root.child(path), content, true);
+        sources.stores().write(root.child(path), content, true);
     }
 
     @Override
     public boolean create(String path, byte[] content) {
-        return stores.write(root.child(path), content, false);
+        return sources.stores().write(root.child(path), content, false);
     }
 
     @Override

@@ -16,6 +16,7 @@ import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.runtime.HeapPlan;
+import io.deltafeed.storage.Stores;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -126,13 +127,15 @@ class LayeringTest {
     }
 
     @Test
-    void onlyTheLakeWiresTables() {
+    void onlyTheLakeWiresStoresAndTables() {
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(Lake.class, DeltaTables.class)
+                .doNotBelongToAnyOf(Lake.class, Stores.class, DeltaTables.class)
                 .should()
                 .callConstructorWhere(describe(
-                        "makes DeltaTables", call -> call.getTargetOwner().isEquivalentTo(DeltaTables.class)))
+                        "makes Stores or DeltaTables",
+                        call -> call.getTargetOwner().isEquivalentTo(Stores.class)
+                                || call.getTargetOwner().isEquivalentTo(DeltaTables.class)))
                 .check(PRODUCT);
     }
 

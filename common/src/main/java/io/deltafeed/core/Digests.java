@@ -18,7 +18,7 @@ public final class Digests {
         return new String(digits, ISO_8859_1);
     }
 
-    /** The same as ASCII, from an index of the target on. */
+    /** Writes the digits as ASCII, from an index of the target on. */
     public static void hex(byte[] digest, byte[] target, int at) {
         for (int i = 0; i < digest.length; i++) {
             target[at + 2 * i] = HEX_DIGITS[digest[i] >> 4 & 15];

@@ -115,7 +115,7 @@ public final class DeltaTable {
         return StateReplay.stateAt(version, history, reader);
     }
 
-    /** The same for a commit that has been read. It needs no listing if its state is known. */
+    /** The state at a commit that has been read. It needs no listing if its state is known. */
     TableState stateAt(Commit commit) {
         TableState known = StateReplay.recall(reader, commit.listed().file());
         return known != null ? known : stateAt(commit.version());

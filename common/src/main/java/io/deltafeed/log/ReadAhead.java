@@ -34,7 +34,7 @@ final class ReadAhead {
         return new Window<>(wanted -> lane.downloading(Workload.BACKLOG, wanted), MAX_DOWNLOADS, sources, bytes, read);
     }
 
-    /** The same for work that needs a core, and so gains nothing from more than a few steps for each. */
+    /** For work that needs a core, and so gains nothing from more than a few steps for each. */
     <T, R> Sequence<R> compute(Lane lane, Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> work) {
         return new Window<>(
                 wanted -> lane.computing(Workload.BACKLOG), STEPS_PER_CORE * lane.cores(), sources, bytes, work);

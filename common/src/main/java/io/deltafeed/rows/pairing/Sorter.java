@@ -177,7 +177,7 @@ final class Sorter implements AutoCloseable {
         }
     }
 
-    /** Returns whether that was the rest. */
+    /** Copies some images into the new file. Returns true once all are copied. */
     private boolean copySome(Rewrite<?> rewrite) {
         Merge sources = new Merge(rewrite.sources());
         long bytesLeft = (long) BLOCKS_PER_STEP * blockBytes(spill);

@@ -23,7 +23,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -164,8 +163,6 @@ public final class FollowingStream implements RowStream {
                                 && given.version() < Math.max(last + 1, from.nextVersion());
                 move(waiting, new Reading(RowStream.openForCopy(table, options, from, last), from, head, isLast));
             }
-        } catch (CancellationException closed) {
-            // The stream has left this state meanwhile.
         } catch (RuntimeException | Error e) {
             failed(waiting, Policy.redact(options.policy(), DeltafeedException.of(e, options.table())));
         }

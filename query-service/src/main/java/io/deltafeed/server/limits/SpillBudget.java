@@ -18,7 +18,7 @@ public final class SpillBudget {
         this.limitBytes = limitBytes;
     }
 
-    /** The same spill for one stream, with its files counted against a recipient. */
+    /** Gives one stream a spill whose files count against a recipient. */
     public Spill charge(Spill spill, String recipient) {
         return new Spill(spill.memoryBytes(), spill.folder(), new Account(recipient, spill.folder()));
     }
