@@ -203,7 +203,10 @@ public final class DeltafeedProcess implements AutoCloseable {
 
     @Override
     public void close() {
-        process.destroyForcibly().onExit().join();
+        // For a process that ended long ago, onExit() would wait for whichever has its id now.
+        if (process.isAlive()) {
+            process.destroyForcibly().onExit().join();
+        }
         try {
             Files.deleteIfExists(out);
             Files.deleteIfExists(err);

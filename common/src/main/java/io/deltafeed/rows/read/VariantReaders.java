@@ -1,6 +1,8 @@
 package io.deltafeed.rows.read;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BINARY;
+import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
 
 import io.deltafeed.parquet.Entries;
 import io.deltafeed.parquet.LeafBatch;
@@ -68,6 +70,7 @@ final class VariantReaders {
         return node.children().stream()
                 .filter(child ->
                         child.type().isPrimitive() && child.type().getName().equals(name))
+                .filter(child -> child.physical() == BINARY || child.physical() == FIXED_LEN_BYTE_ARRAY)
                 .findFirst()
                 .orElseThrow(() -> VectorReader.mismatch(node, Scalar.VARIANT));
     }

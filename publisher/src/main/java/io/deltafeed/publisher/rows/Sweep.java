@@ -144,7 +144,12 @@ final class Sweep implements AutoCloseable {
         List<RowBatch.Deletion> deletions = List.of();
         DeltafeedException outcome = null;
         try {
-            deletions = step();
+            // A turn that ended whenever the sort is full would queue behind every stream again and again.
+            Lane lane = table.deltaLog().lane();
+            long endNanos = lane.nanoTime() + STEP.toNanos();
+            do {
+                deletions = step();
+            } while (deletions.isEmpty() && !records.isFinished() && lane.nanoTime() - endNanos < 0);
         } catch (Shortage e) {
             outcome = ErrorCode.RECORD_TOO_LARGE.error(
                     "The keys in " + topic.name() + " are too large to sort with this heap. Raise -Xmx.");
