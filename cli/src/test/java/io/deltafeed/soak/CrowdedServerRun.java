@@ -63,6 +63,18 @@ class CrowdedServerRun {
         endpoint = server.awaitOutput("Serving .* at (\\S+)\n").group(1);
     }
 
+    /** Serves the tables many, quiet and large, and returns the log of the quiet one. */
+    private TestLog serveWithFullCache(String settings) throws IOException {
+        TestLog many = TestLog.create(folder.resolve("many"));
+        IntStream.range(0, Scale.of(3000)).forEach(i -> many.append(100));
+        TestLog quiet = TestLog.create(folder.resolve("quiet"));
+        new BulkTable(folder.resolve("large"), BulkFile.ofUpdates(folder.resolve("large.parquet"), Scale.of(400_000)))
+                .commitFile();
+        serve(settings, Stream.of("many", "quiet", "large"));
+        assertThat(get("many/changes?startingVersion=0").join()).isEqualTo(200);
+        return quiet;
+    }
+
     /** Reads the whole response, and gives its status. */
     private CompletableFuture<Integer> get(String route) {
         return HTTP.sendAsync(
@@ -91,13 +103,7 @@ class CrowdedServerRun {
 
     @Test
     void aFullCacheAThousandLongPollsAndThirtyLargeUpdates() throws IOException {
-        TestLog many = TestLog.create(folder.resolve("many"));
-        IntStream.range(0, Scale.of(3000)).forEach(i -> many.append(100));
-        TestLog quiet = TestLog.create(folder.resolve("quiet"));
-        new BulkTable(folder.resolve("large"), BulkFile.ofUpdates(folder.resolve("large.parquet"), Scale.of(400_000)))
-                .commitFile();
-        serve("", Stream.of("many", "quiet", "large"));
-        assertThat(get("many/changes?startingVersion=0").join()).isEqualTo(200);
+        TestLog quiet = serveWithFullCache("");
         List<CompletableFuture<Integer>> polls = get(1000, "quiet/changes?startingVersion=1&waitSeconds=300");
         awaitLongPolls(1000);
 
@@ -117,13 +123,7 @@ class CrowdedServerRun {
 
     @Test
     void everyKindOfClientThatHoldsMemoryAndDoesNotGoOn() throws Exception {
-        TestLog many = TestLog.create(folder.resolve("many"));
-        IntStream.range(0, Scale.of(3000)).forEach(i -> many.append(100));
-        TestLog quiet = TestLog.create(folder.resolve("quiet"));
-        new BulkTable(folder.resolve("large"), BulkFile.ofUpdates(folder.resolve("large.parquet"), Scale.of(400_000)))
-                .commitFile();
-        serve("requestTimeoutSeconds: 300\n", Stream.of("many", "quiet", "large"));
-        assertThat(get("many/changes?startingVersion=0").join()).isEqualTo(200);
+        TestLog quiet = serveWithFullCache("requestTimeoutSeconds: 300\n");
         List<Socket> sockets = new ArrayList<>();
 
         send(5000, "quiet/version HTTP/1.1\r\nHost: localhost\r\n\r\n", sockets);
