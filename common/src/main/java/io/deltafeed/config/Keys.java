@@ -23,7 +23,7 @@ enum Keys {
     GCS("in an entry of 'storage' for GCS", Common.STORE + " credentialsFile signingAccount accessKey secretKey"),
     PUBLISHER(
             "under 'publisher'",
-            "name host port pollIntervalMs listIntervalSeconds checkpointPartitions replicationFactor"),
+            "name host port pollIntervalMs listIntervalSeconds checkpointPartitions replicationFactor maxBytesPerSecond"),
     REGISTRY("under 'schemaRegistry'", "url username password token headers caFile autoRegister"),
     CATALOG(
             "under 'unityCatalog'",
@@ -34,10 +34,11 @@ enum Keys {
     DISCOVER("under 'discover'", "location include exclude intervalSeconds defaults"),
     DEFAULTS("under 'defaults'", Common.TABLE),
     POLICY("under 'policy'", "include exclude excludeIfPresent mask hashKey where"),
-    PUBLISH("under 'publish'", "topic partitions format feed from urls lines recover rows"),
-    ROWS(
-            "under 'rows'",
-            "topic partitions keys columns format envelope timestamps nested nan tableInKey duplicateKeys heal");
+    PUBLISH("under 'publish'", "topic partitions topicConfig format feed from urls lines recover paused rows"),
+    ROWS("under 'rows'", """
+            topic partitions topicConfig keys columns format envelope timestamps nested nan tableInKey duplicateKeys
+            unchanged heal progressTopic rejectsTopic maxRowsPerSecond
+            """);
 
     private static final class Common {
         static final String TOKEN = "bearerToken bearerTokenSha256 expirationTime";

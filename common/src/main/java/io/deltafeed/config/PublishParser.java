@@ -71,13 +71,15 @@ final class PublishParser {
         return new PublishConfig(
                 topic,
                 publish.get("partitions").integer(1, MAX_PARTITIONS, 1),
+                Map.of(),
                 publish.get("format").choice(LineFormat.DELTA),
                 publish.get("feed").choice(Feed.CHANGES),
                 from(publish.get("from"), table),
                 urls,
                 rows,
                 lines,
-                recover(publish.get("recover"), rows, table));
+                recover(publish.get("recover"), rows, table),
+                publish.get("paused").flag(false));
     }
 
     private static boolean lines(Section publish, PolicyConfig policy) {
@@ -119,7 +121,11 @@ final class PublishParser {
 
     private RowsConfig rows(Setting setting, String defaultTopic, Table table) {
         Section rows = setting.switchedSection(Keys.ROWS);
-        return RowsParser.parse(rows, topic(rows.get("topic"), defaultTopic, "rows", table), table, hasRegistry);
+        String topic = topic(rows.get("topic"), defaultTopic, "rows", table);
+        Optional<String> progress =
+                rows.get("progressTopic").optional(name -> topic(name, "", "progress records", table));
+        Optional<String> rejects = rows.get("rejectsTopic").optional(name -> topic(name, "", "rejects", table));
+        return RowsParser.parse(rows, new RowsParser.Topics(topic, progress, rejects), table, hasRegistry);
     }
 
     private String topic(Setting setting, String fallback, String contents, Table table) {

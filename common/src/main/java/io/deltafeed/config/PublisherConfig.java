@@ -10,6 +10,7 @@ import java.util.Optional;
  * @param port of health, metrics and the status page; 0 turns them off
  * @param replicationFactor of the topics that it creates; absent for the broker's default
  * @param listInterval the longest time for which a quiet table is polled by name alone, without a listing
+ * @param maxBytesPerSecond of the lines and rows that one process sends
  */
 public record PublisherConfig(
         String name,
@@ -18,7 +19,8 @@ public record PublisherConfig(
         Duration pollInterval,
         int checkpointPartitions,
         Optional<Short> replicationFactor,
-        Duration listInterval) {
+        Duration listInterval,
+        Optional<Long> maxBytesPerSecond) {
     static final Duration DEFAULT_LIST_INTERVAL = Duration.ofMinutes(5);
 
     public String checkpointTopic() {

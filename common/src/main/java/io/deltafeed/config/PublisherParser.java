@@ -22,7 +22,8 @@ final class PublisherParser {
                 publisher.get("checkpointPartitions").integer(1, PublishParser.MAX_PARTITIONS, 8),
                 publisher.get("replicationFactor").optional(factor -> (short) factor.number(1, Short.MAX_VALUE)),
                 Duration.ofSeconds(publisher.get("listIntervalSeconds").integer(0, 86_400, (int)
-                        PublisherConfig.DEFAULT_LIST_INTERVAL.toSeconds())));
+                        PublisherConfig.DEFAULT_LIST_INTERVAL.toSeconds())),
+                publisher.get("maxBytesPerSecond").optional(limit -> limit.number(1, Long.MAX_VALUE)));
     }
 
     /** The port asks for no token, so it is on loopback. The image sets the variable, for any file that is mounted into it. */

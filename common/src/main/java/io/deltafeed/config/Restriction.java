@@ -85,7 +85,7 @@ record Restriction(
                 table.publish()
                         .filter(publish ->
                                 published && (!endsLines || publish.rows().isPresent()))
-                        .map(publish -> endsLines ? withoutLines(publish) : publish),
+                        .map(publish -> endsLines ? publish.withoutLines() : publish),
                 served && table.served(),
                 table.keys(),
                 joined);
@@ -107,18 +107,5 @@ record Restriction(
                 inUse.hashKey().or(policy::hashKey),
                 policy.conditions(),
                 List.of()));
-    }
-
-    private static PublishConfig withoutLines(PublishConfig publish) {
-        return new PublishConfig(
-                publish.topic(),
-                publish.partitions(),
-                publish.format(),
-                publish.feed(),
-                publish.from(),
-                publish.urls(),
-                publish.rows(),
-                false,
-                publish.recover());
     }
 }

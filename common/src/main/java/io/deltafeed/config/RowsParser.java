@@ -2,14 +2,20 @@ package io.deltafeed.config;
 
 import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.UnchangedRows;
 import io.deltafeed.schema.ColumnNames;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Reads a table's {@code publish.rows}. */
 final class RowsParser {
     private RowsParser() {}
 
-    static RowsConfig parse(Section rows, String topic, PublishParser.Table table, boolean hasRegistry) {
+    /** The names of a table's topics, each checked against the other topics of the file. */
+    record Topics(String rows, Optional<String> progress, Optional<String> rejects) {}
+
+    static RowsConfig parse(Section rows, Topics topics, PublishParser.Table table, boolean hasRegistry) {
         List<String> keys = rows.get("keys").optional(Setting::columnNames).orElse(table.keys());
         PolicyParser.requireKeysKept(rows.get("keys"), keys, table.policy());
         List<String> columns = rows.get("columns").columnNames();
@@ -23,13 +29,18 @@ final class RowsParser {
                     .error("adds the field _table to each key, and a key column has that name already");
         }
         return new RowsConfig(
-                topic,
+                topics.rows(),
                 rows.get("partitions").integer(1, PublishParser.MAX_PARTITIONS, 1),
+                Map.of(),
                 keys,
                 columns,
                 form(rows, hasRegistry),
                 rows.get("duplicateKeys").choice(DuplicateKeys.STOP),
-                rows.get("heal").flag(true));
+                rows.get("unchanged").choice(UnchangedRows.SEND),
+                rows.get("heal").flag(true),
+                topics.progress(),
+                topics.rejects(),
+                rows.get("maxRowsPerSecond").optional(limit -> limit.number(1, Long.MAX_VALUE)));
     }
 
     private static EventForm form(Section rows, boolean hasRegistry) {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -19,6 +20,8 @@ import org.apache.commons.codec.digest.DigestUtils;
  * @param table the name that events give as their source
  * @param keys empty for events without a key
  * @param columns empty for all of them
+ * @param rejectAboveBytes present if the sink sets aside the rows that it cannot send: those whose events are larger than
+ *     this, and those that the format cannot carry, which otherwise stop the stream
  * @param schemaIds needed for Avro alone
  * @param clock gives each event its {@code ts_ms}
  */
@@ -30,6 +33,8 @@ public record RowOptions(
         EventForm form,
         PolicyConfig policy,
         DuplicateKeys duplicateKeys,
+        UnchangedRows unchanged,
+        OptionalInt rejectAboveBytes,
         Optional<SchemaIds> schemaIds,
         Spill spill,
         InstantSource clock) {
@@ -51,29 +56,91 @@ public record RowOptions(
                 EventForm.of(EventForm.Format.JSON),
                 PolicyConfig.NONE,
                 DuplicateKeys.STOP,
+                UnchangedRows.SEND,
+                OptionalInt.empty(),
                 Optional.empty(),
                 spill,
                 InstantSource.system());
     }
 
     public RowOptions withColumns(List<String> changed) {
-        return new RowOptions(table, feed, keys, changed, form, policy, duplicateKeys, schemaIds, spill, clock);
+        return new RowOptions(
+                table,
+                feed,
+                keys,
+                changed,
+                form,
+                policy,
+                duplicateKeys,
+                unchanged,
+                rejectAboveBytes,
+                schemaIds,
+                spill,
+                clock);
     }
 
     public RowOptions withSpill(Spill changed) {
-        return new RowOptions(table, feed, keys, columns, form, policy, duplicateKeys, schemaIds, changed, clock);
+        return new RowOptions(
+                table,
+                feed,
+                keys,
+                columns,
+                form,
+                policy,
+                duplicateKeys,
+                unchanged,
+                rejectAboveBytes,
+                schemaIds,
+                changed,
+                clock);
     }
 
     public RowOptions withFeed(Feed changed) {
-        return new RowOptions(table, changed, keys, columns, form, policy, duplicateKeys, schemaIds, spill, clock);
+        return new RowOptions(
+                table,
+                changed,
+                keys,
+                columns,
+                form,
+                policy,
+                duplicateKeys,
+                unchanged,
+                rejectAboveBytes,
+                schemaIds,
+                spill,
+                clock);
     }
 
     public RowOptions withKeys(List<String> changed) {
-        return new RowOptions(table, feed, changed, columns, form, policy, duplicateKeys, schemaIds, spill, clock);
+        return new RowOptions(
+                table,
+                feed,
+                changed,
+                columns,
+                form,
+                policy,
+                duplicateKeys,
+                unchanged,
+                rejectAboveBytes,
+                schemaIds,
+                spill,
+                clock);
     }
 
     public RowOptions withForm(EventForm changed) {
-        return new RowOptions(table, feed, keys, columns, changed, policy, duplicateKeys, schemaIds, spill, clock);
+        return new RowOptions(
+                table,
+                feed,
+                keys,
+                columns,
+                changed,
+                policy,
+                duplicateKeys,
+                unchanged,
+                rejectAboveBytes,
+                schemaIds,
+                spill,
+                clock);
     }
 
     public RowOptions withEnvelope(EventForm.Envelope changed) {
@@ -82,16 +149,99 @@ public record RowOptions(
     }
 
     public RowOptions withPolicy(PolicyConfig changed) {
-        return new RowOptions(table, feed, keys, columns, form, changed, duplicateKeys, schemaIds, spill, clock);
+        return new RowOptions(
+                table,
+                feed,
+                keys,
+                columns,
+                form,
+                changed,
+                duplicateKeys,
+                unchanged,
+                rejectAboveBytes,
+                schemaIds,
+                spill,
+                clock);
     }
 
     public RowOptions withDuplicateKeys(DuplicateKeys changed) {
-        return new RowOptions(table, feed, keys, columns, form, policy, changed, schemaIds, spill, clock);
+        return new RowOptions(
+                table,
+                feed,
+                keys,
+                columns,
+                form,
+                policy,
+                changed,
+                unchanged,
+                rejectAboveBytes,
+                schemaIds,
+                spill,
+                clock);
+    }
+
+    public RowOptions withUnchanged(UnchangedRows changed) {
+        return new RowOptions(
+                table,
+                feed,
+                keys,
+                columns,
+                form,
+                policy,
+                duplicateKeys,
+                changed,
+                rejectAboveBytes,
+                schemaIds,
+                spill,
+                clock);
+    }
+
+    public RowOptions withRejectsAbove(int bytes) {
+        return new RowOptions(
+                table,
+                feed,
+                keys,
+                columns,
+                form,
+                policy,
+                duplicateKeys,
+                unchanged,
+                OptionalInt.of(bytes),
+                schemaIds,
+                spill,
+                clock);
+    }
+
+    public RowOptions withClock(InstantSource changed) {
+        return new RowOptions(
+                table,
+                feed,
+                keys,
+                columns,
+                form,
+                policy,
+                duplicateKeys,
+                unchanged,
+                rejectAboveBytes,
+                schemaIds,
+                spill,
+                changed);
     }
 
     public RowOptions withSchemaIds(SchemaIds changed) {
         return new RowOptions(
-                table, feed, keys, columns, form, policy, duplicateKeys, Optional.of(changed), spill, clock);
+                table,
+                feed,
+                keys,
+                columns,
+                form,
+                policy,
+                duplicateKeys,
+                unchanged,
+                rejectAboveBytes,
+                Optional.of(changed),
+                spill,
+                clock);
     }
 
     /** Equal for options under which a position inside a version means the same. It reveals no secret. */

@@ -10,6 +10,7 @@ import io.deltafeed.log.Bound;
 import io.deltafeed.log.Start;
 import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.UnchangedRows;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -77,7 +78,8 @@ class ConfigTest {
                         Duration.ofMillis(250),
                         8,
                         Optional.empty(),
-                        Duration.ofMinutes(5)));
+                        Duration.ofMinutes(5),
+                        Optional.empty()));
         Recipient acme = config.access().recipients().get(1);
         assertThat(acme.shares()).containsExactly("sales");
         assertThat(acme.tokens().get(0).expirationTime()).contains(Instant.parse("2030-01-01T00:00:00Z"));
@@ -88,11 +90,16 @@ class ConfigTest {
                 .contains(new RowsConfig(
                         "deltafeed.sales.default.orders.rows",
                         1,
+                        Map.of(),
                         List.of("id"),
                         List.of("ID", "total"),
                         EventForm.of(EventForm.Format.CONNECT_JSON),
                         DuplicateKeys.STOP,
-                        true));
+                        UnchangedRows.SEND,
+                        true,
+                        Optional.empty(),
+                        Optional.empty(),
+                        Optional.empty()));
     }
 
     @Test
@@ -106,13 +113,15 @@ class ConfigTest {
                 .contains(new PublishConfig(
                         "deltafeed.sales.default.007",
                         1,
+                        Map.of(),
                         LineFormat.DELTA,
                         Feed.CHANGES,
                         Start.EARLIEST,
                         PublishConfig.Urls.SIGNED,
                         Optional.empty(),
                         true,
-                        PublishConfig.Recover.STOP));
+                        PublishConfig.Recover.STOP,
+                        false));
     }
 
     @Test

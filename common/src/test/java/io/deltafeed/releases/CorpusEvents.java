@@ -7,8 +7,6 @@ import io.deltafeed.core.Json;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
-import io.deltafeed.policy.PolicyConfig;
-import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
@@ -22,7 +20,6 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** Every event of a corpus table under every setting, in order, each with its key and the position that follows it. */
@@ -65,17 +62,12 @@ final class CorpusEvents {
                 for (Feed feed : List.of(Feed.CHANGES, Feed.FILES)) {
                     for (List<String> keyedBy : keys.isEmpty() ? List.of(keys) : List.of(List.<String>of(), keys)) {
                         lines.add("# %s, feed %s, keys %s".formatted(format, feed, keyedBy));
-                        RowOptions rows = new RowOptions(
-                                new TableName("lake", "default", name),
-                                feed,
-                                keyedBy,
-                                List.of(),
-                                firstDefaults(format),
-                                PolicyConfig.NONE,
-                                DuplicateKeys.STOP,
-                                Optional.empty(),
-                                new Spill(1 << 20, folder),
-                                InstantSource.fixed(Instant.EPOCH));
+                        RowOptions rows = RowOptions.of(new TableName("lake", "default", name))
+                                .withFeed(feed)
+                                .withKeys(keyedBy)
+                                .withForm(firstDefaults(format))
+                                .withSpill(new Spill(1 << 20, folder))
+                                .withClock(InstantSource.fixed(Instant.EPOCH));
                         addHistory(table, rows, lines);
                     }
                 }

@@ -19,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -274,17 +273,7 @@ class PolicyTest {
     private String spilledBy(Streamed reading, long version) throws IOException {
         Path spills = Files.createDirectories(folder.resolve("spills"));
         RowOptions usual = reading.options();
-        RowOptions options = new RowOptions(
-                usual.table(),
-                usual.feed(),
-                usual.keys(),
-                usual.columns(),
-                usual.form(),
-                usual.policy(),
-                usual.duplicateKeys(),
-                Optional.empty(),
-                new Spill(256 << 10, spills),
-                usual.clock());
+        RowOptions options = usual.withSpill(new Spill(256 << 10, spills));
         StringBuilder spilled = new StringBuilder();
         try (Sequence<RowEvent> events = RowStream.open(
                                 reading.table(), options, StreamPosition.before(reading.table(), version), version)

@@ -7,7 +7,6 @@ import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.log.SnapshotPin;
-import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.rows.pairing.Spill;
 import io.deltafeed.storage.LocalTables;
 import io.deltafeed.storage.TableFiles;
@@ -15,7 +14,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -99,17 +97,13 @@ record Reading(
     }
 
     private Version read(long version, SnapshotPin snapshot) {
-        RowOptions options = new RowOptions(
-                new TableName("s", "d", "t"),
-                feed,
-                keys,
-                columns,
-                EventForm.of(EventForm.Format.JSON),
-                PolicyConfig.NONE,
-                duplicates,
-                Optional.empty(),
-                new Spill(memoryBytes, Path.of(System.getProperty("java.io.tmpdir"))),
-                InstantSource.fixed(Instant.ofEpochMilli(NOW)));
+        RowOptions options = RowOptions.of(new TableName("s", "d", "t"))
+                .withFeed(feed)
+                .withKeys(keys)
+                .withColumns(columns)
+                .withDuplicateKeys(duplicates)
+                .withSpill(new Spill(memoryBytes, Path.of(System.getProperty("java.io.tmpdir"))))
+                .withClock(InstantSource.fixed(Instant.ofEpochMilli(NOW)));
         return position -> RowStream.open(
                         table, options, new StreamPosition(Anchor.at(table, version), position, snapshot), version)
                 .events();

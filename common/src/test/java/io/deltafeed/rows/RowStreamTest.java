@@ -28,7 +28,6 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
@@ -165,17 +164,7 @@ class RowStreamTest {
         InstantSource broken = () -> {
             throw new IllegalStateException();
         };
-        RowOptions options = new RowOptions(
-                KEYED.table(),
-                KEYED.feed(),
-                KEYED.keys(),
-                List.of(),
-                KEYED.form(),
-                KEYED.policy(),
-                KEYED.duplicateKeys(),
-                Optional.empty(),
-                KEYED.spill(),
-                broken);
+        RowOptions options = KEYED.withClock(broken);
 
         try (RowStream stream = RowStream.open(deltaLog, options, StreamPosition.before(deltaLog, 1), 1)) {
             assertStops(() -> stream.poll(PATIENCE), ErrorCode.UNEXPECTED, "IllegalStateException");

@@ -54,12 +54,10 @@ final class StartSettings {
         PublishConfig publish = table.publish().orElseThrow();
         String topic = renaming.undo(publish.topic(), "", before.map(PublishConfig::topic));
         Optional<RowsConfig> rows = publish.rows()
-                .map(given -> withTopic(
-                        given,
-                        renaming.undo(
-                                given.topic(),
-                                ".rows",
-                                before.flatMap(PublishConfig::rows).map(RowsConfig::topic))));
+                .map(given -> given.withTopic(renaming.undo(
+                        given.topic(),
+                        ".rows",
+                        before.flatMap(PublishConfig::rows).map(RowsConfig::topic))));
         return withTopics(table, topic, rows);
     }
 
@@ -71,11 +69,6 @@ final class StartSettings {
         }
     }
 
-    private static RowsConfig withTopic(RowsConfig rows, String topic) {
-        return new RowsConfig(
-                topic, rows.partitions(), rows.keys(), rows.columns(), rows.form(), rows.duplicateKeys(), rows.heals());
-    }
-
     private static TableConfig withTopics(TableConfig table, String topic, Optional<RowsConfig> rows) {
         return new TableConfig(
                 table.name(),
@@ -85,17 +78,7 @@ final class StartSettings {
                 table.historyShared(),
                 table.startVersion(),
                 table.accessModes(),
-                table.publish()
-                        .map(publish -> new PublishConfig(
-                                topic,
-                                publish.partitions(),
-                                publish.format(),
-                                publish.feed(),
-                                publish.from(),
-                                publish.urls(),
-                                rows,
-                                publish.lines(),
-                                publish.recover())),
+                table.publish().map(publish -> publish.withTopics(topic, rows)),
                 table.served(),
                 table.keys(),
                 table.policy());

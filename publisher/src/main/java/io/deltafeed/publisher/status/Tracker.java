@@ -3,6 +3,7 @@ package io.deltafeed.publisher.status;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.rows.VersionProgress;
 import io.deltafeed.runtime.Workload;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,8 @@ public final class Tracker {
     private long records;
     private @Nullable Problem problem;
     private @Nullable Gap gap;
+    private @Nullable VersionProgress within;
+    private boolean isPaused;
     private boolean isMeasuringLag;
 
     /** False until a step has succeeded. A position at the latest version may belong to a table that has been replaced. */
@@ -61,6 +64,17 @@ public final class Tracker {
 
     public synchronized void oldestUnpublished(long commitMillis) {
         behindSinceMillis = commitMillis;
+    }
+
+    /** Notes how far the version after the published one has got, or with null that none is under way. */
+    public synchronized void within(@Nullable VersionProgress progress) {
+        within = progress;
+    }
+
+    /** Notes that the configuration holds the table where it is. */
+    public synchronized void paused() {
+        owned = true;
+        isPaused = true;
     }
 
     /** Counts one transaction. */
