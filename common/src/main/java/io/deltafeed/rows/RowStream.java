@@ -1,5 +1,6 @@
 package io.deltafeed.rows;
 
+import java.util.OptionalDouble;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.Bound;
@@ -86,7 +87,12 @@ public interface RowStream extends AutoCloseable {
     /** The time of the commit that the next batch belongs to, once that is known. */
     OptionalLong nextCommitMillis();
 
-    /** The transient fault that a following stream is retrying, if there is one. */
+    /** Present while the next events wait for a sort: about which share of that sort is done. */
+default OptionalDouble shareSorted() {
+return OptionalDouble.empty();
+}
+
+/** The transient fault that a following stream is retrying, if there is one. */
     default Optional<DeltafeedException> retrying() {
         return Optional.empty();
     }

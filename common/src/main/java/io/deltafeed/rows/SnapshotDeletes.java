@@ -15,20 +15,28 @@ public final class SnapshotDeletes {
     private final RowOptions options;
     private final long version;
     private final long commitMillis;
+private final RowShape shape;
     private final RowFormat.KeyReader keys;
     private final RowFormat.Envelope envelope;
     private @Nullable Frame frame;
 
     /** Waits for storage, and for a schema registry. */
     public SnapshotDeletes(DeltaTable table, RowOptions options, long version) {
-        RowShape shape = new VersionPlanner(table, options).shapeAt(version).masked();
+        this.shape = new VersionPlanner(table, options).shapeAt(version);
         RowFormat format = Binding.formatOf(options);
         this.options = options;
         this.version = version;
         this.commitMillis = table.commit(version).timestampMillis();
-        this.keys = format.keyReader(shape);
-        this.envelope = format.envelope(shape);
-    }
+        this.keys = format.keyReader(shape.masked());
+        this.envelope = format.envelope(shape.masked()); }
+
+public RowShape shape() {
+return shape;
+}
+
+public long commitMillis() {
+return commitMillis;
+}
 
     /** False for a key that other settings, or an earlier type of its column, have spelled. */
     public boolean isCurrent(byte[] key) {

@@ -1,5 +1,10 @@
 package io.deltafeed.rows.encode;
 
+import io.deltafeed.rows.RowPointer;
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.Arrays;
 import io.deltafeed.core.JsonBytes;
 import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.runtime.Memory;
@@ -60,26 +65,42 @@ public final class Changes {
         return index.offsets[change];
     }
 
-    /** Takes the last change out of these, into a batch of its own. */
-    public Changes cutLast(Buffers buffers, Memory memory) {
-        int last = size() - 1;
-        Builder copy = new Builder(1, end(last) - keyStart(last), buffers, memory);
-        copy.out.raw(bytes, keyStart(last), beforeStart(last) - keyStart(last));
-        copy.endKey();
-        copy.out.raw(bytes, beforeStart(last), afterStart(last) - beforeStart(last));
-        copy.endBefore();
-        copy.out.raw(bytes, afterStart(last), end(last) - afterStart(last));
-        copy.endChange(type(last), group(last), offset(last));
-        index.size--;
-        return copy.build();
-    }
+    /** The pointer to the change's row before, or after. Only rows that a sink may have to reject have one. */
+public @Nullable RowPointer pointer(int change, boolean isAfter) {
+return index.pointers.isEmpty() ? null : index.pointers.get(slot(change, isAfter));
+}
 
-    /** Lets another batch overwrite the bytes. Call it once at most, after their reservation is released. */
+public void point(int change, boolean isAfter, @Nullable RowPointer pointer) {
+index.point(change, isAfter, pointer);
+}
+
+/** Takes the last change out of these, into a batch of its own. */
+public Changes cutLast(Memory memory) {
+int last = size() - 1;
+int start = keyStart(last);
+memory.reserve(Builder.INDEX_BYTES_PER_CHANGE + end(last) - start);
+Builder.Index copy = new Builder.Index(1);
+Arrays.setAll(copy.bounds, i -> index.bounds[3 * last + i] - start);
+copy.types[0] = type(last);
+copy.groups[0] = group(last);
+copy.offsets[0] = offset(last);
+copy.point(0, false, pointer(last, false));
+copy.point(0, true, pointer(last, true));
+copy.size = 1;
+index.size--;
+return new Changes(Arrays.copyOfRange(bytes, start, end(last)), copy, array -> {});
+}
+
+/** Lets another batch overwrite the bytes. Call it once at most, after their reservation is released. */
     public void recycle() {
         recycler.accept(bytes);
     }
 
-    /** Write a change's key, row before and row after to {@link #out}, and end each, present or not. */
+    private static int slot(int change, boolean isAfter) {
+return 2 * change + (isAfter ? 1 : 0);
+}
+
+/** Write a change's key, row before and row after to {@link #out}, and end each, present or not. */
     public static final class Builder {
         private static final int INDEX_BYTES_PER_CHANGE = 32;
 
@@ -88,14 +109,20 @@ public final class Changes {
             final ChangeType[] types;
             final long[] groups;
             final long[] offsets;
-            int size;
+final Map<Integer, RowPointer> pointers = new HashMap<>();
+int size;
 
             Index(int maxChanges) {
                 bounds = new int[3 * maxChanges + 1];
                 types = new ChangeType[maxChanges];
                 groups = new long[maxChanges];
-                offsets = new long[maxChanges];
-            }
+                offsets = new long[maxChanges]; }
+
+void point(int change, boolean isAfter, @Nullable RowPointer pointer) {
+if (pointer != null) {
+pointers.put(slot(change, isAfter), pointer);
+}
+}
         }
 
         private final Buffers buffers;
@@ -118,7 +145,12 @@ public final class Changes {
             return index.size;
         }
 
-        public void endKey() {
+        /** Gives the change that is being written the pointer to one of its rows. */
+public void point(boolean isAfter, @Nullable RowPointer pointer) {
+index.point(index.size, isAfter, pointer);
+}
+
+public void endKey() {
             index.bounds[3 * index.size + 1] = out.size();
         }
 

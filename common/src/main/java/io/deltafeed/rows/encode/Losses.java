@@ -1,5 +1,6 @@
 package io.deltafeed.rows.encode;
 
+import io.deltafeed.rows.RowOptions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.core.ErrorCode;
@@ -30,24 +31,24 @@ public final class Losses {
 
     private record Check(int column, Test test, ErrorCode code, String message) {}
 
-    private final List<Check> checks = new ArrayList<>();
+    private final List<Check> stops = new ArrayList<>();
+
+/** The checks that cost one row, and no more, where the sink can reject it. */
+private final List<Check> rejects = new ArrayList<>();
+
     private final RowShape shape;
     private final EventForm form;
 
-    public Losses(RowShape shape, EventForm form, DuplicateKeys duplicateKeys) {
-        this.shape = shape;
-        this.form = form;
+    public Losses(RowShape shape, RowOptions options) { this.shape = shape; this.form = options.form();
         Map<Scalar, Test> nan = Map.of(Scalar.FLOAT, Losses::isNan, Scalar.DOUBLE, Losses::isNan);
         boolean lacksNan = form.format() == EventForm.Format.CONNECT_JSON;
         if (lacksNan && form.nan() == EventForm.Nan.STOP) {
-            add(
-                    shape.row(),
-                    nan,
+            add(options.rejectAboveBytes().isPresent() ? rejects : stops, shape.row(), nan,
                     false,
                     ErrorCode.FORMAT_CANNOT_CARRY,
                     "The column '%s' holds NaN, which connect-json cannot carry.");
         }
-        if (duplicateKeys == DuplicateKeys.STOP) {
+        if (options.duplicateKeys() == DuplicateKeys.STOP) {
             addOfKeys(
                     Map.of(Scalar.STRING, Losses::isMalformed),
                     true,
@@ -66,7 +67,7 @@ public final class Losses {
 
     /** Takes a batch's columns as they were read, before any is hashed. */
     public void requireNone(Vector.Structs columns, int[] rows) {
-        for (Check check : checks) {
+        for (Check check : stops) {
             Vector vector = columns.field(check.column());
             for (int row : rows) {
                 if (isLost(check.test(), vector, row)) {
@@ -76,10 +77,19 @@ public final class Losses {
         }
     }
 
-    /** The other key may be in any version, so the first key that loses something is the only chance to stop. */
+    /** Why the format cannot carry a row that {@link #requireNone} has let pass. Null if it can. */
+@Nullable String lossIn(Vector.Structs columns, int row) {
+for (Check check : rejects) {
+if (isLost(check.test(), columns.field(check.column()), row)) {
+return check.message();
+}
+}
+return null;
+}
+
+/** The other key may be in any version, so the first key that loses something is the only chance to stop. */
     private void addOfKeys(Map<Scalar, Test> tests, boolean alsoAsText, String what) {
-        add(
-                shape.key(),
+        add(stops, shape.key(),
                 tests,
                 alsoAsText,
                 ErrorCode.DUPLICATE_KEY,
@@ -87,7 +97,7 @@ public final class Losses {
     }
 
     /** @param alsoAsText whether it is also lost in a value's JSON text, which is what a hash is made of */
-    private void add(Struct fields, Map<Scalar, Test> tests, boolean alsoAsText, ErrorCode code, String message) {
+    private void add(List<Check> checks, Struct fields, Map<Scalar, Test> tests, boolean alsoAsText, ErrorCode code, String message) {
         for (Field field : fields.fields()) {
             boolean isText = field.hashed() || (field.type().isNested() && form.nested() == EventForm.Nested.JSON);
             Test test = isText && !alsoAsText ? null : within(field.type(), tests, alsoAsText);

@@ -17,15 +17,17 @@ public final class RowEncoder {
     private volatile int bytesPerRow;
 
     public RowEncoder(RowFormat format, RowShape shape) {
-        List<Field> columns = shape.columns();
-        int[] keyColumns =
-                shape.key().fields().stream().mapToInt(columns::indexOf).toArray();
         RowShape masked = shape.masked();
-        this.key = shape.isKeyed() ? format.key(masked.key(), keyColumns) : null;
-        this.row = format.row(masked.row());
+this.key = keyWriter(format, shape);
+this.row = format.row(masked.row());
         this.envelope = format.envelope(masked);
-        this.bytesPerRow = 32 * (1 + columns.size());
-    }
+        this.bytesPerRow = 32 * (1 + shape.columns().size()); }
+
+/** Null for a table without keys. */
+static RowFormat.@Nullable ImageWriter keyWriter(RowFormat format, RowShape shape) {
+int[] keyColumns = shape.key().fields().stream().mapToInt(shape.columns()::indexOf).toArray();
+return shape.isKeyed() ? format.key(shape.key().masked(), keyColumns) : null;
+}
 
     public RowFormat.Envelope envelope() {
         return envelope;

@@ -57,8 +57,9 @@ final class KeyMatcher {
 
     private long indexInKey;
     private boolean isFinished;
+private long imagesTaken;
 
-    /** @param dropsCopies whether a row that is the same before and after counts as no change */
+/** @param dropsCopies whether a row that is the same before and after counts as no change */
     KeyMatcher(boolean dropsCopies) {
         this.dropsCopies = dropsCopies;
     }
@@ -67,7 +68,11 @@ final class KeyMatcher {
         return isFinished;
     }
 
-    /** Returns whether another move can follow in this step. */
+    long imagesTaken() {
+return imagesTaken;
+}
+
+/** Returns whether another move can follow in this step. */
     boolean move(Step step) {
         if (isAtNewRows) {
             return moveAmongNewRows(step);
@@ -112,6 +117,7 @@ final class KeyMatcher {
             remaining = head;
         }
         step.images().advance();
+imagesTaken++;
     }
 
     private void count(Image row, @Nullable Image nextOfKey, Step step) {

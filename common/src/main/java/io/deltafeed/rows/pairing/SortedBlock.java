@@ -39,7 +39,7 @@ public final class SortedBlock implements Run {
                         changes.keyStart(i),
                         changes.beforeStart(i),
                         changes.end(i),
-                        changes.type(i).hasAfter()));
+                        changes.type(i).hasAfter(), changes.pointer(i, changes.type(i).hasAfter())));
         Arrays.sort(images);
         return new SortedBlock(Arrays.asList(images), changes, memory);
     }
@@ -78,7 +78,11 @@ public final class SortedBlock implements Run {
         return images.isEmpty() ? null : images.get(images.size() - 1);
     }
 
-    int longestImageBytes() {
+    int size() {
+return images.size();
+}
+
+int longestImageBytes() {
         return longestImageBytes;
     }
 

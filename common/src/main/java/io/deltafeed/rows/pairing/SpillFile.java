@@ -1,5 +1,7 @@
 package io.deltafeed.rows.pairing;
 
+import io.deltafeed.rows.RowPointer;
+import io.deltafeed.core.Json;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -23,10 +25,11 @@ import org.jspecify.annotations.Nullable;
  * nothing. It is a series of blocks, so that it can let go of all memory between any two images.
  */
 final class SpillFile implements Run, AutoCloseable {
-    /** Of a block: its length, and its length as stored. Of an image: the lengths of its key and its row, and its side. */
+    /** Of a block: its length, and its length as stored. Of an image: the lengths of its key and its row, its side, and whether a pointer follows. */
     private static final int HEADER_BYTES = 2 * Integer.BYTES;
 
-    private static final int UNCOMPRESSED = -1;
+    private static final int HAS_POINTER = Integer.MIN_VALUE;
+private static final int UNCOMPRESSED = -1;
     private static final ByteBuffer NO_BLOCK = ByteBuffer.allocate(0);
 
     private final Spill spill;
@@ -72,20 +75,25 @@ final class SpillFile implements Run, AutoCloseable {
     }
 
     void append(Image image) {
-        int length = HEADER_BYTES + image.length();
-        if (length > block.remaining()) {
-            flush();
-            block = ByteBuffer.allocate(blockBytes);
-        }
-        block.putInt(image.keyLength()).putInt((image.end() - image.rowStart()) << 1 | (image.isAfter() ? 1 : 0));
-        if (length <= blockBytes) {
-            block.put(image.bytes(), image.start(), image.length());
-        } else {
-            // Compressing it would take memory in proportion, and spilling is how memory is freed.
-            write(length, UNCOMPRESSED, block.flip(), ByteBuffer.wrap(image.bytes(), image.start(), image.length()));
-            block = NO_BLOCK;
-        }
-        if (++appendedCount == readCount) {
+        byte[] pointer = image.pointer() == null ? null : Json.MAPPER.writeValueAsBytes(image.pointer());
+int headBytes = HEADER_BYTES + (pointer == null ? 0 : Integer.BYTES + pointer.length);
+int length = headBytes + image.length();
+if (length > block.remaining()) {
+flush();
+block = ByteBuffer.allocate(Math.max(blockBytes, headBytes));
+}
+block.putInt(image.keyLength() | (pointer == null ? 0 : HAS_POINTER)).putInt((image.end() - image.rowStart()) << 1 | (image.isAfter() ? 1 : 0));
+if (pointer != null) {
+block.putInt(pointer.length).put(pointer);
+}
+if (length <= blockBytes) {
+block.put(image.bytes(), image.start(), image.length());
+} else {
+// Compressing it would take memory in proportion, and spilling is how memory is freed.
+write(length, UNCOMPRESSED, block.flip(), ByteBuffer.wrap(image.bytes(), image.start(), image.length()));
+block = NO_BLOCK;
+}
+if (++appendedCount == readCount) {
             flush();
             blockOffset = size;
         }
@@ -173,9 +181,16 @@ final class SpillFile implements Run, AutoCloseable {
 
     private Image imageAt(int offset) {
         int start = offset + HEADER_BYTES;
-        int rowStart = start + block.getInt(offset);
+        int keyAndFlag = block.getInt(offset);
+RowPointer pointer = null;
+if ((keyAndFlag & HAS_POINTER) != 0) {
+int pointerBytes = block.getInt(start);
+pointer = Json.MAPPER.readValue(block.array(), start + Integer.BYTES, pointerBytes, RowPointer.class);
+start += Integer.BYTES + pointerBytes;
+}
+int rowStart = start + (keyAndFlag & ~HAS_POINTER);
         int rowAndSide = block.getInt(offset + Integer.BYTES);
-        return new Image(block.array(), start, rowStart, rowStart + (rowAndSide >>> 1), (rowAndSide & 1) == 1);
+        return new Image(block.array(), start, rowStart, rowStart + (rowAndSide >>> 1), (rowAndSide & 1) == 1, pointer);
     }
 
     private void write(int length, int storedLength, ByteBuffer... parts) {

@@ -44,13 +44,15 @@ public final class SplitReader {
     private final VectorReader columns;
     private final int changeTypeColumn;
     private final BatchReader batches;
+private final long fileRows;
 
     /** @param readAheadBytes how much of the file to download beyond the pages in use */
     public SplitReader(Split split, TableFiles files, int readAheadBytes, Memory memory) throws IOException {
         this.part = split.part();
         ParquetFile file = ParquetFile.open(
                 files, files.resolve(part.file().path()), part.file().size(), memory);
-        LongPredicate isLive = deletedRows(part.file(), files, memory).negate();
+        this.fileRows = file.rowCount();
+LongPredicate isLive = deletedRows(part.file(), files, memory).negate();
         FileAction counterpart = part.counterpart();
         this.isChanged = counterpart == null
                 ? isLive
@@ -68,7 +70,12 @@ public final class SplitReader {
         batches.skipTo(split.fromRow());
     }
 
-    public boolean isFinished() {
+    /** How many rows the file has, changed or not. */
+public long fileRows() {
+return fileRows;
+}
+
+public boolean isFinished() {
         return batches.isFinished();
     }
 

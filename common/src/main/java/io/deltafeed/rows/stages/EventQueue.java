@@ -1,5 +1,6 @@
 package io.deltafeed.rows.stages;
 
+import java.util.OptionalDouble;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.rows.EventBatch;
@@ -28,7 +29,7 @@ final class EventQueue {
 
     private record Ready(EventBatch batch, long bytes) {}
 
-    private record Held(PlannedVersion version, Changes change, Reservation memory) {}
+    private record Held(PlannedVersion version, Changes change, Stretch stretch, Reservation memory) {}
 
     private final StreamContext stream;
 
@@ -82,12 +83,12 @@ final class EventQueue {
             encoded.memory().close();
             changes.recycle();
         } else if (changes.size() > 0 && version.plan().isSnapshot()) {
-            addOfSnapshot(version, changes, encoded.memory());
+            addOfSnapshot(version, changes, encoded.stretch(), encoded.memory());
         } else if (changes.size() > 0 && !version.plan().isPaired()) {
-            addReady(version, changes, encoded.memory(), false);
+            addReady(version, changes, encoded.stretch(), encoded.memory(), false);
         }
         if (sorted != null) {
-            pairingOf(version).add(sorted);
+            pairingOf(version).add(sorted, encoded.stretch().to(), version.plan().isPaired() || split.isSent());
         }
         received = split.isSent()
                 ? received.withReread(encoded.reached())
@@ -163,7 +164,12 @@ final class EventQueue {
         return pairings.isEmpty() ? null : pairings.element().version;
     }
 
-    /** Lets the batches of the version that is being checked go, and its later ones too. */
+    /** See {@link RowStream#shareSorted}. */
+OptionalDouble shareSorted() {
+return ready.isEmpty() && !pairings.isEmpty() ? pairings.element().shareSorted() : OptionalDouble.empty();
+}
+
+/** Lets the batches of the version that is being checked go, and its later ones too. */
     void releaseUnchecked() {
         awaitsCheck = false;
         ready.addAll(unchecked);
@@ -195,7 +201,7 @@ final class EventQueue {
         if (changes != null) {
             progress++;
             if (changes.size() > 0) {
-                addReady(first.version, changes, first.memory.carve(first.memory.bytes()), false);
+                addReady(first.version, changes, first.given(), first.memory.carve(first.memory.bytes()), false);
             }
             first.memory.close();
         }
@@ -208,7 +214,7 @@ final class EventQueue {
     private void finish(PlannedVersion version) {
         releaseUnchecked();
         releaseHeld(true);
-        addReady(version, Changes.NONE, stream.account.newReservation(), false);
+        addReady(version, Changes.NONE, Stretch.NONE, stream.account.newReservation(), false);
     }
 
     private @Nullable PairStage collecting() {
@@ -228,44 +234,38 @@ final class EventQueue {
         return pairing;
     }
 
-    private void addOfSnapshot(PlannedVersion version, Changes changes, Reservation memory) {
-        Held last;
+    private void addOfSnapshot(PlannedVersion version, Changes changes, Stretch stretch, Reservation memory) { Held last;
         if (changes.size() == 1) {
-            last = new Held(version, changes, memory);
+            last = new Held(version, changes, stretch, memory);
         } else {
             try (Reservation ofLast = stream.account.newReservation()) {
-                last = new Held(version, changes.cutLast(stream.buffers, ofLast), ofLast.carve(ofLast.bytes()));
+                last = new Held(version, changes.cutLast(ofLast), stretch.end(), ofLast.carve(ofLast.bytes()));
             }
         }
         releaseHeld(false);
         if (!last.change().equals(changes)) {
-            addReady(version, changes, memory, false);
+            addReady(version, changes, stretch.beforeLastOf(changes.size() + 1), memory, false);
         }
         held = last;
     }
 
     private void releaseHeld(boolean endsSnapshot) {
         if (held != null) {
-            addReady(held.version(), held.change(), held.memory(), endsSnapshot);
+            addReady(held.version(), held.change(), held.stretch(), held.memory(), endsSnapshot);
             held = null;
         }
     }
 
-    private void addReady(PlannedVersion version, Changes changes, Reservation memory, boolean endsSnapshot) {
+    private void addReady(PlannedVersion version, Changes changes, Stretch stretch, Reservation memory, boolean endsSnapshot) {
         long bytes = memory.bytes() + BYTES_PER_BATCH;
         VersionPlan plan = version.plan();
         InSnapshot snapshot = endsSnapshot ? InSnapshot.LAST : plan.isSnapshot() ? InSnapshot.YES : InSnapshot.NO;
-        EventBatch batch = new EventBatch(
-                version,
-                changes,
+        EventBatch batch = new EventBatch( version, changes, stretch,
                 new Stamp(
                         plan.version(),
                         plan.commitMillis(),
                         stream.options.clock().millis(),
                         snapshot),
-                changes.size() == 0
-                        ? StreamPosition.after(plan.anchor())
-                        : version.at(version.after(changes, changes.size() - 1)),
                 () -> closed(changes, memory, bytes));
         if (awaitsCheck) {
             unchecked.add(new Ready(batch, bytes));

@@ -1,5 +1,7 @@
 package io.deltafeed.rows.stages;
 
+import java.util.OptionalDouble;
+import io.deltafeed.rows.RowStream.OnOutdated;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
@@ -94,7 +96,13 @@ public final class Pipeline implements RowStream {
     }
 
     @Override
-    public void close() {
+public OptionalDouble shareSorted() {
+synchronized (stream) {
+return events.shareSorted();
+}
+}
+
+@Override public void close() {
         synchronized (stream) {
             end();
             while (events.peek() != null) {

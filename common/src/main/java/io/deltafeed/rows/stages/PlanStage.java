@@ -78,7 +78,7 @@ final class PlanStage extends Stage {
     private Sequence<Item> itemsOf(VersionPlan plan) {
         memory.close();
         memory.reserve(Math.min(plan.planningBytes(), stream.table.budget().capacityBytes() / 16));
-        PlannedVersion version = new PlannedVersion(plan, from.start(), stream.options);
+        PlannedVersion version = new PlannedVersion(plan, from.start(), stream.options, stream.table.lane());
         return from.splitsLeftIn(version)
                 .map(split -> {
                     version.bind(this::bindingOf);

@@ -94,7 +94,7 @@ final class ReadStage extends FileStage {
             ColumnBatch batch =
                     open.read(Math.min(stream.sizes.batchRows(), encoder.rowsIn(batchBytes)), batchBytes, ofBatch);
             if (batch != null) {
-                justRead = new EncodeStage(stream, version, split, batch, ofBatch);
+                justRead = new EncodeStage(stream, version, split, open.fileRows(), batch, ofBatch);
             } else {
                 lacking = open.downloads();
                 // If they cannot all be held, it is better to know before any is fetched, and by how much.
