@@ -1,5 +1,6 @@
 package io.deltafeed.catalog;
 
+import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.policy.Policy;
@@ -11,16 +12,26 @@ import java.util.stream.Stream;
 /**
  * What one look at a discovery's location has found.
  *
+ * @param asked the settings under which it looked, which a reload may have replaced since
  * @param guardedColumns by a table's name, those of its columns for which a guard without a table has rules
  */
-record Findings(Listing listing, Map<String, List<String>> guardedColumns) {
+record Findings(DiscoveryConfig asked, Listing listing, Map<String, List<String>> guardedColumns) {
     private static final TableName READER = new TableName("deltafeed", "discover", "columns");
 
     Findings {
         guardedColumns = Map.copyOf(guardedColumns);
     }
 
-    /** Reads which of these columns each table has now. A table that cannot be read keeps its earlier answer. */
+    /** Whether it has looked for a table at that location, and nothing is there that could be one. */
+boolean lack(String name, String location) {
+return asked.wants(name)
+&& DiscoveryConfig.locationIn(asked.location(), name).equalsIgnoreCase(location)
+&& listing.tables().stream().noneMatch(table -> table.name().equals(name))
+&& !listing.refused().containsKey(name)
+&& !listing.unknown().containsKey(name);
+}
+
+/** Reads which of these columns each table has now. A table that cannot be read keeps its earlier answer. */
     static Map<String, List<String>> readColumns(
             Sources sources, Stream<TableEntry> tables, List<String> columns, Map<String, List<String>> earlier) {
         if (columns.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.deltafeed.catalog;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.deltafeed.config.Config;
@@ -44,7 +45,7 @@ final class Stocktaking {
                                 .toList()))
                 .toList();
         open = round.stillOpen;
-        return new Inventory(config, shares, sources, round.logs, round.notices, round.unlisted);
+        return new Inventory(config, shares, sources, round.logs, round.notices, round.findings);
     }
 
     /** @param finder would notice if the table had gone, or its name pointed elsewhere */
@@ -62,7 +63,7 @@ final class Stocktaking {
         private final Map<LocatedTable, DeltaTable> stillOpen = new HashMap<>();
         private final Map<TableName, DeltaTable> logs = new HashMap<>();
         private final List<Notice> notices = new ArrayList<>();
-        private final Set<List<String>> unlisted = new HashSet<>();
+        private final Map<List<String>, Optional<Findings>> findings = new HashMap<>();
         private final Guards guards;
 
         Round(Guards guards) {
@@ -84,9 +85,7 @@ final class Stocktaking {
             }
             lookouts.listingOf(share, schema).ifPresent(listing -> {
                 Lookout.Sight<Findings> sight = listing.sight();
-                if (sight.answer() == null) {
-                    unlisted.add(List.of(share, schema.name()));
-                }
+                findings.put(List.of(share, schema.name()), Optional.ofNullable(sight.answer()));
                 new Admissions(
                                 share,
                                 schema,

@@ -96,7 +96,18 @@ backlogs.add(this);
             }
         }
 
-        public void spend(long units) {
+        /** Spends the units if there is any room. Returns whether there was. */
+public boolean trySpend(long units) {
+synchronized (RateLimit.this) {
+boolean hasRoom = room() > 0;
+if (hasRoom) {
+spend(units);
+}
+return hasRoom;
+}
+}
+
+public void spend(long units) {
             if (!isSet()) {
                 return;
             }

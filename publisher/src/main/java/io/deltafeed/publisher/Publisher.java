@@ -1,5 +1,6 @@
 package io.deltafeed.publisher;
 
+import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.InventoryWatch;
 import io.deltafeed.catalog.Lake;
@@ -43,7 +44,8 @@ public final class Publisher implements AutoCloseable {
     private final StatusExchange exchange;
     private final LinePublisher lines;
     private final RowPublisher rows;
-    private final Lake lake = new Lake(HeapPlan.forReading());
+    private final RateLimit bytes = new RateLimit(Optional.empty(), System::nanoTime);
+private final Lake lake = new Lake(HeapPlan.forReading());
     private final CompletableFuture<Void> fatal = new CompletableFuture<>();
     private final InventoryWatch inventories;
     private @Nullable StatusServer statusServer;
@@ -59,8 +61,8 @@ public final class Publisher implements AutoCloseable {
         this.inventories = lake.watch(Clock.systemUTC(), this::runTables);
         PublisherMetrics metrics = new PublisherMetrics();
         StatusBoard board = new StatusBoard(Clock.systemUTC(), metrics);
-        this.rows = new RowPublisher(cluster, board);
-        this.lines = new LinePublisher(cluster, board, fatal::completeExceptionally);
+        this.rows = new RowPublisher(cluster, board, bytes);
+        this.lines = new LinePublisher(cluster, board, bytes, fatal::completeExceptionally);
         this.facts = new ProcessFacts(cluster, lines, rows);
         this.status = new ProcessStatus(board, facts, () -> ProcessFacts.nameOfProcess(statusPort));
         this.exchange = new StatusExchange(cluster, status, lines::memberId);
@@ -175,6 +177,7 @@ public final class Publisher implements AutoCloseable {
 
     private void runTables(Inventory inventory) {
         Config now = inventory.config();
+bytes.set(now.publisher().maxBytesPerSecond());
         boolean renewAll = !commonToTables(now).equals(commonToTables);
         if (renewAll) {
             commonToTables = commonToTables(now);
@@ -192,7 +195,7 @@ public final class Publisher implements AutoCloseable {
         facts.setTables(wanted.values(), inventory.notices());
         lines.listings().follow(inventory);
         lines.publish(tables, now.publisher());
-        rows.publish(tables.values());
+        rows.publish(tables.values(), inventory);
     }
 
     private static List<Object> commonToTables(Config config) {

@@ -80,7 +80,7 @@ class OwnershipTest {
             LineBatch late = new LineBatch(
                     "s.d.t",
                     zombie.topic(rig.topic("t")).orElseThrow(),
-                    List.of(new LineRecord(stale.anchor(), 0, true, false, new byte[1])),
+                    List.of(new LineRecord(stale.anchor(), 0, 1, true, false, new byte[1])),
                     stale,
                     null);
             assertThatThrownBy(() -> zombie.commit(late)).hasMessageContaining("Fenced");

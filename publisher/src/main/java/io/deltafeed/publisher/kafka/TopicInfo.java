@@ -22,13 +22,11 @@ public record TopicInfo(String name, String id, int partitions, List<String> cle
      * that had no id gains one when its brokers are upgraded, and a topic never loses partitions.
      */
     public boolean mayBe(String earlierId, int earlierPartitions) {
-        return (earlierId.equals(id) || earlierId.equals(NO_ID)) && partitions >= earlierPartitions;
+        return mayBecome(earlierId, id) && partitions >= earlierPartitions;
     }
 
     /** Whether a later description with that id may be of this same topic. */
-    boolean mayHaveId(String laterId) {
-        return !hasId() || id.equals(laterId);
-    }
+boolean mayHaveId(String laterId) { return mayBecome(id, laterId); }
 
     public boolean isCompacted() {
         return cleanupPolicy.contains("compact");
@@ -38,4 +36,8 @@ public record TopicInfo(String name, String id, int partitions, List<String> cle
     public boolean expiresRecords() {
         return cleanupPolicy.contains("delete");
     }
+
+private static boolean mayBecome(String earlierId, String laterId) {
+return earlierId.equals(laterId) || earlierId.equals(NO_ID);
+}
 }

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.runtime.RateLimit;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
@@ -31,7 +32,7 @@ final class LineFeed implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LineFeed.class);
 
     enum Step {
-        /** All versions up to the head are published. */
+        /** All versions up to the head are published, or the table is paused. */
         CURRENT,
         /** The checkpoint has changed, and the next step must start from it. */
         MOVED,
@@ -41,21 +42,25 @@ final class LineFeed implements AutoCloseable {
         NEEDS_ROOM,
         /** A large version or a batch is half published, and the rest of it is being held ready. */
         HALF_SENT,
-        /** The table has no checkpoint, and where it starts is not known yet. */
+        /** Nothing was committed, since the limit of bytes is reached. */
+LIMITED,
+/** The table has no checkpoint, and where it starts is not known yet. */
         AWAITS_START
     }
 
-    private record Settled(Checkpoint checkpoint, LogHead head) {}
+    private record Settled(@Nullable Checkpoint checkpoint, LogHead head) {}
 
     private final PublishedTable table;
     private final Supplier<Optional<Start>> start;
     private final Tracker tracker;
-    private final BatchPipeline batches;
+    private final RateLimit.Sender byteLimit;
+private final BatchPipeline batches;
     /** The checkpoint and the head at which there was last nothing to do. A step that finds both unchanged needs no further call. */
     private @Nullable Settled settled;
 
     /** @param start is asked only while the table has no checkpoint */
-    LineFeed(PublishedTable table, Supplier<Optional<Start>> start, Tracker tracker, Clock clock) {
+    LineFeed(PublishedTable table, Supplier<Optional<Start>> start, Tracker tracker, RateLimit.Sender byteLimit, Clock clock) {
+this.byteLimit = byteLimit;
         this.table = table;
         this.start = start;
         this.tracker = tracker;
@@ -75,8 +80,11 @@ final class LineFeed implements AutoCloseable {
         }
         LogHead head = end.get();
         tracker.latest(head.version());
-        if (from == null) {
-            Optional<Start> known = start.get();
+        if (table.publish().paused()) {
+tracker.paused();
+settled = new Settled(from, head);
+return Step.CURRENT;
+} else if (from == null) { Optional<Start> known = start.get();
             known.ifPresent(first -> start(first, lease, kafka));
             return known.isPresent() ? Step.MOVED : Step.AWAITS_START;
         } else if (new Settled(from, head).equals(settled)) {
@@ -97,15 +105,23 @@ final class LineFeed implements AutoCloseable {
     }
 
     private Step publish(
-            Lease lease, Checkpoint from, LogHead head, BatchLimit limit, Memory memory, @Nullable Executor ahead) {
-        TopicInfo topic = PositionGuard.ofLines(table)
+            Lease lease, Checkpoint from, LogHead head, BatchLimit usual, Memory memory, @Nullable Executor ahead) { TopicInfo topic = PositionGuard.ofLines(table)
                 .checkTopic(from.target(), lease.kafka().topic(from.target().topic()));
-        memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
+        boolean hasWork = from.completeVersion() < head.version();
+if (hasWork && !byteLimit.mayStart()) {
+return Step.LIMITED;
+}
+BatchLimit limit = usual.atMost(byteLimit.room());
+memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
         LineBatch batch = batches.read(new BatchPipeline.Request(from, head, topic, limit));
         Checkpoint reached = batch.checkpoint();
         boolean moved = !reached.equals(from);
         if (moved) {
-            if (ahead != null && reached.completeVersion() < head.version()) {
+            // Other tables may have used up the room while this batch was being read.
+if (!byteLimit.trySpend(batch.bytes())) {
+return Step.LIMITED;
+}
+if (ahead != null && limit.equals(usual) && reached.completeVersion() < head.version()) {
                 batches.readAhead(new BatchPipeline.Request(reached, head, topic, limit), ahead);
             }
             LineBatch committed = lease.commit(from, batch);
@@ -115,7 +131,8 @@ final class LineFeed implements AutoCloseable {
             int count = committed.lines().size();
             tracker.committed(count);
             tracker.at(committed.checkpoint().completeVersion(), reached.lines().epoch());
-            if (count < batch.lines().size()) {
+            tracker.within(committed.progress());
+if (count < batch.lines().size()) {
                 batches.keep(committed.checkpoint(), batch.after(count));
                 return Step.HALF_SENT;
             }

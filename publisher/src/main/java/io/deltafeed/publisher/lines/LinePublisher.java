@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.Pace;
@@ -19,10 +20,10 @@ public final class LinePublisher implements AutoCloseable {
     private final Map<String, LineRunner> runners = new ConcurrentHashMap<>();
 
     /** @param onFatal is told if the process is no longer fit to go on, as when it runs out of memory */
-    public LinePublisher(Cluster cluster, StatusBoard board, Consumer<Error> onFatal) {
+    public LinePublisher(Cluster cluster, StatusBoard board, RateLimit bytes, Consumer<Error> onFatal) {
         this.listings = new FirstListings(cluster, this::wakeAll);
         this.ownership = new Ownership(cluster, this::wakeAll);
-        this.context = new LineRunner.Context(ownership, board, listings, onFatal);
+        this.context = new LineRunner.Context(ownership, board, bytes, listings, onFatal);
     }
 
     /** Give it each inventory before {@link #publish} gets that inventory's tables. */

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.LogHead;
@@ -29,9 +30,10 @@ import java.util.function.Supplier;
  *
  * <pre>
  * state     when                                      next
- * RUNNING   the table is current                      WAITING, for the log's next head
+ * RUNNING   the table is current, or paused           WAITING, for the log's next head
  * RUNNING   the table is behind, or has moved         RUNNING; a backlog takes turns with the others of its store
  * RUNNING   memory is short                           RUNNING, once the budget gives a credit
+ * RUNNING   the limit of bytes is reached             WAITING, for its turn under that limit
  * RUNNING   a step fails                              WAITING, for the back-off
  * RUNNING   it has no lease, or knows no start yet    WAITING, until it is woken
  * RUNNING   it is woken                               WOKEN, which runs again in place of waiting
@@ -44,10 +46,11 @@ final class LineRunner {
     /** How long a table that is behind goes on before others have their turn. */
     private static final Duration TURN = Duration.ofSeconds(2);
 
-    private static final int LEASES_LOST_QUIETLY = 5;
+    private static final Duration LIMIT_LOOK_INTERVAL = Duration.ofMillis(40);
+private static final int LEASES_LOST_QUIETLY = 5;
 
     /** What all runners of a process share. */
-    record Context(Ownership ownership, StatusBoard board, FirstListings listings, Consumer<Error> onFatal) {}
+    record Context(Ownership ownership, StatusBoard board, RateLimit bytes, FirstListings listings, Consumer<Error> onFatal) {}
 
     private enum State {
         WAITING,
@@ -62,6 +65,7 @@ final class LineRunner {
     private final Lane lane;
     private final MemoryBudget.Account account;
     private final Tracker tracker;
+private final RateLimit.Sender byteLimit;
 
     // Used only while running, so by one thread at a time.
     private final LineFeed feed;
@@ -81,7 +85,8 @@ final class LineRunner {
         this.lane = table.deltaLog().lane();
         this.account = table.deltaLog().budget().newAccount();
         this.tracker = context.board().track(table.name(), Part.LINES, table.deltaLog());
-        this.feed = new LineFeed(table, () -> context.listings().startOf(table), tracker, Clock.systemUTC());
+        this.byteLimit = context.bytes().newSender();
+this.feed = new LineFeed(table, () -> context.listings().startOf(table), tracker, byteLimit, Clock.systemUTC());
     }
 
     PublishedTable table() {
@@ -125,7 +130,8 @@ final class LineRunner {
         try {
             switch (takeTurn(lease, limit, head)) {
                 case CURRENT -> waitFor(this::nextHead);
-                case AWAITS_START -> waitFor(() -> () -> {});
+                case LIMITED -> waitFor(this::nextTurnUnderLimit);
+case AWAITS_START -> waitFor(() -> () -> {});
                 case MOVED -> schedule(BatchLimit.SMALL, table.deltaLog()::head);
                 case BEHIND, NEEDS_ROOM, HALF_SENT -> schedule(BatchLimit.LARGE, table.deltaLog()::head);
             }
@@ -152,7 +158,7 @@ final class LineRunner {
                 step = feed.step(lease, head, limit, batch, isInTurn ? lane.blocking(Workload.BACKLOG) : null);
             }
             head = table.deltaLog()::head;
-            if (step != Step.NEEDS_ROOM) {
+            if (step != Step.NEEDS_ROOM && step != Step.LIMITED) {
                 failures = 0;
                 leasesLost.clear();
                 tracker.healthy();
@@ -180,7 +186,21 @@ final class LineRunner {
         return () -> next.cancel(false);
     }
 
-    /** The credit lapses if the step does not start soon, since its store may hang. */
+    /** Asking the limit costs nothing, and a step costs a call to storage. */
+private Machine.Alarm nextTurnUnderLimit() {
+return lane.after(LIMIT_LOOK_INTERVAL, () -> {
+synchronized (this) {
+if (byteLimit.mayStart()) {
+wake();
+} else if (state == State.WAITING) {
+wait.cancel();
+wait = nextTurnUnderLimit();
+}
+}
+});
+}
+
+/** The credit lapses if the step does not start soon, since its store may hang. */
     private synchronized void credited(BatchLimit limit) {
         wait = lane.after(TURN, account::dropCredit);
         schedule(limit, table.deltaLog()::head);

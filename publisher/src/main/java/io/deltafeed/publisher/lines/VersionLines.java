@@ -27,6 +27,7 @@ final class VersionLines implements AutoCloseable {
 
     private final @Nullable String whereDigest;
     private final boolean snapshot;
+private final long fileCount;
     private final Sequence<Line> lines;
     private long index;
     private @Nullable Line ahead;
@@ -39,9 +40,9 @@ final class VersionLines implements AutoCloseable {
         boolean first = commit.version() == from.lines().start();
         SnapshotPin pin = first ? from.lines().snapshot() : null;
         List<Line> opening = first ? selection.head(commit.version(), state) : selection.stateChanges(commit);
-        Sequence<Line> files = pin == null
-                ? selection.files(commit, state.metadata(), allowed)
-                : liveFiles(table.deltaLog().snapshot(pin), allowed, commit, state.metadata());
+        Snapshot live = pin == null ? null : table.deltaLog().snapshot(pin);
+this.fileCount = live == null ? commit.fileCount(table.publish().feed()) : live.verify();
+Sequence<Line> files = live == null ? selection.files(commit, state.metadata(), allowed) : liveFiles(live, allowed, commit, state.metadata());
 
         this.anchor = version.anchor();
         this.whereDigest = table.whereDigest();
@@ -63,7 +64,7 @@ final class VersionLines implements AutoCloseable {
     LineRecord next(LineEncoder encoder) {
         byte[] value = encoder.encode(Objects.requireNonNull(ahead));
         ahead = lines.next();
-        return new LineRecord(anchor, index++, ahead == null, snapshot, value);
+        return new LineRecord(anchor, index++, fileCount, ahead == null, snapshot, value);
     }
 
     /** The checkpoint after the records taken so far. */
@@ -78,7 +79,6 @@ final class VersionLines implements AutoCloseable {
 
     private static Sequence<Line> liveFiles(Snapshot snapshot, FileFilter allowed, Commit commit, Metadata metadata) {
         Predicate<FileAction> isAllowed = allowed.at(commit.version(), metadata);
-        snapshot.verify();
         Long version = commit.version();
         Long timestamp = commit.timestampMillis();
         return snapshot.files().filter(isAllowed).map(file -> new SnapshotLine(file, version, timestamp, metadata));

@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.rows.RowOptions;
+import java.util.OptionalDouble;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Coverage;
 import io.deltafeed.publisher.table.Cursor;
@@ -32,7 +34,7 @@ final class BatchSource implements AutoCloseable {
     private final TopicAccess kafka;
     private final TopicInfo topic;
     private final long goal;
-    private final Deque<RowBatch> ready = new ArrayDeque<>();
+    private final ReadyBatches ready;
 
     /** The position after the last batch that is ready or has been given out. */
     private Cursor cursor;
@@ -49,6 +51,7 @@ final class BatchSource implements AutoCloseable {
         this.topic = topic;
         this.goal = goal;
         this.cursor = start;
+this.ready = new ReadyBatches(table.rows().progressTopic().isPresent());
         if (isConverging() && RowPosition.START.equals(start.position())) {
             sweep = new Sweep(table, kafka, topic, start, Sweep.Scope.OUTDATED_KEYS, null);
         } else {
@@ -83,10 +86,13 @@ final class BatchSource implements AutoCloseable {
                 : snapshotEnd != null ? OptionalLong.of(snapshotEnd.commitMillis()) : OptionalLong.empty();
     }
 
-    @Override
-    public void close() {
-        ready.forEach(RowBatch::close);
-        ready.clear();
+    /** Present while the next batch waits for a sort: about which share of that sort is done. */
+OptionalDouble shareSorted() {
+return sweep != null ? OptionalDouble.of(sweep.shareScanned()) : stream != null ? stream.shareSorted() : OptionalDouble.empty();
+}
+
+@Override public void close() {
+        ready.close();
         Stream.of(lastRow, snapshotEnd).filter(Objects::nonNull).forEach(EventBatch::close);
         if (stream != null) {
             stream.close();
@@ -108,8 +114,11 @@ final class BatchSource implements AutoCloseable {
         // With nothing to read, it is the lines that notice a replaced table, and may move the rows to its snapshot.
         stream = cursor.nextVersion() > last
                 ? null
-                : RowStream.open(table.deltaLog(), table.rowOptions(), cursor.inStream(), last, onOutdated);
-    }
+                : RowStream.open(table.deltaLog(), options(), cursor.inStream(), last, onOutdated); }
+
+private RowOptions options() {
+return table.rows().rejectsTopic().isEmpty() ? table.rowOptions() : table.rowOptions().withRejectsAbove(topic.recordLimit().uncompressedBytes() - RecordSender.overheadBytes(table));
+}
 
     /** Takes the stream's next batch. Returns false if none came in time. */
     private boolean takeEvents(RowStream open, Duration patience) {
@@ -120,7 +129,9 @@ final class BatchSource implements AutoCloseable {
             lastRow = events;
         } else if (isConverging() && events.size() == 0) {
             snapshotEnd = events;
-            open.close();
+// The sweep would delete the key of a row that has not been sent.
+ready.release();
+open.close();
             stream = null;
             sweep = new Sweep(
                     table,
@@ -149,8 +160,9 @@ final class BatchSource implements AutoCloseable {
             lastRow = null;
         }
         if (!deletions.isEmpty()) {
-            cursor = cursor.afterDeleting(deletions.size());
-            ready.add(RowBatch.of(deletions, cursor));
+            Cursor from = cursor;
+cursor = cursor.afterDeleting(deletions.size());
+ready.add(RowBatch.of(open.version(), deletions, cursor), from);
             return true;
         }
         open.close();
@@ -164,11 +176,12 @@ final class BatchSource implements AutoCloseable {
     }
 
     private void add(EventBatch events) {
-        cursor = cursor.at(events.end());
+        Cursor from = cursor;
+cursor = cursor.at(events.end());
         if (events.outdatesCopies()) {
             cursor = cursor.after(Coverage.SCHEMA_CHANGED);
             cursor = table.heals() && cursor.healAt() == null ? cursor.withHealAt(events.version()) : cursor;
         }
-        ready.add(RowBatch.of(events, cursor));
+        ready.add(RowBatch.of(events, cursor), from);
     }
 }

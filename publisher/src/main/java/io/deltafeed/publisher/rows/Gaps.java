@@ -65,10 +65,8 @@ public final class Gaps {
         if (table.heals() && coverage.isHealable()) {
             return "The topic heals by itself, with a snapshot of the whole table.";
         }
-        return table.rows().keys().isEmpty()
-                ? "To mend that, set a new rows.topic for consumers to read into an empty copy, and then run: "
-                        + snapshot(table)
-                : "To mend that, run: " + snapshot(table);
+        String first = coverage == Coverage.ROWS_REJECTED ? "Once they can be sent" : "To mend that";
+return table.rows().keys().isEmpty() ? first + ", set a new rows.topic for consumers to read into an empty copy, and then run: " + snapshot(table) : first + ", run: " + snapshot(table);
     }
 
     private static String snapshot(PublishedTable table) {

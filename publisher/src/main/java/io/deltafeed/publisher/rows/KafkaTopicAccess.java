@@ -56,7 +56,11 @@ final class KafkaTopicAccess implements TopicAccess {
     }
 
     @Override
-    public Optional<TopicInfo> topic(String name) {
+public TopicInfo ensureTopic(String name, Map<String, String> settings) {
+return topic(name).orElseGet(() -> cluster.topics().ensure(name, 1, settings));
+}
+
+@Override public Optional<TopicInfo> topic(String name) {
         return cluster.topics().find(name);
     }
 

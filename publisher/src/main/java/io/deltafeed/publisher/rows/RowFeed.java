@@ -21,56 +21,60 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's rows, for as long as a task owns them. It keeps a reader going, and sends its batches in slices.
  *
- * <p>Each slice ends with a tick that holds the cursor. The tick brings the task back for the next slice, and its
- * arrival proves that the slice is committed. Status shows only what is proven, since {@code --once} ends by it.
+ * <p>Each slice ends with a tick. Status shows only what a tick has proven, since {@code --once} ends by it.
  *
  * <pre>
  * state        when                                             next
  * Current      the checkpoint is ahead                          Due
+ * Current      a heartbeat is due                               Due
  * Due          its time has come, and no slice is uncommitted   Reading
  * Reading      the reader has reached its goal                  Current, or Due if the topic is to heal
  * Reading      it has lost what it reads, and may recover       Due, to start at a snapshot
  * Reading      it has failed otherwise                          Due after a back-off; the table has stopped or is retrying
  * any          the rows are moved                               Due; only this ends CursorUnreadable
+ * Paused       never: a change of its settings makes a new feed
  * any          the task closes, or meets a bug                  Closed
  * </pre>
  */
 final class RowFeed implements AutoCloseable {
-    private static final Duration TICK_LOST_AFTER = Duration.ofSeconds(5);
+    private static final Duration HEARTBEAT_INTERVAL = Duration.ofMinutes(1);
+private static final Duration PAUSE_REPORT_INTERVAL = Duration.ofMinutes(1);
+
+/** Telling the progress costs a listing of the version's files, which a table that keeps up is spared. */
+private static final Duration PROGRESS_AFTER = Duration.ofMillis(300);
+
     private static final Duration HEALTHY_AFTER = Duration.ofSeconds(1);
 
     private sealed interface State {}
 
-    private record Current(long version) implements State {}
+    private record Current(long version, long sinceNanos) implements State {}
 
     /** @param recoverFrom the failure that the reader is to recover from with a snapshot */
-    private record Due(long atNanos, @Nullable DeltafeedException recoverFrom) implements State {}
+    private record Due(long atNanos, @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat) implements State {}
 
     private record Reading(RowReader reader, @Nullable DeltafeedException recoverFrom) implements State {}
 
-    private record CursorUnreadable() implements State {}
+    private record Paused(long reportAtNanos) implements State {}
+
+private record CursorUnreadable() implements State {}
 
     private record Closed() implements State {}
-
-    /** A tick that is on its way. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Tick(byte[] value, long sentNanos, boolean endsSlice) {}
 
     private final PublishedTable table;
     private final RowSink.Context context;
     private final TopicAccess kafka;
     private final RowTransaction transaction;
-    private final RecordSender sender;
+    private final BatchSender sender;
+private final Ticker ticker;
     private final RowWarnings warnings;
     private final Tracker tracker;
     private final Lane lane;
 
     private State state;
-    private @Nullable Tick tick;
+    
     private @Nullable Checkpoint checkpoint;
 
-    /** The cursor as the open transaction has it, which may not be committed yet. */
-    private @Nullable Cursor cursor;
+    private long readerOpenedNanos;
 
     private long readerActiveNanos;
     private int failures;
@@ -80,22 +84,24 @@ final class RowFeed implements AutoCloseable {
         this.context = context;
         this.kafka = kafka;
         this.transaction = transaction;
-        this.sender = new RecordSender(table, transaction);
+        this.ticker = new Ticker(table, transaction, context.slices());
         this.warnings = new RowWarnings(table);
         this.lane = table.deltaLog().lane();
         this.tracker = context.board().track(table.name(), Part.ROWS, table.deltaLog());
-        this.state = new Due(lane.nanoTime(), null);
-        try {
-            byte[] stored = transaction.stored(table.name());
-            cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);
-            reportPosition();
-        } catch (DeltafeedException e) {
-            state = new CursorUnreadable();
-            tracker.failed(e);
-        }
-    }
+        this.state = dueNow();
+Cursor cursor = null;
+try {
+byte[] stored = transaction.stored(table.name());
+cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);
+} catch (DeltafeedException e) {
+state = new CursorUnreadable();
+tracker.failed(e);
+}
+this.sender = new BatchSender(table, context, transaction, cursor);
+reportPosition();
+}
 
-    PublishedTable table() {
+PublishedTable table() {
         return table;
     }
 
@@ -110,7 +116,7 @@ final class RowFeed implements AutoCloseable {
         }
         if (state instanceof CursorUnreadable) {
             // The first checkpoint is the store's copy, which is as old as the cursor. So only a later epoch is a move.
-            cursor = cursor == null ? Cursor.lost(checkpoint.rows().epoch()) : cursor;
+            Cursor cursor = sender.standIn(checkpoint.rows().epoch());
             if (!cursor.isMovedBy(checkpoint.rows())) {
                 return;
             }
@@ -118,22 +124,16 @@ final class RowFeed implements AutoCloseable {
             transaction.store(table.name(), cursor.toJson());
         }
         if (before == null || !before.rows().equals(checkpoint.rows())) {
-            enter(new Due(lane.nanoTime(), null));
+            enter(dueNow());
             failures = 0;
             reportPosition();
         }
         advance();
     }
 
-    /** Takes the awaited tick as proof that its slice is committed. Ticks of an earlier owner, and late ones, are ignored. */
     void tickArrived(byte[] value) {
-        if (tick == null || !Arrays.equals(value, tick.value())) {
-            return;
-        }
-        boolean endsSlice = tick.endsSlice();
-        setTick(null);
-        if (endsSlice) {
-            tracker.committed(sender.takeCount());
+if (ticker.arrived(value)) {
+tracker.committed(sender.takeCount());
             reportPosition();
             if (state instanceof Reading reading) {
                 reading.reader().committed();
@@ -144,7 +144,7 @@ final class RowFeed implements AutoCloseable {
     /** Sends what the reader has, and stores the cursor after it. Only while a record is being processed. */
     void sendSlice() {
         RowReader reader = advance();
-        if (reader == null || tick != null) {
+        if (reader == null || ticker.isWaiting() || !sender.mayStart()) {
             return;
         }
         long endNanos = lane.nanoTime() + context.slices().nextLength().toNanos();
@@ -159,21 +159,21 @@ final class RowFeed implements AutoCloseable {
             readerActiveNanos = lane.nanoTime();
             batch = goesOn && readerActiveNanos - endNanos < 0 ? nextBatch(reader) : null;
         }
-        transaction.store(table.name(), requireNonNull(cursor).toJson());
-        sendTick(true);
+        sender.endSlice();
+ticker.send(true);
     }
 
     /** Looks after the reader while no record arrives. It sends no event, and moves no cursor. */
     void look() {
         RowReader reader = advance();
-        if (tick == null
-                ? reader != null && reader.hasBatch()
-                : lane.nanoTime() - tick.sentNanos() > TICK_LOST_AFTER.toNanos()) {
-            sendTick(hasUncommittedSlice());
-        }
-    }
+        if (ticker.isWaiting()) {
+ticker.repeatIfLost();
+} else if (reader != null && reader.hasBatch() && sender.mayStart()) {
+ticker.send(false);
+}
+}
 
-    /** A bug has struck while the task worked on this table. The open transaction will not commit. */
+/** A bug has struck while the task worked on this table. The open transaction will not commit. */
     void crashed(DeltafeedException bug) {
         tracker.failed(bug);
         enter(new Closed());
@@ -191,8 +191,8 @@ final class RowFeed implements AutoCloseable {
     @Override
     public void close() {
         enter(new Closed());
-        setTick(null);
-        context.board().forget(tracker);
+        ticker.stopWaiting();
+context.board().forget(tracker);
     }
 
     private @Nullable RowBatch nextBatch(RowReader reader) {
@@ -203,79 +203,54 @@ final class RowFeed implements AutoCloseable {
         return batch;
     }
 
-    /** Sends the batch or its first part. Returns false if the table has had its share of a slow link, or has failed. */
     private boolean send(RowBatch batch, RowReader from) {
-        if (batch.isStep()) {
-            if (state instanceof Reading reading && reading.recoverFrom() != null) {
-                tracker.recovered(reading.recoverFrom(), batch.to().nextVersion());
-                state = new Reading(from, null);
-            }
-            cursor = batch.to();
-            return true;
-        }
-        int tables = context.slices().tablesWithWork();
-        TopicInfo topic = from.topic();
-        transaction.writeFor(table.name(), topic);
-        int next = batch.start();
-        try {
-            while (next < batch.end() && (next == batch.start() || !transaction.hasHadShare(tables))) {
-                sender.send(batch, next, topic);
-                next++;
-            }
-        } catch (DeltafeedException tooLarge) {
-            cursor = next == batch.start()
-                    ? cursor
-                    : batch.before(next, requireNonNull(cursor)).to();
-            from.fail(tooLarge);
-            return false;
-        }
-        failures = 0;
-        cursor = next == batch.end() ? batch.to() : from.takeBack(next, requireNonNull(cursor));
-        return next == batch.end() && !transaction.hasHadShare(tables);
-    }
+if (batch.isStep() && state instanceof Reading reading && reading.recoverFrom() != null) {
+tracker.recovered(reading.recoverFrom(), batch.to().nextVersion());
+state = new Reading(from, null);
+}
+boolean goesOn = sender.send(batch, from);
+failures = batch.isStep() || from.failure() != null ? failures : 0;
+return goesOn;
+}
 
-    private void sendTick(boolean endsSlice) {
-        byte[] value = requireNonNullElse(transaction.stored(table.name()), new byte[0]);
-        setTick(new Tick(value, lane.nanoTime(), endsSlice));
-        transaction.tickAndCommit(table.name(), value);
-    }
+private State dueNow() {
+return table.publish().paused() ? new Paused(lane.nanoTime()) : new Due(lane.nanoTime(), null, false);
+}
 
-    private void setTick(@Nullable Tick next) {
-        context.slices().addBusyTables((next == null ? 0 : 1) - (tick == null ? 0 : 1));
-        tick = next;
-    }
-
-    private boolean hasUncommittedSlice() {
-        return tick != null && tick.endsSlice();
-    }
-
-    /** Makes the transitions that are due, and returns the reader that is then at work. */
+/** Makes the transitions that are due, and returns the reader that is then at work. */
     private @Nullable RowReader advance() {
         if (state instanceof Reading reading) {
             observe(reading);
         }
-        if (state instanceof Current current
-                && current.version() < requireNonNull(checkpoint).completeVersion()) {
-            enter(new Due(lane.nanoTime(), null));
-        }
+        if (state instanceof Current current) {
+if (current.version() < requireNonNull(checkpoint).completeVersion()) {
+enter(dueNow());
+} else if (table.rows().progressTopic().isPresent() && hasLasted(current.sinceNanos(), HEARTBEAT_INTERVAL)) {
+enter(new Due(lane.nanoTime(), null, true));
+}
+} else if (state instanceof Paused paused && hasLasted(paused.reportAtNanos(), Duration.ZERO)) {
+tracker.paused();
+state = new Paused(lane.nanoTime() + PAUSE_REPORT_INTERVAL.toNanos());
+}
         // A new reader begins at a committed cursor, so that it can tell later what has become of its own slices.
         if (state instanceof Due due
-                && lane.nanoTime() - due.atNanos() >= 0
+                && hasLasted(due.atNanos(), Duration.ZERO)
                 && checkpoint != null
-                && !hasUncommittedSlice()) {
-            enter(new Reading(readerFor(checkpoint, due.recoverFrom()), due.recoverFrom()));
-            readerActiveNanos = lane.nanoTime();
+                && !ticker.hasUncommittedSlice()) {
+            enter(new Reading(readerFor(checkpoint, due), due.recoverFrom()));
+readerOpenedNanos = lane.nanoTime();
+readerActiveNanos = readerOpenedNanos;
         }
         return state instanceof Reading reading ? reading.reader() : null;
     }
 
-    private RowReader readerFor(Checkpoint goal, @Nullable DeltafeedException recoverFrom) {
+    private RowReader readerFor(Checkpoint goal, Due due) {
         RowReader parked = context.parked().take(table.name());
-        if (parked != null && recoverFrom == null && parked.resume(table, goal, cursor)) {
+        if (parked != null && due.recoverFrom() == null && parked.resume(table, goal, sender.cursor())) {
             return parked;
         }
         Optional.ofNullable(parked).ifPresent(RowReader::close);
-        return new RowReader(table, cursor, goal, kafka, warnings, recoverFrom);
+        return new RowReader(table, sender.cursor(), goal, kafka, warnings, due.recoverFrom(), due.wantsHeartbeat());
     }
 
     /** Reports on the reader, and leaves the state if it is done. */
@@ -286,9 +261,11 @@ final class RowFeed implements AutoCloseable {
         Duration attempt = Duration.ofNanos(lane.nanoTime() - readerActiveNanos);
         reader.latestVersion().ifPresent(tracker::latest);
         reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
-        if (reader.isReading()) {
-            tracker.gap(reader.gap());
-        }
+        Cursor cursor = sender.cursor();
+if (reader.isReading() && !ticker.hasUncommittedSlice()) {
+tracker.gap(Gaps.of(table, requireNonNull(cursor).coverage(), Optional.of(reader.topics().rows())));
+}
+tracker.within(!isDone && hasLasted(readerOpenedNanos, PROGRESS_AFTER) ? reader.progress() : null);
         if (!isDone) {
             // A cause that stopped an earlier owner usually strikes again at once, so a fresh reader proves nothing.
             if (failures == 0
@@ -301,20 +278,22 @@ final class RowFeed implements AutoCloseable {
             tracker.healthy();
             enter(
                     cursor != null && cursor.awaitsHealing()
-                            ? new Due(lane.nanoTime(), null)
-                            : new Current(reader.goal()));
+                            ? dueNow() : new Current(reader.goal(), lane.nanoTime()));
         } else if (table.recoversFrom(failure) && reading.recoverFrom() == null) {
-            enter(new Due(lane.nanoTime(), failure));
+            enter(new Due(lane.nanoTime(), failure, false));
         } else {
             tracker.failed(failure);
             enter(new Due(
                     lane.nanoTime()
-                            + Backoff.after(failure, ++failures, attempt).toNanos(),
-                    null));
+                            + Backoff.after(failure, ++failures, attempt).toNanos(), null, false));
         }
     }
 
-    private void enter(State next) {
+    private boolean hasLasted(long sinceNanos, Duration duration) {
+return lane.nanoTime() - sinceNanos >= duration.toNanos();
+}
+
+private void enter(State next) {
         if (state instanceof Reading reading) {
             reading.reader().close();
         }
@@ -322,10 +301,11 @@ final class RowFeed implements AutoCloseable {
     }
 
     private void reportPosition() {
-        Origin origin = checkpoint == null ? null : checkpoint.rows();
+        Cursor cursor = sender.cursor();
+Origin origin = checkpoint == null ? null : checkpoint.rows();
         if (origin != null && (cursor == null || cursor.isMovedBy(origin))) {
             tracker.at(origin.start() - 1, origin.epoch());
-        } else if (cursor != null && !hasUncommittedSlice()) {
+        } else if (cursor != null && !ticker.hasUncommittedSlice()) {
             tracker.at(cursor.publishedVersion(), cursor.epoch());
             // Only a reader knows the topic too, so only a reader can say that there is no gap.
             Optional.ofNullable(Gaps.of(table, cursor.coverage(), Optional.empty()))

@@ -1,5 +1,9 @@
 package io.deltafeed.publisher.rows;
 
+import org.apache.kafka.common.serialization.StringSerializer;
+import java.util.ArrayList;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.state.KeyValueIterator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -86,9 +90,16 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
     }
 
     @Override
-    public void store(String key, byte[] value) {
-        cursors().put(key, value);
-    }
+    public void store(String key, byte @Nullable [] value) { cursors().put(key, value); }
+
+@Override
+public List<byte[]> storedUnder(String prefix) {
+List<byte[]> values = new ArrayList<>();
+try (KeyValueIterator<String, byte[]> entries = cursors().prefixScan(prefix, new StringSerializer())) {
+entries.forEachRemaining(entry -> values.add(entry.value));
+}
+return values;
+}
 
     @Override
     public void writeFor(String table, TopicInfo topic) {
@@ -102,17 +113,17 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
     }
 
     @Override
-    public void send(byte @Nullable [] key, Outgoing record, List<Header> headers) {
+    public void send(byte @Nullable [] key, Outgoing record, @Nullable Headers headers) {
         context()
                 .forward(
-                        new Record<>(key, record, nowMillis, headers.isEmpty() ? null : new RecordHeaders(headers)),
+                        new Record<>(key, record, nowMillis, headers),
                         record.partition() == Outgoing.BY_KEY ? RowTopology.BY_KEY : RowTopology.IN_ORDER);
     }
 
     @Override
     public void tickAndCommit(String table, byte[] value) {
         nowMillis = System.currentTimeMillis();
-        send(table.getBytes(UTF_8), new Outgoing(shared.topics().ticks(), partition(), value), List.of());
+        send(table.getBytes(UTF_8), new Outgoing(shared.topics().ticks(), partition(), value), null);
         // While each commit waits for a quota, the next regular one takes all waiting tables along, which is quicker.
         if (!RowProducer.ofThisThread().window().isInLongThrottle()) {
             context().commit();

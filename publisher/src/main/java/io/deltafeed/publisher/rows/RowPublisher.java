@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.runtime.RateLimit;
+import io.deltafeed.catalog.Inventory;
+import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.publisher.kafka.Cluster;
@@ -34,7 +37,10 @@ public final class RowPublisher implements AutoCloseable {
     private final RowSink.Context sinks;
     private final ScheduledExecutorService supervisor =
             Executors.newSingleThreadScheduledExecutor(Threads.named("rows-supervisor"));
-    private volatile Map<String, PublishedTable> tables = Map.of();
+    private volatile RowSink.Tables tables = RowSink.Tables.NONE;
+
+/** Once the last table is dropped, the topology is still needed to say so. */
+private volatile boolean isNeeded;
 
     // Written by the supervisor alone.
     private volatile @Nullable TopologyRun run;
@@ -43,20 +49,20 @@ public final class RowPublisher implements AutoCloseable {
     private int bugs;
 
     @SuppressWarnings("FutureReturnValueIgnored") // look() lets no exception escape.
-    public RowPublisher(Cluster cluster, StatusBoard board) {
+    public RowPublisher(Cluster cluster, StatusBoard board, RateLimit bytes) {
         this.cluster = cluster;
         Slices slices = new Slices(() -> cluster.link().slowdown() == null ? PATIENCE : PATIENCE_IF_KAFKA_IS_SLOW);
-        this.sinks = new RowSink.Context(() -> tables, RowReader.newParking(), slices, board);
+        this.sinks = new RowSink.Context(() -> tables, RowReader.newParking(), slices, bytes, board);
         supervisor.scheduleWithFixedDelay(
                 this::look, LOOK_INTERVAL_MILLIS, LOOK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Publishes the rows of those that have {@code rows}. One that is the same object as before goes on undisturbed. */
-    public void publish(Collection<PublishedTable> published) {
-        tables = published.stream()
-                .filter(table -> table.publish().rows().isPresent())
-                .collect(Collectors.toUnmodifiableMap(PublishedTable::name, table -> table));
-        supervisor.execute(this::look);
+    public void publish(Collection<PublishedTable> published, Inventory inventory) {
+Map<String, PublishedTable> withRows = published.stream().filter(table -> table.publish().rows().isPresent()).collect(Collectors.toUnmodifiableMap(PublishedTable::name, table -> table));
+tables = new RowSink.Tables(withRows, inventory::isDropped);
+isNeeded = !withRows.isEmpty() || inventory.declared().discoveries().stream().anyMatch(DiscoveryConfig::announcesProgress);
+supervisor.execute(this::look);
     }
 
     /** Whether the table's rows are known to be another process's. */
@@ -75,8 +81,9 @@ public final class RowPublisher implements AutoCloseable {
         if (supervisor.isShutdown()) {
             return;
         }
-        tables = Map.of();
-        supervisor.execute(this::stop);
+        isNeeded = false;
+tables = RowSink.Tables.NONE;
+supervisor.execute(this::stop);
         supervisor.shutdown();
         try {
             if (!supervisor.awaitTermination(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -92,7 +99,7 @@ public final class RowPublisher implements AutoCloseable {
         try {
             TopologyRun now = run;
             Throwable cause = now == null ? null : now.failure();
-            if (tables.isEmpty()) {
+            if (!isNeeded) {
                 stop();
                 failure = null;
             } else if (cause != null) {

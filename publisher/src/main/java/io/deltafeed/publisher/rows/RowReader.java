@@ -1,5 +1,10 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.rows.VersionProgress;
+import java.util.OptionalDouble;
+import java.util.List;
+import java.util.Collection;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
@@ -57,8 +62,13 @@ final class RowReader implements AutoCloseable {
     private final Deque<RowBatch> unsent = new ArrayDeque<>();
     private final Deque<RowBatch> uncommitted = new ArrayDeque<>();
 
-    private volatile State state = new Opening();
-    private volatile @Nullable TopicInfo topic;
+    
+/** What will not be sent after a failure. It stays open, since a part of it may be on its way. */
+private final List<RowBatch> abandoned = new ArrayList<>();
+
+private @Nullable RowBatch lastCommitted;
+private volatile State state = new Opening();
+    private volatile @Nullable Destinations topics;
     private volatile OptionalLong latestVersion = OptionalLong.empty();
     private volatile boolean hasCommittedEvents;
     private volatile @Nullable Cursor committed;
@@ -67,6 +77,7 @@ final class RowReader implements AutoCloseable {
      * Returns at once.
      *
      * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
+ * @param wantsHeartbeat whether it gives a heartbeat if the table has nothing after the cursor
      */
     RowReader(
             PublishedTable table,
@@ -74,12 +85,11 @@ final class RowReader implements AutoCloseable {
             Checkpoint checkpoint,
             TopicAccess kafka,
             RowWarnings warnings,
-            @Nullable DeltafeedException recoverFrom) {
-        this.table = table;
+            @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat) { this.table = table;
         this.committed = stored;
         this.checkpoint = checkpoint;
         this.kafka = kafka;
-        inBackground(() -> open(stored, warnings, recoverFrom));
+        inBackground(() -> open(stored, warnings, recoverFrom, wantsHeartbeat));
     }
 
     /** For readers whose task has closed. After a failed transaction or a rebalance, the same process usually gets it back. */
@@ -112,11 +122,7 @@ final class RowReader implements AutoCloseable {
     synchronized Cursor takeBack(int index, Cursor from) {
         RowBatch whole = uncommitted.removeLast();
         uncommitted.add(whole.before(index, from));
-        if (state instanceof Reading) {
-            unsent.addFirst(whole.from(index));
-        } else {
-            whole.close();
-        }
+        if (state instanceof Reading) { unsent.addFirst(whole.from(index)); } else { abandoned.add(whole); }
         return uncommitted.getLast().to();
     }
 
@@ -125,18 +131,15 @@ final class RowReader implements AutoCloseable {
         return !unsent.isEmpty();
     }
 
-    /** The topic of the batches that have events. */
-    TopicInfo topic() {
-        return requireNonNull(topic);
-    }
+    /** Where the batches go that are more than a step. */
+Destinations topics() { return requireNonNull(topics); }
 
     /** Takes note that all that has been sent is in Kafka for good. */
     synchronized void committed() {
         for (RowBatch batch = uncommitted.poll(); batch != null; batch = uncommitted.poll()) {
             committed = batch.to();
-            if (!batch.isStep()) {
-                hasCommittedEvents = true;
-            }
+            lastCommitted = batch;
+if (batch.kind() instanceof RowBatch.OfVersion) { hasCommittedEvents = true; }
             batch.close();
         }
     }
@@ -146,16 +149,17 @@ final class RowReader implements AutoCloseable {
     synchronized boolean resume(PublishedTable wanted, Checkpoint latest, @Nullable Cursor stored) {
         if (state instanceof Failed || wanted != table || !latest.rows().equals(checkpoint.rows())) {
             return false;
-        } else if (kafka.hasRefused(table.rows().topic())) {
+        } else if (Destinations.haveRefused(table, kafka)) {
             // A new reader checks the topic before it sends anything.
             return false;
-        } else if (!uncommitted.isEmpty() && uncommitted.getLast().to().equals(stored)) {
+        } else if (!uncommitted.isEmpty() && uncommitted.getLast().to().isStoredAs(stored)) {
             committed();
         }
         while (!uncommitted.isEmpty()) {
             unsent.addFirst(uncommitted.removeLast());
         }
-        return Objects.equals(committed, stored);
+        Cursor at = committed;
+return at == null ? stored == null : at.isStoredAs(stored);
     }
 
     /** No more events are sent, not even those that have been read. */
@@ -163,8 +167,8 @@ final class RowReader implements AutoCloseable {
         if (state instanceof Opening || state instanceof Reading) {
             enter(new Failed(cause));
             // The step to a new cursor still goes out, since a lost cursor must be recorded as lost.
-            unsent.forEach(RowBatch::close);
-            unsent.removeIf(batch -> !batch.isStep());
+            abandoned.addAll(unsent);
+unsent.removeIf(batch -> !batch.isStep());
         }
     }
 
@@ -181,12 +185,16 @@ final class RowReader implements AutoCloseable {
         return state instanceof Reading && !startsWithStep(unsent) && !startsWithStep(uncommitted);
     }
 
-    /** Why the rows that it has committed are not whole. Only while it {@link #isReading}. */
-    synchronized @Nullable Gap gap() {
-        return Gaps.of(table, requireNonNull(committed).coverage(), Optional.of(topic()));
-    }
+    /** How far the version after its committed cursor has got. Null unless it is reading one. */
+synchronized @Nullable VersionProgress progress() {
+Cursor at = committed;
+if (!(state instanceof Reading reading) || at == null || at.nextVersion() > goal()) {
+return null;
+}
+return new VersionProgress(at.nextVersion(), at.snapshot() != null, lastCommitted == null ? 0 : lastCommitted.shareSent(), unsent.isEmpty() && uncommitted.isEmpty() ? reading.source().shareSorted() : OptionalDouble.empty());
+}
 
-    boolean hasCommittedEvents() {
+boolean hasCommittedEvents() {
         return hasCommittedEvents;
     }
 
@@ -211,9 +219,10 @@ final class RowReader implements AutoCloseable {
     @Override
     public synchronized void close() {
         enter(new Closed());
-        Stream.concat(unsent.stream(), uncommitted.stream()).forEach(RowBatch::close);
-        unsent.clear();
-        uncommitted.clear();
+        for (Collection<RowBatch> batches : List.of(unsent, uncommitted, abandoned)) {
+batches.forEach(RowBatch::close);
+batches.clear();
+}
     }
 
     private void enter(State next) {
@@ -224,47 +233,39 @@ final class RowReader implements AutoCloseable {
         notifyAll();
     }
 
-    private void open(@Nullable Cursor stored, RowWarnings warnings, @Nullable DeltafeedException recoverFrom) {
-        // A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
+    private void open(@Nullable Cursor stored, RowWarnings warnings, @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat) {
+// A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
         if (kafka.hasOverruled(table.name(), checkpoint)) {
             return;
         }
         table.requireOwnKeys();
-        long latest = table.deltaLog().latestVersion();
+        long askedMillis = System.currentTimeMillis();
+long latest = table.deltaLog().latestVersion();
         latestVersion = OptionalLong.of(latest);
         RowStart starts = new RowStart(table, checkpoint, latest, kafka);
         Cursor found = recoverFrom == null ? starts.cursor(stored) : starts.recovery(stored, recoverFrom);
         if (stored == null && found.target() == null) {
             synchronized (this) {
-                unsent.add(RowBatch.stepTo(found));
+                unsent.add(RowBatch.withoutRecords(new RowBatch.Step(), found));
             }
         }
         Cursor checked = PositionGuard.ofRows(table, found).checkSettings(found, checkpoint);
-        checkTopic(checked);
-        Cursor start = starts.withHealing(checked, requireNonNull(found.target()), topic());
+        topics = Destinations.check(table, checked, kafka);
+        Cursor start = starts.withHealing(checked, requireNonNull(found.target()), topics().rows());
         warnings.logOnce(start, latest);
         if (start.nextVersion() <= goal() && latest < goal()) {
             // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
             checkpoint.anchor().requireIn(table.deltaLog());
         }
-        begin(stored, start);
-    }
+        boolean isCurrent = wantsHeartbeat && latest == start.completeVersion() && !start.anchor().isReplacedIn(table.deltaLog());
+begin(start, !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBatch.Heartbeat(askedMillis) : null); }
 
-    private synchronized void begin(@Nullable Cursor stored, Cursor start) {
+    private synchronized void begin(Cursor start, RowBatch.@Nullable Kind first) {
         if (state instanceof Opening) {
-            if (!start.equals(stored)) {
-                unsent.add(RowBatch.stepTo(start));
-            }
-            enter(new Reading(new BatchSource(table, kafka, topic(), start, goal()), start));
+            if (first != null) { unsent.add(RowBatch.withoutRecords(first, start)); }
+            enter(new Reading(new BatchSource(table, kafka, topics().rows(), start, goal()), start));
             checkTopicLater();
         }
-    }
-
-    private void checkTopic(Cursor at) {
-        RowTarget target = requireNonNull(at.target());
-        TopicInfo checked = PositionGuard.ofRows(table, at).checkTopic(target, kafka.topic(target.topic()));
-        kafka.requireWritable(checked.name());
-        topic = checked;
     }
 
     private void checkTopicLater() {
@@ -274,7 +275,7 @@ final class RowReader implements AutoCloseable {
     private void checkTopicWhileReading() {
         if (state instanceof Reading reading) {
             Cursor at = committed;
-            checkTopic(at != null && at.epoch() == reading.start().epoch() ? at : reading.start());
+            topics = Destinations.check(table, at != null && at.epoch() == reading.start().epoch() ? at : reading.start(), kafka);
             checkTopicLater();
         }
     }

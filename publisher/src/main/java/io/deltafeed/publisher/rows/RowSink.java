@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.core.TableName;
+import io.deltafeed.runtime.RateLimit;
+import java.util.function.BiPredicate;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Parking;
@@ -19,28 +22,37 @@ import java.util.function.Supplier;
  */
 final class RowSink implements AutoCloseable {
     /**
-     * What the sinks of one process share. It outlasts every run of the topology.
-     *
-     * @param tables those with {@code rows}; a new map after each change
-     */
-    record Context(
-            Supplier<Map<String, PublishedTable>> tables,
-            Parking<String, RowReader> parked,
-            Slices slices,
-            StatusBoard board) {}
+ * What the configuration and discovery say at one moment.
+ *
+ * @param published those with {@code rows}
+ * @param isDropped is given a table's name and its location
+ */
+record Tables(Map<String, PublishedTable> published, BiPredicate<TableName, String> isDropped) {
+static final Tables NONE = new Tables(Map.of(), (table, location) -> false);
+}
 
-    private final Context context;
+/**
+ * What the sinks of one process share. It outlasts every run of the topology.
+ *
+ * @param tables a new object after each change
+ * @param bytes the limit that they also share with the lines
+ */
+record Context(Supplier<Tables> tables, Parking<String, RowReader> parked, Slices slices, RateLimit bytes, StatusBoard board) {}
+
+private final Context context;
     private final Predicate<String> isOwnTable;
     private final TopicAccess kafka;
     private final RowTransaction transaction;
     private final Map<String, RowFeed> feeds = new HashMap<>();
-    private Map<String, PublishedTable> configured = Map.of();
+    private final Farewells farewells;
+private Tables configured = Tables.NONE;
 
     RowSink(Context context, Predicate<String> isOwnTable, TopicAccess kafka, RowTransaction transaction) {
         this.context = context;
         this.isOwnTable = isOwnTable;
         this.kafka = kafka;
         this.transaction = transaction;
+this.farewells = new Farewells(kafka, transaction);
     }
 
     void onCheckpoint(String table, byte[] checkpoint) {
@@ -53,12 +65,14 @@ final class RowSink implements AutoCloseable {
     void onTick(String table, byte[] tick) {
         followConfiguration();
         process(table, feed -> feed.tickArrived(tick));
+farewells.onTick(table);
     }
 
     /** Call it several times a second. */
     void look() {
         followConfiguration();
         feeds.values().forEach(RowFeed::look);
+farewells.look();
     }
 
     @Override
@@ -83,11 +97,9 @@ final class RowSink implements AutoCloseable {
 
     @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
     private void followConfiguration() {
-        Map<String, PublishedTable> wanted = context.tables().get();
-        if (wanted == configured) {
-            return;
-        }
-        configured = wanted;
+        Tables now = context.tables().get(); if (now == configured) { return; } configured = now;
+farewells.follow(now);
+Map<String, PublishedTable> wanted = now.published();
         Map.copyOf(feeds).forEach((name, feed) -> {
             if (feed.table() != wanted.get(name)) {
                 feed.close();

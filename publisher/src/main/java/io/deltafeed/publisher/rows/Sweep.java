@@ -1,5 +1,9 @@
 package io.deltafeed.publisher.rows;
 
+import org.apache.kafka.common.TopicPartition;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
@@ -61,7 +65,10 @@ final class Sweep implements AutoCloseable {
     private final LastRecords records;
     private @Nullable Sequence<ConsumerRecords<byte[], byte[]>> scan;
     private long recordsScanned;
-    private @Nullable SnapshotDeletes deletes;
+    private volatile @Nullable SnapshotDeletes deletes;
+private final Map<Integer, Long> offsetsScanned = new HashMap<>();
+private long offsetsInAll;
+private volatile double shareScanned;
     private boolean hasScanned;
 
     /** One key waits until it is known whether it is the last. */
@@ -102,7 +109,18 @@ final class Sweep implements AutoCloseable {
         stepIfDue();
     }
 
-    /** The next deletions. Null if none are known yet, and none once all have been given. */
+    /** What its deletions belong to. Only once it has given some. */
+RowBatch.OfVersion version() {
+SnapshotDeletes events = requireNonNull(deletes);
+return new RowBatch.OfVersion(events.commitMillis(), events.shape());
+}
+
+/** About which share of the topic has been read. */
+double shareScanned() {
+return shareScanned;
+}
+
+/** The next deletions. Null if none are known yet, and none once all have been given. */
     synchronized @Nullable List<RowBatch.Deletion> poll() {
         if (failure != null) {
             throw failure;
@@ -220,13 +238,25 @@ final class Sweep implements AutoCloseable {
                 hasScanned = true;
             } else {
                 polled.forEach(record -> note(record, events));
-            }
-        }
-    }
+noteProgress(polled); } } }
+
+private void noteProgress(ConsumerRecords<byte[], byte[]> polled) {
+for (TopicPartition partition : polled.partitions()) {
+if (partition.topic().equals(topic.name())) {
+offsetsScanned.put(partition.partition(), polled.records(partition).get(0).offset());
+}
+}
+shareScanned = Math.min(1, sum(offsetsScanned.values()) / Math.max(1.0, offsetsInAll));
+}
+
+private static long sum(Collection<Long> offsets) {
+return offsets.stream().mapToLong(Long::longValue).sum();
+}
 
     private SnapshotDeletes open() {
         SnapshotDeletes events = new SnapshotDeletes(table.deltaLog(), table.rowOptions(), cursor.nextVersion());
         deletes = events;
+offsetsInAll = sum(kafka.endOffsets(topic));
         if (unsentKey != null) {
             records.add(
                     new LastRecords.Key(Topics.partitionOf(unsentKey, topic.partitions()), unsentKey),

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.rows;
 
+import java.util.Map;
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.TopicInfo;
@@ -21,6 +22,9 @@ interface TopicAccess {
 
     /** Creates it if it is absent. */
     TopicInfo ensureTopic(RowsConfig rows);
+
+/** Describes a topic as {@link #topic} does, or creates it with one partition. */
+TopicInfo ensureTopic(String name, Map<String, String> settings);
 
     /** Describes a topic. The answer may be a few seconds old. */
     Optional<TopicInfo> topic(String name);

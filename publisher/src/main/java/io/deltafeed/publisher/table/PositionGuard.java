@@ -162,7 +162,7 @@ public final class PositionGuard {
         }
     }
 
-    private static void requireUncompacted(TopicInfo topic, String consequence) {
+    public static void requireUncompacted(TopicInfo topic, String consequence) {
         if (topic.isCompacted()) {
             throw ErrorCode.TOPIC_UNUSABLE.error("The topic " + topic.name() + " is compacted, " + consequence
                     + ". Run: " + Remedy.alterTopic(topic.name(), "cleanup.policy=delete"));

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.runtime.RateLimit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -260,7 +261,7 @@ final class Simulation implements SimulatedKafka.Hooks {
                 feeds.add(new Followed(
                         log,
                         new LineFeed(
-                                published, () -> Optional.of(published.publish().from()), tracker, clock)));
+                                published, () -> Optional.of(published.publish().from()), tracker, new RateLimit(Optional.empty(), () -> 0).newSender(), clock)));
             }
         }
 

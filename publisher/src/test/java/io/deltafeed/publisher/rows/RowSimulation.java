@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.runtime.RateLimit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.ErrorCode;
@@ -243,9 +244,10 @@ final class RowSimulation {
                 TableFiles files = table.files(isDataFile -> beforeStorageCall(table, isDataFile));
                 published.put(table.name(), new PublishedTable(table.config, logs.open(files), Optional.empty()));
             }
-            StatusBoard board = new StatusBoard(Clock.systemUTC(), new PublisherMetrics());
+            RowSink.Tables configured = new RowSink.Tables(published, (name, location) -> false);
+StatusBoard board = new StatusBoard(Clock.systemUTC(), new PublisherMetrics());
             context = new RowSink.Context(
-                    () -> published, RowReader.newParking(), new Slices(() -> Duration.ZERO), board);
+                    () -> configured, RowReader.newParking(), new Slices(() -> Duration.ZERO), new RateLimit(Optional.empty(), () -> nowNanos), board);
         }
 
         void takeTask() {

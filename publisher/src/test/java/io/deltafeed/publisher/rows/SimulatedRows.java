@@ -36,6 +36,7 @@ import tools.jackson.databind.JsonNode;
 /** A random table that is written beforehand, with the events that it must give. Many runs can share it. */
 final class SimulatedRows {
     static final int LAST_VERSION = 10;
+static final int SMALL_RECORD_BYTES = 600;
 
     private static final String LAST = "\"snapshot\":\"last\"";
     private static final String NOT_LAST = "\"snapshot\":\"true\"";

@@ -1,5 +1,10 @@
 package io.deltafeed.publisher.rows;
 
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import tools.jackson.databind.JsonNode;
+import io.deltafeed.core.Json;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.record.TimestampType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.config.RowsConfig;
@@ -87,10 +92,14 @@ final class SimulatedStreams implements TopicAccess {
     }
 
     @Override
-    public Optional<TopicInfo> topic(String name) {
-        List<String> policy = List.of(name.contains("unkeyed") ? "delete" : "compact");
+public TopicInfo ensureTopic(String name, Map<String, String> settings) {
+return topic(name).orElseThrow();
+}
+
+@Override public Optional<TopicInfo> topic(String name) { List<String> policy = List.of(name.endsWith(".rows") && !name.contains("unkeyed") ? "compact" : "delete");
+int maxBytes = name.contains("rejecting") && name.endsWith(".rows") ? SimulatedRows.SMALL_RECORD_BYTES : 1 << 20;
         return Optional.of(
-                refusals.admit(new TopicInfo(name, "id", 1, policy, new RecordLimit(1 << 20, 1 << 20, Set.of()))));
+                refusals.admit(new TopicInfo(name, "id", 1, policy, new RecordLimit(maxBytes, maxBytes, Set.of()))));
     }
 
     @Override
@@ -128,7 +137,7 @@ final class SimulatedStreams implements TopicAccess {
         topics.put(table.topic(), new ArrayList<>());
         table.olderKeys()
                 .forEach(key -> append(
-                        table.topic(), key.getBytes(UTF_8), table.olderEvent().getBytes(UTF_8)));
+                        table.topic(), key.getBytes(UTF_8), table.olderEvent().getBytes(UTF_8), 0, null));
         olderRecords.put(table.topic(), table.olderKeys().size());
     }
 
@@ -137,11 +146,18 @@ final class SimulatedStreams implements TopicAccess {
         return all.subList(olderRecords.get(table.topic()), all.size());
     }
 
-    private void append(String topic, byte[] key, byte[] value) {
-        topics.get(topic).add(new ConsumerRecord<>(topic, 0, topics.get(topic).size(), key, value));
-    }
+    /** The records of one table in a topic that tables share. */
+List<JsonNode> about(SimulatedRows table, String topic) {
+return topics.getOrDefault(topic, List.of()).stream().filter(record -> new String(record.key(), UTF_8).equals(table.name())).map(record -> Json.MAPPER.readTree(record.value())).toList();
+}
 
-    final class Task implements RowTransaction {
+/** A record's timestamp is the simulated time at which it was sent, in nanoseconds. */
+private void append(String topic, byte[] key, byte[] value, long sentNanos, Headers headers) {
+List<ConsumerRecord<byte[], byte[]>> records = topics.computeIfAbsent(topic, absent -> new ArrayList<>());
+records.add(new ConsumerRecord<>(topic, 0, records.size(), sentNanos, TimestampType.CREATE_TIME, 0, 0, key, value, new RecordHeaders(headers), Optional.empty()));
+}
+
+final class Task implements RowTransaction {
         final RowSink sink;
         private final int ownGeneration = generation;
         private final Runnable beforeWrite;
@@ -211,13 +227,16 @@ final class SimulatedStreams implements TopicAccess {
 
         @Override
         public void store(String key, byte[] value) {
-            write(() -> store.put(key, value));
-            localStore.put(key, value);
-        }
+            write(() -> store.compute(key, (same, old) -> value)); localStore.compute(key, (same, old) -> value); }
+
+@Override
+public List<byte[]> storedUnder(String prefix) {
+return localStore.entrySet().stream().filter(entry -> entry.getKey().startsWith(prefix)).map(Map.Entry::getValue).toList();
+}
 
         @Override
-        public void send(byte[] key, Outgoing record, List<Header> headers) {
-            write(() -> append(record.topic(), key, record.value()));
+        public void send(byte[] key, Outgoing record, Headers headers) { long sentNanos = nanoTime.getAsLong();
+write(() -> append(record.topic(), key, record.value(), sentNanos, headers));
             if (window.add(record.value())) {
                 flush();
             }

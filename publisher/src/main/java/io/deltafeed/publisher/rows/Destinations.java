@@ -1,0 +1,40 @@
+package io.deltafeed.publisher.rows;
+
+import static java.util.Objects.requireNonNull;
+import io.deltafeed.publisher.kafka.TopicSettings;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.config.RowsConfig;
+import io.deltafeed.publisher.table.RowTarget;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.table.PositionGuard;
+import java.util.Optional;
+import java.util.Map;
+import io.deltafeed.publisher.table.Cursor;
+/** The topics that one table's rows write to, as they were last checked. */
+record Destinations(TopicInfo rows, Optional<TopicInfo> progress, Optional<TopicInfo> rejects) {
+    /** Checks whatever Kafka would refuse, and creates an absent progress or rejects topic. It waits for the cluster. */
+    static Destinations check(PublishedTable table, Cursor at, TopicAccess kafka) {
+        RowTarget target = requireNonNull(at.target());
+        TopicInfo rows = PositionGuard.ofRows(table, at).checkTopic(target, kafka.topic(target.topic()));
+        kafka.requireWritable(rows.name());
+        return new Destinations(
+                rows,
+                table.rows().progressTopic().map(name -> checkKeyedByTable(name, TopicSettings.PROGRESS, kafka)),
+                table.rows().rejectsTopic().map(name -> checkKeyedByTable(name, TopicSettings.REJECTS, kafka)));
+    }
+
+    static TopicInfo checkKeyedByTable(String name, Map<String, String> settings, TopicAccess kafka) {
+        TopicInfo topic = kafka.ensureTopic(name, settings);
+        PositionGuard.requireUncompacted(topic, "so it would keep only each table's last record");
+        kafka.requireWritable(name);
+        return topic;
+    }
+
+    /** Whether one of the table's topics has made a transaction fail. This does not wait. */
+    static boolean haveRefused(PublishedTable table, TopicAccess kafka) {
+        RowsConfig rows = table.rows();
+        return kafka.hasRefused(rows.topic())
+                || rows.progressTopic().filter(kafka::hasRefused).isPresent()
+                || rows.rejectsTopic().filter(kafka::hasRefused).isPresent();
+    }
+}

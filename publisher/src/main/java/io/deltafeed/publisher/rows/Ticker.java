@@ -1,0 +1,71 @@
+package io.deltafeed.publisher.rows;
+
+import static java.util.Objects.requireNonNullElse;
+import io.deltafeed.publisher.table.PublishedTable;
+import org.jspecify.annotations.Nullable;
+import io.deltafeed.runtime.Lane;
+import java.time.Duration;
+import java.util.Arrays;
+/**
+ * One table's ticks, each of which holds its cursor. A tick brings the task back for the next slice, and its arrival
+ * proves that all before it is committed.
+ */
+final class Ticker {
+    private static final Duration LOST_AFTER = Duration.ofSeconds(5);
+
+    /** A tick that is on its way. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Tick(byte[] value, long sentNanos, boolean endsSlice) {}
+
+    private final String table;
+    private final RowTransaction transaction;
+    private final Slices slices;
+    private final Lane lane;
+    private @Nullable Tick tick;
+
+    Ticker(PublishedTable table, RowTransaction transaction, Slices slices) {
+        this.table = table.name();
+        this.transaction = transaction;
+        this.slices = slices;
+        this.lane = table.deltaLog().lane();
+    }
+
+    void send(boolean endsSlice) {
+        byte[] value = requireNonNullElse(transaction.stored(table), new byte[0]);
+        await(new Tick(value, lane.nanoTime(), endsSlice));
+        transaction.tickAndCommit(table, value);
+    }
+
+    /** Returns whether it proves a slice to be committed. Ticks of an earlier owner, and late ones, are ignored. */
+    boolean arrived(byte[] value) {
+        if (tick == null || !Arrays.equals(value, tick.value())) {
+            return false;
+        }
+        boolean endsSlice = tick.endsSlice();
+        await(null);
+        return endsSlice;
+    }
+
+    boolean isWaiting() {
+        return tick != null;
+    }
+
+    boolean hasUncommittedSlice() {
+        return tick != null && tick.endsSlice();
+    }
+
+    void repeatIfLost() {
+        if (tick != null && lane.nanoTime() - tick.sentNanos() > LOST_AFTER.toNanos()) {
+            send(tick.endsSlice());
+        }
+    }
+
+    void stopWaiting() {
+        await(null);
+    }
+
+    private void await(@Nullable Tick next) {
+        slices.addBusyTables((next == null ? 0 : 1) - (tick == null ? 0 : 1));
+        tick = next;
+    }
+}
