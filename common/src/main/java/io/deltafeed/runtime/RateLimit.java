@@ -34,14 +34,14 @@ public final class RateLimit {
 
     public RateLimit(Optional<Long> perSecond, LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
-        this.paidAtNanos = nanoTime.getAsLong();
+        
         set(perSecond);
     }
 
-    /** Takes effect at once. A debt that a very low limit has left is forgiven. */
+    /** A new limit starts with the largest debt, since it does not know what has just been sent. */
     public synchronized void set(Optional<Long> perSecond) {
         double changed = perSecond.map(units -> 1e9 / units).orElse(0.0);
-        paidAtNanos = changed == nanosPerUnit ? paidAtNanos : nanoTime.getAsLong();
+        paidAtNanos = changed == nanosPerUnit ? paidAtNanos : nanoTime.getAsLong() + MAX_DEBT_NANOS;
         nanosPerUnit = changed;
     }
 

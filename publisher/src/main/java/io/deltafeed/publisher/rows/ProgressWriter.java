@@ -37,7 +37,7 @@ final class ProgressWriter {
         this.table = table;
         this.transaction = transaction;
         this.rowsTopicId = stored != null ? stored.rowsTopicId() : topicIdOf(cursor);
-        this.isIncomplete = stored != null ? stored.isIncomplete() : cursor != null && cursor.isHalfwayThroughVersion();
+        this.isIncomplete = stored != null ? stored.isIncomplete() : cursor != null && cursor.hasHalfSentVersion();
         if (stored != null) {
             events.putAll(stored.events());
             tombstones.putAll(stored.tombstones());
@@ -67,7 +67,7 @@ final class ProgressWriter {
 
     /** The rows start, or start again, at that cursor. */
     void steppedTo(Cursor cursor) {
-        if (!topicIdOf(cursor).equals(rowsTopicId) || (isIncomplete && !cursor.isHalfwayThroughVersion())) {
+        if (!topicIdOf(cursor).equals(rowsTopicId) || (isIncomplete && !cursor.hasHalfSentVersion())) {
             rowsTopicId = topicIdOf(cursor);
             announced = null;
             countAnew();

@@ -135,7 +135,7 @@ return equals(stored) || after(Coverage.ROWS_REJECTED).equals(stored);
 }
 
 /** Whether some of the next version's records have been sent, and others have not. */
-public boolean isHalfwayThroughVersion() {
+public boolean hasHalfSentVersion() {
 return position != null && (!position.equals(RowPosition.START) || (convergence != null && convergence.deleted() > 0));
 }
 

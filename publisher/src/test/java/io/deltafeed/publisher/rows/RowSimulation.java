@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.rows;
 
+import java.util.LinkedHashMap;
 import io.deltafeed.runtime.RateLimit;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -44,6 +45,8 @@ final class RowSimulation {
         TRANSACTION_ABORTS(15),
         UNKNOWN_OUTCOME(25),
         SLOW_LINK(4000),
+BYTE_LIMIT(4000),
+PAUSE(2000),
         TOPIC_REFUSES(8000);
 
         final int oneIn;
@@ -56,8 +59,8 @@ final class RowSimulation {
     private static final int PROCESSES = 3;
     private static final int MAX_FAULTY_EVENTS = 40_000;
     private static final long LOOK_NANOS = RowProcessor.LOOK_INTERVAL.toNanos();
-    /** Covers the longest back-off after the last fault, and a turn of every table. */
-    private static final Duration LONGEST_STANDSTILL = Duration.ofSeconds(25);
+    /** Covers the longest back-off after the last fault, and the turns of every table that a sort may need in a tiny budget. */
+private static final Duration LONGEST_STANDSTILL = Duration.ofSeconds(40);
 
     private static final Duration LONGEST_PAUSE_AFTER_REFUSAL = Duration.ofMinutes(6);
 
@@ -71,7 +74,7 @@ final class RowSimulation {
     private final SimulatedStreams kafka;
     private final List<Node> nodes = new ArrayList<>();
     private final Map<String, Integer> checkpointsGiven = new HashMap<>();
-    private final Map<String, Integer> eventsChecked = new HashMap<>();
+    private final Map<SimulatedRows, SimulatedConsumer> consumers = new LinkedHashMap<>();
     private final List<Throwable> violations = new ArrayList<>();
     private Set<Fault> possibleFaults;
     private long nowNanos;
@@ -79,6 +82,8 @@ final class RowSimulation {
     private int hangingCalls;
     private SimulatedRows hangsForGood;
     private SimulatedRows refused;
+private SimulatedRows paused;
+
 
     RowSimulation(List<SimulatedRows> tables, long seed, long budgetBytes, Set<Fault> possibleFaults, boolean fences) {
         this.random = new Random(seed * 0x9E3779B97F4A7C15L);
@@ -87,6 +92,7 @@ final class RowSimulation {
         this.possibleFaults = possibleFaults;
         this.kafka = new SimulatedStreams(fences, () -> nowNanos, nanos -> nowNanos += nanos);
         tables.forEach(kafka::addTopic);
+tables.forEach(table -> consumers.put(table, new SimulatedConsumer(table, kafka)));
         Stream.generate(Node::new).limit(PROCESSES).forEach(nodes::add);
     }
 
@@ -101,13 +107,19 @@ final class RowSimulation {
                 i--) {
             if (strikes(Fault.SLOW_LINK)) {
                 kafka.bytesPerSecond = random.nextInt(4) == 0 ? 0 : 25_000 + random.nextInt(100_000);
-            } else if (strikes(Fault.TOPIC_REFUSES)) {
+            } else if (strikes(Fault.BYTE_LIMIT)) {
+Optional<Long> limit = Optional.of(random.nextLong(20_000, 200_000)).filter(bytes -> random.nextInt(4) > 0);
+nodes.forEach(node -> node.context.bytes().set(limit));
+} else if (strikes(Fault.PAUSE)) {
+pause(paused == null ? tables.get(random.nextInt(tables.size())) : null);
+} else if (strikes(Fault.TOPIC_REFUSES)) {
                 refused = tables.get(random.nextInt(tables.size()));
             }
             event();
         }
         boolean mayHang = possibleFaults.contains(Fault.STORAGE_HANGS);
         possibleFaults = Set.of();
+pause(null);
         tables.forEach(table -> giveCheckpoints(table, Integer.MAX_VALUE));
         if (refused != null) {
             finishBesideRefusedTable();
@@ -118,7 +130,14 @@ final class RowSimulation {
         assertThat(violations).isEmpty();
     }
 
-    private void finishBesideRefusedTable() {
+    /** Reloads the configuration with that table paused, or with none. */
+private void pause(SimulatedRows table) {
+paused = table;
+consumers.forEach((each, consumer) -> consumer.setPaused(each.equals(table), nowNanos));
+nodes.forEach(Node::reload);
+}
+
+private void finishBesideRefusedTable() {
         kafka.refusingTopic = refused.topic();
         long startNanos = nowNanos;
         finish(tables.stream().filter(other -> !other.equals(refused)).toList());
@@ -151,12 +170,10 @@ final class RowSimulation {
                 }
             }
         }
-        healthy.forEach(table -> assertThat(kafka.newRecords(table))
-                .as("all events of %s in the end", table.name())
-                .hasSameSizeAs(table.events()));
-    }
+        healthy.forEach(table -> consumers.get(table).requireAll());
+}
 
-    private void event() {
+private void event() {
         if (!violations.isEmpty()) {
             throw new AssertionError(violations.get(0).getMessage(), violations.get(0));
         }
@@ -210,18 +227,6 @@ final class RowSimulation {
                 && Cursor.fromJson(stored).completeVersion() == SimulatedRows.LAST_VERSION;
     }
 
-    private void checkPrefixes() {
-        for (SimulatedRows table : tables) {
-            List<ConsumerRecord<byte[], byte[]>> topic = kafka.newRecords(table);
-            for (int i = eventsChecked.getOrDefault(table.name(), 0); i < topic.size(); i++) {
-                assertThat(SimulatedRows.text(topic.get(i).key(), topic.get(i).value()))
-                        .as("the committed events are a prefix of the table's")
-                        .isEqualTo(i < table.events().size() ? table.events().get(i) : "nothing");
-            }
-            eventsChecked.put(table.name(), topic.size());
-        }
-    }
-
     /** An error, so that nothing in the sink can catch it for good. */
     private static final class Crash extends Error {
         private static final long serialVersionUID = 1L;
@@ -231,26 +236,34 @@ final class RowSimulation {
         final MemoryBudget budget = new MemoryBudget(budgetBytes);
         final SimulatedMachine machine = new SimulatedMachine(() -> nowNanos, 1 + random.nextInt(4));
         final RowSink.Context context;
-        SimulatedStreams.Task task;
-        long frozenUntilNanos;
+        final Map<String, PublishedTable> published = new HashMap<>();
+RowSink.Tables configured;
+SimulatedStreams.Task task; long frozenUntilNanos;
         long lookedNanos;
         int runningHungCalls;
         boolean hasEnded;
 
         Node() {
             DeltaTables logs = new DeltaTables(new HeapPlan(budget, 1 << 20, 0), machine);
-            Map<String, PublishedTable> published = new HashMap<>();
             for (SimulatedRows table : tables) {
-                TableFiles files = table.files(isDataFile -> beforeStorageCall(table, isDataFile));
-                published.put(table.name(), new PublishedTable(table.config, logs.open(files), Optional.empty()));
-            }
-            RowSink.Tables configured = new RowSink.Tables(published, (name, location) -> false);
+TableFiles files = table.files(isDataFile -> beforeStorageCall(table, isDataFile));
+published.put(table.name(), new PublishedTable(table.config, logs.open(files), Optional.empty()));
+}
+reload();
 StatusBoard board = new StatusBoard(Clock.systemUTC(), new PublisherMetrics());
             context = new RowSink.Context(
                     () -> configured, RowReader.newParking(), new Slices(() -> Duration.ZERO), new RateLimit(Optional.empty(), () -> nowNanos), board);
         }
 
-        void takeTask() {
+        void reload() {
+Map<String, PublishedTable> wanted = new HashMap<>(published);
+if (paused != null) {
+wanted.compute(paused.name(), (name, table) -> new PublishedTable(paused.pausedConfig, table.deltaLog(), Optional.empty()));
+}
+configured = new RowSink.Tables(wanted, (name, location) -> false);
+}
+
+void takeTask() {
             closeTask();
             task = kafka.assign(context, this::crashIfStruck);
         }
@@ -293,7 +306,7 @@ StatusBoard board = new StatusBoard(Clock.systemUTC(), new PublisherMetrics());
 
         private void commit() {
             boolean isLost = strikes(Fault.TRANSACTION_ABORTS) || !task.commit();
-            checkPrefixes();
+            consumers.values().forEach(SimulatedConsumer::read);
             if (isLost || strikes(Fault.UNKNOWN_OUTCOME)) {
                 if (task.isStale()) {
                     closeTask();

@@ -60,7 +60,8 @@ final class SimulatedStreams implements TopicAccess {
     private final Refusals refusals;
     private final List<Input> inputs = new ArrayList<>();
     private final Map<String, Integer> olderRecords = new HashMap<>();
-    private final boolean fences;
+    private final Map<List<String>, List<JsonNode>> parsed = new HashMap<>();
+private final boolean fences;
     private int committedOffset;
     private int generation;
 
@@ -97,7 +98,7 @@ return topic(name).orElseThrow();
 }
 
 @Override public Optional<TopicInfo> topic(String name) { List<String> policy = List.of(name.endsWith(".rows") && !name.contains("unkeyed") ? "compact" : "delete");
-int maxBytes = name.contains("rejecting") && name.endsWith(".rows") ? SimulatedRows.SMALL_RECORD_BYTES : 1 << 20;
+int maxBytes = name.contains("unkeyed") ? SimulatedRows.SMALL_RECORD_BYTES : 1 << 20;
         return Optional.of(
                 refusals.admit(new TopicInfo(name, "id", 1, policy, new RecordLimit(maxBytes, maxBytes, Set.of()))));
     }
@@ -148,13 +149,16 @@ int maxBytes = name.contains("rejecting") && name.endsWith(".rows") ? SimulatedR
 
     /** The records of one table in a topic that tables share. */
 List<JsonNode> about(SimulatedRows table, String topic) {
-return topics.getOrDefault(topic, List.of()).stream().filter(record -> new String(record.key(), UTF_8).equals(table.name())).map(record -> Json.MAPPER.readTree(record.value())).toList();
+return parsed.getOrDefault(List.of(topic, table.name()), List.of());
 }
 
 /** A record's timestamp is the simulated time at which it was sent, in nanoseconds. */
 private void append(String topic, byte[] key, byte[] value, long sentNanos, Headers headers) {
 List<ConsumerRecord<byte[], byte[]>> records = topics.computeIfAbsent(topic, absent -> new ArrayList<>());
 records.add(new ConsumerRecord<>(topic, 0, records.size(), sentNanos, TimestampType.CREATE_TIME, 0, 0, key, value, new RecordHeaders(headers), Optional.empty()));
+if (!topic.endsWith(".rows")) {
+parsed.computeIfAbsent(List.of(topic, new String(key, UTF_8)), absent -> new ArrayList<>()).add(Json.MAPPER.readTree(value));
+}
 }
 
 final class Task implements RowTransaction {
