@@ -25,6 +25,8 @@ import java.util.stream.Stream;
  */
 record LiveTable(String name, String location, Map<String, ?> publish, LongSupplier writer, RandomTable rows) {
     static final Map<String, ?> KEYED_ROWS = Map.of("rows", Map.of("keys", List.of("id")));
+static final String PROGRESS_TOPIC = "progress";
+private static final Map<String, ?> WITH_PROGRESS = Map.of("rows", Map.of("keys", List.of("id"), "progressTopic", PROGRESS_TOPIC));
 
     /** Lines alone, in parquet format, into a topic that it shares. */
     static LiveTable sample(Path root) {
@@ -40,13 +42,13 @@ record LiveTable(String name, String location, Map<String, ?> publish, LongSuppl
 
     static LiveTable withRows(Path root, long seed) {
         RandomTable table = new RandomTable(root, seed);
-        return onDisk(root, KEYED_ROWS, () -> table.change(table.latestVersion() % 100 == 10 ? 2000 : 40), table);
+        return onDisk(root, WITH_PROGRESS, () -> table.change(table.latestVersion() % 100 == 10 ? 2000 : 40), table);
     }
 
     /** It changes only when its {@link #rows} are told to. */
     static LiveTable quiet(Path root, long seed) {
         RandomTable table = new RandomTable(root, seed);
-        return onDisk(root, KEYED_ROWS, table::latestVersion, table);
+        return onDisk(root, WITH_PROGRESS, table::latestVersion, table);
     }
 
     /** Its writer goes on through outages, which publishers then have to catch up on. */

@@ -41,6 +41,7 @@ class Soak {
     private static final long SEED = Long.getLong("soak.seed", 1);
     private static final int BROKERS = Integer.getInteger("soak.brokers", 1);
     private static final int PUBLISHERS = 2;
+private static final String MOVED_TABLE = "disk1";
     private static final int BACKLOG_ROWS = 30_000;
     private static final long WRITE_INTERVAL_MILLIS = 400;
     /** Shorter than the default, so that a short freeze already makes a zombie. */
@@ -110,22 +111,22 @@ class Soak {
             assertEveryPartitionHasACopyOnEachBroker();
             Audit lines = Audit.NONE;
             Audit rows = Audit.NONE;
+Audit ends = Audit.NONE;
             for (LiveTable table : tables) {
                 lines = lines.plus(deployment.audit(table.name()));
                 if (table.rows() != null) {
                     rows = rows.plus(RowAudit.of(table.rows(), deployment, table.name()));
-                }
+int moves = table.name().equals(MOVED_TABLE) ? faults.getOrDefault(Fault.DELETED_TOPIC, 0) : 0;
+ends = ends.plus(EndAudit.of(table.rows(), deployment, table.name(), moves)); }
             }
             System.out.printf(
-                    "Soak of seed %d with %d brokers: %d s, faults %s, versions %s%n  lines: %s%n  rows: %s%n",
+                    "Soak of seed %d with %d brokers: %d s, faults %s, versions %s%n  lines: %s%n  rows: %s%n  ends: %s%n",
                     SEED,
                     BROKERS,
                     TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began),
                     faults,
                     written,
-                    lines,
-                    rows);
-            assertThat(List.of(lines, rows)).allMatch(Audit::isExact);
+                    lines, rows, ends); assertThat(List.of(lines, rows, ends)).allMatch(Audit::isExact);
         }
     }
 
@@ -255,15 +256,13 @@ class Soak {
         return brokers.listeners().get(random.nextInt(BROKERS));
     }
 
-    /** The lines or the rows of a table that is written all the time. */
-    private String anyTopic() {
-        String table = random.nextBoolean() ? "disk1" : "cloud1";
-        return random.nextBoolean()
-                ? deployment.rowsTopic(table)
-                : deployment.admin().table(table).publish().topic();
-    }
+    /** The lines, the rows or the progress records of a table that is written all the time. */
+private String anyTopic() {
+String table = random.nextBoolean() ? "disk1" : "cloud1";
+return List.of(deployment.rowsTopic(table), deployment.admin().table(table).publish().topic(), LiveTable.PROGRESS_TOPIC).get(random.nextInt(3));
+}
 
-    private void hinder(Relay link, Consumer<Relay> how) {
+private void hinder(Relay link, Consumer<Relay> how) {
         how.accept(link);
         mends.add(link::mend);
     }
@@ -279,8 +278,7 @@ class Soak {
     /** The rows start again at version 0, so any event that the new topic had taken before would be a repeat. */
     private void deleteTopicAndMove() {
         mendAll();
-        String table = "disk1";
-        operator.delete(deployment.rowsTopic(table));
+        operator.delete(deployment.rowsTopic(MOVED_TABLE));
         Deployment.await()
                 .ignoreException(DeltafeedException.class)
                 .until(() -> deployment.admin().overview().tables().stream()
@@ -288,7 +286,7 @@ class Soak {
                                 && status.problem().message().contains("has been deleted")));
         deployment
                 .admin()
-                .prepare(new Move(table, Start.parse("0"), Set.of(Part.ROWS)))
+                .prepare(new Move(MOVED_TABLE, Start.parse("0"), Set.of(Part.ROWS)))
                 .apply();
         awaitProgress();
     }

@@ -23,15 +23,15 @@ record Findings(DiscoveryConfig asked, Listing listing, Map<String, List<String>
     }
 
     /** Whether it has looked for a table at that location, and nothing is there that could be one. */
-boolean lack(String name, String location) {
-return asked.wants(name)
-&& DiscoveryConfig.locationIn(asked.location(), name).equalsIgnoreCase(location)
-&& listing.tables().stream().noneMatch(table -> table.name().equals(name))
-&& !listing.refused().containsKey(name)
-&& !listing.unknown().containsKey(name);
-}
+    boolean lack(String name, String location) {
+        return asked.wants(name)
+                && DiscoveryConfig.locationIn(asked.location(), name).equalsIgnoreCase(location)
+                && listing.tables().stream().noneMatch(table -> table.name().equals(name))
+                && !listing.refused().containsKey(name)
+                && !listing.unknown().containsKey(name);
+    }
 
-/** Reads which of these columns each table has now. A table that cannot be read keeps its earlier answer. */
+    /** Reads which of these columns each table has now. A table that cannot be read keeps its earlier answer. */
     static Map<String, List<String>> readColumns(
             Sources sources, Stream<TableEntry> tables, List<String> columns, Map<String, List<String>> earlier) {
         if (columns.isEmpty()) {

@@ -24,9 +24,9 @@ public final class Inventory {
     private final Sources sources;
     private final Map<TableName, DeltaTable> logs;
     private final List<Notice> notices;
-    
-/** For each share and schema with {@code discover}. They are empty until a listing has succeeded. */
-private final Map<List<String>, Optional<Findings>> findings;
+
+    /** For each share and schema with {@code discover}. They are empty until a listing has succeeded. */
+    private final Map<List<String>, Optional<Findings>> findings;
 
     Inventory(
             Config declared,
@@ -95,12 +95,15 @@ private final Map<List<String>, Optional<Findings>> findings;
     /** False for a schema with {@code discover} until a listing has succeeded. It must not pass for an empty one. */
     public boolean isListed(String share, String schema) {
         Optional<Findings> found = findings.get(List.of(share, schema));
-return found == null || found.isPresent(); }
+        return found == null || found.isPresent();
+    }
 
-/** Whether discovery has found that a table is no longer at its location. One that the file no longer wants is not dropped. */
-public boolean isDropped(TableName table, String location) {
-return findings.getOrDefault(List.of(table.share(), table.schema()), Optional.empty()).filter(found -> found.lack(table.table(), location)).isPresent();
-}
+    /** Whether discovery has found that a table is no longer at its location. One that the file no longer wants is not dropped. */
+    public boolean isDropped(TableName table, String location) {
+        return findings.getOrDefault(List.of(table.share(), table.schema()), Optional.empty())
+                .filter(found -> found.lack(table.table(), location))
+                .isPresent();
+    }
 
     /** Fails if tables may be missing. */
     public void requireComplete() {

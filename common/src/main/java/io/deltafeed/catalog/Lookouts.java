@@ -169,7 +169,9 @@ final class Lookouts implements AutoCloseable {
                 .flatMap(guard -> guard.columns().stream())
                 .distinct()
                 .toList();
-        return new Findings(discover, listing,
+        return new Findings(
+                discover,
+                listing,
                 Findings.readColumns(
                         now.sources(),
                         listing.tables().stream().filter(table -> isWanted.test(table.name())),

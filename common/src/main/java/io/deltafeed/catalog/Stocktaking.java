@@ -1,6 +1,5 @@
 package io.deltafeed.catalog;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.deltafeed.config.Config;
@@ -11,10 +10,9 @@ import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes each inventory from a configuration and what its lookouts have seen. One thread at a time. */

@@ -1,9 +1,9 @@
 package io.deltafeed.config;
 
-import java.util.stream.Stream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 
@@ -50,11 +50,16 @@ public record DiscoveryConfig(
     }
 
     /** Whether any table that it finds may have a progress topic. */
-public boolean announcesProgress() {
-return Stream.concat(Stream.of(defaults), overrides.stream()).anyMatch(template -> template.sample().publish().flatMap(PublishConfig::rows).flatMap(RowsConfig::progressTopic).isPresent());
-}
+    public boolean announcesProgress() {
+        return Stream.concat(Stream.of(defaults), overrides.stream())
+                .anyMatch(template -> template.sample()
+                        .publish()
+                        .flatMap(PublishConfig::rows)
+                        .flatMap(RowsConfig::progressTopic)
+                        .isPresent());
+    }
 
-/** Whether it may find the table at that location. The file does not show which folder a catalog's name stands for. */
+    /** Whether it may find the table at that location. The file does not show which folder a catalog's name stands for. */
     boolean mayFind(String tableLocation, Path directory) {
         Place place = Place.of(tableLocation, directory);
         return wants(place.name())

@@ -1,8 +1,5 @@
 package io.deltafeed.rows;
 
-import io.deltafeed.rows.stages.Stretch;
-import io.deltafeed.rows.plan.RowShape;
-import io.deltafeed.runtime.Memory;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.JsonLineWriter;
@@ -12,7 +9,10 @@ import io.deltafeed.rows.encode.Frame;
 import io.deltafeed.rows.encode.Stamp;
 import io.deltafeed.rows.encode.Stamp.InSnapshot;
 import io.deltafeed.rows.plan.ChangeType;
+import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.rows.stages.PlannedVersion;
+import io.deltafeed.rows.stages.Stretch;
+import io.deltafeed.runtime.Memory;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -29,18 +29,24 @@ public final class EventBatch implements AutoCloseable {
     private final Changes changes;
     private final Map<ChangeType, Frame> frames = new EnumMap<>(ChangeType.class);
     private final Runnable onClose;
-private StreamPosition end;
-private Stretch stretch;
+    private StreamPosition end;
+    private Stretch stretch;
     private Stamp stamp;
     private boolean closed;
 
     public EventBatch(PlannedVersion version, Changes changes, Stretch stretch, Stamp stamp, Runnable onClose) {
-this(version, changes, stretch, stamp, version.endOf(changes), onClose);
-}
+        this(version, changes, stretch, stamp, version.endOf(changes), onClose);
+    }
 
-private EventBatch(@Nullable PlannedVersion version, Changes changes, Stretch stretch, Stamp stamp, StreamPosition end, Runnable onClose) {
-this.stretch = stretch;
-this.version = version;
+    private EventBatch(
+            @Nullable PlannedVersion version,
+            Changes changes,
+            Stretch stretch,
+            Stamp stamp,
+            StreamPosition end,
+            Runnable onClose) {
+        this.stretch = stretch;
+        this.version = version;
         this.changes = changes;
         this.stamp = stamp;
         this.end = end;
@@ -50,7 +56,12 @@ this.version = version;
     /** A batch without events or a commit, which only tells a position. */
     public static EventBatch endingAt(StreamPosition end) {
         return new EventBatch(
-                null, Changes.NONE, Stretch.NONE, new Stamp(end.anchor().version(), 0, 0, InSnapshot.NO), end, () -> {});
+                null,
+                Changes.NONE,
+                Stretch.NONE,
+                new Stamp(end.anchor().version(), 0, 0, InSnapshot.NO),
+                end,
+                () -> {});
     }
 
     public long version() {
@@ -66,33 +77,33 @@ this.version = version;
     }
 
     /** What the rows and keys of its version hold. Versions with the same schema usually give the same object. */
-public RowShape shape() {
-return requireNonNull(version).plan().shape();
-}
+    public RowShape shape() {
+        return requireNonNull(version).plan().shape();
+    }
 
-/** About which share of its version is sent once that many of its events are. It may be 0 at first, until the version's files are counted. */
-public double shareSentWith(int events) {
-return requireNonNull(version).shareSentAt(stretch.at(events / Math.max(1.0, size())));
-}
+    /** About which share of its version is sent once that many of its events are. It may be 0 at first, until the version's files are counted. */
+    public double shareSentWith(int events) {
+        return requireNonNull(version).shareSentAt(stretch.at(events / Math.max(1.0, size())));
+    }
 
-/**
- * Takes the last event out, into a batch that holds none of the stream's memory. So a sink can keep that event back,
- * for as long as it takes to learn whether another follows. A batch of one event is closed by this.
- */
-public EventBatch cutLast() {
-PlannedVersion known = requireNonNull(version);
-Stretch whole = stretch;
-stretch = whole.beforeLastOf(size());
-EventBatch last = new EventBatch(known, changes.cutLast(Memory.UNLIMITED), whole.end(), stamp, () -> {});
-if (size() == 0) {
-close();
-} else {
-end = known.endOf(changes);
-}
-return last;
-}
+    /**
+     * Takes the last event out, into a batch that holds none of the stream's memory. So a sink can keep that event back,
+     * for as long as it takes to learn whether another follows. A batch of one event is closed by this.
+     */
+    public EventBatch cutLast() {
+        PlannedVersion known = requireNonNull(version);
+        Stretch whole = stretch;
+        stretch = whole.beforeLastOf(size());
+        EventBatch last = new EventBatch(known, changes.cutLast(Memory.UNLIMITED), whole.end(), stamp, () -> {});
+        if (size() == 0) {
+            close();
+        } else {
+            end = known.endOf(changes);
+        }
+        return last;
+    }
 
-/** Whether this is a snapshot's last event, which is always a batch of its own. */
+    /** Whether this is a snapshot's last event, which is always a batch of its own. */
     public boolean endsSnapshot() {
         return stamp.snapshot() == InSnapshot.LAST;
     }
@@ -118,25 +129,26 @@ return last;
     }
 
     public RowEvent event(int index) {
-return event(index, typeOf(index), changes.beforeStart(index));
-}
+        return event(index, typeOf(index), changes.beforeStart(index));
+    }
 
-/** An update as the creation of its new row, for a sink that cannot send the old one. */
-public RowEvent asCreation(int index) {
-return event(index, ChangeType.INSERT, changes.afterStart(index));
-}
+    /** An update as the creation of its new row, for a sink that cannot send the old one. */
+    public RowEvent asCreation(int index) {
+        return event(index, ChangeType.INSERT, changes.afterStart(index));
+    }
 
-public ChangeType typeOf(int index) {
-return changes.type(Objects.checkIndex(index, size()));
-}
+    public ChangeType typeOf(int index) {
+        return changes.type(Objects.checkIndex(index, size()));
+    }
 
-/** Where an event's old or new row is stored. Null unless it is a row that {@link RowOptions#rejectAboveBytes} may concern. */
-public @Nullable RowPointer pointerTo(int index, boolean isNewRow) {
-return changes.pointer(index, isNewRow);
-}
+    /** Where an event's old or new row is stored. Null unless it is a row that {@link RowOptions#rejectAboveBytes} may concern. */
+    public @Nullable RowPointer pointerTo(int index, boolean isNewRow) {
+        return changes.pointer(index, isNewRow);
+    }
 
-void writeLine(int index, JsonLineWriter out) throws IOException {
-        frameOf(typeOf(index)).writeAround(
+    void writeLine(int index, JsonLineWriter out) throws IOException {
+        frameOf(typeOf(index))
+                .writeAround(
                         changes.bytes(),
                         changes.beforeStart(index),
                         changes.afterStart(index),
@@ -164,12 +176,14 @@ void writeLine(int index, JsonLineWriter out) throws IOException {
     }
 
     private RowEvent event(int index, ChangeType type, int rowsStart) {
-byte[] value = frameOf(type).around(changes.bytes(), rowsStart, changes.afterStart(index), changes.end(index));
-byte[] key = shape().isKeyed() ? Arrays.copyOfRange(changes.bytes(), changes.keyStart(index), changes.beforeStart(index)) : null;
-return new RowEvent(key, value, key != null && !type.hasAfter(), inVersionAfter(index));
-}
+        byte[] value = frameOf(type).around(changes.bytes(), rowsStart, changes.afterStart(index), changes.end(index));
+        byte[] key = shape().isKeyed()
+                ? Arrays.copyOfRange(changes.bytes(), changes.keyStart(index), changes.beforeStart(index))
+                : null;
+        return new RowEvent(key, value, key != null && !type.hasAfter(), inVersionAfter(index));
+    }
 
-private Frame frameOf(ChangeType type) {
+    private Frame frameOf(ChangeType type) {
         if (closed) {
             throw new IllegalStateException("The batch is closed, and its bytes may be another's.");
         }

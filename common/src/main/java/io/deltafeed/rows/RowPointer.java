@@ -1,6 +1,7 @@
 package io.deltafeed.rows;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * Where a row is stored that a sink may be unable to send. It holds nothing that the policy keeps back.
  *
@@ -9,4 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param key as a plain JSON object; null for a table without keys
  * @param loss why the format cannot carry the row; null if the row is only large
  */
-public record RowPointer(String file, long row, @Nullable String key, @Nullable String loss) {}
+public record RowPointer(
+        String file,
+        long row,
+        @Nullable String key,
+        @Nullable String loss) {}

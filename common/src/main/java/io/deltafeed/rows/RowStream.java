@@ -1,6 +1,5 @@
 package io.deltafeed.rows;
 
-import java.util.OptionalDouble;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.Bound;
@@ -12,6 +11,7 @@ import io.deltafeed.rows.stages.FollowingStream;
 import io.deltafeed.rows.stages.Pipeline;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -88,11 +88,11 @@ public interface RowStream extends AutoCloseable {
     OptionalLong nextCommitMillis();
 
     /** Present while the next events wait for a sort: about which share of that sort is done. */
-default OptionalDouble shareSorted() {
-return OptionalDouble.empty();
-}
+    default OptionalDouble shareSorted() {
+        return OptionalDouble.empty();
+    }
 
-/** The transient fault that a following stream is retrying, if there is one. */
+    /** The transient fault that a following stream is retrying, if there is one. */
     default Optional<DeltafeedException> retrying() {
         return Optional.empty();
     }

@@ -15,7 +15,7 @@ public final class SnapshotDeletes {
     private final RowOptions options;
     private final long version;
     private final long commitMillis;
-private final RowShape shape;
+    private final RowShape shape;
     private final RowFormat.KeyReader keys;
     private final RowFormat.Envelope envelope;
     private @Nullable Frame frame;
@@ -28,15 +28,16 @@ private final RowShape shape;
         this.version = version;
         this.commitMillis = table.commit(version).timestampMillis();
         this.keys = format.keyReader(shape.masked());
-        this.envelope = format.envelope(shape.masked()); }
+        this.envelope = format.envelope(shape.masked());
+    }
 
-public RowShape shape() {
-return shape;
-}
+    public RowShape shape() {
+        return shape;
+    }
 
-public long commitMillis() {
-return commitMillis;
-}
+    public long commitMillis() {
+        return commitMillis;
+    }
 
     /** False for a key that other settings, or an earlier type of its column, have spelled. */
     public boolean isCurrent(byte[] key) {

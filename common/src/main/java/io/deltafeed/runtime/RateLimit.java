@@ -1,10 +1,11 @@
 package io.deltafeed.runtime;
 
-import java.util.Set;
-import java.util.Optional;
-import java.util.function.LongSupplier;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongSupplier;
+
 /**
  * Shares out a number of rows or bytes each second. Thread-safe.
  *
@@ -34,7 +35,7 @@ public final class RateLimit {
 
     public RateLimit(Optional<Long> perSecond, LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
-        
+
         set(perSecond);
     }
 
@@ -62,7 +63,7 @@ public final class RateLimit {
     public final class Sender {
         private long askedNanos;
         private long maxDebtNanos;
-private boolean hasLeftDebt;
+        private boolean hasLeftDebt;
 
         private Sender() {}
 
@@ -74,14 +75,14 @@ private boolean hasLeftDebt;
             synchronized (RateLimit.this) {
                 long nowNanos = nanoTime.getAsLong();
                 backlogs.removeIf(sender -> sender.isForgotten(nowNanos));
-hasLeftDebt &= !isForgotten(nowNanos);
-askedNanos = nowNanos;
-if (!hasLeftDebt) {
-maxDebtNanos = MAX_DEBT_NANOS;
-return debtNanos(nowNanos) < MAX_DEBT_NANOS;
+                hasLeftDebt &= !isForgotten(nowNanos);
+                askedNanos = nowNanos;
+                if (!hasLeftDebt) {
+                    maxDebtNanos = MAX_DEBT_NANOS;
+                    return debtNanos(nowNanos) < MAX_DEBT_NANOS;
                 }
                 maxDebtNanos = MAX_DEBT_OF_BACKLOG_NANOS;
-backlogs.add(this);
+                backlogs.add(this);
                 return debtNanos(nowNanos) <= 0 && equals(backlogs.iterator().next());
             }
         }
@@ -97,17 +98,17 @@ backlogs.add(this);
         }
 
         /** Spends the units if there is any room. Returns whether there was. */
-public boolean trySpend(long units) {
-synchronized (RateLimit.this) {
-boolean hasRoom = room() > 0;
-if (hasRoom) {
-spend(units);
-}
-return hasRoom;
-}
-}
+        public boolean trySpend(long units) {
+            synchronized (RateLimit.this) {
+                boolean hasRoom = room() > 0;
+                if (hasRoom) {
+                    spend(units);
+                }
+                return hasRoom;
+            }
+        }
 
-public void spend(long units) {
+        public void spend(long units) {
             if (!isSet()) {
                 return;
             }
@@ -116,10 +117,12 @@ public void spend(long units) {
                 long debtNanos = debtNanos(askedNanos) + (long) Math.ceil(units * nanosPerUnit);
                 paidAtNanos = askedNanos + debtNanos;
                 hasLeftDebt = debtNanos > 0;
-backlogs.remove(this); } }
+                backlogs.remove(this);
+            }
+        }
 
-private boolean isForgotten(long nowNanos) {
-return nowNanos - askedNanos > FORGOTTEN_AFTER_NANOS;
-}
+        private boolean isForgotten(long nowNanos) {
+            return nowNanos - askedNanos > FORGOTTEN_AFTER_NANOS;
+        }
     }
 }

@@ -1,10 +1,11 @@
 package io.deltafeed.schema;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import tools.jackson.databind.JsonNode;
-import java.util.ArrayList;
 import io.deltafeed.schema.ColumnType.Struct;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
 /**
  * How one schema differs from an earlier one. A field inside a column is named by its path, with dots. A column whose
  * type is replaced by one that is not wider counts as dropped and added.
@@ -15,7 +16,8 @@ public record SchemaChange(List<String> added, List<String> dropped, List<Rename
     public record Widened(String column, JsonNode from, JsonNode to) {}
 
     public static SchemaChange between(Struct earlier, Struct later) {
-        SchemaChange change = new SchemaChange(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        SchemaChange change =
+                new SchemaChange(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         change.compare("", earlier, "", later);
         return change;
     }

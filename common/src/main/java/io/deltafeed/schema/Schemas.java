@@ -1,6 +1,5 @@
 package io.deltafeed.schema;
 
-import java.util.function.BiConsumer;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -27,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Reads a table's columns from its metadata, with column mapping and partitioning resolved. */
 public final class Schemas {
     private static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
-private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*0*(\\d{1,2})\\s*,\\s*0*(\\d{1,2})\\s*\\)");
+    private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*0*(\\d{1,2})\\s*,\\s*0*(\\d{1,2})\\s*\\)");
 
     private static final Pattern STRING_OF_SPARK =
             Pattern.compile("(?i)(var)?char\\(\\s*\\d+\\s*\\)|string\\s+collate\\s+\\w+");
@@ -58,29 +58,41 @@ private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*0*(\\d{1,2
 
     /** The reverse of {@link #parse}: names and types alone, with every field nullable. */
     public static JsonNode toJson(ColumnType type) {
-return toJson(type, (field, metadata) -> {});
-}
+        return toJson(type, (field, metadata) -> {});
+    }
 
-/** With the physical names, so that {@link #parse} under the mapping {@code name} knows a column after a rename. */
-public static JsonNode toMappedJson(ColumnType type) {
-return toJson(type, (field, metadata) -> metadata.put(PHYSICAL_NAME, field.physicalName()));
-}
+    /** With the physical names, so that {@link #parse} under the mapping {@code name} knows a column after a rename. */
+    public static JsonNode toMappedJson(ColumnType type) {
+        return toJson(type, (field, metadata) -> metadata.put(PHYSICAL_NAME, field.physicalName()));
+    }
 
-private static JsonNode toJson(ColumnType type, BiConsumer<Field, ObjectNode> describe) {
-ObjectNode json = Json.MAPPER.createObjectNode();
-if (type instanceof Struct struct) {
-ArrayNode fields = json.put("type", "struct").putArray("fields");
-struct.fields().forEach(field -> describe.accept(field, fields.addObject().put("name", field.name()).set("type", toJson(field.type(), describe)).put("nullable", true).putObject("metadata")));
-return json;
-} else if (type instanceof ArrayOf array) {
-return json.put("type", "array").set("elementType", toJson(array.element(), describe)).put("containsNull", true);
-} else if (type instanceof MapOf map) {
-return json.put("type", "map").set("keyType", toJson(map.key(), describe)).set("valueType", toJson(map.value(), describe)).put("valueContainsNull", true);
-}
-return json.stringNode(type.sqlName());
-}
+    private static JsonNode toJson(ColumnType type, BiConsumer<Field, ObjectNode> describe) {
+        ObjectNode json = Json.MAPPER.createObjectNode();
+        if (type instanceof Struct struct) {
+            ArrayNode fields = json.put("type", "struct").putArray("fields");
+            struct.fields()
+                    .forEach(field -> describe.accept(
+                            field,
+                            fields.addObject()
+                                    .put("name", field.name())
+                                    .set("type", toJson(field.type(), describe))
+                                    .put("nullable", true)
+                                    .putObject("metadata")));
+            return json;
+        } else if (type instanceof ArrayOf array) {
+            return json.put("type", "array")
+                    .set("elementType", toJson(array.element(), describe))
+                    .put("containsNull", true);
+        } else if (type instanceof MapOf map) {
+            return json.put("type", "map")
+                    .set("keyType", toJson(map.key(), describe))
+                    .set("valueType", toJson(map.value(), describe))
+                    .put("valueContainsNull", true);
+        }
+        return json.stringNode(type.sqlName());
+    }
 
-/** The schema as the log has it. */
+    /** The schema as the log has it. */
     public static JsonNode json(String schemaString) {
         try {
             return Json.MAPPER.readTree(schemaString);

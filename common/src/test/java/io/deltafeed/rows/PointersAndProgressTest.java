@@ -1,25 +1,27 @@
 package io.deltafeed.rows;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.within;
+
 import io.deltafeed.core.TableName;
+import io.deltafeed.log.DeltaTable;
 import io.deltafeed.rows.pairing.Spill;
 import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Objects;
-import java.util.stream.LongStream;
-import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.parquet.example.data.Group;
 import java.time.Duration;
-import io.deltafeed.log.DeltaTable;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.function.Consumer;
-import org.junit.jupiter.api.BeforeEach;
-import org.awaitility.Awaitility;
 import java.util.ArrayList;
-import static org.assertj.core.api.Assertions.within;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.parquet.example.data.Group;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** What a sink learns of a large version beside its events: where its awkward rows are stored, and how far it has got. */
 class PointersAndProgressTest {
     private static final int ROWS = 40_000;
@@ -39,7 +41,10 @@ class PointersAndProgressTest {
         String first = made.file(FIELDS, rows(LongStream.range(0, ROWS / 4), 1));
         String second = made.file(FIELDS, rows(LongStream.range(ROWS / 4, ROWS), 1));
         made.log.commit(first, second);
-        made.log.commit(HandmadeTable.removal(first), HandmadeTable.removal(second), made.file(FIELDS, rows(rewrittenIds(), 2)));
+        made.log.commit(
+                HandmadeTable.removal(first),
+                HandmadeTable.removal(second),
+                made.file(FIELDS, rows(rewrittenIds(), 2)));
         table = made.reading().table();
         options = RowOptions.of(new TableName("s", "d", "t"))
                 .withKeys(List.of("id"))
@@ -53,12 +58,23 @@ class PointersAndProgressTest {
         List<Long> ids = rewrittenIds().boxed().toList();
         List<RowPointer> pointers = new ArrayList<>();
 
-        read(StreamPosition.before(table, 2), 2, batch -> IntStream.range(0, batch.size()).mapToObj(i -> batch.pointerTo(i, true)).filter(Objects::nonNull).forEach(pointers::add));
+        read(
+                StreamPosition.before(table, 2),
+                2,
+                batch -> IntStream.range(0, batch.size())
+                        .mapToObj(i -> batch.pointerTo(i, true))
+                        .filter(Objects::nonNull)
+                        .forEach(pointers::add));
 
-        assertThat(pointers).containsExactlyInAnyOrderElementsOf(IntStream.range(0, ids.size())
-                .filter(row -> isNan(ids.get(row), 2))
-                .mapToObj(row -> new RowPointer("2.parquet", row, "{\"id\":" + ids.get(row) + "}", "The column 'level' holds NaN, which connect-json cannot carry."))
-                .toList());
+        assertThat(pointers)
+                .containsExactlyInAnyOrderElementsOf(IntStream.range(0, ids.size())
+                        .filter(row -> isNan(ids.get(row), 2))
+                        .mapToObj(row -> new RowPointer(
+                                "2.parquet",
+                                row,
+                                "{\"id\":" + ids.get(row) + "}",
+                                "The column 'level' holds NaN, which connect-json cannot carry."))
+                        .toList());
     }
 
     @ParameterizedTest
@@ -67,13 +83,17 @@ class PointersAndProgressTest {
         long events = isSnapshot ? rewrittenIds().count() : ROWS;
         long[] sent = {0};
 
-        read(isSnapshot ? StreamPosition.snapshotOf(table, version) : StreamPosition.before(table, version), version, batch -> {
-            if (batch.size() > 0) {
-                Awaitility.await().pollDelay(Duration.ZERO).until(() -> batch.shareSentWith(batch.size()) > 0);
-                assertThat(batch.shareSentWith(batch.size() / 2)).isCloseTo((sent[0] + batch.size() / 2.0) / events, within(0.05));
-                sent[0] += batch.size();
-            }
-        });
+        read(
+                isSnapshot ? StreamPosition.snapshotOf(table, version) : StreamPosition.before(table, version),
+                version,
+                batch -> {
+                    if (batch.size() > 0) {
+                        Awaitility.await().pollDelay(Duration.ZERO).until(() -> batch.shareSentWith(batch.size()) > 0);
+                        assertThat(batch.shareSentWith(batch.size() / 2))
+                                .isCloseTo((sent[0] + batch.size() / 2.0) / events, within(0.05));
+                        sent[0] += batch.size();
+                    }
+                });
 
         assertThat(sent[0]).isEqualTo(events);
     }
@@ -91,7 +111,10 @@ class PointersAndProgressTest {
             first.close();
         }
 
-        assertThat(shares).isSorted().allMatch(share -> share >= 0 && share <= 1).anyMatch(share -> share > 0);
+        assertThat(shares)
+                .isSorted()
+                .allMatch(share -> share >= 0 && share <= 1)
+                .anyMatch(share -> share > 0);
     }
 
     private void read(StreamPosition from, long version, Consumer<EventBatch> sink) {
@@ -112,6 +135,8 @@ class PointersAndProgressTest {
     }
 
     private static List<Consumer<Group>> rows(LongStream ids, int version) {
-        return ids.<Consumer<Group>>mapToObj(id -> row -> row.append("id", id).append("level", isNan(id, version) ? Double.NaN : version)).toList();
+        return ids.<Consumer<Group>>mapToObj(id ->
+                        row -> row.append("id", id).append("level", isNan(id, version) ? Double.NaN : version))
+                .toList();
     }
 }

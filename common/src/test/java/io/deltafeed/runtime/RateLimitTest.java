@@ -1,16 +1,18 @@
 package io.deltafeed.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Optional;
-import java.util.List;
-import java.util.ArrayList;
-import static org.assertj.core.api.Assertions.withinPercentage;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Senders on a simulated clock, which ask as the publisher does: ten times a second, and some time before they send. */
 class RateLimitTest {
     private static final long MILLI = 1_000_000;
@@ -66,7 +68,8 @@ class RateLimitTest {
     private List<Sent> run(long perSecond, int backlogs, Random random, List<Long> waits) {
         nowMillis = 0;
         RateLimit limit = new RateLimit(Optional.of(perSecond), () -> nowMillis * MILLI);
-        List<RateLimit.Sender> senders = Stream.generate(limit::newSender).limit(backlogs + 1).toList();
+        List<RateLimit.Sender> senders =
+                Stream.generate(limit::newSender).limit(backlogs + 1).toList();
         long[] sendsAt = new long[backlogs];
         long committedAt = -1;
         List<Sent> sent = new ArrayList<>();

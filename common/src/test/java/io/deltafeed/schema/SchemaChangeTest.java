@@ -1,11 +1,13 @@
 package io.deltafeed.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.util.List;
+
 import io.deltafeed.schema.ColumnType.ArrayOf;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.ColumnType.Struct;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class SchemaChangeTest {
     @Test
     void itFollowsFieldsByTheirPhysicalNamesAtAnyDepth() {
@@ -22,18 +24,22 @@ class SchemaChangeTest {
 
         assertThat(change.added()).containsExactly("a", "parts.z");
         assertThat(change.dropped()).containsExactly("b", "items.y");
-        assertThat(change.renamed()).containsExactly(new SchemaChange.Renamed("a", "b"), new SchemaChange.Renamed("items", "parts"));
+        assertThat(change.renamed())
+                .containsExactly(new SchemaChange.Renamed("a", "b"), new SchemaChange.Renamed("items", "parts"));
         assertThat(change.widened())
-                .extracting(widened -> widened.column() + " " + widened.from().asString() + " " + widened.to().asString())
+                .extracting(widened -> widened.column() + " " + widened.from().asString() + " "
+                        + widened.to().asString())
                 .containsExactly("b integer long", "parts.x float double");
     }
 
     @Test
     void aTypeThatIsNotWiderMakesAnotherColumn() {
-        Struct earlier = struct(field("id", "id", Scalar.LONG), field("home", "home", struct(field("x", "x", Scalar.LONG))));
+        Struct earlier =
+                struct(field("id", "id", Scalar.LONG), field("home", "home", struct(field("x", "x", Scalar.LONG))));
         Struct later = struct(field("id", "id", Scalar.STRING), field("home", "home", Scalar.STRING));
 
-        assertThat(SchemaChange.between(earlier, later)).isEqualTo(new SchemaChange(List.of("id", "home"), List.of("id", "home"), List.of(), List.of()));
+        assertThat(SchemaChange.between(earlier, later))
+                .isEqualTo(new SchemaChange(List.of("id", "home"), List.of("id", "home"), List.of(), List.of()));
     }
 
     private static Struct stored(Struct schema) {

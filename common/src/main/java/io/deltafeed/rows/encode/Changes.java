@@ -1,14 +1,14 @@
 package io.deltafeed.rows.encode;
 
-import io.deltafeed.rows.RowPointer;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Arrays;
 import io.deltafeed.core.JsonBytes;
+import io.deltafeed.rows.RowPointer;
 import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.runtime.Memory;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A batch of encoded changes, packed into one array. Each has a key, the row before and the row after, in that order,
@@ -66,41 +66,41 @@ public final class Changes {
     }
 
     /** The pointer to the change's row before, or after. Only rows that a sink may have to reject have one. */
-public @Nullable RowPointer pointer(int change, boolean isAfter) {
-return index.pointers.isEmpty() ? null : index.pointers.get(slot(change, isAfter));
-}
+    public @Nullable RowPointer pointer(int change, boolean isAfter) {
+        return index.pointers.isEmpty() ? null : index.pointers.get(slot(change, isAfter));
+    }
 
-public void point(int change, boolean isAfter, @Nullable RowPointer pointer) {
-index.point(change, isAfter, pointer);
-}
+    public void point(int change, boolean isAfter, @Nullable RowPointer pointer) {
+        index.point(change, isAfter, pointer);
+    }
 
-/** Takes the last change out of these, into a batch of its own. */
-public Changes cutLast(Memory memory) {
-int last = size() - 1;
-int start = keyStart(last);
-memory.reserve(Builder.INDEX_BYTES_PER_CHANGE + end(last) - start);
-Builder.Index copy = new Builder.Index(1);
-Arrays.setAll(copy.bounds, i -> index.bounds[3 * last + i] - start);
-copy.types[0] = type(last);
-copy.groups[0] = group(last);
-copy.offsets[0] = offset(last);
-copy.point(0, false, pointer(last, false));
-copy.point(0, true, pointer(last, true));
-copy.size = 1;
-index.size--;
-return new Changes(Arrays.copyOfRange(bytes, start, end(last)), copy, array -> {});
-}
+    /** Takes the last change out of these, into a batch of its own. */
+    public Changes cutLast(Memory memory) {
+        int last = size() - 1;
+        int start = keyStart(last);
+        memory.reserve(Builder.INDEX_BYTES_PER_CHANGE + end(last) - start);
+        Builder.Index copy = new Builder.Index(1);
+        Arrays.setAll(copy.bounds, i -> index.bounds[3 * last + i] - start);
+        copy.types[0] = type(last);
+        copy.groups[0] = group(last);
+        copy.offsets[0] = offset(last);
+        copy.point(0, false, pointer(last, false));
+        copy.point(0, true, pointer(last, true));
+        copy.size = 1;
+        index.size--;
+        return new Changes(Arrays.copyOfRange(bytes, start, end(last)), copy, array -> {});
+    }
 
-/** Lets another batch overwrite the bytes. Call it once at most, after their reservation is released. */
+    /** Lets another batch overwrite the bytes. Call it once at most, after their reservation is released. */
     public void recycle() {
         recycler.accept(bytes);
     }
 
     private static int slot(int change, boolean isAfter) {
-return 2 * change + (isAfter ? 1 : 0);
-}
+        return 2 * change + (isAfter ? 1 : 0);
+    }
 
-/** Write a change's key, row before and row after to {@link #out}, and end each, present or not. */
+    /** Write a change's key, row before and row after to {@link #out}, and end each, present or not. */
     public static final class Builder {
         private static final int INDEX_BYTES_PER_CHANGE = 32;
 
@@ -109,20 +109,21 @@ return 2 * change + (isAfter ? 1 : 0);
             final ChangeType[] types;
             final long[] groups;
             final long[] offsets;
-final Map<Integer, RowPointer> pointers = new HashMap<>();
-int size;
+            final Map<Integer, RowPointer> pointers = new HashMap<>();
+            int size;
 
             Index(int maxChanges) {
                 bounds = new int[3 * maxChanges + 1];
                 types = new ChangeType[maxChanges];
                 groups = new long[maxChanges];
-                offsets = new long[maxChanges]; }
+                offsets = new long[maxChanges];
+            }
 
-void point(int change, boolean isAfter, @Nullable RowPointer pointer) {
-if (pointer != null) {
-pointers.put(slot(change, isAfter), pointer);
-}
-}
+            void point(int change, boolean isAfter, @Nullable RowPointer pointer) {
+                if (pointer != null) {
+                    pointers.put(slot(change, isAfter), pointer);
+                }
+            }
         }
 
         private final Buffers buffers;
@@ -146,11 +147,11 @@ pointers.put(slot(change, isAfter), pointer);
         }
 
         /** Gives the change that is being written the pointer to one of its rows. */
-public void point(boolean isAfter, @Nullable RowPointer pointer) {
-index.point(index.size, isAfter, pointer);
-}
+        public void point(boolean isAfter, @Nullable RowPointer pointer) {
+            index.point(index.size, isAfter, pointer);
+        }
 
-public void endKey() {
+        public void endKey() {
             index.bounds[3 * index.size + 1] = out.size();
         }
 

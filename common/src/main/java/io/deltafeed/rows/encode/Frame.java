@@ -46,11 +46,11 @@ public record Frame(byte[] start, byte @Nullable [] between, int cutBytes, byte[
     }
 
     /** What it adds to the rows at most. */
-int bytes() {
-return start.length + (between == null ? 0 : between.length) + end.length;
-}
+    int bytes() {
+        return start.length + (between == null ? 0 : between.length) + end.length;
+    }
 
-/** The event, given where the rows before and after start and end. One of them may be empty. */
+    /** The event, given where the rows before and after start and end. One of them may be empty. */
     public byte[] around(byte[] rows, int before, int after, int rowsEnd) {
         int first = between == null && rowsEnd > after ? after : before;
         byte[] value = new byte

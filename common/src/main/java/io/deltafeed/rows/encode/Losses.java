@@ -1,12 +1,12 @@
 package io.deltafeed.rows.encode;
 
-import io.deltafeed.rows.RowOptions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Words;
 import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.schema.ColumnType;
 import io.deltafeed.schema.ColumnType.Scalar;
@@ -33,17 +33,22 @@ public final class Losses {
 
     private final List<Check> stops = new ArrayList<>();
 
-/** The checks that cost one row, and no more, where the sink can reject it. */
-private final List<Check> rejects = new ArrayList<>();
+    /** The checks that cost one row, and no more, where the sink can reject it. */
+    private final List<Check> rejects = new ArrayList<>();
 
     private final RowShape shape;
     private final EventForm form;
 
-    public Losses(RowShape shape, RowOptions options) { this.shape = shape; this.form = options.form();
+    public Losses(RowShape shape, RowOptions options) {
+        this.shape = shape;
+        this.form = options.form();
         Map<Scalar, Test> nan = Map.of(Scalar.FLOAT, Losses::isNan, Scalar.DOUBLE, Losses::isNan);
         boolean lacksNan = form.format() == EventForm.Format.CONNECT_JSON;
         if (lacksNan && form.nan() == EventForm.Nan.STOP) {
-            add(options.rejectAboveBytes().isPresent() ? rejects : stops, shape.row(), nan,
+            add(
+                    options.rejectAboveBytes().isPresent() ? rejects : stops,
+                    shape.row(),
+                    nan,
                     false,
                     ErrorCode.FORMAT_CANNOT_CARRY,
                     "The column '%s' holds NaN, which connect-json cannot carry.");
@@ -78,18 +83,21 @@ private final List<Check> rejects = new ArrayList<>();
     }
 
     /** Why the format cannot carry a row that {@link #requireNone} has let pass. Null if it can. */
-@Nullable String lossIn(Vector.Structs columns, int row) {
-for (Check check : rejects) {
-if (isLost(check.test(), columns.field(check.column()), row)) {
-return check.message();
-}
-}
-return null;
-}
+    @Nullable
+    String lossIn(Vector.Structs columns, int row) {
+        for (Check check : rejects) {
+            if (isLost(check.test(), columns.field(check.column()), row)) {
+                return check.message();
+            }
+        }
+        return null;
+    }
 
-/** The other key may be in any version, so the first key that loses something is the only chance to stop. */
+    /** The other key may be in any version, so the first key that loses something is the only chance to stop. */
     private void addOfKeys(Map<Scalar, Test> tests, boolean alsoAsText, String what) {
-        add(stops, shape.key(),
+        add(
+                stops,
+                shape.key(),
                 tests,
                 alsoAsText,
                 ErrorCode.DUPLICATE_KEY,
@@ -97,7 +105,13 @@ return null;
     }
 
     /** @param alsoAsText whether it is also lost in a value's JSON text, which is what a hash is made of */
-    private void add(List<Check> checks, Struct fields, Map<Scalar, Test> tests, boolean alsoAsText, ErrorCode code, String message) {
+    private void add(
+            List<Check> checks,
+            Struct fields,
+            Map<Scalar, Test> tests,
+            boolean alsoAsText,
+            ErrorCode code,
+            String message) {
         for (Field field : fields.fields()) {
             boolean isText = field.hashed() || (field.type().isNested() && form.nested() == EventForm.Nested.JSON);
             Test test = isText && !alsoAsText ? null : within(field.type(), tests, alsoAsText);

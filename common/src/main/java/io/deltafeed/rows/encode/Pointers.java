@@ -1,17 +1,19 @@
 package io.deltafeed.rows.encode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.stream.Stream;
-import io.deltafeed.rows.plan.RowShape;
-import io.deltafeed.rows.RowPointer;
-import io.deltafeed.rows.RowOptions;
-import io.deltafeed.policy.PolicyConfig;
-import io.deltafeed.policy.Policy;
-import org.jspecify.annotations.Nullable;
-import io.deltafeed.runtime.Memory;
+
 import io.deltafeed.core.JsonBytes;
-import io.deltafeed.rows.read.ColumnBatch;
+import io.deltafeed.policy.Policy;
+import io.deltafeed.policy.PolicyConfig;
+import io.deltafeed.rows.RowOptions;
+import io.deltafeed.rows.RowPointer;
 import io.deltafeed.rows.plan.ChangeType;
+import io.deltafeed.rows.plan.RowShape;
+import io.deltafeed.rows.read.ColumnBatch;
+import io.deltafeed.runtime.Memory;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Notes where the rows are stored that a sink may have to reject. Only the sink knows which of the large ones its topic
  * takes, and by then a sorted version has lost the order of its files. Thread-safe.

@@ -4,8 +4,6 @@ import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.rows.read.ColumnBatch;
 import io.deltafeed.runtime.Memory;
-import io.deltafeed.schema.Field;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes batches of one shape. Thread-safe. */
@@ -18,16 +16,18 @@ public final class RowEncoder {
 
     public RowEncoder(RowFormat format, RowShape shape) {
         RowShape masked = shape.masked();
-this.key = keyWriter(format, shape);
-this.row = format.row(masked.row());
+        this.key = keyWriter(format, shape);
+        this.row = format.row(masked.row());
         this.envelope = format.envelope(masked);
-        this.bytesPerRow = 32 * (1 + shape.columns().size()); }
+        this.bytesPerRow = 32 * (1 + shape.columns().size());
+    }
 
-/** Null for a table without keys. */
-static RowFormat.@Nullable ImageWriter keyWriter(RowFormat format, RowShape shape) {
-int[] keyColumns = shape.key().fields().stream().mapToInt(shape.columns()::indexOf).toArray();
-return shape.isKeyed() ? format.key(shape.key().masked(), keyColumns) : null;
-}
+    /** Null for a table without keys. */
+    static RowFormat.@Nullable ImageWriter keyWriter(RowFormat format, RowShape shape) {
+        int[] keyColumns =
+                shape.key().fields().stream().mapToInt(shape.columns()::indexOf).toArray();
+        return shape.isKeyed() ? format.key(shape.key().masked(), keyColumns) : null;
+    }
 
     public RowFormat.Envelope envelope() {
         return envelope;

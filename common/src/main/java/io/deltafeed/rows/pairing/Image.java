@@ -1,18 +1,24 @@
 package io.deltafeed.rows.pairing;
 
 import io.deltafeed.rows.RowPointer;
-import org.jspecify.annotations.Nullable;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A row as it was before a version or is after it, behind its key, in a slice of an array. */
 @SuppressWarnings("ArrayRecordComponent") // Compared by compareTo alone.
-record Image(byte[] bytes, int start, int rowStart, int end, boolean isAfter, @Nullable RowPointer pointer) implements Comparable<Image> {
+record Image(
+        byte[] bytes,
+        int start,
+        int rowStart,
+        int end,
+        boolean isAfter,
+        @Nullable RowPointer pointer) implements Comparable<Image> {
     /** The object, and a reference to it. */
     static final int OVERHEAD_BYTES = 44;
 
-Image(byte[] bytes, int start, int rowStart, int end, boolean isAfter) {
-this(bytes, start, rowStart, end, isAfter, null);
-}
+    Image(byte[] bytes, int start, int rowStart, int end, boolean isAfter) {
+        this(bytes, start, rowStart, end, isAfter, null);
+    }
 
     /**
      * Positions rest on this order. It is total but for equal images, so it owes nothing to how they were read or
@@ -23,7 +29,7 @@ this(bytes, start, rowStart, end, isAfter, null);
         int order = Integer.compare(keyLength(), other.keyLength());
         order = order != 0 ? order : Arrays.compareUnsigned(bytes, start, end, other.bytes, other.start, other.end);
         order = order != 0 ? order : Boolean.compare(hasLoss(), other.hasLoss());
-return order != 0 ? order : Boolean.compare(isAfter, other.isAfter);
+        return order != 0 ? order : Boolean.compare(isAfter, other.isAfter);
     }
 
     int compareKeys(Image other) {
@@ -48,7 +54,8 @@ return order != 0 ? order : Boolean.compare(isAfter, other.isAfter);
     }
 
     boolean hasRowOf(Image other) {
-        return Arrays.equals(bytes, rowStart, end, other.bytes, other.rowStart, other.end) && hasLoss() == other.hasLoss();
+        return Arrays.equals(bytes, rowStart, end, other.bytes, other.rowStart, other.end)
+                && hasLoss() == other.hasLoss();
     }
 
     Image onSide(boolean after) {
@@ -57,10 +64,11 @@ return order != 0 ? order : Boolean.compare(isAfter, other.isAfter);
 
     /** A copy, which keeps no larger array in memory. */
     Image detached() {
-        return new Image(Arrays.copyOfRange(bytes, start, end), 0, keyLength(), length(), isAfter, pointer); }
+        return new Image(Arrays.copyOfRange(bytes, start, end), 0, keyLength(), length(), isAfter, pointer);
+    }
 
-/** A value that the format cannot carry is written as null, and must not pass for one. */
-private boolean hasLoss() {
-return pointer != null && pointer.loss() != null;
-}
+    /** A value that the format cannot carry is written as null, and must not pass for one. */
+    private boolean hasLoss() {
+        return pointer != null && pointer.loss() != null;
+    }
 }

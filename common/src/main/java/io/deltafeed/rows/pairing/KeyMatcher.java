@@ -57,9 +57,9 @@ final class KeyMatcher {
 
     private long indexInKey;
     private boolean isFinished;
-private long imagesTaken;
+    private long imagesTaken;
 
-/** @param dropsCopies whether a row that is the same before and after counts as no change */
+    /** @param dropsCopies whether a row that is the same before and after counts as no change */
     KeyMatcher(boolean dropsCopies) {
         this.dropsCopies = dropsCopies;
     }
@@ -69,10 +69,10 @@ private long imagesTaken;
     }
 
     long imagesTaken() {
-return imagesTaken;
-}
+        return imagesTaken;
+    }
 
-/** Returns whether another move can follow in this step. */
+    /** Returns whether another move can follow in this step. */
     boolean move(Step step) {
         if (isAtNewRows) {
             return moveAmongNewRows(step);
@@ -117,7 +117,7 @@ return imagesTaken;
             remaining = head;
         }
         step.images().advance();
-imagesTaken++;
+        imagesTaken++;
     }
 
     private void count(Image row, @Nullable Image nextOfKey, Step step) {

@@ -44,19 +44,19 @@ public final class Pairing implements AutoCloseable {
     private final Sorter deferred;
     private KeyMatcher matcher;
     private long addedBytes;
-private long addedImages;
+    private long addedImages;
     private int longestImageBytes;
     private @Nullable Image greatest;
     private boolean blocksOverlap;
 
-// The changes that have been met, whether or not their pass gives them.
-private long deletesMet;
-private long othersMet;
+    // The changes that have been met, whether or not their pass gives them.
+    private long deletesMet;
+    private long othersMet;
 
-/** The share of deletes among the changes, once a pass has met them all. */
-private @Nullable Double shareOfDeletes;
+    /** The share of deletes among the changes, once a pass has met them all. */
+    private @Nullable Double shareOfDeletes;
 
-/**
+    /**
      * @param passes one or two
      * @param onDuplicate runs if the version leaves a key with two different rows
      */
@@ -79,7 +79,7 @@ private @Nullable Double shareOfDeletes;
     public void add(SortedBlock block) {
         reserveWriter();
         addedBytes += block.heldBytes();
-addedImages += block.size();
+        addedImages += block.size();
         longestImageBytes = Math.max(longestImageBytes, block.longestImageBytes());
         images.add(block);
         Image first = block.head();
@@ -141,34 +141,34 @@ addedImages += block.size();
         if (matcher.isFinished() && passes.size() > 1) {
             passes.remove();
             images.rewind();
-matcher = new KeyMatcher(dropsCopies);
-shareOfDeletes = shareOfDeletesMet();
+            matcher = new KeyMatcher(dropsCopies);
+            shareOfDeletes = shareOfDeletesMet();
         }
         return out.build();
     }
 
     /** The share of the images that have been read for the first time. */
-public double shareMerged() {
-return shareOfDeletes != null ? 1 : shareOfPass();
-}
+    public double shareMerged() {
+        return shareOfDeletes != null ? 1 : shareOfPass();
+    }
 
-/** About which share of the version's changes comes before the next. It expects the keys ahead to be like those behind. */
-public double shareGiven() {
-double deletes = shareOfDeletes != null ? shareOfDeletes : shareOfDeletesMet();
-boolean givesDeletes = passes.element().gives().test(ChangeType.DELETE);
-boolean givesOthers = passes.element().gives().test(ChangeType.UPDATE);
-return (givesDeletes ? shareOfPass() : 1) * deletes + (givesOthers ? shareOfPass() : 0) * (1 - deletes);
-}
+    /** About which share of the version's changes comes before the next. It expects the keys ahead to be like those behind. */
+    public double shareGiven() {
+        double deletes = shareOfDeletes != null ? shareOfDeletes : shareOfDeletesMet();
+        boolean givesDeletes = passes.element().gives().test(ChangeType.DELETE);
+        boolean givesOthers = passes.element().gives().test(ChangeType.UPDATE);
+        return (givesDeletes ? shareOfPass() : 1) * deletes + (givesOthers ? shareOfPass() : 0) * (1 - deletes);
+    }
 
-private double shareOfDeletesMet() {
-return deletesMet / Math.max(1.0, deletesMet + othersMet);
-}
+    private double shareOfDeletesMet() {
+        return deletesMet / Math.max(1.0, deletesMet + othersMet);
+    }
 
-private double shareOfPass() {
-return matcher.imagesTaken() / Math.max(1.0, addedImages);
-}
+    private double shareOfPass() {
+        return matcher.imagesTaken() / Math.max(1.0, addedImages);
+    }
 
-public boolean isFinished() {
+    public boolean isFinished() {
         return matcher.isFinished();
     }
 
@@ -237,8 +237,8 @@ public boolean isFinished() {
             ChangeType type =
                     before == null ? ChangeType.INSERT : after == null ? ChangeType.DELETE : ChangeType.UPDATE;
             deletesMet += type == ChangeType.DELETE ? 1 : 0;
-othersMet += type == ChangeType.DELETE ? 0 : 1;
-if (!pass.gives().test(type)
+            othersMet += type == ChangeType.DELETE ? 0 : 1;
+            if (!pass.gives().test(type)
                     || keyIndex < pass.skippedKeys()
                     || (keyIndex == pass.skippedKeys() && indexInKey < pass.skippedChanges())) {
                 return;
@@ -262,8 +262,9 @@ if (!pass.gives().test(type)
             }
         }
 
-        private void writeRow(@Nullable Image image, boolean isAfter) { if (image != null) {
-out.point(isAfter, image.pointer());
+        private void writeRow(@Nullable Image image, boolean isAfter) {
+            if (image != null) {
+                out.point(isAfter, image.pointer());
                 out.out().raw(image.bytes(), image.rowStart(), image.end() - image.rowStart());
             }
         }

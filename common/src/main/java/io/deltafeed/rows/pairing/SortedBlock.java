@@ -39,7 +39,8 @@ public final class SortedBlock implements Run {
                         changes.keyStart(i),
                         changes.beforeStart(i),
                         changes.end(i),
-                        changes.type(i).hasAfter(), changes.pointer(i, changes.type(i).hasAfter())));
+                        changes.type(i).hasAfter(),
+                        changes.pointer(i, changes.type(i).hasAfter())));
         Arrays.sort(images);
         return new SortedBlock(Arrays.asList(images), changes, memory);
     }
@@ -79,10 +80,10 @@ public final class SortedBlock implements Run {
     }
 
     int size() {
-return images.size();
-}
+        return images.size();
+    }
 
-int longestImageBytes() {
+    int longestImageBytes() {
         return longestImageBytes;
     }
 

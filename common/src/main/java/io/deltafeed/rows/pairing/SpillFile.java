@@ -1,7 +1,5 @@
 package io.deltafeed.rows.pairing;
 
-import io.deltafeed.rows.RowPointer;
-import io.deltafeed.core.Json;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -10,7 +8,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
 import io.deltafeed.parquet.Codecs;
+import io.deltafeed.rows.RowPointer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -29,7 +29,7 @@ final class SpillFile implements Run, AutoCloseable {
     private static final int HEADER_BYTES = 2 * Integer.BYTES;
 
     private static final int HAS_POINTER = Integer.MIN_VALUE;
-private static final int UNCOMPRESSED = -1;
+    private static final int UNCOMPRESSED = -1;
     private static final ByteBuffer NO_BLOCK = ByteBuffer.allocate(0);
 
     private final Spill spill;
@@ -76,24 +76,25 @@ private static final int UNCOMPRESSED = -1;
 
     void append(Image image) {
         byte[] pointer = image.pointer() == null ? null : Json.MAPPER.writeValueAsBytes(image.pointer());
-int headBytes = HEADER_BYTES + (pointer == null ? 0 : Integer.BYTES + pointer.length);
-int length = headBytes + image.length();
-if (length > block.remaining()) {
-flush();
-block = ByteBuffer.allocate(Math.max(blockBytes, headBytes));
-}
-block.putInt(image.keyLength() | (pointer == null ? 0 : HAS_POINTER)).putInt((image.end() - image.rowStart()) << 1 | (image.isAfter() ? 1 : 0));
-if (pointer != null) {
-block.putInt(pointer.length).put(pointer);
-}
-if (length <= blockBytes) {
-block.put(image.bytes(), image.start(), image.length());
-} else {
-// Compressing it would take memory in proportion, and spilling is how memory is freed.
-write(length, UNCOMPRESSED, block.flip(), ByteBuffer.wrap(image.bytes(), image.start(), image.length()));
-block = NO_BLOCK;
-}
-if (++appendedCount == readCount) {
+        int headBytes = HEADER_BYTES + (pointer == null ? 0 : Integer.BYTES + pointer.length);
+        int length = headBytes + image.length();
+        if (length > block.remaining()) {
+            flush();
+            block = ByteBuffer.allocate(Math.max(blockBytes, headBytes));
+        }
+        block.putInt(image.keyLength() | (pointer == null ? 0 : HAS_POINTER))
+                .putInt((image.end() - image.rowStart()) << 1 | (image.isAfter() ? 1 : 0));
+        if (pointer != null) {
+            block.putInt(pointer.length).put(pointer);
+        }
+        if (length <= blockBytes) {
+            block.put(image.bytes(), image.start(), image.length());
+        } else {
+            // Compressing it would take memory in proportion, and spilling is how memory is freed.
+            write(length, UNCOMPRESSED, block.flip(), ByteBuffer.wrap(image.bytes(), image.start(), image.length()));
+            block = NO_BLOCK;
+        }
+        if (++appendedCount == readCount) {
             flush();
             blockOffset = size;
         }
@@ -182,13 +183,13 @@ if (++appendedCount == readCount) {
     private Image imageAt(int offset) {
         int start = offset + HEADER_BYTES;
         int keyAndFlag = block.getInt(offset);
-RowPointer pointer = null;
-if ((keyAndFlag & HAS_POINTER) != 0) {
-int pointerBytes = block.getInt(start);
-pointer = Json.MAPPER.readValue(block.array(), start + Integer.BYTES, pointerBytes, RowPointer.class);
-start += Integer.BYTES + pointerBytes;
-}
-int rowStart = start + (keyAndFlag & ~HAS_POINTER);
+        RowPointer pointer = null;
+        if ((keyAndFlag & HAS_POINTER) != 0) {
+            int pointerBytes = block.getInt(start);
+            pointer = Json.MAPPER.readValue(block.array(), start + Integer.BYTES, pointerBytes, RowPointer.class);
+            start += Integer.BYTES + pointerBytes;
+        }
+        int rowStart = start + (keyAndFlag & ~HAS_POINTER);
         int rowAndSide = block.getInt(offset + Integer.BYTES);
         return new Image(block.array(), start, rowStart, rowStart + (rowAndSide >>> 1), (rowAndSide & 1) == 1, pointer);
     }

@@ -25,11 +25,11 @@ public record FilePart(
     }
 
     /** Its weight in the progress of its version. The log need not give a removed file's size. */
-public long bytes() {
-return Math.max(1, file.size());
-}
+    public long bytes() {
+        return Math.max(1, file.size());
+    }
 
-/** Known from the log alone, so that the file is not opened. */
+    /** Known from the log alone, so that the file is not opened. */
     boolean isEmpty() {
         return counterpart != null
                 && (counterpart.deletionVector() == null

@@ -51,22 +51,22 @@ public record VersionPlan(
     /** The splits from a row of a part on. Parts that are known to have no rows that may leave are left out. */
     public Sequence<Split> splitsFrom(long partIndex, long row) {
         long[] nextIndex = {0};
-long[] bytes = {0};
-return parts.get().map(part -> {
-long index = nextIndex[0]++;
-long bytesBefore = bytes[0];
-bytes[0] += part.bytes();
-RowShape ofPart = part.type() == ChangeType.DELETE ? shapeOfRemoved : shape;
+        long[] bytes = {0};
+        return parts.get().map(part -> {
+            long index = nextIndex[0]++;
+            long bytesBefore = bytes[0];
+            bytes[0] += part.bytes();
+            RowShape ofPart = part.type() == ChangeType.DELETE ? shapeOfRemoved : shape;
             return index < partIndex || part.isEmpty() || !ofPart.filter().mayKeepRowsOf(part.file())
                     ? null
                     : new Split(index, bytesBefore, part, index == partIndex ? row : 0, ofPart, false);
         });
     }
 
-/** The {@link FilePart#bytes} of all its parts. This lists them, and so waits for storage. */
-public long countBytes() {
-long[] bytes = {0};
-parts.get().forEach(part -> bytes[0] += part.bytes());
-return bytes[0];
-}
+    /** The {@link FilePart#bytes} of all its parts. This lists them, and so waits for storage. */
+    public long countBytes() {
+        long[] bytes = {0};
+        parts.get().forEach(part -> bytes[0] += part.bytes());
+        return bytes[0];
+    }
 }

@@ -44,7 +44,7 @@ public final class SplitReader {
     private final VectorReader columns;
     private final int changeTypeColumn;
     private final BatchReader batches;
-private final long fileRows;
+    private final long fileRows;
 
     /** @param readAheadBytes how much of the file to download beyond the pages in use */
     public SplitReader(Split split, TableFiles files, int readAheadBytes, Memory memory) throws IOException {
@@ -52,7 +52,7 @@ private final long fileRows;
         ParquetFile file = ParquetFile.open(
                 files, files.resolve(part.file().path()), part.file().size(), memory);
         this.fileRows = file.rowCount();
-LongPredicate isLive = deletedRows(part.file(), files, memory).negate();
+        LongPredicate isLive = deletedRows(part.file(), files, memory).negate();
         FileAction counterpart = part.counterpart();
         this.isChanged = counterpart == null
                 ? isLive
@@ -71,11 +71,11 @@ LongPredicate isLive = deletedRows(part.file(), files, memory).negate();
     }
 
     /** How many rows the file has, changed or not. */
-public long fileRows() {
-return fileRows;
-}
+    public long fileRows() {
+        return fileRows;
+    }
 
-public boolean isFinished() {
+    public boolean isFinished() {
         return batches.isFinished();
     }
 

@@ -18,17 +18,25 @@ final class EncodeStage extends FileStage {
      * @param sorted present if there are changes, and the version is paired or its keys are checked
      * @param reached the place in the version's files after these rows
      */
-    record Encoded(Changes changes, @Nullable SortedBlock sorted, RowPosition reached, Stretch stretch, Reservation memory) {}
+    record Encoded(
+            Changes changes, @Nullable SortedBlock sorted, RowPosition reached, Stretch stretch, Reservation memory) {}
 
     private final PlannedVersion version;
     private final long fileRows;
-private @Nullable ColumnBatch batch;
+    private @Nullable ColumnBatch batch;
     private int nextRow;
     private @Nullable Encoded encoded;
 
     /** Takes over the batch's memory. */
-    EncodeStage(StreamContext stream, PlannedVersion version, Split split, long fileRows, ColumnBatch batch, Reservation ofBatch) { super(stream, split);
-this.fileRows = fileRows;
+    EncodeStage(
+            StreamContext stream,
+            PlannedVersion version,
+            Split split,
+            long fileRows,
+            ColumnBatch batch,
+            Reservation ofBatch) {
+        super(stream, split);
+        this.fileRows = fileRows;
         this.version = version;
         this.batch = batch;
         memory.absorb(ofBatch);
@@ -80,9 +88,9 @@ this.fileRows = fileRows;
                                     stream.buffers,
                                     ofChanges);
             if (binding.pointers() != null) {
-binding.pointers().addTo(changes, columns, nextRow, split.file().path(), ofChanges);
-}
-nextRow += changes.size();
+                binding.pointers().addTo(changes, columns, nextRow, split.file().path(), ofChanges);
+            }
+            nextRow += changes.size();
             batch = nextRow < columns.kept().length ? columns : null;
             long rowsDone = batch != null
                     ? changes.offset(changes.size() - 1)
@@ -91,7 +99,9 @@ nextRow += changes.size();
             encoded = new Encoded(
                     changes,
                     changes.size() == 0 ? null : sorted(changes, ofChanges),
-                    new RowPosition(false, split.index(), rowsDone), new Stretch(placeOf(changes.size() == 0 ? rowsDone : changes.offset(0) - 1), placeOf(rowsDone)), ofChanges);
+                    new RowPosition(false, split.index(), rowsDone),
+                    new Stretch(placeOf(changes.size() == 0 ? rowsDone : changes.offset(0) - 1), placeOf(rowsDone)),
+                    ofChanges);
         } finally {
             if (encoded == null) {
                 ofChanges.close();
@@ -100,10 +110,10 @@ nextRow += changes.size();
     }
 
     private double placeOf(long row) {
-return split.bytesBefore() + (double) split.part().bytes() * row / fileRows;
-}
+        return split.bytesBefore() + (double) split.part().bytes() * row / fileRows;
+    }
 
-private ColumnBatch allowed(Binding binding, ColumnBatch read) {
+    private ColumnBatch allowed(Binding binding, ColumnBatch read) {
         ColumnBatch allowed = binding.policy().apply(read, memory);
         binding.losses().requireNone(read.columns(), allowed.kept());
         return allowed;

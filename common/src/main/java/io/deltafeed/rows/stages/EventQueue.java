@@ -1,6 +1,5 @@
 package io.deltafeed.rows.stages;
 
-import java.util.OptionalDouble;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.rows.EventBatch;
@@ -18,6 +17,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** Everything between encoding and the sink: versions that are being paired or checked, and the batches that are ready, in order. */
@@ -88,7 +88,8 @@ final class EventQueue {
             addReady(version, changes, encoded.stretch(), encoded.memory(), false);
         }
         if (sorted != null) {
-            pairingOf(version).add(sorted, encoded.stretch().to(), version.plan().isPaired() || split.isSent());
+            pairingOf(version)
+                    .add(sorted, encoded.stretch().to(), version.plan().isPaired() || split.isSent());
         }
         received = split.isSent()
                 ? received.withReread(encoded.reached())
@@ -165,11 +166,11 @@ final class EventQueue {
     }
 
     /** See {@link RowStream#shareSorted}. */
-OptionalDouble shareSorted() {
-return ready.isEmpty() && !pairings.isEmpty() ? pairings.element().shareSorted() : OptionalDouble.empty();
-}
+    OptionalDouble shareSorted() {
+        return ready.isEmpty() && !pairings.isEmpty() ? pairings.element().shareSorted() : OptionalDouble.empty();
+    }
 
-/** Lets the batches of the version that is being checked go, and its later ones too. */
+    /** Lets the batches of the version that is being checked go, and its later ones too. */
     void releaseUnchecked() {
         awaitsCheck = false;
         ready.addAll(unchecked);
@@ -234,7 +235,8 @@ return ready.isEmpty() && !pairings.isEmpty() ? pairings.element().shareSorted()
         return pairing;
     }
 
-    private void addOfSnapshot(PlannedVersion version, Changes changes, Stretch stretch, Reservation memory) { Held last;
+    private void addOfSnapshot(PlannedVersion version, Changes changes, Stretch stretch, Reservation memory) {
+        Held last;
         if (changes.size() == 1) {
             last = new Held(version, changes, stretch, memory);
         } else {
@@ -256,11 +258,15 @@ return ready.isEmpty() && !pairings.isEmpty() ? pairings.element().shareSorted()
         }
     }
 
-    private void addReady(PlannedVersion version, Changes changes, Stretch stretch, Reservation memory, boolean endsSnapshot) {
+    private void addReady(
+            PlannedVersion version, Changes changes, Stretch stretch, Reservation memory, boolean endsSnapshot) {
         long bytes = memory.bytes() + BYTES_PER_BATCH;
         VersionPlan plan = version.plan();
         InSnapshot snapshot = endsSnapshot ? InSnapshot.LAST : plan.isSnapshot() ? InSnapshot.YES : InSnapshot.NO;
-        EventBatch batch = new EventBatch( version, changes, stretch,
+        EventBatch batch = new EventBatch(
+                version,
+                changes,
+                stretch,
                 new Stamp(
                         plan.version(),
                         plan.commitMillis(),

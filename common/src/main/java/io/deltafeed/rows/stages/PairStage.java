@@ -1,6 +1,5 @@
 package io.deltafeed.rows.stages;
 
-import java.util.OptionalDouble;
 import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.encode.Changes;
@@ -10,6 +9,7 @@ import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.VersionPlan;
 import io.deltafeed.runtime.Shortage;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +24,12 @@ final class PairStage extends Stage {
     private boolean isShed = true;
     private @Nullable Changes paired;
 
-/** The place in the version's files up to which they have been read. */
-private double bytesRead;
+    /** The place in the version's files up to which they have been read. */
+    private double bytesRead;
 
-private boolean isAwaited;
-private double shareMerged;
-private Stretch given = Stretch.NONE;
+    private boolean isAwaited;
+    private double shareMerged;
+    private Stretch given = Stretch.NONE;
 
     /** @param from the place in the version at which its changes begin */
     PairStage(StreamContext stream, PlannedVersion version, RowPosition from) {
@@ -53,15 +53,16 @@ private Stretch given = Stretch.NONE;
     }
 
     /** @param isAwaited whether these images come without events, which therefore wait for the sort */
-void add(SortedBlock block, double bytesRead, boolean isAwaited) {
-this.bytesRead = bytesRead;
-this.isAwaited = isAwaited;
-pairing.add(block);
+    void add(SortedBlock block, double bytesRead, boolean isAwaited) {
+        this.bytesRead = bytesRead;
+        this.isAwaited = isAwaited;
+        pairing.add(block);
         isShed = false;
     }
 
-    void endImages() { hasAllImages = true;
-isAwaited = true;
+    void endImages() {
+        hasAllImages = true;
+        isAwaited = true;
     }
 
     boolean hasAllImages() {
@@ -91,21 +92,26 @@ isAwaited = true;
     @Nullable
     Changes takeChanges() {
         Changes taken = isIdle() ? paired : null;
-        if (taken != null) { paired = null;
-isAwaited = taken.size() == 0;
-shareMerged = pairing.shareMerged();
-given = new Stretch(given.to(), Math.max(given.to(), pairing.shareGiven()));
-} return taken; }
+        if (taken != null) {
+            paired = null;
+            isAwaited = taken.size() == 0;
+            shareMerged = pairing.shareMerged();
+            given = new Stretch(given.to(), Math.max(given.to(), pairing.shareGiven()));
+        }
+        return taken;
+    }
 
-/** That of the changes that were taken last. */
-Stretch given() {
-return given;
-}
+    /** That of the changes that were taken last. */
+    Stretch given() {
+        return given;
+    }
 
-/** How far it has got, while events wait for it. Reading the files counts as one half, and merging as the other. */
-OptionalDouble shareSorted() {
-return isAwaited ? OptionalDouble.of(((hasAllImages ? 1 : version.shareOfFiles(bytesRead)) + shareMerged) / 2) : OptionalDouble.empty();
-}
+    /** How far it has got, while events wait for it. Reading the files counts as one half, and merging as the other. */
+    OptionalDouble shareSorted() {
+        return isAwaited
+                ? OptionalDouble.of(((hasAllImages ? 1 : version.shareOfFiles(bytesRead)) + shareMerged) / 2)
+                : OptionalDouble.empty();
+    }
 
     boolean isFinished() {
         return isIdle() && paired == null && (pairing.isFinished() || needsNoMerge());

@@ -1,7 +1,5 @@
 package io.deltafeed.rows.stages;
 
-import java.util.OptionalDouble;
-import io.deltafeed.rows.RowStream.OnOutdated;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
@@ -11,12 +9,14 @@ import io.deltafeed.policy.Policy;
 import io.deltafeed.rows.EventBatch;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
+import io.deltafeed.rows.RowStream.OnOutdated;
 import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.rows.plan.VersionPlan;
 import io.deltafeed.rows.plan.VersionPlanner;
 import io.deltafeed.runtime.Shortage;
 import java.time.Duration;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -96,13 +96,14 @@ public final class Pipeline implements RowStream {
     }
 
     @Override
-public OptionalDouble shareSorted() {
-synchronized (stream) {
-return events.shareSorted();
-}
-}
+    public OptionalDouble shareSorted() {
+        synchronized (stream) {
+            return events.shareSorted();
+        }
+    }
 
-@Override public void close() {
+    @Override
+    public void close() {
         synchronized (stream) {
             end();
             while (events.peek() != null) {

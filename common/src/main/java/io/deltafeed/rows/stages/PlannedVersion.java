@@ -1,9 +1,5 @@
 package io.deltafeed.rows.stages;
 
-import io.deltafeed.runtime.Workload;
-import io.deltafeed.runtime.Lane;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
@@ -19,7 +15,11 @@ import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.rows.plan.VersionPlan;
+import io.deltafeed.runtime.Lane;
+import io.deltafeed.runtime.Workload;
 import io.deltafeed.schema.Field;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,22 +27,22 @@ import org.jspecify.annotations.Nullable;
 public final class PlannedVersion {
     private static final Duration RECOUNT_AFTER = Duration.ofSeconds(10);
 
-private final VersionPlan plan;
+    private final VersionPlan plan;
     private final @Nullable SnapshotPin snapshot;
     private final boolean hasSinglePass;
     private final boolean checksKeys;
     private final Lane lane;
-private final AtomicBoolean isCounting = new AtomicBoolean();
+    private final AtomicBoolean isCounting = new AtomicBoolean();
 
-/** Of all its files, or 0 until they are counted. */
-private volatile long bytes;
+    /** Of all its files, or 0 until they are counted. */
+    private volatile long bytes;
 
-private volatile @Nullable Binding ofRows;
+    private volatile @Nullable Binding ofRows;
     private volatile @Nullable Binding ofRemoved;
 
     /** @param start where the stream was opened, which may be inside this version */
     PlannedVersion(VersionPlan plan, StreamPosition start, RowOptions options, Lane lane) {
-this.lane = lane;
+        this.lane = lane;
         boolean isFirst = plan.version() == start.nextVersion();
         RowPosition inVersion = isFirst ? start.inVersion() : null;
         this.plan = plan;
@@ -87,37 +87,37 @@ this.lane = lane;
     }
 
     /** The position after a batch. A batch without changes ends the version. */
-public StreamPosition endOf(Changes changes) {
-return changes.size() == 0 ? StreamPosition.after(plan.anchor()) : at(after(changes, changes.size() - 1));
-}
+    public StreamPosition endOf(Changes changes) {
+        return changes.size() == 0 ? StreamPosition.after(plan.anchor()) : at(after(changes, changes.size() - 1));
+    }
 
-public VersionPlan plan() {
+    public VersionPlan plan() {
         return plan;
     }
 
     /** The share of its events that comes before a place in a {@link Stretch}. */
-public double shareSentAt(double place) {
-return plan.isPaired() ? place : shareOfFiles(place);
-}
+    public double shareSentAt(double place) {
+        return plan.isPaired() ? place : shareOfFiles(place);
+    }
 
-/** It is 0 until the files are counted. Counting lists them again, so it begins only when somebody asks. */
-double shareOfFiles(double bytesDone) {
-if (!isCounting.getAndSet(true)) {
-lane.blocking(Workload.BACKLOG).execute(this::countBytes);
-}
-return bytes == 0 ? 0 : bytesDone / bytes;
-}
+    /** It is 0 until the files are counted. Counting lists them again, so it begins only when somebody asks. */
+    double shareOfFiles(double bytesDone) {
+        if (!isCounting.getAndSet(true)) {
+            lane.blocking(Workload.BACKLOG).execute(this::countBytes);
+        }
+        return bytes == 0 ? 0 : bytesDone / bytes;
+    }
 
-private void countBytes() {
-try {
-bytes = plan.countBytes();
-} catch (RuntimeException e) {
-// Reading the version meets a lasting fault too, and reports it.
-lane.after(RECOUNT_AFTER, () -> isCounting.set(false));
-}
-}
+    private void countBytes() {
+        try {
+            bytes = plan.countBytes();
+        } catch (RuntimeException e) {
+            // Reading the version meets a lasting fault too, and reports it.
+            lane.after(RECOUNT_AFTER, () -> isCounting.set(false));
+        }
+    }
 
-/** A version without rows is never bound, so its schema never reaches a registry. The older schema goes first. */
+    /** A version without rows is never bound, so its schema never reaches a registry. The older schema goes first. */
     void bind(Function<RowShape, Binding> binder) {
         if (ofRows == null) {
             ofRemoved = binder.apply(plan.shapeOfRemoved());

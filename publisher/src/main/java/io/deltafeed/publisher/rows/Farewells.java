@@ -52,7 +52,7 @@ final class Farewells {
             return;
         }
         try {
-            TopicInfo topic = Destinations.checkKeyedByTable(tally.topic(), TopicSettings.PROGRESS, kafka);
+            TopicInfo topic = Destinations.checkKeyedByTable(tally.topic(), TopicSettings.PROGRESS, 0, kafka);
             long version = Cursor.fromJson(requireNonNull(transaction.stored(table))).completeVersion();
             ProgressRecords.send(ProgressRecords.gone(tally.table(), version), topic, transaction);
             tally.gone().storeIn(transaction);
