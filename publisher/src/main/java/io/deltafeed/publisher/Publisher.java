@@ -1,6 +1,5 @@
 package io.deltafeed.publisher;
 
-import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.InventoryWatch;
 import io.deltafeed.catalog.Lake;
@@ -22,6 +21,7 @@ import io.deltafeed.publisher.status.StatusServer;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.runtime.HeapPlan;
+import io.deltafeed.runtime.RateLimit;
 import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class Publisher implements AutoCloseable {
     private final LinePublisher lines;
     private final RowPublisher rows;
     private final RateLimit bytes = new RateLimit(Optional.empty(), System::nanoTime);
-private final Lake lake = new Lake(HeapPlan.forReading());
+    private final Lake lake = new Lake(HeapPlan.forReading());
     private final CompletableFuture<Void> fatal = new CompletableFuture<>();
     private final InventoryWatch inventories;
     private @Nullable StatusServer statusServer;
@@ -177,7 +177,7 @@ private final Lake lake = new Lake(HeapPlan.forReading());
 
     private void runTables(Inventory inventory) {
         Config now = inventory.config();
-bytes.set(now.publisher().maxBytesPerSecond());
+        bytes.set(now.publisher().maxBytesPerSecond());
         boolean renewAll = !commonToTables(now).equals(commonToTables);
         if (renewAll) {
             commonToTables = commonToTables(now);

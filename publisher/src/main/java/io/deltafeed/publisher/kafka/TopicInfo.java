@@ -26,7 +26,9 @@ public record TopicInfo(String name, String id, int partitions, List<String> cle
     }
 
     /** Whether a later description with that id may be of this same topic. */
-boolean mayHaveId(String laterId) { return mayBecome(id, laterId); }
+    boolean mayHaveId(String laterId) {
+        return mayBecome(id, laterId);
+    }
 
     public boolean isCompacted() {
         return cleanupPolicy.contains("compact");
@@ -37,7 +39,7 @@ boolean mayHaveId(String laterId) { return mayBecome(id, laterId); }
         return cleanupPolicy.contains("delete");
     }
 
-private static boolean mayBecome(String earlierId, String laterId) {
-return earlierId.equals(laterId) || earlierId.equals(NO_ID);
-}
+    private static boolean mayBecome(String earlierId, String laterId) {
+        return earlierId.equals(laterId) || earlierId.equals(NO_ID);
+    }
 }

@@ -24,12 +24,12 @@ public final class TopicSettings {
     public static final Map<String, String> LINES = Map.of("cleanup.policy", "delete");
 
     /** Compaction would keep only each table's last record. */
-public static final Map<String, String> PROGRESS = Map.of("cleanup.policy", "delete");
+    public static final Map<String, String> PROGRESS = Map.of("cleanup.policy", "delete");
 
-/** A pointer is wanted for as long as its row is missing. */
-public static final Map<String, String> REJECTS = Map.of("cleanup.policy", "delete", "retention.ms", "-1");
+    /** A pointer is wanted for as long as its row is missing. */
+    public static final Map<String, String> REJECTS = Map.of("cleanup.policy", "delete", "retention.ms", "-1");
 
-/** These only save disk and time, so a topic does without one that its cluster refuses. */
+    /** These only save disk and time, so a topic does without one that its cluster refuses. */
     private static final List<String> TUNINGS = List.of("segment.bytes", "retention.ms");
 
     private TopicSettings() {}

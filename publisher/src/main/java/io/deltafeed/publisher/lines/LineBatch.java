@@ -1,10 +1,10 @@
 package io.deltafeed.publisher.lines;
 
-import io.deltafeed.rows.VersionProgress;
-import java.util.OptionalDouble;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.rows.VersionProgress;
 import java.util.List;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,14 +41,23 @@ public record LineBatch(
         return new LineBatch(table, topic, lines.subList(count, lines.size()), checkpoint, where);
     }
 
-/** Of its keys and values. */
-long bytes() {
-return lines.stream().mapToLong(line -> table.length() + line.value().length).sum();
-}
+    /** Of its keys and values. */
+    long bytes() {
+        return lines.stream()
+                .mapToLong(line -> table.length() + line.value().length)
+                .sum();
+    }
 
-/** Null unless it ends inside a version. */
-@Nullable VersionProgress progress() {
-LineRecord last = lines.isEmpty() ? null : lines.get(lines.size() - 1);
-return last == null || last.last() ? null : new VersionProgress(last.version(), last.snapshot(), Math.min(1, last.index() / (1.0 + last.files())), OptionalDouble.empty());
-}
+    /** Null unless it ends inside a version. */
+    @Nullable
+    VersionProgress progress() {
+        LineRecord last = lines.isEmpty() ? null : lines.get(lines.size() - 1);
+        return last == null || last.last()
+                ? null
+                : new VersionProgress(
+                        last.version(),
+                        last.snapshot(),
+                        Math.min(1, last.index() / (1.0 + last.files())),
+                        OptionalDouble.empty());
+    }
 }

@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.lines;
 
-import io.deltafeed.runtime.RateLimit;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
@@ -15,6 +14,7 @@ import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Memory;
+import io.deltafeed.runtime.RateLimit;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,8 +43,8 @@ final class LineFeed implements AutoCloseable {
         /** A large version or a batch is half published, and the rest of it is being held ready. */
         HALF_SENT,
         /** Nothing was committed, since the limit of bytes is reached. */
-LIMITED,
-/** The table has no checkpoint, and where it starts is not known yet. */
+        LIMITED,
+        /** The table has no checkpoint, and where it starts is not known yet. */
         AWAITS_START
     }
 
@@ -54,13 +54,18 @@ LIMITED,
     private final Supplier<Optional<Start>> start;
     private final Tracker tracker;
     private final RateLimit.Sender byteLimit;
-private final BatchPipeline batches;
+    private final BatchPipeline batches;
     /** The checkpoint and the head at which there was last nothing to do. A step that finds both unchanged needs no further call. */
     private @Nullable Settled settled;
 
     /** @param start is asked only while the table has no checkpoint */
-    LineFeed(PublishedTable table, Supplier<Optional<Start>> start, Tracker tracker, RateLimit.Sender byteLimit, Clock clock) {
-this.byteLimit = byteLimit;
+    LineFeed(
+            PublishedTable table,
+            Supplier<Optional<Start>> start,
+            Tracker tracker,
+            RateLimit.Sender byteLimit,
+            Clock clock) {
+        this.byteLimit = byteLimit;
         this.table = table;
         this.start = start;
         this.tracker = tracker;
@@ -81,10 +86,11 @@ this.byteLimit = byteLimit;
         LogHead head = end.get();
         tracker.latest(head.version());
         if (table.publish().paused()) {
-tracker.paused();
-settled = new Settled(from, head);
-return Step.CURRENT;
-} else if (from == null) { Optional<Start> known = start.get();
+            tracker.paused();
+            settled = new Settled(from, head);
+            return Step.CURRENT;
+        } else if (from == null) {
+            Optional<Start> known = start.get();
             known.ifPresent(first -> start(first, lease, kafka));
             return known.isPresent() ? Step.MOVED : Step.AWAITS_START;
         } else if (new Settled(from, head).equals(settled)) {
@@ -105,23 +111,24 @@ return Step.CURRENT;
     }
 
     private Step publish(
-            Lease lease, Checkpoint from, LogHead head, BatchLimit usual, Memory memory, @Nullable Executor ahead) { TopicInfo topic = PositionGuard.ofLines(table)
+            Lease lease, Checkpoint from, LogHead head, BatchLimit usual, Memory memory, @Nullable Executor ahead) {
+        TopicInfo topic = PositionGuard.ofLines(table)
                 .checkTopic(from.target(), lease.kafka().topic(from.target().topic()));
         boolean hasWork = from.completeVersion() < head.version();
-if (hasWork && !byteLimit.mayStart()) {
-return Step.LIMITED;
-}
-BatchLimit limit = usual.atMost(byteLimit.room());
-memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
+        if (hasWork && !byteLimit.mayStart()) {
+            return Step.LIMITED;
+        }
+        BatchLimit limit = usual.atMost(byteLimit.room());
+        memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
         LineBatch batch = batches.read(new BatchPipeline.Request(from, head, topic, limit));
         Checkpoint reached = batch.checkpoint();
         boolean moved = !reached.equals(from);
         if (moved) {
             // Other tables may have used up the room while this batch was being read.
-if (!byteLimit.trySpend(batch.bytes())) {
-return Step.LIMITED;
-}
-if (ahead != null && limit.equals(usual) && reached.completeVersion() < head.version()) {
+            if (!byteLimit.trySpend(batch.bytes())) {
+                return Step.LIMITED;
+            }
+            if (ahead != null && limit.equals(usual) && reached.completeVersion() < head.version()) {
                 batches.readAhead(new BatchPipeline.Request(reached, head, topic, limit), ahead);
             }
             LineBatch committed = lease.commit(from, batch);
@@ -132,7 +139,7 @@ if (ahead != null && limit.equals(usual) && reached.completeVersion() < head.ver
             tracker.committed(count);
             tracker.at(committed.checkpoint().completeVersion(), reached.lines().epoch());
             tracker.within(committed.progress());
-if (count < batch.lines().size()) {
+            if (count < batch.lines().size()) {
                 batches.keep(committed.checkpoint(), batch.after(count));
                 return Step.HALF_SENT;
             }

@@ -1,12 +1,12 @@
 package io.deltafeed.publisher.lines;
 
-import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.Pace;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.runtime.RateLimit;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;

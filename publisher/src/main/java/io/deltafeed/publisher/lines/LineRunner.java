@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.lines;
 
-import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.LogHead;
@@ -14,6 +13,7 @@ import io.deltafeed.runtime.Backoff;
 import io.deltafeed.runtime.Lane;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.runtime.Reservation;
 import io.deltafeed.runtime.Shortage;
 import io.deltafeed.runtime.Workload;
@@ -47,10 +47,11 @@ final class LineRunner {
     private static final Duration TURN = Duration.ofSeconds(2);
 
     private static final Duration LIMIT_LOOK_INTERVAL = Duration.ofMillis(40);
-private static final int LEASES_LOST_QUIETLY = 5;
+    private static final int LEASES_LOST_QUIETLY = 5;
 
     /** What all runners of a process share. */
-    record Context(Ownership ownership, StatusBoard board, RateLimit bytes, FirstListings listings, Consumer<Error> onFatal) {}
+    record Context(
+            Ownership ownership, StatusBoard board, RateLimit bytes, FirstListings listings, Consumer<Error> onFatal) {}
 
     private enum State {
         WAITING,
@@ -65,7 +66,7 @@ private static final int LEASES_LOST_QUIETLY = 5;
     private final Lane lane;
     private final MemoryBudget.Account account;
     private final Tracker tracker;
-private final RateLimit.Sender byteLimit;
+    private final RateLimit.Sender byteLimit;
 
     // Used only while running, so by one thread at a time.
     private final LineFeed feed;
@@ -86,7 +87,7 @@ private final RateLimit.Sender byteLimit;
         this.account = table.deltaLog().budget().newAccount();
         this.tracker = context.board().track(table.name(), Part.LINES, table.deltaLog());
         this.byteLimit = context.bytes().newSender();
-this.feed = new LineFeed(table, () -> context.listings().startOf(table), tracker, byteLimit, Clock.systemUTC());
+        this.feed = new LineFeed(table, () -> context.listings().startOf(table), tracker, byteLimit, Clock.systemUTC());
     }
 
     PublishedTable table() {
@@ -131,7 +132,7 @@ this.feed = new LineFeed(table, () -> context.listings().startOf(table), tracker
             switch (takeTurn(lease, limit, head)) {
                 case CURRENT -> waitFor(this::nextHead);
                 case LIMITED -> waitFor(this::nextTurnUnderLimit);
-case AWAITS_START -> waitFor(() -> () -> {});
+                case AWAITS_START -> waitFor(() -> () -> {});
                 case MOVED -> schedule(BatchLimit.SMALL, table.deltaLog()::head);
                 case BEHIND, NEEDS_ROOM, HALF_SENT -> schedule(BatchLimit.LARGE, table.deltaLog()::head);
             }
@@ -187,20 +188,20 @@ case AWAITS_START -> waitFor(() -> () -> {});
     }
 
     /** Asking the limit costs nothing, and a step costs a call to storage. */
-private Machine.Alarm nextTurnUnderLimit() {
-return lane.after(LIMIT_LOOK_INTERVAL, () -> {
-synchronized (this) {
-if (byteLimit.mayStart()) {
-wake();
-} else if (state == State.WAITING) {
-wait.cancel();
-wait = nextTurnUnderLimit();
-}
-}
-});
-}
+    private Machine.Alarm nextTurnUnderLimit() {
+        return lane.after(LIMIT_LOOK_INTERVAL, () -> {
+            synchronized (this) {
+                if (byteLimit.mayStart()) {
+                    wake();
+                } else if (state == State.WAITING) {
+                    wait.cancel();
+                    wait = nextTurnUnderLimit();
+                }
+            }
+        });
+    }
 
-/** The credit lapses if the step does not start soon, since its store may hang. */
+    /** The credit lapses if the step does not start soon, since its store may hang. */
     private synchronized void credited(BatchLimit limit) {
         wait = lane.after(TURN, account::dropCredit);
         schedule(limit, table.deltaLog()::head);

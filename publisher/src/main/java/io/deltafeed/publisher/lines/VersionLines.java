@@ -27,7 +27,7 @@ final class VersionLines implements AutoCloseable {
 
     private final @Nullable String whereDigest;
     private final boolean snapshot;
-private final long fileCount;
+    private final long fileCount;
     private final Sequence<Line> lines;
     private long index;
     private @Nullable Line ahead;
@@ -41,8 +41,10 @@ private final long fileCount;
         SnapshotPin pin = first ? from.lines().snapshot() : null;
         List<Line> opening = first ? selection.head(commit.version(), state) : selection.stateChanges(commit);
         Snapshot live = pin == null ? null : table.deltaLog().snapshot(pin);
-this.fileCount = live == null ? commit.fileCount(table.publish().feed()) : live.verify();
-Sequence<Line> files = live == null ? selection.files(commit, state.metadata(), allowed) : liveFiles(live, allowed, commit, state.metadata());
+        this.fileCount = live == null ? commit.fileCount(table.publish().feed()) : live.verify();
+        Sequence<Line> files = live == null
+                ? selection.files(commit, state.metadata(), allowed)
+                : liveFiles(live, allowed, commit, state.metadata());
 
         this.anchor = version.anchor();
         this.whereDigest = table.whereDigest();

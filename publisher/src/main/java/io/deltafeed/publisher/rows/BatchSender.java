@@ -1,12 +1,14 @@
 package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNull;
-import io.deltafeed.runtime.RateLimit;
-import io.deltafeed.publisher.table.PublishedTable;
-import org.jspecify.annotations.Nullable;
+
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.Coverage;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.runtime.RateLimit;
+import org.jspecify.annotations.Nullable;
+
 /** Writes one table's batches into the open transaction, as far as the limits allow, and keeps the cursor behind them. */
 final class BatchSender {
     private final PublishedTable table;
@@ -24,14 +26,16 @@ final class BatchSender {
         this.table = table;
         this.transaction = transaction;
         this.slices = context.slices();
-        this.rowLimit = new RateLimit(table.rows().maxRowsPerSecond(), table.deltaLog().lane()::nanoTime).newSender();
+        this.rowLimit =
+                new RateLimit(table.rows().maxRowsPerSecond(), table.deltaLog().lane()::nanoTime).newSender();
         this.byteLimit = context.bytes().newSender();
         this.progress = ProgressWriter.of(table, transaction, stored);
         this.records = new RecordSender(table, transaction, progress);
         this.cursor = stored;
     }
 
-    @Nullable Cursor cursor() {
+    @Nullable
+    Cursor cursor() {
         return cursor;
     }
 
@@ -52,7 +56,10 @@ final class BatchSender {
             if (batch.kind() instanceof RowBatch.OfVersion version) {
                 return sendRecords(batch, version, from);
             } else if (batch.kind() instanceof RowBatch.Heartbeat heartbeat) {
-                ProgressRecords.send(ProgressRecords.heartbeat(table.config().name(), batch.version(), heartbeat.askedMillis()), from.topics().progress().orElseThrow(), transaction);
+                ProgressRecords.send(
+                        ProgressRecords.heartbeat(table.config().name(), batch.version(), heartbeat.askedMillis()),
+                        from.topics().progress().orElseThrow(),
+                        transaction);
                 return true;
             }
         } catch (DeltafeedException tooLarge) {
@@ -108,7 +115,11 @@ final class BatchSender {
         }
         advance(batch.to(), hasRejected);
         if (progress != null && batch.to().position() == null) {
-            progress.end(batch.version(), version.commitMillis(), before.snapshot() != null, topics.progress().orElseThrow());
+            progress.end(
+                    batch.version(),
+                    version.commitMillis(),
+                    before.snapshot() != null,
+                    topics.progress().orElseThrow());
         }
         return hasRoom(tables);
     }

@@ -1,20 +1,18 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.rows.RowOptions;
-import java.util.OptionalDouble;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Coverage;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.rows.EventBatch;
+import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.RowStream.OnOutdated;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +49,7 @@ final class BatchSource implements AutoCloseable {
         this.topic = topic;
         this.goal = goal;
         this.cursor = start;
-this.ready = new ReadyBatches(table.rows().progressTopic().isPresent());
+        this.ready = new ReadyBatches(table.rows().progressTopic().isPresent());
         if (isConverging() && RowPosition.START.equals(start.position())) {
             sweep = new Sweep(table, kafka, topic, start, Sweep.Scope.OUTDATED_KEYS, null);
         } else {
@@ -87,11 +85,14 @@ this.ready = new ReadyBatches(table.rows().progressTopic().isPresent());
     }
 
     /** Present while the next batch waits for a sort: about which share of that sort is done. */
-OptionalDouble shareSorted() {
-return sweep != null ? OptionalDouble.of(sweep.shareScanned()) : stream != null ? stream.shareSorted() : OptionalDouble.empty();
-}
+    OptionalDouble shareSorted() {
+        return sweep != null
+                ? OptionalDouble.of(sweep.shareScanned())
+                : stream != null ? stream.shareSorted() : OptionalDouble.empty();
+    }
 
-@Override public void close() {
+    @Override
+    public void close() {
         ready.close();
         Stream.of(lastRow, snapshotEnd).filter(Objects::nonNull).forEach(EventBatch::close);
         if (stream != null) {
@@ -114,11 +115,15 @@ return sweep != null ? OptionalDouble.of(sweep.shareScanned()) : stream != null 
         // With nothing to read, it is the lines that notice a replaced table, and may move the rows to its snapshot.
         stream = cursor.nextVersion() > last
                 ? null
-                : RowStream.open(table.deltaLog(), options(), cursor.inStream(), last, onOutdated); }
+                : RowStream.open(table.deltaLog(), options(), cursor.inStream(), last, onOutdated);
+    }
 
-private RowOptions options() {
-return table.rows().rejectsTopic().isEmpty() ? table.rowOptions() : table.rowOptions().withRejectsAbove(topic.recordLimit().uncompressedBytes() - RecordSender.overheadBytes(table));
-}
+    private RowOptions options() {
+        return table.rows().rejectsTopic().isEmpty()
+                ? table.rowOptions()
+                : table.rowOptions()
+                        .withRejectsAbove(topic.recordLimit().uncompressedBytes() - RecordSender.overheadBytes(table));
+    }
 
     /** Takes the stream's next batch. Returns false if none came in time. */
     private boolean takeEvents(RowStream open, Duration patience) {
@@ -129,9 +134,9 @@ return table.rows().rejectsTopic().isEmpty() ? table.rowOptions() : table.rowOpt
             lastRow = events;
         } else if (isConverging() && events.size() == 0) {
             snapshotEnd = events;
-// The sweep would delete the key of a row that has not been sent.
-ready.release();
-open.close();
+            // The sweep would delete the key of a row that has not been sent.
+            ready.release();
+            open.close();
             stream = null;
             sweep = new Sweep(
                     table,
@@ -161,8 +166,8 @@ open.close();
         }
         if (!deletions.isEmpty()) {
             Cursor from = cursor;
-cursor = cursor.afterDeleting(deletions.size());
-ready.add(RowBatch.of(open.version(), deletions, cursor), from);
+            cursor = cursor.afterDeleting(deletions.size());
+            ready.add(RowBatch.of(open.version(), deletions, cursor), from);
             return true;
         }
         open.close();
@@ -177,7 +182,7 @@ ready.add(RowBatch.of(open.version(), deletions, cursor), from);
 
     private void add(EventBatch events) {
         Cursor from = cursor;
-cursor = cursor.at(events.end());
+        cursor = cursor.at(events.end());
         if (events.outdatesCopies()) {
             cursor = cursor.after(Coverage.SCHEMA_CHANGED);
             cursor = table.heals() && cursor.healAt() == null ? cursor.withHealAt(events.version()) : cursor;

@@ -1,37 +1,35 @@
 package io.deltafeed.publisher.rows;
 
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.rows.EventForm;
-import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** How a table's row events are known among the records of a topic. */
 final class EventRecords {
     private static final String TABLE_HEADER = "deltafeed.table";
     private static final String VERSION_HEADER = "deltafeed.version";
-private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";
+    private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";
 
     private EventRecords() {}
 
     /** Events in Debezium's JSON have no header for their table, since they name it in plain text. */
-static Headers headersOf(PublishedTable table, long version) {
-EventForm form = table.rows().form();
-Headers headers = new RecordHeaders();
-if (form.format() == EventForm.Format.AVRO || form.envelope() == EventForm.Envelope.FLAT) {
-headers.add(TABLE_HEADER, table.name().getBytes(UTF_8));
-}
-return headers.add(VERSION_HEADER, Long.toString(version).getBytes(UTF_8));
-}
+    static Headers headersOf(PublishedTable table, long version) {
+        EventForm form = table.rows().form();
+        Headers headers = new RecordHeaders();
+        if (form.format() == EventForm.Format.AVRO || form.envelope() == EventForm.Envelope.FLAT) {
+            headers.add(TABLE_HEADER, table.name().getBytes(UTF_8));
+        }
+        return headers.add(VERSION_HEADER, Long.toString(version).getBytes(UTF_8));
+    }
 
-/** Null for a tombstone, and for a record that deltafeed did not write. */
+    /** Null for a tombstone, and for a record that deltafeed did not write. */
     static @Nullable String tableOf(ConsumerRecord<?, byte[]> record) {
         Header header = record.headers().lastHeader(TABLE_HEADER);
         if (record.value() == null) {

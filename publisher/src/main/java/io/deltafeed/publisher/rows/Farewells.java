@@ -1,15 +1,17 @@
 package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNull;
-import io.deltafeed.publisher.kafka.TopicSettings;
-import io.deltafeed.publisher.kafka.TopicInfo;
-import java.util.Map;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import java.util.HashMap;
-import java.time.Duration;
+
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.kafka.TopicSettings;
 import io.deltafeed.publisher.table.Cursor;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Writes {@code GONE} for the tables of one checkpoint partition that discovery has found dropped. It goes by the stored
  * tallies, so a table that was dropped while no publisher ran gets its record too.
@@ -33,7 +35,8 @@ final class Farewells {
         dueNanos = System.nanoTime();
         transaction.storedUnder(Tally.KEY_PREFIX).stream()
                 .map(Tally::fromJson)
-                .filter(tally -> !tally.isGone() && !tables.published().containsKey(tally.table().toString()))
+                .filter(tally -> !tally.isGone()
+                        && !tables.published().containsKey(tally.table().toString()))
                 .filter(tally -> tables.isDropped().test(tally.table(), tally.location()))
                 .forEach(tally -> dropped.put(tally.table().toString(), tally));
     }
@@ -53,7 +56,8 @@ final class Farewells {
         }
         try {
             TopicInfo topic = Destinations.checkKeyedByTable(tally.topic(), TopicSettings.PROGRESS, 0, kafka);
-            long version = Cursor.fromJson(requireNonNull(transaction.stored(table))).completeVersion();
+            long version =
+                    Cursor.fromJson(requireNonNull(transaction.stored(table))).completeVersion();
             ProgressRecords.send(ProgressRecords.gone(tally.table(), version), topic, transaction);
             tally.gone().storeIn(transaction);
             dropped.remove(table);

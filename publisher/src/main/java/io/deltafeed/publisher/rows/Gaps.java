@@ -66,7 +66,10 @@ public final class Gaps {
             return "The topic heals by itself, with a snapshot of the whole table.";
         }
         String first = coverage == Coverage.ROWS_REJECTED ? "Once they can be sent" : "To mend that";
-return table.rows().keys().isEmpty() ? first + ", set a new rows.topic for consumers to read into an empty copy, and then run: " + snapshot(table) : first + ", run: " + snapshot(table);
+        return table.rows().keys().isEmpty()
+                ? first + ", set a new rows.topic for consumers to read into an empty copy, and then run: "
+                        + snapshot(table)
+                : first + ", run: " + snapshot(table);
     }
 
     private static String snapshot(PublishedTable table) {

@@ -56,11 +56,12 @@ final class KafkaTopicAccess implements TopicAccess {
     }
 
     @Override
-public TopicInfo ensureTopic(String name, Map<String, String> settings) {
-return topic(name).orElseGet(() -> cluster.topics().ensure(name, 1, settings));
-}
+    public TopicInfo ensureTopic(String name, Map<String, String> settings) {
+        return topic(name).orElseGet(() -> cluster.topics().ensure(name, 1, settings));
+    }
 
-@Override public Optional<TopicInfo> topic(String name) {
+    @Override
+    public Optional<TopicInfo> topic(String name) {
         return cluster.topics().find(name);
     }
 

@@ -1,18 +1,19 @@
 package io.deltafeed.publisher.rows;
 
-import java.util.TreeMap;
-import io.deltafeed.publisher.kafka.TopicInfo;
-import io.deltafeed.schema.Schemas;
-import io.deltafeed.schema.SchemaChange;
-import io.deltafeed.rows.plan.RowShape;
-import io.deltafeed.publisher.table.PublishedTable;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.List;
 import io.deltafeed.core.Json;
-import io.deltafeed.schema.Field;
+import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.schema.ColumnType.Struct;
+import io.deltafeed.schema.Field;
+import io.deltafeed.schema.SchemaChange;
+import io.deltafeed.schema.Schemas;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes one table's progress records into the open transaction. An {@code END} counts all the table's records since the
  * one before it. So where a move has left a version half sent, a consumer gets that half together with what mends it.
@@ -33,7 +34,8 @@ final class ProgressWriter {
     private long ends;
     private @Nullable RowShape announced;
 
-    private ProgressWriter(PublishedTable table, RowTransaction transaction, @Nullable Cursor cursor, @Nullable Tally stored) {
+    private ProgressWriter(
+            PublishedTable table, RowTransaction transaction, @Nullable Cursor cursor, @Nullable Tally stored) {
         this.table = table;
         this.transaction = transaction;
         this.rowsTopicId = stored != null ? stored.rowsTopicId() : topicIdOf(cursor);
@@ -49,7 +51,9 @@ final class ProgressWriter {
     /** Null for a table without a progress topic. */
     static @Nullable ProgressWriter of(PublishedTable table, RowTransaction transaction, @Nullable Cursor cursor) {
         byte[] stored = transaction.stored(Tally.KEY_PREFIX + table.name());
-        return table.rows().progressTopic().isEmpty() ? null : new ProgressWriter(table, transaction, cursor, stored == null ? null : Tally.fromJson(stored));
+        return table.rows().progressTopic().isEmpty()
+                ? null
+                : new ProgressWriter(table, transaction, cursor, stored == null ? null : Tally.fromJson(stored));
     }
 
     /** Forgets what a progress topic has left, since it is wrong once records go uncounted. */
@@ -81,14 +85,21 @@ final class ProgressWriter {
             return;
         }
         RowShape shape = subject.shape().masked();
-        Announced now = new Announced(topic.name(), rowsTopicId, Schemas.toMappedJson(shape.row()).toString(), shape.key().fields().stream().map(Field::name).toList());
+        Announced now = new Announced(
+                topic.name(),
+                rowsTopicId,
+                Schemas.toMappedJson(shape.row()).toString(),
+                shape.key().fields().stream().map(Field::name).toList());
         byte[] stored = transaction.stored(SCHEMA_PREFIX + table.name());
         Announced before = stored == null ? null : Json.MAPPER.readValue(stored, Announced.class);
         if (!now.equals(before)) {
             // A new topic may have other readers, who must not learn of a column that has been kept back since.
             Announced known = before != null && before.topic().equals(now.topic()) ? before : now;
             SchemaChange change = SchemaChange.between(columnsOf(known), columnsOf(now));
-            ProgressRecords.send(ProgressRecords.schema(table.config().name(), version, subject.commitMillis(), shape, change), topic, transaction);
+            ProgressRecords.send(
+                    ProgressRecords.schema(table.config().name(), version, subject.commitMillis(), shape, change),
+                    topic,
+                    transaction);
             transaction.store(SCHEMA_PREFIX + table.name(), Json.MAPPER.writeValueAsBytes(now));
         }
         announced = subject.shape();
@@ -114,11 +125,23 @@ final class ProgressWriter {
     }
 
     private Tally tally() {
-        return new Tally(table.config().name(), table.config().location(), table.rows().progressTopic().orElseThrow(), rowsTopicId, events, tombstones, isIncomplete, lastVersion, ends, false);
+        return new Tally(
+                table.config().name(),
+                table.config().location(),
+                table.rows().progressTopic().orElseThrow(),
+                rowsTopicId,
+                events,
+                tombstones,
+                isIncomplete,
+                lastVersion,
+                ends,
+                false);
     }
 
     private static String topicIdOf(@Nullable Cursor cursor) {
-        return cursor == null || cursor.target() == null ? "" : cursor.target().topic() + " " + cursor.target().topicId();
+        return cursor == null || cursor.target() == null
+                ? ""
+                : cursor.target().topic() + " " + cursor.target().topicId();
     }
 
     private static Struct columnsOf(Announced announced) {

@@ -1,9 +1,10 @@
 package io.deltafeed.publisher.rows;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Deque;
 import io.deltafeed.publisher.table.Cursor;
 import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The batches that are ready to be sent. Where a version's end is announced, that must be in the transaction of its last
  * record. So the latest record waits here, until another follows or the version's end joins it.
@@ -46,7 +47,8 @@ final class ReadyBatches implements AutoCloseable {
         return ready.isEmpty();
     }
 
-    @Nullable RowBatch poll() {
+    @Nullable
+    RowBatch poll() {
         return ready.poll();
     }
 

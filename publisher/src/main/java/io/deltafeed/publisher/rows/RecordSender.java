@@ -1,19 +1,21 @@
 package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNull;
-import io.deltafeed.publisher.kafka.Topics;
-import io.deltafeed.publisher.kafka.TopicInfo;
-import java.util.stream.Stream;
-import io.deltafeed.rows.RowPointer;
-import io.deltafeed.rows.RowEvent;
-import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.publisher.table.PositionGuard;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.common.header.Headers;
-import io.deltafeed.rows.EventForm;
-import io.deltafeed.rows.EventBatch;
+
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.table.PositionGuard;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.rows.EventBatch;
+import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.RowEvent;
+import io.deltafeed.rows.RowPointer;
 import io.deltafeed.rows.plan.ChangeType;
+import java.util.stream.Stream;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
 /** Turns one table's events into records of the open transaction, and counts them. */
 final class RecordSender {
     /** More than the framing of a record, and of a batch that holds it alone, takes in Kafka. */
@@ -62,12 +64,18 @@ final class RecordSender {
         EventBatch events = batch.events();
         if (events == null) {
             RowBatch.Deletion deletion = batch.deletions().get(index);
-            sendWhole(deletion.key().bytes(), deletion.value(), true, deletion.key().partition(), topics.rows());
+            sendWhole(
+                    deletion.key().bytes(),
+                    deletion.value(),
+                    true,
+                    deletion.key().partition(),
+                    topics.rows());
             return true;
         }
         RowEvent event = events.event(index);
         int partition = event.key() == null
-                ? Topics.partitionOf(table.name(), requireNonNull(batch.to().target()).partitions())
+                ? Topics.partitionOf(
+                        table.name(), requireNonNull(batch.to().target()).partitions())
                 : Outgoing.BY_KEY;
         if (topics.rejects().isPresent() && rejectsRow(events, index, event, topics)) {
             return false;
@@ -95,7 +103,8 @@ final class RecordSender {
         ChangeType type = events.typeOf(index);
         RowPointer newRow = events.pointerTo(index, true);
         RowPointer oldRow = isFlat && event.key() != null ? null : events.pointerTo(index, false);
-        Rejects.Cause cause = newRow == null && oldRow == null ? null : causeToReject(event, newRow, oldRow, topics.rows());
+        Rejects.Cause cause =
+                newRow == null && oldRow == null ? null : causeToReject(event, newRow, oldRow, topics.rows());
         if (cause == null) {
             return false;
         }
@@ -119,7 +128,8 @@ final class RecordSender {
         return true;
     }
 
-    private Rejects.@Nullable Cause causeToReject(RowEvent event, @Nullable RowPointer one, @Nullable RowPointer other, TopicInfo topic) {
+    private Rejects.@Nullable Cause causeToReject(
+            RowEvent event, @Nullable RowPointer one, @Nullable RowPointer other, TopicInfo topic) {
         String loss = one != null && one.loss() != null ? one.loss() : other != null ? other.loss() : null;
         if (loss != null) {
             return new Rejects.Cause(ErrorCode.FORMAT_CANNOT_CARRY, loss);
@@ -127,10 +137,13 @@ final class RecordSender {
         int needed = bytesOf(event.key(), event.value());
         return topic.recordLimit().allows(event.value(), needed)
                 ? null
-                : new Rejects.Cause(ErrorCode.RECORD_TOO_LARGE, PositionGuard.tooLarge("Its event", needed, topic, "").getMessage());
+                : new Rejects.Cause(
+                        ErrorCode.RECORD_TOO_LARGE,
+                        PositionGuard.tooLarge("Its event", needed, topic, "").getMessage());
     }
 
-    private void sendWhole(byte @Nullable [] key, byte @Nullable [] value, boolean endsKey, int partition, TopicInfo topic) {
+    private void sendWhole(
+            byte @Nullable [] key, byte @Nullable [] value, boolean endsKey, int partition, TopicInfo topic) {
         if (value != null && !(isFlat && endsKey)) {
             int needed = bytesOf(key, value);
             if (!topic.recordLimit().allows(value, needed)) {
@@ -159,7 +172,11 @@ final class RecordSender {
         records++;
         bytes += bytesOf(key, value) - overheadBytes;
         if (progress != null) {
-            progress.count(partition == Outgoing.BY_KEY ? Topics.partitionOf(requireNonNull(key), topic.partitions()) : partition, value == null);
+            progress.count(
+                    partition == Outgoing.BY_KEY
+                            ? Topics.partitionOf(requireNonNull(key), topic.partitions())
+                            : partition,
+                    value == null);
         }
     }
 

@@ -1,15 +1,17 @@
 package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.rows.RowPointer;
-import tools.jackson.databind.node.ObjectNode;
-import org.jspecify.annotations.Nullable;
-import io.deltafeed.core.Json;
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.rows.plan.ChangeType;
 import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
+
 /** Writes the pointers to one table's rejected rows. */
 final class Rejects {
     /** Has the bytes of the row's key as the rows topic has them, which the pointer's JSON does not. */
@@ -27,7 +29,8 @@ final class Rejects {
 
     /** @param type of the change that brings the row, or {@code DELETE} for an old row */
     void send(TopicInfo topic, long version, RowPointer row, ChangeType type, byte @Nullable [] key, Cause cause) {
-        ObjectNode pointer = Json.MAPPER.createObjectNode()
+        ObjectNode pointer = Json.MAPPER
+                .createObjectNode()
                 .put("table", table)
                 .put("version", version)
                 .put("file", row.file())
@@ -38,9 +41,11 @@ final class Rejects {
                 .put("message", cause.message());
         byte[] withoutKey = Json.MAPPER.writeValueAsBytes(pointer);
         if (key != null) {
-            byte[] withKey = Json.MAPPER.writeValueAsBytes(pointer.putRawValue("key", new RawValue(requireNonNull(row.key()))));
+            byte[] withKey =
+                    Json.MAPPER.writeValueAsBytes(pointer.putRawValue("key", new RawValue(requireNonNull(row.key()))));
             // It may be the key itself that is too large.
-            if (withKey.length + key.length + 3L * table.length() + RecordSender.FRAMING_BYTES <= topic.recordLimit().uncompressedBytes()) {
+            if (withKey.length + key.length + 3L * table.length() + RecordSender.FRAMING_BYTES
+                    <= topic.recordLimit().uncompressedBytes()) {
                 transaction.sendAbout(table, topic, withKey, new RecordHeaders().add(KEY_HEADER, key));
                 return;
             }

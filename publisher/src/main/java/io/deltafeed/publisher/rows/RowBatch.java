@@ -1,12 +1,13 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.rows.plan.RowShape;
-import io.deltafeed.rows.RowPosition;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.deltafeed.rows.pairing.LastRecords;
-import io.deltafeed.rows.EventBatch;
 import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.rows.EventBatch;
+import io.deltafeed.rows.RowPosition;
+import io.deltafeed.rows.pairing.LastRecords;
+import io.deltafeed.rows.plan.RowShape;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Records that lead to a cursor.
  *
@@ -35,7 +36,8 @@ record RowBatch(Kind kind, @Nullable EventBatch events, List<Deletion> deletions
     record Deletion(LastRecords.Key key, byte @Nullable [] value) {}
 
     static RowBatch of(EventBatch events, Cursor to) {
-        return new RowBatch(new OfVersion(events.commitMillis(), events.shape()), events, List.of(), 0, events.size(), to);
+        return new RowBatch(
+                new OfVersion(events.commitMillis(), events.shape()), events, List.of(), 0, events.size(), to);
     }
 
     static RowBatch of(OfVersion version, List<Deletion> deletions, Cursor to) {

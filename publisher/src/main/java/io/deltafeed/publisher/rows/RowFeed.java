@@ -1,10 +1,8 @@
 package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Tracker;
 import io.deltafeed.publisher.table.Checkpoint;
@@ -14,7 +12,6 @@ import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Backoff;
 import io.deltafeed.runtime.Lane;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +35,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowFeed implements AutoCloseable {
     private static final Duration HEARTBEAT_INTERVAL = Duration.ofMinutes(1);
-private static final Duration PAUSE_REPORT_INTERVAL = Duration.ofMinutes(1);
+    private static final Duration PAUSE_REPORT_INTERVAL = Duration.ofMinutes(1);
 
-/** Telling the progress costs a listing of the version's files, which a table that keeps up is spared. */
-private static final Duration PROGRESS_AFTER = Duration.ofMillis(300);
+    /** Telling the progress costs a listing of the version's files, which a table that keeps up is spared. */
+    private static final Duration PROGRESS_AFTER = Duration.ofMillis(300);
 
     private static final Duration HEALTHY_AFTER = Duration.ofSeconds(1);
 
@@ -50,13 +47,14 @@ private static final Duration PROGRESS_AFTER = Duration.ofMillis(300);
     private record Current(long version, long sinceNanos) implements State {}
 
     /** @param recoverFrom the failure that the reader is to recover from with a snapshot */
-    private record Due(long atNanos, @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat) implements State {}
+    private record Due(long atNanos, @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat)
+            implements State {}
 
     private record Reading(RowReader reader, @Nullable DeltafeedException recoverFrom) implements State {}
 
     private record Paused(long reportAtNanos) implements State {}
 
-private record CursorUnreadable() implements State {}
+    private record CursorUnreadable() implements State {}
 
     private record Closed() implements State {}
 
@@ -65,13 +63,13 @@ private record CursorUnreadable() implements State {}
     private final TopicAccess kafka;
     private final RowTransaction transaction;
     private final BatchSender sender;
-private final Ticker ticker;
+    private final Ticker ticker;
     private final RowWarnings warnings;
     private final Tracker tracker;
     private final Lane lane;
 
     private State state;
-    
+
     private @Nullable Checkpoint checkpoint;
 
     private long readerOpenedNanos;
@@ -89,19 +87,19 @@ private final Ticker ticker;
         this.lane = table.deltaLog().lane();
         this.tracker = context.board().track(table.name(), Part.ROWS, table.deltaLog());
         this.state = dueNow();
-Cursor cursor = null;
-try {
-byte[] stored = transaction.stored(table.name());
-cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);
-} catch (DeltafeedException e) {
-state = new CursorUnreadable();
-tracker.failed(e);
-}
-this.sender = new BatchSender(table, context, transaction, cursor);
-reportPosition();
-}
+        Cursor cursor = null;
+        try {
+            byte[] stored = transaction.stored(table.name());
+            cursor = stored == null ? null : StoredCursors.parse(table.name(), stored);
+        } catch (DeltafeedException e) {
+            state = new CursorUnreadable();
+            tracker.failed(e);
+        }
+        this.sender = new BatchSender(table, context, transaction, cursor);
+        reportPosition();
+    }
 
-PublishedTable table() {
+    PublishedTable table() {
         return table;
     }
 
@@ -132,8 +130,8 @@ PublishedTable table() {
     }
 
     void tickArrived(byte[] value) {
-if (ticker.arrived(value)) {
-tracker.committed(sender.takeCount());
+        if (ticker.arrived(value)) {
+            tracker.committed(sender.takeCount());
             reportPosition();
             if (state instanceof Reading reading) {
                 reading.reader().committed();
@@ -160,20 +158,20 @@ tracker.committed(sender.takeCount());
             batch = goesOn && readerActiveNanos - endNanos < 0 ? nextBatch(reader) : null;
         }
         sender.endSlice();
-ticker.send(true);
+        ticker.send(true);
     }
 
     /** Looks after the reader while no record arrives. It sends no event, and moves no cursor. */
     void look() {
         RowReader reader = advance();
         if (ticker.isWaiting()) {
-ticker.repeatIfLost();
-} else if (reader != null && reader.hasBatch() && sender.mayStart()) {
-ticker.send(false);
-}
-}
+            ticker.repeatIfLost();
+        } else if (reader != null && reader.hasBatch() && sender.mayStart()) {
+            ticker.send(false);
+        }
+    }
 
-/** A bug has struck while the task worked on this table. The open transaction will not commit. */
+    /** A bug has struck while the task worked on this table. The open transaction will not commit. */
     void crashed(DeltafeedException bug) {
         tracker.failed(bug);
         enter(new Closed());
@@ -192,7 +190,7 @@ ticker.send(false);
     public void close() {
         enter(new Closed());
         ticker.stopWaiting();
-context.board().forget(tracker);
+        context.board().forget(tracker);
     }
 
     private @Nullable RowBatch nextBatch(RowReader reader) {
@@ -204,42 +202,43 @@ context.board().forget(tracker);
     }
 
     private boolean send(RowBatch batch, RowReader from) {
-if (batch.isStep() && state instanceof Reading reading && reading.recoverFrom() != null) {
-tracker.recovered(reading.recoverFrom(), batch.to().nextVersion());
-state = new Reading(from, null);
-}
-boolean goesOn = sender.send(batch, from);
-failures = batch.isStep() || from.failure() != null ? failures : 0;
-return goesOn;
-}
+        if (batch.isStep() && state instanceof Reading reading && reading.recoverFrom() != null) {
+            tracker.recovered(reading.recoverFrom(), batch.to().nextVersion());
+            state = new Reading(from, null);
+        }
+        boolean goesOn = sender.send(batch, from);
+        failures = batch.isStep() || from.failure() != null ? failures : 0;
+        return goesOn;
+    }
 
-private State dueNow() {
-return table.publish().paused() ? new Paused(lane.nanoTime()) : new Due(lane.nanoTime(), null, false);
-}
+    private State dueNow() {
+        return table.publish().paused() ? new Paused(lane.nanoTime()) : new Due(lane.nanoTime(), null, false);
+    }
 
-/** Makes the transitions that are due, and returns the reader that is then at work. */
+    /** Makes the transitions that are due, and returns the reader that is then at work. */
     private @Nullable RowReader advance() {
         if (state instanceof Reading reading) {
             observe(reading);
         }
         if (state instanceof Current current) {
-if (current.version() < requireNonNull(checkpoint).completeVersion()) {
-enter(dueNow());
-} else if (table.rows().progressTopic().isPresent() && hasLasted(current.sinceNanos(), HEARTBEAT_INTERVAL)) {
-enter(new Due(lane.nanoTime(), null, true));
-}
-} else if (state instanceof Paused paused && hasLasted(paused.reportAtNanos(), Duration.ZERO)) {
-tracker.paused();
-state = new Paused(lane.nanoTime() + PAUSE_REPORT_INTERVAL.toNanos());
-}
+            if (current.version() < requireNonNull(checkpoint).completeVersion()) {
+                enter(dueNow());
+            } else if (table.rows().progressTopic().isPresent()
+                    && hasLasted(current.sinceNanos(), HEARTBEAT_INTERVAL)) {
+                enter(new Due(lane.nanoTime(), null, true));
+            }
+        } else if (state instanceof Paused paused && hasLasted(paused.reportAtNanos(), Duration.ZERO)) {
+            tracker.paused();
+            state = new Paused(lane.nanoTime() + PAUSE_REPORT_INTERVAL.toNanos());
+        }
         // A new reader begins at a committed cursor, so that it can tell later what has become of its own slices.
         if (state instanceof Due due
                 && hasLasted(due.atNanos(), Duration.ZERO)
                 && checkpoint != null
                 && !ticker.hasUncommittedSlice()) {
             enter(new Reading(readerFor(checkpoint, due), due.recoverFrom()));
-readerOpenedNanos = lane.nanoTime();
-readerActiveNanos = readerOpenedNanos;
+            readerOpenedNanos = lane.nanoTime();
+            readerActiveNanos = readerOpenedNanos;
         }
         return state instanceof Reading reading ? reading.reader() : null;
     }
@@ -262,10 +261,13 @@ readerActiveNanos = readerOpenedNanos;
         reader.latestVersion().ifPresent(tracker::latest);
         reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
         Cursor cursor = sender.cursor();
-if (reader.isReading() && !ticker.hasUncommittedSlice()) {
-tracker.gap(Gaps.of(table, requireNonNull(cursor).coverage(), Optional.of(reader.topics().rows())));
-}
-tracker.within(!isDone && hasLasted(readerOpenedNanos, PROGRESS_AFTER) ? reader.progress() : null);
+        if (reader.isReading() && !ticker.hasUncommittedSlice()) {
+            tracker.gap(Gaps.of(
+                    table,
+                    requireNonNull(cursor).coverage(),
+                    Optional.of(reader.topics().rows())));
+        }
+        tracker.within(!isDone && hasLasted(readerOpenedNanos, PROGRESS_AFTER) ? reader.progress() : null);
         if (!isDone) {
             // A cause that stopped an earlier owner usually strikes again at once, so a fresh reader proves nothing.
             if (failures == 0
@@ -276,24 +278,24 @@ tracker.within(!isDone && hasLasted(readerOpenedNanos, PROGRESS_AFTER) ? reader.
         } else if (failure == null) {
             failures = 0;
             tracker.healthy();
-            enter(
-                    cursor != null && cursor.awaitsHealing()
-                            ? dueNow() : new Current(reader.goal(), lane.nanoTime()));
+            enter(cursor != null && cursor.awaitsHealing() ? dueNow() : new Current(reader.goal(), lane.nanoTime()));
         } else if (table.recoversFrom(failure) && reading.recoverFrom() == null) {
             enter(new Due(lane.nanoTime(), failure, false));
         } else {
             tracker.failed(failure);
             enter(new Due(
                     lane.nanoTime()
-                            + Backoff.after(failure, ++failures, attempt).toNanos(), null, false));
+                            + Backoff.after(failure, ++failures, attempt).toNanos(),
+                    null,
+                    false));
         }
     }
 
     private boolean hasLasted(long sinceNanos, Duration duration) {
-return lane.nanoTime() - sinceNanos >= duration.toNanos();
-}
+        return lane.nanoTime() - sinceNanos >= duration.toNanos();
+    }
 
-private void enter(State next) {
+    private void enter(State next) {
         if (state instanceof Reading reading) {
             reading.reader().close();
         }
@@ -302,7 +304,7 @@ private void enter(State next) {
 
     private void reportPosition() {
         Cursor cursor = sender.cursor();
-Origin origin = checkpoint == null ? null : checkpoint.rows();
+        Origin origin = checkpoint == null ? null : checkpoint.rows();
         if (origin != null && (cursor == null || cursor.isMovedBy(origin))) {
             tracker.at(origin.start() - 1, origin.epoch());
         } else if (cursor != null && !ticker.hasUncommittedSlice()) {

@@ -1,9 +1,5 @@
 package io.deltafeed.publisher.rows;
 
-import org.apache.kafka.common.serialization.StringSerializer;
-import java.util.ArrayList;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.streams.state.KeyValueIterator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,15 +8,17 @@ import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
@@ -90,16 +88,18 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
     }
 
     @Override
-    public void store(String key, byte @Nullable [] value) { cursors().put(key, value); }
+    public void store(String key, byte @Nullable [] value) {
+        cursors().put(key, value);
+    }
 
-@Override
-public List<byte[]> storedUnder(String prefix) {
-List<byte[]> values = new ArrayList<>();
-try (KeyValueIterator<String, byte[]> entries = cursors().prefixScan(prefix, new StringSerializer())) {
-entries.forEachRemaining(entry -> values.add(entry.value));
-}
-return values;
-}
+    @Override
+    public List<byte[]> storedUnder(String prefix) {
+        List<byte[]> values = new ArrayList<>();
+        try (KeyValueIterator<String, byte[]> entries = cursors().prefixScan(prefix, new StringSerializer())) {
+            entries.forEachRemaining(entry -> values.add(entry.value));
+        }
+        return values;
+    }
 
     @Override
     public void writeFor(String table, TopicInfo topic) {

@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.core.DeltafeedException;
@@ -9,6 +8,7 @@ import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Backoff;
+import io.deltafeed.runtime.RateLimit;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -39,8 +39,8 @@ public final class RowPublisher implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(Threads.named("rows-supervisor"));
     private volatile RowSink.Tables tables = RowSink.Tables.NONE;
 
-/** Once the last table is dropped, the topology is still needed to say so. */
-private volatile boolean isNeeded;
+    /** Once the last table is dropped, the topology is still needed to say so. */
+    private volatile boolean isNeeded;
 
     // Written by the supervisor alone.
     private volatile @Nullable TopologyRun run;
@@ -59,10 +59,13 @@ private volatile boolean isNeeded;
 
     /** Publishes the rows of those that have {@code rows}. One that is the same object as before goes on undisturbed. */
     public void publish(Collection<PublishedTable> published, Inventory inventory) {
-Map<String, PublishedTable> withRows = published.stream().filter(table -> table.publish().rows().isPresent()).collect(Collectors.toUnmodifiableMap(PublishedTable::name, table -> table));
-tables = new RowSink.Tables(withRows, inventory::isDropped);
-isNeeded = !withRows.isEmpty() || inventory.declared().discoveries().stream().anyMatch(DiscoveryConfig::announcesProgress);
-supervisor.execute(this::look);
+        Map<String, PublishedTable> withRows = published.stream()
+                .filter(table -> table.publish().rows().isPresent())
+                .collect(Collectors.toUnmodifiableMap(PublishedTable::name, table -> table));
+        tables = new RowSink.Tables(withRows, inventory::isDropped);
+        isNeeded = !withRows.isEmpty()
+                || inventory.declared().discoveries().stream().anyMatch(DiscoveryConfig::announcesProgress);
+        supervisor.execute(this::look);
     }
 
     /** Whether the table's rows are known to be another process's. */
@@ -82,8 +85,8 @@ supervisor.execute(this::look);
             return;
         }
         isNeeded = false;
-tables = RowSink.Tables.NONE;
-supervisor.execute(this::stop);
+        tables = RowSink.Tables.NONE;
+        supervisor.execute(this::stop);
         supervisor.shutdown();
         try {
             if (!supervisor.awaitTermination(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {

@@ -1,33 +1,28 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.rows.VersionProgress;
-import java.util.OptionalDouble;
-import java.util.List;
-import java.util.Collection;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.policy.Policy;
-import io.deltafeed.publisher.kafka.TopicInfo;
-import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.publisher.table.RowTarget;
 import io.deltafeed.rows.EventBatch;
+import io.deltafeed.rows.VersionProgress;
 import io.deltafeed.runtime.Parking;
 import io.deltafeed.runtime.Workload;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,12 +57,11 @@ final class RowReader implements AutoCloseable {
     private final Deque<RowBatch> unsent = new ArrayDeque<>();
     private final Deque<RowBatch> uncommitted = new ArrayDeque<>();
 
-    
-/** What will not be sent after a failure. It stays open, since a part of it may be on its way. */
-private final List<RowBatch> abandoned = new ArrayList<>();
+    /** What will not be sent after a failure. It stays open, since a part of it may be on its way. */
+    private final List<RowBatch> abandoned = new ArrayList<>();
 
-private @Nullable RowBatch lastCommitted;
-private volatile State state = new Opening();
+    private @Nullable RowBatch lastCommitted;
+    private volatile State state = new Opening();
     private volatile @Nullable Destinations topics;
     private volatile OptionalLong latestVersion = OptionalLong.empty();
     private volatile boolean hasCommittedEvents;
@@ -77,7 +71,7 @@ private volatile State state = new Opening();
      * Returns at once.
      *
      * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
- * @param wantsHeartbeat whether it gives a heartbeat if the table has nothing after the cursor
+     * @param wantsHeartbeat whether it gives a heartbeat if the table has nothing after the cursor
      */
     RowReader(
             PublishedTable table,
@@ -85,7 +79,9 @@ private volatile State state = new Opening();
             Checkpoint checkpoint,
             TopicAccess kafka,
             RowWarnings warnings,
-            @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat) { this.table = table;
+            @Nullable DeltafeedException recoverFrom,
+            boolean wantsHeartbeat) {
+        this.table = table;
         this.committed = stored;
         this.checkpoint = checkpoint;
         this.kafka = kafka;
@@ -122,7 +118,11 @@ private volatile State state = new Opening();
     synchronized Cursor takeBack(int index, Cursor from) {
         RowBatch whole = uncommitted.removeLast();
         uncommitted.add(whole.before(index, from));
-        if (state instanceof Reading) { unsent.addFirst(whole.from(index)); } else { abandoned.add(whole); }
+        if (state instanceof Reading) {
+            unsent.addFirst(whole.from(index));
+        } else {
+            abandoned.add(whole);
+        }
         return uncommitted.getLast().to();
     }
 
@@ -132,14 +132,18 @@ private volatile State state = new Opening();
     }
 
     /** Where the batches go that are more than a step. */
-Destinations topics() { return requireNonNull(topics); }
+    Destinations topics() {
+        return requireNonNull(topics);
+    }
 
     /** Takes note that all that has been sent is in Kafka for good. */
     synchronized void committed() {
         for (RowBatch batch = uncommitted.poll(); batch != null; batch = uncommitted.poll()) {
             committed = batch.to();
             lastCommitted = batch;
-if (batch.kind() instanceof RowBatch.OfVersion) { hasCommittedEvents = true; }
+            if (batch.kind() instanceof RowBatch.OfVersion) {
+                hasCommittedEvents = true;
+            }
             batch.close();
         }
     }
@@ -159,7 +163,7 @@ if (batch.kind() instanceof RowBatch.OfVersion) { hasCommittedEvents = true; }
             unsent.addFirst(uncommitted.removeLast());
         }
         Cursor at = committed;
-return at == null ? stored == null : at.isStoredAs(stored);
+        return at == null ? stored == null : at.isStoredAs(stored);
     }
 
     /** No more events are sent, not even those that have been read. */
@@ -168,7 +172,7 @@ return at == null ? stored == null : at.isStoredAs(stored);
             enter(new Failed(cause));
             // The step to a new cursor still goes out, since a lost cursor must be recorded as lost.
             abandoned.addAll(unsent);
-unsent.removeIf(batch -> !batch.isStep());
+            unsent.removeIf(batch -> !batch.isStep());
         }
     }
 
@@ -186,15 +190,19 @@ unsent.removeIf(batch -> !batch.isStep());
     }
 
     /** How far the version after its committed cursor has got. Null unless it is reading one. */
-synchronized @Nullable VersionProgress progress() {
-Cursor at = committed;
-if (!(state instanceof Reading reading) || at == null || at.nextVersion() > goal()) {
-return null;
-}
-return new VersionProgress(at.nextVersion(), at.snapshot() != null, lastCommitted == null ? 0 : lastCommitted.shareSent(), unsent.isEmpty() && uncommitted.isEmpty() ? reading.source().shareSorted() : OptionalDouble.empty());
-}
+    synchronized @Nullable VersionProgress progress() {
+        Cursor at = committed;
+        if (!(state instanceof Reading reading) || at == null || at.nextVersion() > goal()) {
+            return null;
+        }
+        return new VersionProgress(
+                at.nextVersion(),
+                at.snapshot() != null,
+                lastCommitted == null ? 0 : lastCommitted.shareSent(),
+                unsent.isEmpty() && uncommitted.isEmpty() ? reading.source().shareSorted() : OptionalDouble.empty());
+    }
 
-boolean hasCommittedEvents() {
+    boolean hasCommittedEvents() {
         return hasCommittedEvents;
     }
 
@@ -220,9 +228,9 @@ boolean hasCommittedEvents() {
     public synchronized void close() {
         enter(new Closed());
         for (Collection<RowBatch> batches : List.of(unsent, uncommitted, abandoned)) {
-batches.forEach(RowBatch::close);
-batches.clear();
-}
+            batches.forEach(RowBatch::close);
+            batches.clear();
+        }
     }
 
     private void enter(State next) {
@@ -233,14 +241,18 @@ batches.clear();
         notifyAll();
     }
 
-    private void open(@Nullable Cursor stored, RowWarnings warnings, @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat) {
-// A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
+    private void open(
+            @Nullable Cursor stored,
+            RowWarnings warnings,
+            @Nullable DeltafeedException recoverFrom,
+            boolean wantsHeartbeat) {
+        // A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
         if (kafka.hasOverruled(table.name(), checkpoint)) {
             return;
         }
         table.requireOwnKeys();
         long askedMillis = System.currentTimeMillis();
-long latest = table.deltaLog().latestVersion();
+        long latest = table.deltaLog().latestVersion();
         latestVersion = OptionalLong.of(latest);
         RowStart starts = new RowStart(table, checkpoint, latest, kafka);
         Cursor found = recoverFrom == null ? starts.cursor(stored) : starts.recovery(stored, recoverFrom);
@@ -257,12 +269,19 @@ long latest = table.deltaLog().latestVersion();
             // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
             checkpoint.anchor().requireIn(table.deltaLog());
         }
-        boolean isCurrent = wantsHeartbeat && latest == start.completeVersion() && !start.anchor().isReplacedIn(table.deltaLog());
-begin(start, !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBatch.Heartbeat(askedMillis) : null); }
+        boolean isCurrent = wantsHeartbeat
+                && latest == start.completeVersion()
+                && !start.anchor().isReplacedIn(table.deltaLog());
+        begin(
+                start,
+                !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBatch.Heartbeat(askedMillis) : null);
+    }
 
     private synchronized void begin(Cursor start, RowBatch.@Nullable Kind first) {
         if (state instanceof Opening) {
-            if (first != null) { unsent.add(RowBatch.withoutRecords(first, start)); }
+            if (first != null) {
+                unsent.add(RowBatch.withoutRecords(first, start));
+            }
             enter(new Reading(new BatchSource(table, kafka, topics().rows(), start, goal()), start));
             checkTopicLater();
         }
@@ -275,7 +294,8 @@ begin(start, !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBa
     private void checkTopicWhileReading() {
         if (state instanceof Reading reading) {
             Cursor at = committed;
-            topics = Destinations.check(table, at != null && at.epoch() == reading.start().epoch() ? at : reading.start(), kafka);
+            topics = Destinations.check(
+                    table, at != null && at.epoch() == reading.start().epoch() ? at : reading.start(), kafka);
             checkTopicLater();
         }
     }

@@ -1,14 +1,14 @@
 package io.deltafeed.publisher.rows;
 
 import io.deltafeed.core.TableName;
-import io.deltafeed.runtime.RateLimit;
-import java.util.function.BiPredicate;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Parking;
+import io.deltafeed.runtime.RateLimit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -22,37 +22,42 @@ import java.util.function.Supplier;
  */
 final class RowSink implements AutoCloseable {
     /**
- * What the configuration and discovery say at one moment.
- *
- * @param published those with {@code rows}
- * @param isDropped is given a table's name and its location
- */
-record Tables(Map<String, PublishedTable> published, BiPredicate<TableName, String> isDropped) {
-static final Tables NONE = new Tables(Map.of(), (table, location) -> false);
-}
+     * What the configuration and discovery say at one moment.
+     *
+     * @param published those with {@code rows}
+     * @param isDropped is given a table's name and its location
+     */
+    record Tables(Map<String, PublishedTable> published, BiPredicate<TableName, String> isDropped) {
+        static final Tables NONE = new Tables(Map.of(), (table, location) -> false);
+    }
 
-/**
- * What the sinks of one process share. It outlasts every run of the topology.
- *
- * @param tables a new object after each change
- * @param bytes the limit that they also share with the lines
- */
-record Context(Supplier<Tables> tables, Parking<String, RowReader> parked, Slices slices, RateLimit bytes, StatusBoard board) {}
+    /**
+     * What the sinks of one process share. It outlasts every run of the topology.
+     *
+     * @param tables a new object after each change
+     * @param bytes the limit that they also share with the lines
+     */
+    record Context(
+            Supplier<Tables> tables,
+            Parking<String, RowReader> parked,
+            Slices slices,
+            RateLimit bytes,
+            StatusBoard board) {}
 
-private final Context context;
+    private final Context context;
     private final Predicate<String> isOwnTable;
     private final TopicAccess kafka;
     private final RowTransaction transaction;
     private final Map<String, RowFeed> feeds = new HashMap<>();
     private final Farewells farewells;
-private Tables configured = Tables.NONE;
+    private Tables configured = Tables.NONE;
 
     RowSink(Context context, Predicate<String> isOwnTable, TopicAccess kafka, RowTransaction transaction) {
         this.context = context;
         this.isOwnTable = isOwnTable;
         this.kafka = kafka;
         this.transaction = transaction;
-this.farewells = new Farewells(kafka, transaction);
+        this.farewells = new Farewells(kafka, transaction);
     }
 
     void onCheckpoint(String table, byte[] checkpoint) {
@@ -65,14 +70,14 @@ this.farewells = new Farewells(kafka, transaction);
     void onTick(String table, byte[] tick) {
         followConfiguration();
         process(table, feed -> feed.tickArrived(tick));
-farewells.onTick(table);
+        farewells.onTick(table);
     }
 
     /** Call it several times a second. */
     void look() {
         followConfiguration();
         feeds.values().forEach(RowFeed::look);
-farewells.look();
+        farewells.look();
     }
 
     @Override
@@ -97,9 +102,13 @@ farewells.look();
 
     @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
     private void followConfiguration() {
-        Tables now = context.tables().get(); if (now == configured) { return; } configured = now;
-farewells.follow(now);
-Map<String, PublishedTable> wanted = now.published();
+        Tables now = context.tables().get();
+        if (now == configured) {
+            return;
+        }
+        configured = now;
+        farewells.follow(now);
+        Map<String, PublishedTable> wanted = now.published();
         Map.copyOf(feeds).forEach((name, feed) -> {
             if (feed.table() != wanted.get(name)) {
                 feed.close();

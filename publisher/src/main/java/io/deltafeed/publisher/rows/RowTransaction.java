@@ -1,10 +1,10 @@
 package io.deltafeed.publisher.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.kafka.common.header.Headers;
+
 import io.deltafeed.publisher.kafka.TopicInfo;
 import java.util.List;
-import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +15,10 @@ interface RowTransaction {
     byte @Nullable [] stored(String key);
 
     /** Null removes the key. */
-void store(String key, byte @Nullable [] value);
+    void store(String key, byte @Nullable [] value);
 
-/** The values of all keys that start with the prefix. */
-List<byte[]> storedUnder(String prefix);
+    /** The values of all keys that start with the prefix. */
+    List<byte[]> storedUnder(String prefix);
 
     /** Says whose events follow. */
     void writeFor(String table, TopicInfo topic);
@@ -29,11 +29,11 @@ List<byte[]> storedUnder(String prefix);
     /** It may wait until Kafka has taken the earlier records. */
     void send(byte @Nullable [] key, Outgoing record, @Nullable Headers headers);
 
-/** Sends JSON under the table's name, which keeps one table's records in order in a topic that tables share. */
-default void sendAbout(String table, TopicInfo topic, byte[] json, @Nullable Headers headers) {
-writeFor(table, topic);
-send(table.getBytes(UTF_8), new Outgoing(topic.name(), Outgoing.BY_KEY, json), headers);
-}
+    /** Sends JSON under the table's name, which keeps one table's records in order in a topic that tables share. */
+    default void sendAbout(String table, TopicInfo topic, byte[] json, @Nullable Headers headers) {
+        writeFor(table, topic);
+        send(table.getBytes(UTF_8), new Outgoing(topic.name(), Outgoing.BY_KEY, json), headers);
+    }
 
     /** Sends the task a record, and asks for a commit. The record arrives only if that succeeds. */
     void tickAndCommit(String table, byte[] value);

@@ -1,9 +1,5 @@
 package io.deltafeed.publisher.rows;
 
-import org.apache.kafka.common.TopicPartition;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Collection;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
@@ -23,11 +19,15 @@ import io.deltafeed.runtime.Workload;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,9 +66,9 @@ final class Sweep implements AutoCloseable {
     private @Nullable Sequence<ConsumerRecords<byte[], byte[]>> scan;
     private long recordsScanned;
     private volatile @Nullable SnapshotDeletes deletes;
-private final Map<Integer, Long> offsetsScanned = new HashMap<>();
-private long offsetsInAll;
-private volatile double shareScanned;
+    private final Map<Integer, Long> offsetsScanned = new HashMap<>();
+    private long offsetsInAll;
+    private volatile double shareScanned;
     private boolean hasScanned;
 
     /** One key waits until it is known whether it is the last. */
@@ -110,17 +110,17 @@ private volatile double shareScanned;
     }
 
     /** What its deletions belong to. Only once it has given some. */
-RowBatch.OfVersion version() {
-SnapshotDeletes events = requireNonNull(deletes);
-return new RowBatch.OfVersion(events.commitMillis(), events.shape());
-}
+    RowBatch.OfVersion version() {
+        SnapshotDeletes events = requireNonNull(deletes);
+        return new RowBatch.OfVersion(events.commitMillis(), events.shape());
+    }
 
-/** About which share of the topic has been read. */
-double shareScanned() {
-return shareScanned;
-}
+    /** About which share of the topic has been read. */
+    double shareScanned() {
+        return shareScanned;
+    }
 
-/** The next deletions. Null if none are known yet, and none once all have been given. */
+    /** The next deletions. Null if none are known yet, and none once all have been given. */
     synchronized @Nullable List<RowBatch.Deletion> poll() {
         if (failure != null) {
             throw failure;
@@ -238,25 +238,29 @@ return shareScanned;
                 hasScanned = true;
             } else {
                 polled.forEach(record -> note(record, events));
-noteProgress(polled); } } }
+                noteProgress(polled);
+            }
+        }
+    }
 
-private void noteProgress(ConsumerRecords<byte[], byte[]> polled) {
-for (TopicPartition partition : polled.partitions()) {
-if (partition.topic().equals(topic.name())) {
-offsetsScanned.put(partition.partition(), polled.records(partition).get(0).offset());
-}
-}
-shareScanned = Math.min(1, sum(offsetsScanned.values()) / Math.max(1.0, offsetsInAll));
-}
+    private void noteProgress(ConsumerRecords<byte[], byte[]> polled) {
+        for (TopicPartition partition : polled.partitions()) {
+            if (partition.topic().equals(topic.name())) {
+                offsetsScanned.put(
+                        partition.partition(), polled.records(partition).get(0).offset());
+            }
+        }
+        shareScanned = Math.min(1, sum(offsetsScanned.values()) / Math.max(1.0, offsetsInAll));
+    }
 
-private static long sum(Collection<Long> offsets) {
-return offsets.stream().mapToLong(Long::longValue).sum();
-}
+    private static long sum(Collection<Long> offsets) {
+        return offsets.stream().mapToLong(Long::longValue).sum();
+    }
 
     private SnapshotDeletes open() {
         SnapshotDeletes events = new SnapshotDeletes(table.deltaLog(), table.rowOptions(), cursor.nextVersion());
         deletes = events;
-offsetsInAll = sum(kafka.endOffsets(topic));
+        offsetsInAll = sum(kafka.endOffsets(topic));
         if (unsentKey != null) {
             records.add(
                     new LastRecords.Key(Topics.partitionOf(unsentKey, topic.partitions()), unsentKey),

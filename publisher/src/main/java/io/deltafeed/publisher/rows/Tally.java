@@ -1,8 +1,9 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.core.Json;
 import io.deltafeed.core.TableName;
 import java.util.Map;
-import io.deltafeed.core.Json;
+
 /**
  * What a table's progress records remember. It is stored beside the cursor, in the same transactions. Its JSON is a
  * stored format: fields may be added, and none may be renamed.
@@ -38,6 +39,7 @@ record Tally(
     }
 
     Tally gone() {
-        return new Tally(table, location, topic, rowsTopicId, events, tombstones, isIncomplete, lastVersion, ends, true);
+        return new Tally(
+                table, location, topic, rowsTopicId, events, tombstones, isIncomplete, lastVersion, ends, true);
     }
 }

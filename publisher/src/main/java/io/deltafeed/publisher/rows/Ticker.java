@@ -1,11 +1,13 @@
 package io.deltafeed.publisher.rows;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.publisher.table.PublishedTable;
-import org.jspecify.annotations.Nullable;
 import io.deltafeed.runtime.Lane;
 import java.time.Duration;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One table's ticks, each of which holds its cursor. A tick brings the task back for the next slice, and its arrival
  * proves that all before it is committed.

@@ -1,11 +1,11 @@
 package io.deltafeed.publisher.rows;
 
-import java.util.Map;
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 
@@ -23,8 +23,8 @@ interface TopicAccess {
     /** Creates it if it is absent. */
     TopicInfo ensureTopic(RowsConfig rows);
 
-/** Describes a topic as {@link #topic} does, or creates it with one partition. */
-TopicInfo ensureTopic(String name, Map<String, String> settings);
+    /** Describes a topic as {@link #topic} does, or creates it with one partition. */
+    TopicInfo ensureTopic(String name, Map<String, String> settings);
 
     /** Describes a topic. The answer may be a few seconds old. */
     Optional<TopicInfo> topic(String name);

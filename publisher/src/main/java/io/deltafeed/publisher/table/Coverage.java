@@ -10,7 +10,7 @@ public enum Coverage {
     REPLACED(false, "The topic also has the rows of the table that this one has replaced"),
     SETTINGS_CHANGED(false, "The keys, the format or the partitions have changed since the older rows were sent"),
     ROWS_REJECTED(false, "Some rows could not be sent, and the rejects topic points at them"),
-HISTORY_MISSING(true, "The topic lacks the rows from before the table's earliest changes"),
+    HISTORY_MISSING(true, "The topic lacks the rows from before the table's earliest changes"),
     POLICY_CHANGED(true, "The policy has changed since the older rows were sent"),
     COLUMNS_CHANGED(true, "The setting rows.columns has changed since the older rows were sent"),
     KEYS_CHANGED(true, "The setting rows.tableInKey has changed since the older rows were sent"),

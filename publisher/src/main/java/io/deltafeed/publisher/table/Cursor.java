@@ -130,16 +130,17 @@ public record Cursor(
     }
 
     /** Whether a stored cursor is this one. A reader works its cursors out before it is known whether a row is rejected. */
-public boolean isStoredAs(@Nullable Cursor stored) {
-return equals(stored) || after(Coverage.ROWS_REJECTED).equals(stored);
-}
+    public boolean isStoredAs(@Nullable Cursor stored) {
+        return equals(stored) || after(Coverage.ROWS_REJECTED).equals(stored);
+    }
 
-/** Whether some of the next version's records have been sent, and others have not. */
-public boolean hasHalfSentVersion() {
-return position != null && (!position.equals(RowPosition.START) || (convergence != null && convergence.deleted() > 0));
-}
+    /** Whether some of the next version's records have been sent, and others have not. */
+    public boolean hasHalfSentVersion() {
+        return position != null
+                && (!position.equals(RowPosition.START) || (convergence != null && convergence.deleted() > 0));
+    }
 
-public Cursor withHealAt(@Nullable Long version) {
+    public Cursor withHealAt(@Nullable Long version) {
         return new Cursor(format, epoch, anchor, position, snapshot, target, convergence, coverage, version);
     }
 

@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.lines;
 
-import io.deltafeed.runtime.RateLimit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +21,7 @@ import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.RateLimit;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -261,7 +261,11 @@ final class Simulation implements SimulatedKafka.Hooks {
                 feeds.add(new Followed(
                         log,
                         new LineFeed(
-                                published, () -> Optional.of(published.publish().from()), tracker, new RateLimit(Optional.empty(), () -> 0).newSender(), clock)));
+                                published,
+                                () -> Optional.of(published.publish().from()),
+                                tracker,
+                                new RateLimit(Optional.empty(), () -> 0).newSender(),
+                                clock)));
             }
         }
 

@@ -1,16 +1,18 @@
 package io.deltafeed.publisher.rows;
 
+import static io.deltafeed.publisher.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.publisher.Publisher;
+import io.deltafeed.testkit.RandomTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import io.deltafeed.testkit.RandomTable;
-import io.deltafeed.publisher.Publisher;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AutoClose;
-import static io.deltafeed.publisher.Rig.await;
+
 /** That limits and pauses hold tables back and let them go. {@link LimitsRun} measures the rates. */
 class LimitsAndPausesTest {
     @TempDir
@@ -52,7 +54,8 @@ class LimitsAndPausesTest {
 
         other.append(1);
         rows.awaitAll(running, other, 1);
-        await().until(() -> rows.rig.lines("lines").size() > 10 && rows.records("backlog").size() > 20);
+        await().until(() ->
+                rows.rig.lines("lines").size() > 10 && rows.records("backlog").size() > 20);
         assertThat(rows.rig.lines("lines")).hasSizeLessThan(5000);
         assertThat(rows.records("backlog")).hasSizeLessThan(5000);
 
@@ -78,7 +81,10 @@ class LimitsAndPausesTest {
             rows.awaitAll(running, other, 1);
         }
 
-        await().untilAsserted(() -> assertThat(running.statuses()).filteredOn(status -> status.table().equals("s.d.t")).hasSize(2).allMatch(status -> status.lagVersions() == 1));
+        await().untilAsserted(() -> assertThat(running.statuses())
+                .filteredOn(status -> status.table().equals("s.d.t"))
+                .hasSize(2)
+                .allMatch(status -> status.lagVersions() == 1));
         assertThat(rows.rig.lines("t")).isEqualTo(lines);
         assertThat(rows.records("t")).hasSize(10);
 

@@ -1,36 +1,38 @@
 package io.deltafeed.publisher.rows;
 
+import static io.deltafeed.publisher.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.deltafeed.testkit.TestParquet;
-import io.deltafeed.testkit.TestLog;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.Stream;
-import io.deltafeed.publisher.Rig;
-import java.util.Random;
+
 import io.deltafeed.publisher.Publisher;
-import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Optional;
-import java.util.Objects;
-import org.apache.kafka.clients.admin.NewTopic;
-import java.util.Map;
-import java.util.stream.LongStream;
-import java.util.List;
-import java.io.IOException;
-import java.util.HashMap;
-import org.apache.parquet.example.data.Group;
-import java.nio.file.Files;
+import io.deltafeed.publisher.Rig;
 import io.deltafeed.publisher.status.FeedStatus;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import io.deltafeed.publisher.status.Gap;
+import io.deltafeed.testkit.TestLog;
+import io.deltafeed.testkit.TestParquet;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AutoClose;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import io.deltafeed.publisher.status.Gap;
-import static io.deltafeed.publisher.Rig.await;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.parquet.example.data.Group;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Rows that the topic or the format cannot take. The topics allow {@link #LIMIT} bytes. */
 class RejectsTest {
     private static final int LIMIT = 6000;
@@ -39,7 +41,11 @@ class RejectsTest {
     /** @param noteBytes of noise, which does not compress */
     private record Row(long id, Double level, int noteBytes) {
         String note() {
-            return new Random(id).ints(noteBytes, '0', 'z').filter(Character::isLetterOrDigit).mapToObj(Character::toString).collect(Collectors.joining());
+            return new Random(id)
+                    .ints(noteBytes, '0', 'z')
+                    .filter(Character::isLetterOrDigit)
+                    .mapToObj(Character::toString)
+                    .collect(Collectors.joining());
         }
     }
 
@@ -57,14 +63,19 @@ class RejectsTest {
         rows = new RowsRig(folder);
         log = new TestLog(folder.resolve("t"));
         String fields = Stream.of("id long", "level double", "note string", "site string")
-                .map(field -> "{'name':'%s','type':'%s','nullable':true,'metadata':{}}".formatted((Object[]) field.split(" ", -1)))
+                .map(field -> "{'name':'%s','type':'%s','nullable':true,'metadata':{}}"
+                        .formatted((Object[]) field.split(" ", -1)))
                 .collect(Collectors.joining(","));
-        log.commit(TestLog.protocol(), TestLog.action("metaData", Map.of(
-                "id", "t",
-                "format", Map.of("provider", "parquet", "options", Map.of()),
-                "schemaString", ("{'type':'struct','fields':[" + fields + "]}").replace('\'', '"'),
-                "partitionColumns", List.of("site"),
-                "configuration", Map.of())));
+        log.commit(
+                TestLog.protocol(),
+                TestLog.action(
+                        "metaData",
+                        Map.of(
+                                "id", "t",
+                                "format", Map.of("provider", "parquet", "options", Map.of()),
+                                "schemaString", ("{'type':'struct','fields':[" + fields + "]}").replace('\'', '"'),
+                                "partitionColumns", List.of("site"),
+                                "configuration", Map.of())));
     }
 
     @Test
@@ -81,21 +92,26 @@ class RejectsTest {
 
         assertThat(rows.operations("t")).isEqualTo("c-c");
         assertThat(pointers()).containsExactly("1 c 1.parquet 1 {\"id\":2} RECORD_TOO_LARGE");
-        assertThat(Rig.header(rejects().get(0), "key")).isEqualTo(rows.records("t").get(1).key());
-        await().untilAsserted(() -> assertThat(rows.storedRows().get("t").gap()).extracting(Gap::code).isEqualTo("ROWS_REJECTED"));
+        assertThat(Rig.header(rejects().get(0), "key"))
+                .isEqualTo(rows.records("t").get(1).key());
+        await().untilAsserted(() -> assertThat(rows.storedRows().get("t").gap())
+                .extracting(Gap::code)
+                .isEqualTo("ROWS_REJECTED"));
 
         overwrite(small(2), small(3), large(1));
         rows.awaitVersion(running, "t", 2);
 
         assertThat(ids()).containsExactlyInAnyOrder(2L, 3L);
-        assertThat(pointers()).endsWith("2 u 2.parquet 2 {\"id\":1} RECORD_TOO_LARGE", "2 d 1.parquet 1 {\"id\":2} RECORD_TOO_LARGE");
+        assertThat(pointers())
+                .endsWith("2 u 2.parquet 2 {\"id\":1} RECORD_TOO_LARGE", "2 d 1.parquet 1 {\"id\":2} RECORD_TOO_LARGE");
         assertThat(RowsRig.status(running, "t").orElseThrow().whole()).isFalse();
 
         overwrite(small(1), small(2));
         rows.awaitVersion(running, "t", 3);
         rows.move("t", "snapshot");
 
-        await().untilAsserted(() -> assertThat(RowsRig.status(running, "t").map(FeedStatus::whole)).contains(true));
+        await().untilAsserted(() ->
+                assertThat(RowsRig.status(running, "t").map(FeedStatus::whole)).contains(true));
         await().untilAsserted(() -> assertThat(ids()).containsExactlyInAnyOrder(1L, 2L));
     }
 
@@ -110,17 +126,25 @@ class RejectsTest {
         for (int version = 1; version <= 8; version++) {
             List<Row> table = LongStream.range(0, 12)
                     .filter(id -> random.nextInt(6) > 0)
-                    .mapToObj(id -> List.of(small(id), large(id), new Row(id, null, 10), new Row(id, Double.NaN, 10)).get(random.nextInt(4)))
+                    .mapToObj(id -> List.of(small(id), large(id), new Row(id, null, 10), new Row(id, Double.NaN, 10))
+                            .get(random.nextInt(4)))
                     .toList();
             overwrite(table.toArray(Row[]::new));
             rows.awaitVersion(running, "t", version);
 
-            Map<Boolean, List<Long>> bySendable = table.stream().collect(Collectors.partitioningBy(
-                    row -> row.noteBytes() < LIMIT && !Objects.equals(row.level(), Double.NaN), Collectors.mapping(Row::id, Collectors.toList())));
+            Map<Boolean, List<Long>> bySendable = table.stream()
+                    .collect(Collectors.partitioningBy(
+                            row -> row.noteBytes() < LIMIT && !Objects.equals(row.level(), Double.NaN),
+                            Collectors.mapping(Row::id, Collectors.toList())));
             assertThat(ids()).containsExactlyInAnyOrderElementsOf(bySendable.get(true));
-            assertThat(rejects().stream().map(record -> RowsRig.json(record.value()).at("/key/id").asLong())).containsAll(bySendable.get(false));
+            assertThat(rejects().stream()
+                            .map(record ->
+                                    RowsRig.json(record.value()).at("/key/id").asLong()))
+                    .containsAll(bySendable.get(false));
         }
-        assertThat(pointers()).anyMatch(pointer -> pointer.endsWith("FORMAT_CANNOT_CARRY")).anyMatch(pointer -> pointer.endsWith("RECORD_TOO_LARGE"));
+        assertThat(pointers())
+                .anyMatch(pointer -> pointer.endsWith("FORMAT_CANNOT_CARRY"))
+                .anyMatch(pointer -> pointer.endsWith("RECORD_TOO_LARGE"));
     }
 
     @Test
@@ -140,13 +164,24 @@ class RejectsTest {
         overwrite(large(71_717_171), large(82_828_282));
         createTopic("compact");
         configure("keys", RowsRig.ID)
-                .put("policy", Map.of("exclude", List.of("site"), "mask", Map.of("id", "hash"), "hashKey", "k".repeat(32), "where", "id < 80000000"));
+                .put(
+                        "policy",
+                        Map.of(
+                                "exclude",
+                                List.of("site"),
+                                "mask",
+                                Map.of("id", "hash"),
+                                "hashKey",
+                                "k".repeat(32),
+                                "where",
+                                "id < 80000000"));
 
         assertThat(rows.rig.once()).isEmpty();
 
         ConsumerRecord<String, String> tombstone = rows.records("t").get(0);
         assertThat(rejects()).singleElement().satisfies(reject -> {
-            assertThat(reject.value() + Rig.header(reject, "key")).doesNotContain(SITE, "71717171", large(71_717_171).note().substring(0, 20));
+            assertThat(reject.value() + Rig.header(reject, "key"))
+                    .doesNotContain(SITE, "71717171", large(71_717_171).note().substring(0, 20));
             assertThat(RowsRig.json(reject.value()).get("key")).isEqualTo(RowsRig.json(tombstone.key()));
         });
     }
@@ -177,12 +212,24 @@ class RejectsTest {
                 log.root().resolve(path),
                 "optional int64 id; optional double level; optional binary note (STRING);",
                 settings -> {},
-                Stream.of(table).<Consumer<Group>>map(row -> stored -> {
-                    stored.append("id", row.id()).append("note", row.note());
-                    Optional.ofNullable(row.level()).ifPresent(level -> stored.append("level", (double) level));
-                }).toList());
+                Stream.of(table)
+                        .<Consumer<Group>>map(row -> stored -> {
+                            stored.append("id", row.id()).append("note", row.note());
+                            Optional.ofNullable(row.level()).ifPresent(level -> stored.append("level", (double) level));
+                        })
+                        .toList());
         Stream<String> removal = Stream.ofNullable(file).map(old -> TestLog.action("remove", old));
-        file = Map.of("path", path, "partitionValues", Map.of("site", SITE), "size", size, "modificationTime", 0, "dataChange", true);
+        file = Map.of(
+                "path",
+                path,
+                "partitionValues",
+                Map.of("site", SITE),
+                "size",
+                size,
+                "modificationTime",
+                0,
+                "dataChange",
+                true);
         log.commit(Stream.concat(removal, Stream.of(TestLog.action("add", file))));
     }
 
@@ -195,7 +242,8 @@ class RejectsTest {
     }
 
     private void createTopic(String cleanupPolicy) throws Exception {
-        NewTopic topic = new NewTopic(rows.rig.topic("t") + ".rows", 1, (short) 1).configs(Map.of("max.message.bytes", String.valueOf(LIMIT), "cleanup.policy", cleanupPolicy));
+        NewTopic topic = new NewTopic(rows.rig.topic("t") + ".rows", 1, (short) 1)
+                .configs(Map.of("max.message.bytes", String.valueOf(LIMIT), "cleanup.policy", cleanupPolicy));
         try (Admin admin = rows.rig.admin()) {
             admin.createTopics(List.of(topic)).all().get();
         }
@@ -217,6 +265,10 @@ class RejectsTest {
     }
 
     private List<Long> ids() {
-        return rows.compacted("t").keySet().stream().map(key -> RowsRig.json(key.substring("0 ".length())).findValue("id").asLong()).toList();
+        return rows.compacted("t").keySet().stream()
+                .map(key -> RowsRig.json(key.substring("0 ".length()))
+                        .findValue("id")
+                        .asLong())
+                .toList();
     }
 }

@@ -1,7 +1,5 @@
 package io.deltafeed.publisher.rows;
 
-import java.util.LinkedHashMap;
-import io.deltafeed.runtime.RateLimit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.ErrorCode;
@@ -15,6 +13,7 @@ import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.storage.TableFiles;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +29,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
  * The real row pipeline and sink, with their scheduler and memory budget, in several processes on one thread. The seed
@@ -45,8 +44,8 @@ final class RowSimulation {
         TRANSACTION_ABORTS(15),
         UNKNOWN_OUTCOME(25),
         SLOW_LINK(4000),
-BYTE_LIMIT(4000),
-PAUSE(2000),
+        BYTE_LIMIT(4000),
+        PAUSE(2000),
         TOPIC_REFUSES(8000);
 
         final int oneIn;
@@ -60,7 +59,7 @@ PAUSE(2000),
     private static final int MAX_FAULTY_EVENTS = 40_000;
     private static final long LOOK_NANOS = RowProcessor.LOOK_INTERVAL.toNanos();
     /** Covers the longest back-off after the last fault, and the turns of every table that a sort may need in a tiny budget. */
-private static final Duration LONGEST_STANDSTILL = Duration.ofSeconds(40);
+    private static final Duration LONGEST_STANDSTILL = Duration.ofSeconds(40);
 
     private static final Duration LONGEST_PAUSE_AFTER_REFUSAL = Duration.ofMinutes(6);
 
@@ -82,8 +81,7 @@ private static final Duration LONGEST_STANDSTILL = Duration.ofSeconds(40);
     private int hangingCalls;
     private SimulatedRows hangsForGood;
     private SimulatedRows refused;
-private SimulatedRows paused;
-
+    private SimulatedRows paused;
 
     RowSimulation(List<SimulatedRows> tables, long seed, long budgetBytes, Set<Fault> possibleFaults, boolean fences) {
         this.random = new Random(seed * 0x9E3779B97F4A7C15L);
@@ -92,7 +90,7 @@ private SimulatedRows paused;
         this.possibleFaults = possibleFaults;
         this.kafka = new SimulatedStreams(fences, () -> nowNanos, nanos -> nowNanos += nanos);
         tables.forEach(kafka::addTopic);
-tables.forEach(table -> consumers.put(table, new SimulatedConsumer(table, kafka)));
+        tables.forEach(table -> consumers.put(table, new SimulatedConsumer(table, kafka)));
         Stream.generate(Node::new).limit(PROCESSES).forEach(nodes::add);
     }
 
@@ -108,18 +106,19 @@ tables.forEach(table -> consumers.put(table, new SimulatedConsumer(table, kafka)
             if (strikes(Fault.SLOW_LINK)) {
                 kafka.bytesPerSecond = random.nextInt(4) == 0 ? 0 : 25_000 + random.nextInt(100_000);
             } else if (strikes(Fault.BYTE_LIMIT)) {
-Optional<Long> limit = Optional.of(random.nextLong(20_000, 200_000)).filter(bytes -> random.nextInt(4) > 0);
-nodes.forEach(node -> node.context.bytes().set(limit));
-} else if (strikes(Fault.PAUSE)) {
-pause(paused == null ? tables.get(random.nextInt(tables.size())) : null);
-} else if (strikes(Fault.TOPIC_REFUSES)) {
+                Optional<Long> limit =
+                        Optional.of(random.nextLong(20_000, 200_000)).filter(bytes -> random.nextInt(4) > 0);
+                nodes.forEach(node -> node.context.bytes().set(limit));
+            } else if (strikes(Fault.PAUSE)) {
+                pause(paused == null ? tables.get(random.nextInt(tables.size())) : null);
+            } else if (strikes(Fault.TOPIC_REFUSES)) {
                 refused = tables.get(random.nextInt(tables.size()));
             }
             event();
         }
         boolean mayHang = possibleFaults.contains(Fault.STORAGE_HANGS);
         possibleFaults = Set.of();
-pause(null);
+        pause(null);
         tables.forEach(table -> giveCheckpoints(table, Integer.MAX_VALUE));
         if (refused != null) {
             finishBesideRefusedTable();
@@ -131,13 +130,13 @@ pause(null);
     }
 
     /** Reloads the configuration with that table paused, or with none. */
-private void pause(SimulatedRows table) {
-paused = table;
-consumers.forEach((each, consumer) -> consumer.setPaused(each.equals(table), nowNanos));
-nodes.forEach(Node::reload);
-}
+    private void pause(SimulatedRows table) {
+        paused = table;
+        consumers.forEach((each, consumer) -> consumer.setPaused(each.equals(table), nowNanos));
+        nodes.forEach(Node::reload);
+    }
 
-private void finishBesideRefusedTable() {
+    private void finishBesideRefusedTable() {
         kafka.refusingTopic = refused.topic();
         long startNanos = nowNanos;
         finish(tables.stream().filter(other -> !other.equals(refused)).toList());
@@ -171,9 +170,9 @@ private void finishBesideRefusedTable() {
             }
         }
         healthy.forEach(table -> consumers.get(table).requireAll());
-}
+    }
 
-private void event() {
+    private void event() {
         if (!violations.isEmpty()) {
             throw new AssertionError(violations.get(0).getMessage(), violations.get(0));
         }
@@ -237,8 +236,9 @@ private void event() {
         final SimulatedMachine machine = new SimulatedMachine(() -> nowNanos, 1 + random.nextInt(4));
         final RowSink.Context context;
         final Map<String, PublishedTable> published = new HashMap<>();
-RowSink.Tables configured;
-SimulatedStreams.Task task; long frozenUntilNanos;
+        RowSink.Tables configured;
+        SimulatedStreams.Task task;
+        long frozenUntilNanos;
         long lookedNanos;
         int runningHungCalls;
         boolean hasEnded;
@@ -246,24 +246,30 @@ SimulatedStreams.Task task; long frozenUntilNanos;
         Node() {
             DeltaTables logs = new DeltaTables(new HeapPlan(budget, 1 << 20, 0), machine);
             for (SimulatedRows table : tables) {
-TableFiles files = table.files(isDataFile -> beforeStorageCall(table, isDataFile));
-published.put(table.name(), new PublishedTable(table.config, logs.open(files), Optional.empty()));
-}
-reload();
-StatusBoard board = new StatusBoard(Clock.systemUTC(), new PublisherMetrics());
+                TableFiles files = table.files(isDataFile -> beforeStorageCall(table, isDataFile));
+                published.put(table.name(), new PublishedTable(table.config, logs.open(files), Optional.empty()));
+            }
+            reload();
+            StatusBoard board = new StatusBoard(Clock.systemUTC(), new PublisherMetrics());
             context = new RowSink.Context(
-                    () -> configured, RowReader.newParking(), new Slices(() -> Duration.ZERO), new RateLimit(Optional.empty(), () -> nowNanos), board);
+                    () -> configured,
+                    RowReader.newParking(),
+                    new Slices(() -> Duration.ZERO),
+                    new RateLimit(Optional.empty(), () -> nowNanos),
+                    board);
         }
 
         void reload() {
-Map<String, PublishedTable> wanted = new HashMap<>(published);
-if (paused != null) {
-wanted.compute(paused.name(), (name, table) -> new PublishedTable(paused.pausedConfig, table.deltaLog(), Optional.empty()));
-}
-configured = new RowSink.Tables(wanted, (name, location) -> false);
-}
+            Map<String, PublishedTable> wanted = new HashMap<>(published);
+            if (paused != null) {
+                wanted.compute(
+                        paused.name(),
+                        (name, table) -> new PublishedTable(paused.pausedConfig, table.deltaLog(), Optional.empty()));
+            }
+            configured = new RowSink.Tables(wanted, (name, location) -> false);
+        }
 
-void takeTask() {
+        void takeTask() {
             closeTask();
             task = kafka.assign(context, this::crashIfStruck);
         }

@@ -46,7 +46,10 @@ class RowSimulationTest {
                 FIRST_SEED, seed - 1, contested, faults);
         assertThat(faults).containsOnlyKeys(Fault.values());
         assertThat(contested).isPositive();
-assertThat(LAKES.values()).allSatisfy(lake -> assertThat(lake).anyMatch(table -> !table.rejectedVersions().isEmpty() && !table.events().isEmpty()));
+        assertThat(LAKES.values())
+                .allSatisfy(lake -> assertThat(lake)
+                        .anyMatch(table -> !table.rejectedVersions().isEmpty()
+                                && !table.events().isEmpty()));
     }
 
     @Test
@@ -95,14 +98,23 @@ assertThat(LAKES.values()).allSatisfy(lake -> assertThat(lake).anyMatch(table ->
     private static List<SimulatedRows> lake(long index) {
         Path lake = folder.resolve("lake-" + index);
         return List.of(
-                new SimulatedRows(lake.resolve("keyed"), 5 * index, "rows: {keys: [id], progressTopic: progress, maxRowsPerSecond: 100}", false),
+                new SimulatedRows(
+                        lake.resolve("keyed"),
+                        5 * index,
+                        "rows: {keys: [id], progressTopic: progress, maxRowsPerSecond: 100}",
+                        false),
                 new SimulatedRows(lake.resolve("files"), 5 * index + 1, "feed: files, rows: {keys: [id]}", false),
                 new SimulatedRows(
                         lake.resolve("repeated"),
                         5 * index + 2,
                         "feed: files, rows: {keys: [region], duplicateKeys: allow, progressTopic: progress}",
                         false),
-                new SimulatedRows(lake.resolve("unkeyed"), 5 * index + 3, "rows: {progressTopic: progress, rejectsTopic: rejects}", false),
-                new SimulatedRows(lake.resolve("snapshot"), 5 * index + 4, "rows: {keys: [id], progressTopic: progress}", true));
+                new SimulatedRows(
+                        lake.resolve("unkeyed"),
+                        5 * index + 3,
+                        "rows: {progressTopic: progress, rejectsTopic: rejects}",
+                        false),
+                new SimulatedRows(
+                        lake.resolve("snapshot"), 5 * index + 4, "rows: {keys: [id], progressTopic: progress}", true));
     }
 }

@@ -1,10 +1,10 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.config.RowsConfig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.config.Config;
+import io.deltafeed.config.RowsConfig;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.Json;
 import io.deltafeed.log.Anchor;
@@ -37,21 +37,21 @@ import tools.jackson.databind.JsonNode;
 /** A random table that is written beforehand, with the events that it must give. Many runs can share it. */
 final class SimulatedRows {
     static final int LAST_VERSION = 10;
-static final int SMALL_RECORD_BYTES = 470;
-static final String PROGRESS = "progress";
-static final String REJECTS = "rejects";
+    static final int SMALL_RECORD_BYTES = 470;
+    static final String PROGRESS = "progress";
+    static final String REJECTS = "rejects";
 
     private static final String LAST = "\"snapshot\":\"last\"";
     private static final String NOT_LAST = "\"snapshot\":\"true\"";
     private static final String OUTDATED_KEY = "{\"note\":\"plain\"}";
 
     final TableConfig config;
-final TableConfig pausedConfig;
+    final TableConfig pausedConfig;
     private final TableFiles files;
     private final List<Checkpoint> checkpoints = new ArrayList<>();
     private final List<String> events = new ArrayList<>();
     private final List<Long> rejectedVersions = new ArrayList<>();
-private final List<String> olderKeys = new ArrayList<>();
+    private final List<String> olderKeys = new ArrayList<>();
 
     /** @param publish the YAML inside the braces of {@code publish} */
     SimulatedRows(Path root, long seed, String publish, boolean fromSnapshot) {
@@ -62,8 +62,8 @@ private final List<String> olderKeys = new ArrayList<>();
         }
         this.files = Rig.filesAt(root);
         this.config = configOf(root, publish);
-this.pausedConfig = configOf(root, "paused: true, " + publish);
-try (DeltaTables tables = new DeltaTables()) {
+        this.pausedConfig = configOf(root, "paused: true, " + publish);
+        try (DeltaTables tables = new DeltaTables()) {
             PublishedTable table = new PublishedTable(config, tables.open(files), Optional.empty());
             DeltaTable deltaLog = table.deltaLog();
             long start = fromSnapshot ? 4 : 0;
@@ -81,10 +81,14 @@ try (DeltaTables tables = new DeltaTables()) {
                     .toList();
             requireGivesTable(undisturbed, written);
             for (RowEvent event : undisturbed) {
-if (rows().rejectsTopic().isPresent() && event.value().length + RecordSender.overheadBytes(table) > SMALL_RECORD_BYTES) {
-rejectedVersions.add(Json.MAPPER.readTree(event.value()).at("/source/version").asLong());
-continue;
-}
+                if (rows().rejectsTopic().isPresent()
+                        && event.value().length + RecordSender.overheadBytes(table) > SMALL_RECORD_BYTES) {
+                    rejectedVersions.add(Json.MAPPER
+                            .readTree(event.value())
+                            .at("/source/version")
+                            .asLong());
+                    continue;
+                }
                 events.add(text(event.key(), event.value()));
                 if (event.endsKey()) {
                     events.add(text(event.key(), null));
@@ -97,14 +101,16 @@ continue;
     }
 
     private static TableConfig configOf(Path root, String publish) {
-return Config.parse("""
+        return Config.parse("""
                 version: 1
                 kafka: {bootstrap.servers: unused}
                 shares: [{name: s, schemas: [{name: d, tables: [{name: %s, location: "%s", publish: {urls: location, %s}}]}]}]
-                """.formatted(root.getFileName(), root, publish)).tables().get(0);
-}
+                """.formatted(root.getFileName(), root, publish))
+                .tables()
+                .get(0);
+    }
 
-/** The topic has a key in an outdated spelling, two that the snapshot writes again, and many that it lacks. */
+    /** The topic has a key in an outdated spelling, two that the snapshot writes again, and many that it lacks. */
     private void expectConvergence(List<RowEvent> undisturbed) {
         int last = IntStream.range(0, events.size())
                 .filter(i -> events.get(i).contains(LAST))
@@ -139,16 +145,17 @@ return Config.parse("""
     }
 
     String topic() {
-        return rows().topic(); }
+        return rows().topic();
+    }
 
-RowsConfig rows() {
-return config.publish().orElseThrow().rows().orElseThrow();
-}
+    RowsConfig rows() {
+        return config.publish().orElseThrow().rows().orElseThrow();
+    }
 
-/** The version of each event that is too large for a topic of {@link #SMALL_RECORD_BYTES}. */
-List<Long> rejectedVersions() {
-return rejectedVersions;
-}
+    /** The version of each event that is too large for a topic of {@link #SMALL_RECORD_BYTES}. */
+    List<Long> rejectedVersions() {
+        return rejectedVersions;
+    }
 
     /** Without the time at which it was read. */
     static String text(byte[] key, byte[] event) {

@@ -1,14 +1,10 @@
 package io.deltafeed.publisher.rows;
 
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import tools.jackson.databind.JsonNode;
-import io.deltafeed.core.Json;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.record.TimestampType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.RecordLimit;
 import io.deltafeed.publisher.kafka.Refusals;
@@ -28,7 +24,10 @@ import java.util.function.LongSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
+import tools.jackson.databind.JsonNode;
 
 /**
  * One partition of the topology as Kafka Streams runs it. A stale task is refused only when it commits offsets that it
@@ -61,7 +60,7 @@ final class SimulatedStreams implements TopicAccess {
     private final List<Input> inputs = new ArrayList<>();
     private final Map<String, Integer> olderRecords = new HashMap<>();
     private final Map<List<String>, List<JsonNode>> parsed = new HashMap<>();
-private final boolean fences;
+    private final boolean fences;
     private int committedOffset;
     private int generation;
 
@@ -93,12 +92,14 @@ private final boolean fences;
     }
 
     @Override
-public TopicInfo ensureTopic(String name, Map<String, String> settings) {
-return topic(name).orElseThrow();
-}
+    public TopicInfo ensureTopic(String name, Map<String, String> settings) {
+        return topic(name).orElseThrow();
+    }
 
-@Override public Optional<TopicInfo> topic(String name) { List<String> policy = List.of(name.endsWith(".rows") && !name.contains("unkeyed") ? "compact" : "delete");
-int maxBytes = name.contains("unkeyed") ? SimulatedRows.SMALL_RECORD_BYTES : 1 << 20;
+    @Override
+    public Optional<TopicInfo> topic(String name) {
+        List<String> policy = List.of(name.endsWith(".rows") && !name.contains("unkeyed") ? "compact" : "delete");
+        int maxBytes = name.contains("unkeyed") ? SimulatedRows.SMALL_RECORD_BYTES : 1 << 20;
         return Optional.of(
                 refusals.admit(new TopicInfo(name, "id", 1, policy, new RecordLimit(maxBytes, maxBytes, Set.of()))));
     }
@@ -148,20 +149,32 @@ int maxBytes = name.contains("unkeyed") ? SimulatedRows.SMALL_RECORD_BYTES : 1 <
     }
 
     /** The records of one table in a topic that tables share. */
-List<JsonNode> about(SimulatedRows table, String topic) {
-return parsed.getOrDefault(List.of(topic, table.name()), List.of());
-}
+    List<JsonNode> about(SimulatedRows table, String topic) {
+        return parsed.getOrDefault(List.of(topic, table.name()), List.of());
+    }
 
-/** A record's timestamp is the simulated time at which it was sent, in nanoseconds. */
-private void append(String topic, byte[] key, byte[] value, long sentNanos, Headers headers) {
-List<ConsumerRecord<byte[], byte[]>> records = topics.computeIfAbsent(topic, absent -> new ArrayList<>());
-records.add(new ConsumerRecord<>(topic, 0, records.size(), sentNanos, TimestampType.CREATE_TIME, 0, 0, key, value, new RecordHeaders(headers), Optional.empty()));
-if (!topic.endsWith(".rows")) {
-parsed.computeIfAbsent(List.of(topic, new String(key, UTF_8)), absent -> new ArrayList<>()).add(Json.MAPPER.readTree(value));
-}
-}
+    /** A record's timestamp is the simulated time at which it was sent, in nanoseconds. */
+    private void append(String topic, byte[] key, byte[] value, long sentNanos, Headers headers) {
+        List<ConsumerRecord<byte[], byte[]>> records = topics.computeIfAbsent(topic, absent -> new ArrayList<>());
+        records.add(new ConsumerRecord<>(
+                topic,
+                0,
+                records.size(),
+                sentNanos,
+                TimestampType.CREATE_TIME,
+                0,
+                0,
+                key,
+                value,
+                new RecordHeaders(headers),
+                Optional.empty()));
+        if (!topic.endsWith(".rows")) {
+            parsed.computeIfAbsent(List.of(topic, new String(key, UTF_8)), absent -> new ArrayList<>())
+                    .add(Json.MAPPER.readTree(value));
+        }
+    }
 
-final class Task implements RowTransaction {
+    final class Task implements RowTransaction {
         final RowSink sink;
         private final int ownGeneration = generation;
         private final Runnable beforeWrite;
@@ -231,16 +244,22 @@ final class Task implements RowTransaction {
 
         @Override
         public void store(String key, byte[] value) {
-            write(() -> store.compute(key, (same, old) -> value)); localStore.compute(key, (same, old) -> value); }
-
-@Override
-public List<byte[]> storedUnder(String prefix) {
-return localStore.entrySet().stream().filter(entry -> entry.getKey().startsWith(prefix)).map(Map.Entry::getValue).toList();
-}
+            write(() -> store.compute(key, (same, old) -> value));
+            localStore.compute(key, (same, old) -> value);
+        }
 
         @Override
-        public void send(byte[] key, Outgoing record, Headers headers) { long sentNanos = nanoTime.getAsLong();
-write(() -> append(record.topic(), key, record.value(), sentNanos, headers));
+        public List<byte[]> storedUnder(String prefix) {
+            return localStore.entrySet().stream()
+                    .filter(entry -> entry.getKey().startsWith(prefix))
+                    .map(Map.Entry::getValue)
+                    .toList();
+        }
+
+        @Override
+        public void send(byte[] key, Outgoing record, Headers headers) {
+            long sentNanos = nanoTime.getAsLong();
+            write(() -> append(record.topic(), key, record.value(), sentNanos, headers));
             if (window.add(record.value())) {
                 flush();
             }
