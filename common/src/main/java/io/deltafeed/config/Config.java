@@ -58,7 +58,10 @@ public record Config(
 
     /** Text as if it were in {@code file}, which errors name and where relative paths start. */
     public static Config parse(String yaml, Path file, Map<String, String> environment) {
-        Source source = new Source(file, environment);
+        return parse(yaml, new Source(file, environment));
+    }
+
+    static Config parse(String yaml, Source source) {
         return ConfigParser.parse(source.parse(yaml), source.resolve("."));
     }
 
@@ -132,9 +135,9 @@ public record Config(
     }
 
     /** A copy without what a rejected file takes away. Nothing that the file adds or allows is in it. */
-    Config narrowedBy(String rejected, Path file, Map<String, String> environment) {
-        ValidParts parts = new ValidParts(new Source(file, environment), rejected);
-        FileWords words = new FileWords(rejected, environment);
+    Config narrowedBy(String rejected, Source source) {
+        ValidParts parts = new ValidParts(source, rejected);
+        FileWords words = new FileWords(rejected, source);
         return with(
                 server,
                 new AccessNarrowing(this, parts, words).narrowed(),

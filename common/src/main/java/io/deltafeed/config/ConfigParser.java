@@ -1,7 +1,5 @@
 package io.deltafeed.config;
 
-import static java.util.stream.Collectors.joining;
-
 import io.deltafeed.core.Secret;
 import io.deltafeed.registry.RegistryConfig;
 import java.nio.file.Path;
@@ -14,7 +12,6 @@ import java.util.Optional;
 /** Reads the top level of the file, and hands each part to its own parser. */
 final class ConfigParser {
     private static final int MAX_URL_SECONDS = 7 * 24 * 3600;
-    private static final int MAX_KAFKA_KEY_LENGTH = 200;
 
     private ConfigParser() {}
 
@@ -58,27 +55,8 @@ final class ConfigParser {
 
     private static KafkaProperties kafka(Setting setting) {
         Map<String, String> properties = new HashMap<>();
-        flatten("", setting.anyKeys(), properties);
+        DottedProperties.in(setting)
+                .forEach((name, value) -> properties.put(name, DottedProperties.valueOf(name, value)));
         return new KafkaProperties(properties);
-    }
-
-    private static void flatten(String prefix, Section section, Map<String, String> properties) {
-        for (String key : section.keys()) {
-            Setting setting = section.get(key);
-            String property = prefix + key;
-            if (property.length() > MAX_KAFKA_KEY_LENGTH) {
-                throw setting.error("is nested too deep for a Kafka property");
-            } else if (setting.isMapping()) {
-                flatten(property + ".", setting.anyKeys(), properties);
-            } else if (properties.put(property, kafkaValue(setting)) != null) {
-                throw setting.error("sets " + property + " a second time");
-            }
-        }
-    }
-
-    private static String kafkaValue(Setting setting) {
-        return setting.isList()
-                ? setting.list().stream().map(Setting::text).collect(joining(","))
-                : setting.textOrEmpty();
     }
 }

@@ -6,6 +6,9 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -17,7 +20,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Announces each good change of a configuration file. It polls, because file events miss the swapped links of a mounted
- * volume, and it acts only on text that two polls saw, because half a file may be a valid one.
+ * volume, and it acts only on text that two polls saw, because half a file may be a valid one. The files that
+ * it refers to count as a part of it.
  *
  * <p>Of a rejected file it announces only what that takes away, so that a typo cannot keep a revoked token alive.
  */
@@ -41,6 +45,8 @@ public final class ConfigReloader implements AutoCloseable {
     private final Consumer<Optional<String>> onRejection;
     private Config current;
     private byte @Nullable [] lastSeen;
+    private Collection<String> referencedPaths = List.of();
+    private Map<String, ReferencedFiles.Content> lastReferenced = Map.of();
     private long readings;
     private Optional<String> rejection = Optional.empty();
 
@@ -68,11 +74,22 @@ public final class ConfigReloader implements AutoCloseable {
 
     void poll() {
         byte[] bytes = read();
-        readings = Arrays.equals(bytes, lastSeen) ? readings + 1 : 1;
+        boolean isSameText = Arrays.equals(bytes, lastSeen);
+        if (!isSameText) {
+            referencedPaths = bytes == null ? List.of() : ReferencedFiles.pathsIn(new String(bytes, UTF_8));
+        }
+        // The source keeps what it has read, so the contents that two polls agree on are those that get parsed.
+        Source source = new Source(file, System.getenv());
+        referencedPaths.forEach(source.files()::get);
+        Map<String, ReferencedFiles.Content> referenced = source.files().contents();
+        readings = isSameText && referenced.equals(lastReferenced) ? readings + 1 : 1;
         lastSeen = bytes;
+        lastReferenced = referenced;
         if (bytes != null
                 && (readings == READINGS_TO_SETTLE || (readings == READINGS_TO_SETTLE_EMPTY && isEmpty(bytes)))) {
-            tryOut(bytes);
+            tryOut(bytes, source);
+            // Only the parser finds a path that is written with YAML's escapes.
+            referencedPaths = source.files().contents().keySet();
         }
     }
 
@@ -85,9 +102,9 @@ public final class ConfigReloader implements AutoCloseable {
         }
     }
 
-    private void tryOut(byte[] bytes) {
+    private void tryOut(byte[] bytes, Source source) {
         try {
-            Config changed = Config.parse(Config.decode(bytes, file), file, System.getenv());
+            Config changed = Config.parse(Config.decode(bytes, file), source);
             if (!changed.equals(current)) {
                 onChange.accept(changed);
             }
@@ -97,22 +114,22 @@ public final class ConfigReloader implements AutoCloseable {
             current = changed;
             report(Optional.empty());
         } catch (DeltafeedException e) {
-            narrowBy(bytes);
+            narrowBy(bytes, source);
             reject(e.getMessage());
         } catch (RuntimeException e) {
-            narrowBy(bytes);
+            narrowBy(bytes, source);
             LOG.error("The earlier configuration stays in use, since {} could not be applied", file, e);
             report(Optional.of(DeltafeedException.unexpected(e).getMessage()));
         }
     }
 
     /** It starts from the configuration in use, so a second rejected file gives nothing back. */
-    private void narrowBy(byte[] rejected) {
+    private void narrowBy(byte[] rejected, Source source) {
         if (isEmpty(rejected) && readings < READINGS_TO_SETTLE_EMPTY) {
             return;
         }
         try {
-            Config narrowed = current.narrowedBy(new String(rejected, UTF_8), file, System.getenv());
+            Config narrowed = current.narrowedBy(new String(rejected, UTF_8), source);
             if (!narrowed.equals(current)) {
                 onChange.accept(narrowed);
                 current = narrowed;

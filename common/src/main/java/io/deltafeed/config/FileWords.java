@@ -1,9 +1,9 @@
 package io.deltafeed.config;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,14 +17,25 @@ final class FileWords {
 
     private final Set<String> words;
 
-    /** The name of an environment variable also stands for its value. */
-    FileWords(String text, Map<String, String> environment) {
-        // UTF-16 has a zero beside each ASCII character.
-        String uncommented = QUOTED_OR_COMMENT.matcher(text.replace("\0", "")).replaceAll("$1");
-        this.words = wordsOf(uncommented)
-                .flatMap(word -> Stream.concat(Stream.of(word), wordsOf(environment.getOrDefault(word, ""))))
+    /** The name of an environment variable also stands for its value, and a reference to a file for its content. */
+    FileWords(String text, Source source) {
+        Stream<String> ofFiles = ReferencedFiles.pathsIn(text).stream()
+                .distinct()
+                .map(source.files()::get)
+                .flatMap(content -> content instanceof ReferencedFiles.Text file
+                        ? wordsOf(file.secret().value())
+                        : Stream.empty());
+        Stream<String> ofText = wordsOf(withoutComments(text))
+                .flatMap(
+                        word -> Stream.concat(Stream.of(word), wordsOf(requireNonNullElse(source.variable(word), ""))));
+        this.words = Stream.concat(ofText, ofFiles)
                 .map(word -> word.toLowerCase(Locale.ROOT))
                 .collect(toSet());
+    }
+
+    static String withoutComments(String text) {
+        // UTF-16 has a zero beside each ASCII character.
+        return QUOTED_OR_COMMENT.matcher(text.replace("\0", "")).replaceAll("$1");
     }
 
     boolean has(String value) {

@@ -21,8 +21,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -36,8 +34,6 @@ import org.yaml.snakeyaml.nodes.Tag;
  * needs, so {@code "8080"} is a number and {@code 007} a name. Errors never quote a value, which may be a secret.
  */
 final class Setting {
-    private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?:(\\w+)(?::-([^}]*))?})?");
-
     private static final Pattern COLUMN_NAME = Pattern.compile("\\P{Cntrl}+");
 
     private static final Set<String> YES = Set.of("true", "yes", "on");
@@ -151,7 +147,7 @@ final class Setting {
         return hasValue() ? List.of(this) : List.of();
     }
 
-    /** The value, with {@code ${NAME}} filled in and its ends trimmed. An empty value is an error. */
+    /** The value, with its variables and files filled in and its ends trimmed. An empty value is an error. */
     String text() {
         String text = textOrEmpty();
         if (text.isEmpty()) {
@@ -165,6 +161,15 @@ final class Setting {
     }
 
     String textOrEmpty() {
+        return new References(source, this).fill(written());
+    }
+
+    /** The value as a JAAS line, in which a password from a file may hold any character. */
+    String jaasText() {
+        return new References(source, this).fillJaas(written());
+    }
+
+    private String written() {
         if (node == null) {
             throw error("is missing");
         }
@@ -174,30 +179,7 @@ final class Setting {
         if (!scalar.getTag().startsWith(Tag.PREFIX)) {
             throw error("starts with !, which YAML reads as a tag. Put it in quotes");
         }
-        String written = hasValue() ? scalar.getValue() : "";
-        return REFERENCE
-                .matcher(written)
-                .replaceAll(reference -> Matcher.quoteReplacement(expand(reference)))
-                .strip();
-    }
-
-    private String expand(MatchResult reference) {
-        if (reference.group().equals("$${")) {
-            return "${";
-        }
-        String variable = reference.group(1);
-        if (variable == null) {
-            throw error("has a ${ that is neither ${NAME} nor ${NAME:-default}. Write $${ for the characters ${");
-        }
-        String value = source.variable(variable);
-        String fallback = reference.group(2);
-        if (value != null && !value.isEmpty()) {
-            return value;
-        } else if (fallback != null) {
-            return fallback;
-        }
-        throw error(
-                "needs the environment variable " + variable + ", which is " + (value == null ? "not set" : "empty"));
+        return hasValue() ? scalar.getValue() : "";
     }
 
     Secret secret() {

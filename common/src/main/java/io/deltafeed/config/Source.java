@@ -26,10 +26,12 @@ final class Source {
 
     private final Path file;
     private final Map<String, String> environment;
+    private final ReferencedFiles files;
 
     Source(Path file, Map<String, String> environment) {
         this.file = file;
         this.environment = environment;
+        this.files = new ReferencedFiles(file);
     }
 
     Setting parse(String yaml) {
@@ -118,7 +120,15 @@ final class Source {
         return environment.get(name);
     }
 
+    ReferencedFiles files() {
+        return files;
+    }
+
     Path resolve(String path) {
+        return resolve(file, path);
+    }
+
+    static Path resolve(Path file, String path) {
         String expanded = path.startsWith("~/") ? System.getProperty("user.home") + path.substring(1) : path;
         return file.toAbsolutePath().resolveSibling(expanded).normalize();
     }
