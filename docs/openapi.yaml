@@ -219,7 +219,11 @@ paths:
         - $ref: "#/components/parameters/endingVersion"
         - $ref: "#/components/parameters/endingTimestamp"
         - {name: envelope, in: query, schema: {type: string, enum: [debezium, flat], default: debezium}}
-        - {name: feed, in: query, description: Where changes are read from, schema: {type: string, enum: [changes, files]}}
+        - {name: feed, in: query, description: Where changes are read from, schema: {type: string, enum: [changes, files, auto]}}
+        - name: unchanged
+          in: query
+          description: What happens to a row that a version writes again as it was
+          schema: {type: string, enum: [auto, send, skip]}
         - name: duplicateKeys
           in: query
           description: What happens where different rows have one key

@@ -18,6 +18,7 @@ import io.deltafeed.log.Start;
 import io.deltafeed.policy.Policy;
 import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.UnchangedRows;
 import io.deltafeed.runtime.HeapPlan;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -71,9 +72,9 @@ final class ChangesCommand implements Callable<Integer> {
 
     @Option(
             names = "--feed",
-            paramLabel = "changes|files",
+            paramLabel = "changes|files|auto",
             description =
-                    "Read the change feed, or the files that commits add and remove. Default: the change feed if it is on.")
+                    "Read the change feed, or the files that commits add and remove. With auto, each version is read from its change feed if that is on. Default: the change feed if it is on at the first version.")
     private @Nullable Feed feed;
 
     @Option(
@@ -81,6 +82,13 @@ final class ChangesCommand implements Callable<Integer> {
             paramLabel = "stop|allow",
             description = "What to do where different rows have one key. Default: the table's setting, or else stop.")
     private @Nullable DuplicateKeys duplicateKeys;
+
+    @Option(
+            names = "--unchanged",
+            paramLabel = "auto|send|skip",
+            description =
+                    "With keys, what to do with a row that was written again as it was. Default: the table's setting, or else auto, which prints it only if the change feed has it.")
+    private @Nullable UnchangedRows unchanged;
 
     @Option(names = "--flat", description = "Print rows as Delta's own change feed has them, without an envelope.")
     private boolean flat;
@@ -123,7 +131,8 @@ final class ChangesCommand implements Callable<Integer> {
                 keys.columns(),
                 Optional.ofNullable(feed),
                 flat ? EventForm.Envelope.FLAT : EventForm.Envelope.DEBEZIUM,
-                Optional.ofNullable(duplicateKeys));
+                Optional.ofNullable(duplicateKeys),
+                Optional.ofNullable(unchanged));
         try (Lake lake = new Lake(HeapPlan.forReading())) {
             NamedTable named = NamedTable.open(table, config, catalog, lake);
             try (SettingsWatch settings = new SettingsWatch(named, config, lake)) {

@@ -162,7 +162,7 @@ public final class Export {
                 inTheWay.map(stored -> "remove " + stored.file() + " and ").orElse("");
         return failure.withRemedy(
                 switch (failure.code()) {
-                    case FEED_OFF -> "To read the files that commits add and remove, use --feed files.";
+                    case FEED_OFF -> "To read the data files while the feed is off, use --feed auto.";
                     case DUPLICATE_KEY ->
                         "Name unique keys with --keys, or add --duplicate-keys allow to get every row.";
                     case TABLE_REPLACED, HISTORY_LOST, FILE_MISSING, POSITION_UNSAFE ->

@@ -15,6 +15,7 @@ import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.RowSchemas;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
+import io.deltafeed.rows.UnchangedRows;
 import io.deltafeed.schema.RowIds;
 import java.util.List;
 import java.util.function.Consumer;
@@ -23,7 +24,14 @@ import java.util.function.Consumer;
 final class ExportPlanner {
 
     /** How an export reads the table, and from where. */
-    record Plan(RowOptions options, StreamPosition position) {}
+    record Plan(RowOptions options, StreamPosition position) {
+        Plan {
+            if (options.unchanged() == UnchangedRows.SKIP && options.keys().isEmpty()) {
+                throw ErrorCode.INVALID_REQUEST.error(
+                        "--unchanged skip needs keys, to find each row's earlier values. Name them with --keys.");
+            }
+        }
+    }
 
     private final DeltaTable table;
     private final VersionFinder versions;
@@ -40,7 +48,8 @@ final class ExportPlanner {
         Feed feed = selection.keys().stream().anyMatch(RowIds::isNamed) ? Feed.FILES : own.feed();
         this.asked = own.withFeed(selection.feed().orElse(feed))
                 .withKeys(selection.keys().isEmpty() ? own.keys() : selection.keys())
-                .withDuplicateKeys(selection.duplicateKeys().orElse(own.duplicateKeys()));
+                .withDuplicateKeys(selection.duplicateKeys().orElse(own.duplicateKeys()))
+                .withUnchanged(selection.unchanged().orElse(own.unchanged()));
     }
 
     /** For a run without a position file. */
@@ -52,7 +61,7 @@ final class ExportPlanner {
                 ? new StartPoint(last, true, false, latest)
                 : versions.find(from, from == Start.EARLIEST ? optionsAt(latest).feed() : asked.feed());
         if (from == Start.EARLIEST && start.version() > floor()) {
-            notes.accept("The change feed has been on since version %d. For the versions from %d on, add --feed files."
+            notes.accept("The change feed has been on since version %d. For the versions from %d on, add --feed auto."
                     .formatted(start.version(), floor()));
         }
         if (selection.from().isPresent()) {
@@ -79,9 +88,9 @@ final class ExportPlanner {
 
     /** What an earlier run chose by itself stays, so that a job's events keep their shape. */
     Plan resume(PositionFile.Stored stored) {
-        RowOptions options =
-                selection.feed().isEmpty() && stored.feed() == Feed.FILES ? asked.withFeed(Feed.FILES) : asked;
-        if (options.feed() == Feed.FILES
+        boolean keepsFeed = stored.feed() == Feed.FILES || asked.feed() == Feed.CHANGES;
+        RowOptions options = selection.feed().isEmpty() && keepsFeed ? asked.withFeed(stored.feed()) : asked;
+        if (options.feed() != Feed.CHANGES
                 && options.keys().isEmpty()
                 && stored.keys().equals(List.of(RowIds.COLUMN))) {
             options = options.withKeys(stored.keys());
@@ -91,7 +100,7 @@ final class ExportPlanner {
                     + stored.position().nextVersion() + ", which is below the table's startVersion.");
         }
         StreamPosition position = stored.cursor().positionUnder(options.withFeed(stored.feed()));
-        if (position.inVersion() != null && options.feed() != stored.feed()) {
+        if (position.inVersion() != null && !options.readsLike(stored.feed())) {
             notes.accept(
                     "The feed has changed, so version " + position.nextVersion() + " starts again from its first row.");
             position = new StreamPosition(position.anchor(), RowPosition.START, position.snapshot());
@@ -115,8 +124,10 @@ final class ExportPlanner {
     /** Files do not tell: a rewrite may only copy rows, and a policy may drop them all. */
     private boolean hasEvents(long version) {
         RowOptions options = optionsAt(version);
-        // Pairing takes long, and drops no row of a change feed.
-        RowOptions quickest = options.feed() == Feed.CHANGES ? options.withKeys(List.of()) : options;
+        Feed read = options.rowFeed().at(table.stateAt(version).metadata().recordsChanges());
+        // Pairing takes long, and matters here only if it can drop rows.
+        boolean needsKeys = read == Feed.FILES || options.unchanged().areSkippedIn(read);
+        RowOptions quickest = needsKeys ? options : options.withKeys(List.of());
         return RowStream.open(table, quickest, StreamPosition.before(table, version), version)
                         .events()
                         .first()
@@ -130,7 +141,7 @@ final class ExportPlanner {
     /** The change feed if it is on; otherwise the files, whose rows are paired by keys, or else by row ids. */
     private RowOptions optionsAt(long version) {
         Metadata metadata = table.stateAt(version).metadata();
-        if (selection.feed().isPresent() || asked.feed() == Feed.FILES || metadata.recordsChanges()) {
+        if (selection.feed().isPresent() || asked.feed() != Feed.CHANGES || metadata.recordsChanges()) {
             return asked;
         }
         RowOptions files = asked.withFeed(Feed.FILES);

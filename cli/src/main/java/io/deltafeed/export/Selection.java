@@ -5,6 +5,7 @@ import io.deltafeed.log.Bound;
 import io.deltafeed.log.Start;
 import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.EventForm;
+import io.deltafeed.rows.UnchangedRows;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,6 +17,7 @@ import java.util.Optional;
  * @param keys empty for the table's own
  * @param feed absent for the best that the table allows
  * @param duplicateKeys absent for the table's own choice
+ * @param unchanged absent for the table's own choice
  */
 public record Selection(
         Optional<Start> from,
@@ -23,4 +25,5 @@ public record Selection(
         List<String> keys,
         Optional<Feed> feed,
         EventForm.Envelope envelope,
-        Optional<DuplicateKeys> duplicateKeys) {}
+        Optional<DuplicateKeys> duplicateKeys,
+        Optional<UnchangedRows> unchanged) {}

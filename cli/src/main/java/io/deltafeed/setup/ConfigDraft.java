@@ -20,7 +20,7 @@ public record ConfigDraft(Optional<String> kafka, Optional<UnityCatalogConfig> c
 
     /** Writes a configuration that has an entry for each table. */
     public String listing(Survey survey) {
-        TableDraft entries = new TableDraft(kafka.isPresent(), keys);
+        TableDraft entries = new TableDraft(kafka.isPresent(), keys, false);
         StringBuilder yaml = head(survey);
         survey.tables().stream()
                 .collect(groupingBy(table -> table.name().schema(), LinkedHashMap::new, toList()))

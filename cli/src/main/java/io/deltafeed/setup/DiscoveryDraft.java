@@ -40,7 +40,9 @@ record DiscoveryDraft(boolean published, List<String> wantedKeys) {
     }
 
     private String schema(String name, String location, List<FoundTable> tables) {
-        TableDraft draft = new TableDraft(published, wantedKeys);
+        boolean havePrimaryKeys = !tables.isEmpty()
+                && tables.stream().noneMatch(table -> table.entry().primaryKey().isEmpty());
+        TableDraft draft = new TableDraft(published, wantedKeys, !wantedKeys.isEmpty() || havePrimaryKeys);
         String entries = entries(name, tables, draft);
         return """
                 - name: %s

@@ -1,6 +1,7 @@
 package io.deltafeed.setup;
 
 import static io.deltafeed.setup.BrokerCheck.KAFKA;
+import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.config.Config;
@@ -17,7 +18,6 @@ import io.deltafeed.publisher.status.Remedy;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
@@ -26,6 +26,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.config.ConfigResource;
 
 /** Tries the cluster and each topic with the publisher's own clients. It creates no topic and fences no publisher. */
 final class KafkaCheck {
@@ -98,7 +99,12 @@ final class KafkaCheck {
         }
         for (PublishConfig publish : tables) {
             if (publish.lines()) {
-                tryTopic(publish.topic(), publish.partitions(), TopicSettings.LINES, Holds.LINES);
+                tryTopic(publish.topic(), publish.partitions(), TopicSettings.ofLines(publish), Holds.LINES);
+            } else if (!publish.topicConfig().isEmpty()) {
+                report.accept(
+                        Finding.warn(
+                                "topic " + publish.topic(),
+                                "The lines are off, so 'topicConfig' under 'publish' has no effect. The rows' topic takes the one under 'rows'."));
             }
             publish.rows()
                     .ifPresent(rows ->
@@ -106,7 +112,7 @@ final class KafkaCheck {
         }
     }
 
-    private void tryTopic(String name, int partitions, Map<String, String> settings, Holds holds) {
+    private void tryTopic(String name, int partitions, TopicSettings settings, Holds holds) {
         if (!triedTopics.add(name)) {
             return;
         }
@@ -125,6 +131,7 @@ final class KafkaCheck {
                 }
                 report.accept(obstacle(topic.get(), holds)
                         .map(text -> fault(subject, text, holds))
+                        .or(() -> differences(name, settings).map(text -> Finding.warn(subject, text)))
                         .orElse(Finding.ok(subject, "ready")));
             }
         } catch (DeltafeedException e) {
@@ -166,6 +173,16 @@ final class KafkaCheck {
         return denied
                 ? Optional.of("deltafeed may not both read and write it. Grant the ACLs that docs/kafka.md lists.")
                 : Optional.empty();
+    }
+
+    private Optional<String> differences(String topic, TopicSettings wanted) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        return TopicDifferences.describe(
+                topic,
+                wanted,
+                () -> requireNonNull(
+                        await(admin.describeConfigs(List.of(resource)).all(), "describe the topic " + topic)
+                                .get(resource)));
     }
 
     private <T> T await(KafkaFuture<T> answer, String doing) {

@@ -105,7 +105,7 @@ final class TableCheck {
             findings.add(Finding.fail(
                     config.name(),
                     ErrorCode.FEED_OFF.error(
-                            "The change data feed is off. Set 'feed: files' under 'publish', or turn it on: "
+                            "The change data feed is off. Set 'feed: auto' under 'publish', or turn it on: "
                                     + turnFeedOn())));
         } else if (config.historyShared() && config.served()) {
             findings.add(Finding.warn(
@@ -184,6 +184,14 @@ final class TableCheck {
         List<String> keys = published.rows().keys();
         findings.add(Finding.ok(
                 config.name(), keys.isEmpty() ? "rows without a key" : "rows keyed by " + String.join(", ", keys)));
+        if (keys.isEmpty()
+                && published.publish().feed() == Feed.AUTO
+                && !table.stateAt(version).metadata().recordsChanges()) {
+            findings.add(Finding.warn(
+                    config.name(),
+                    "It has neither keys nor a change feed, so a row that a commit only copies is a delete and an insert."
+                            + " Give it 'keys', or turn the feed on: " + turnFeedOn()));
+        }
         RowWarnings.ofColumns(published, version, version)
                 .forEach(warning -> findings.add(Finding.warn(config.name(), warning)));
         schemas.forEach((role, schema) -> {

@@ -89,7 +89,8 @@ class ChangesCommandTest {
             orders | --from yesterday | 2 | --from must be
             orders | --to snapshot | 2 | --to must be
             orders | --keys number | 1 | is not among
-            no-cdf | --from 0 --feed changes | 1 | use --feed files
+            no-cdf | --from 0 --feed changes | 1 | use --feed auto
+            orders | --unchanged skip | 2 | needs keys
             cleaned-log | --from 0 | 1 | still readable is 4
             """)
     void refusesBeforeItPrintsOrStoresAnything(String table, String options, int status, String cause) {
@@ -143,12 +144,37 @@ class ChangesCommandTest {
         Path table = Corpus.unpack("cdf-toggled", folder);
         Result stopped = changes(table, "--from", 3);
 
-        assertThat(changes(table, "--from", "earliest").err()).contains("on since version 8", "--feed files");
+        assertThat(changes(table, "--from", "earliest").err()).contains("on since version 8", "--feed auto");
         assertThat(stopped.status()).isOne();
-        assertThat(stopped.err()).contains("is off at version 5", "--feed files");
+        assertThat(stopped.err()).contains("is off at version 5", "--feed auto");
         assertThat(parse(stopped.out()))
                 .isEqualTo(events(changes(table, "--from", 3, "--to", 4)))
                 .isNotEmpty();
+    }
+
+    @Test
+    void aJobThatStoppedWhereTheFeedIsOffGoesOnUnderAutoAndKeepsIt() {
+        Path table = Corpus.unpack("cdf-toggled", folder);
+        Path position = folder.resolve("position");
+
+        String parts = changes(table, "--from", 3, "--position-file", position).out()
+                + changes(table, "--feed", "auto", "--to", 5, "--position-file", position)
+                        .out()
+                + changes(table, "--position-file", position).out();
+
+        assertThat(parse(parts)).isEqualTo(events(changes(table, "--from", 3, "--feed", "auto")));
+        assertThat(parse(parts)).anyMatch(event -> event.at("/source/version").asInt() == 9);
+    }
+
+    @Test
+    void unchangedSkipPrintsOnlyTheRowsThatAnOverwriteChanged() {
+        RandomTable table = new RandomTable(folder.resolve("t"), 1);
+        table.append(40);
+        long version = table.rewriteAll();
+
+        assertThat(events(changes(table.root(), "--keys", "id"))).hasSize(40);
+        assertThat(events(changes(table.root(), "--keys", "id", "--unchanged", "skip")))
+                .hasSameSizeAs(table.changesAt(version));
     }
 
     @Test

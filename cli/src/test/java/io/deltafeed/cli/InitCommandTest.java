@@ -41,7 +41,7 @@ class InitCommandTest {
         assertThat(List.of("cdf-toggled", "cleaned-log", "no-cdf"))
                 .allMatch(name -> publishing(name).from() == Start.SNAPSHOT);
         assertThat(publishing("cdf-toggled").feed()).isEqualTo(Feed.CHANGES);
-        assertThat(publishing("no-cdf").feed()).isEqualTo(Feed.FILES);
+        assertThat(publishing("no-cdf").feed()).isEqualTo(Feed.AUTO);
     }
 
     @Test
@@ -146,7 +146,9 @@ class InitCommandTest {
         assertThat(Stream.of("orders", "row-tracking", "tracked-vectors")
                         .map(name -> publishing(name).rows().orElseThrow().keys()))
                 .containsExactly(List.of("ID", "customer"), List.of(), List.of("_row_id"));
-        assertThat(publishing("tracked-vectors").feed()).isEqualTo(Feed.FILES);
+        assertThat(Stream.of("orders", "row-tracking", "tracked-vectors")
+                        .map(name -> publishing(name).feed()))
+                .containsExactly(Feed.AUTO, Feed.CHANGES, Feed.AUTO);
         Files.delete(file);
         assertThat(init(lake, "--keys", "idd").err()).contains("No table there has all the columns of --keys");
     }

@@ -132,7 +132,7 @@ class LakeCommandsTest {
 
         assertThat(settingsByLocation()).isEqualTo(listed);
         TestLog.create(lake.resolve("later"));
-        assertThat(settingsByLocation().get(lake + "/later")).contains(List.of("_row_id"), Feed.FILES);
+        assertThat(settingsByLocation().get(lake + "/later")).contains(List.of("_row_id"), Feed.AUTO);
     }
 
     private Map<String, List<Object>> settingsByLocation() {

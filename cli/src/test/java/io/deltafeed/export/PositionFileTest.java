@@ -18,7 +18,7 @@ class PositionFileTest {
     void onlyAPositionThatAReleaseWouldMisreadHasFormatTwo(RowPosition.Pass pass, int format, @TempDir Path folder) {
         PositionFile file = new PositionFile(folder.resolve("position"));
         StreamPosition position =
-                new StreamPosition(new Anchor(3, "id", "digest"), new RowPosition(true, 7, 0, pass), null);
+                new StreamPosition(new Anchor(3, "id", "digest"), new RowPosition(true, 7, 0, pass, null), null);
 
         file.write(RowOptions.of(new TableName("s", "d", "t")), position);
 

@@ -33,6 +33,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A real broker, made to refuse what the documents of managed services, and reports of their users, say they refuse. */
 class ManagedServicesTest {
@@ -118,6 +120,38 @@ class ManagedServicesTest {
 
         assertThat(settingsOfTopics("redpanda"))
                 .contains(entry("checkpoints", COMPACT + SEGMENT), entry("rows1-ticks", DELETE + SEGMENT));
+    }
+
+    @Test
+    void aTopicConfigIsAppliedAndLaterComparedWithTheTopic() throws Exception {
+        Installation own = new Installation(folder, "own", kafka(broker.bootstrapServers()));
+        own.rows =
+                "{keys: [id], topicConfig: {min.cleanable.dirty.ratio: 0.10, preallocate: FALSE, segment.ms: 600000}}";
+
+        own.assertPublishes();
+        assertThat(settingsOfTopics("own").get("s.d.t.rows")).contains(COMPACT, "dirty.ratio=0.1", "segment.ms=600000");
+        assertThat(own.run("check").out()).doesNotContain("topicConfig");
+
+        own.rows = "{keys: [id], topicConfig: {segment.ms: 900000, segmnt.bytes: 1}}";
+        assertThat(own.run("check").out())
+                .contains(
+                        "segment.ms is 600000, not 900000",
+                        "no setting called segmnt.bytes",
+                        "--topic own.s.d.t.rows --add-config segment.ms=900000");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"redpanda-own, retention.ms, does not take this", "misspelt, retension.ms, Unknown topic config"})
+    void aRefusedTopicConfigStopsTheTableAndIsNeverLeftOut(String name, String setting, String reason)
+            throws Exception {
+        Installation refused = new Installation(folder, name, kafka(broker.bootstrapServers()));
+        refused.rows = "{topicConfig: {" + setting + ": 3600000}}";
+
+        assertThat(refused.failures()).singleElement().asString().contains(setting + "=3600000", reason);
+        assertThat(refused.run("publish", "--once").status()).isOne();
+
+        assertThat(refused.run("status").out()).contains("TOPIC_UNUSABLE", reason);
+        assertThat(settingsOfTopics(name)).doesNotContainKey("s.d.t.rows");
     }
 
     @Test

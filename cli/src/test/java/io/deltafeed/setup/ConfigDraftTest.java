@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.catalog.TableEntry;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
+import io.deltafeed.config.TableTemplate;
+import io.deltafeed.core.Feed;
 import io.deltafeed.setup.FoundTable.FeedReach;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -97,6 +100,22 @@ class ConfigDraftTest {
         assertThat(Stream.concat(loaded.tables().stream().map(TableConfig::location), overridden))
                 .containsExactlyInAnyOrderElementsOf(
                         found.stream().map(FoundTable::location).toList());
+    }
+
+    @Test
+    void laterTablesGetAutoWhereTheyWillHaveKeys() {
+        Function<List<String>, Feed> feedOfLaterTables =
+                keys -> Config.parse(new ConfigDraft(Optional.of("kafka:9092"), Optional.empty(), keys)
+                                .discovering(new Survey("s3://lake", List.of(), Map.of())))
+                        .discoveries()
+                        .get(0)
+                        .defaults()
+                        .fill(new TableTemplate.Found("t", "s3://lake/t", "s3://lake/t", List.of()))
+                        .rowOptions()
+                        .feed();
+
+        assertThat(feedOfLaterTables.apply(List.of("id"))).isEqualTo(Feed.AUTO);
+        assertThat(feedOfLaterTables.apply(List.of())).isEqualTo(Feed.CHANGES);
     }
 
     @Test

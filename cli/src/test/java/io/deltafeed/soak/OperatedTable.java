@@ -40,6 +40,7 @@ final class OperatedTable {
     private final Deployment deployment;
     private final ShiftingTable data;
     private final boolean hasKeys;
+    private final String feed;
     private final Map<String, Object> rows = new HashMap<>();
     private final Map<String, Object> policy = new HashMap<>();
     private final Map<String, String> masks = new HashMap<>();
@@ -59,7 +60,8 @@ final class OperatedTable {
         this.deployment = deployment;
         this.data = new ShiftingTable(folder.resolve(name), random.nextLong(), random.nextBoolean());
         this.hasKeys = seed % 5 != 4;
-        String feed = random.nextInt(4) == 0 ? "files" : "changes";
+        this.feed = List.of("files", "auto", "changes", "changes").get(random.nextInt(4));
+        rows.put("unchanged", hasKeys && seed % 2 == 0 ? "skip" : "auto");
         rows.putAll(Map.of(
                 "format",
                 FORMATS.get((int) (seed % 3)),
@@ -126,6 +128,9 @@ final class OperatedTable {
                         Stream.concat(Stream.of("id", "note"), spare.filter(column -> random.nextBoolean()).stream())
                                 .toList());
             default -> {
+                if (feed.equals("auto") && choice % 2 == 0) {
+                    data.setFeed(!data.hasFeed());
+                }
                 data.append(1 + random.nextInt(6));
                 return "append";
             }

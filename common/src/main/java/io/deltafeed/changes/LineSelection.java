@@ -50,7 +50,7 @@ public record LineSelection(Feed feed, LineFormat format, boolean laterMetadata,
     public Sequence<Line> files(Commit commit, Metadata metadata, FileFilter allowed) {
         Long version = commit.version();
         Long timestamp = commit.timestampMillis();
-        return commit.files(feed)
+        return commit.files(feed.at(metadata.recordsChanges()))
                 .filter(allowed.of(commit, metadata))
                 .map(file -> new ChangeLine(file, version, timestamp, metadata));
     }

@@ -2,6 +2,7 @@ package io.deltafeed.config;
 
 import io.deltafeed.config.PublishConfig.Recover;
 import io.deltafeed.config.PublishConfig.Urls;
+import io.deltafeed.config.TopicConfigParser.Holds;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.LineFormat;
 import io.deltafeed.core.TableName;
@@ -9,7 +10,6 @@ import io.deltafeed.core.Timestamps;
 import io.deltafeed.log.Bound;
 import io.deltafeed.log.Start;
 import io.deltafeed.policy.PolicyConfig;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,8 +24,7 @@ final class PublishParser {
     private final PublisherConfig publisher;
     private final boolean hasSigningKey;
     private final boolean hasRegistry;
-    /** What each topic holds. Tables may share one, but kinds of record may not. */
-    private final Map<String, String> topicContents = new HashMap<>();
+    private final TopicUses uses;
 
     /** What the table's own settings say to those under {@code publish}. */
     record Table(
@@ -49,7 +48,7 @@ final class PublishParser {
         this.hasRegistry = hasRegistry;
         this.publisher = publisher;
         this.hasSigningKey = hasSigningKey;
-        topicContents.put(publisher.checkpointTopic(), "checkpoints");
+        this.uses = new TopicUses(publisher);
     }
 
     PublishConfig publish(Setting setting, Table table) {
@@ -65,13 +64,17 @@ final class PublishParser {
         String topic = lines
                 ? topic(publish.get("topic"), defaultTopic, "lines", table)
                 : publish.get("topic").text(defaultTopic);
+        Map<String, String> topicConfig = TopicConfigParser.parse(publish.get("topicConfig"), Holds.LINES);
+        if (lines) {
+            uses.agreeOn(publish.get("topicConfig"), topic, topicConfig, table);
+        }
         Optional<RowsConfig> rows = publish.get("rows").isOn()
                 ? Optional.of(rows(publish.get("rows"), defaultTopic + ".rows", table))
                 : Optional.empty();
         return new PublishConfig(
                 topic,
                 publish.get("partitions").integer(1, MAX_PARTITIONS, 1),
-                Map.of(),
+                topicConfig,
                 publish.get("format").choice(LineFormat.DELTA),
                 publish.get("feed").choice(Feed.CHANGES),
                 from(publish.get("from"), table),
@@ -125,7 +128,9 @@ final class PublishParser {
         Optional<String> progress =
                 rows.get("progressTopic").optional(name -> topic(name, "", "progress records", table));
         Optional<String> rejects = rows.get("rejectsTopic").optional(name -> topic(name, "", "rejects", table));
-        return RowsParser.parse(rows, new RowsParser.Topics(topic, progress, rejects), table, hasRegistry);
+        RowsConfig parsed = RowsParser.parse(rows, new RowsParser.Topics(topic, progress, rejects), table, hasRegistry);
+        uses.agreeOn(rows.get("topicConfig"), topic, parsed.topicConfig(), table);
+        return parsed;
     }
 
     private String topic(Setting setting, String fallback, String contents, Table table) {
@@ -136,12 +141,7 @@ final class PublishParser {
                             : "must be set, since " + topic + " is no Kafka topic name")
                     + ". Use at most 249 " + TOPIC_RULE);
         }
-        // Found tables come and go, and on other threads, so they leave no trace here.
-        String other =
-                table.stage().isOfTheFile() ? topicContents.putIfAbsent(topic, contents) : topicContents.get(topic);
-        if (other != null && !other.equals(contents)) {
-            throw setting.error("would put " + contents + " into " + topic + ", which holds " + other);
-        }
+        uses.claim(setting, topic, contents, table);
         return topic;
     }
 }

@@ -1,11 +1,11 @@
 package io.deltafeed.config;
 
+import io.deltafeed.config.TopicConfigParser.Holds;
 import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.UnchangedRows;
 import io.deltafeed.schema.ColumnNames;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Reads a table's {@code publish.rows}. */
@@ -28,15 +28,26 @@ final class RowsParser {
             throw rows.get("tableInKey")
                     .error("adds the field _table to each key, and a key column has that name already");
         }
+        Holds holds = !keys.isEmpty()
+                ? Holds.KEYED_ROWS
+                : table.stage() == PublishParser.Stage.AWAITING_KEYS
+                        ? Holds.ROWS_AWAITING_KEYS
+                        : Holds.ROWS_WITHOUT_KEYS;
+        UnchangedRows unchanged = rows.get("unchanged").choice(UnchangedRows.AUTO);
+        if (unchanged == UnchangedRows.SKIP && holds == Holds.ROWS_WITHOUT_KEYS) {
+            throw rows.get("unchanged")
+                    .error("is skip, which needs keys to find each row's earlier values. Give " + table.name()
+                            + " 'keys', or 'unchanged: auto'");
+        }
         return new RowsConfig(
                 topics.rows(),
                 rows.get("partitions").integer(1, PublishParser.MAX_PARTITIONS, 1),
-                Map.of(),
+                TopicConfigParser.parse(rows.get("topicConfig"), holds),
                 keys,
                 columns,
                 form(rows, hasRegistry),
                 rows.get("duplicateKeys").choice(DuplicateKeys.STOP),
-                rows.get("unchanged").choice(UnchangedRows.SEND),
+                unchanged,
                 rows.get("heal").flag(true),
                 topics.progress(),
                 topics.rejects(),

@@ -6,6 +6,7 @@ import io.deltafeed.lines.ShareTerms;
 import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.RowOptions;
+import io.deltafeed.rows.UnchangedRows;
 import io.deltafeed.schema.RowIds;
 import java.util.List;
 import java.util.Locale;
@@ -79,7 +80,8 @@ public record TableConfig(
                 .withFeed(feed)
                 .withKeys(keyedBy)
                 .withPolicy(policy)
-                .withDuplicateKeys(rows.map(RowsConfig::duplicateKeys).orElse(DuplicateKeys.STOP));
+                .withDuplicateKeys(rows.map(RowsConfig::duplicateKeys).orElse(DuplicateKeys.STOP))
+                .withUnchanged(rows.map(RowsConfig::unchanged).orElse(UnchangedRows.AUTO));
     }
 
     public enum AccessMode {

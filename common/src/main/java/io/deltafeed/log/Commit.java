@@ -73,7 +73,7 @@ public final class Commit {
     }
 
     public long fileCount(Feed feed) {
-        return tally(feed).count();
+        return tally(resolved(feed)).count();
     }
 
     /**
@@ -81,7 +81,8 @@ public final class Commit {
      * {@code dataChange}, so compaction has none. Its change feed is its {@code cdc} files if it has any, else its data
      * changes, unless it is a MERGE that changed no row.
      */
-    public Sequence<FileAction> files(Feed feed) {
+    public Sequence<FileAction> files(Feed asked) {
+        Feed feed = resolved(asked);
         Tally tally = tally(feed);
         if (tally.count() == 0) {
             return Sequence.empty();
@@ -94,7 +95,7 @@ public final class Commit {
 
     /** Fails now for whatever {@link #files} would fail for later, short of a fault of storage. */
     public void verify(Feed feed) {
-        prepare(tally(feed));
+        prepare(tally(resolved(feed)));
     }
 
     boolean hasInCommitTimestamp() {
@@ -103,6 +104,11 @@ public final class Commit {
 
     Sequence<Action> actions() {
         return table.reader().actions(new CommitFile(version(), listed.file()), summary);
+    }
+
+    /** This may wait for storage, so a caller that has the version's metadata uses {@link Feed#at} itself. */
+    private Feed resolved(Feed feed) {
+        return feed == Feed.AUTO ? feed.at(table.stateAt(this).metadata().recordsChanges()) : feed;
     }
 
     private boolean usesCdcFiles(Feed feed) {

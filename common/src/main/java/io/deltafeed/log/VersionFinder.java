@@ -78,7 +78,7 @@ public record VersionFinder(DeltaTable table, long startVersion) {
     }
 
     private long earliestVersion(Feed feed, long latest) {
-        if (feed == Feed.FILES || startVersion > latest) {
+        if (feed != Feed.CHANGES || startVersion > latest) {
             return Math.max(startVersion, table.earliestVersion());
         }
         // If the feed is off, this gives the latest version, which the caller then refuses with FEED_OFF.
@@ -88,7 +88,8 @@ public record VersionFinder(DeltaTable table, long startVersion) {
     private boolean canReadChangesOf(long version, Feed feed) {
         try {
             return version >= table.earliestVersion()
-                    && (feed == Feed.FILES || table.stateAt(version).metadata().recordsChanges());
+                    && (feed != Feed.CHANGES
+                            || table.stateAt(version).metadata().recordsChanges());
         } catch (DeltafeedException e) {
             e.throwIfTransient();
             return false;

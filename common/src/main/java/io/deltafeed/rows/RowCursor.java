@@ -53,7 +53,7 @@ public record RowCursor(StreamPosition position, Feed feed, String order) {
         if (!options.withFeed(feed).orderDigest().equals(order)) {
             throw ErrorCode.POSITION_UNSAFE.error(
                     "The keys or the policy have changed since this position was reached, so the earlier rows are out of date.");
-        } else if (options.feed() != feed && position.inVersion() != null) {
+        } else if (!options.readsLike(feed) && position.inVersion() != null) {
             throw ErrorCode.INVALID_REQUEST.error(
                     "The cursor is inside a version, where the feed cannot change. Leave out feed.");
         }

@@ -7,11 +7,13 @@ import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.registry.SchemaIds;
 import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.schema.RowIds;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -56,7 +58,7 @@ public record RowOptions(
                 EventForm.of(EventForm.Format.JSON),
                 PolicyConfig.NONE,
                 DuplicateKeys.STOP,
-                UnchangedRows.SEND,
+                UnchangedRows.AUTO,
                 OptionalInt.empty(),
                 Optional.empty(),
                 spill,
@@ -242,6 +244,17 @@ public record RowOptions(
                 Optional.of(changed),
                 spill,
                 clock);
+    }
+
+    /** The feed that rows are read from. Change files have no row ids, so {@code auto} never reads them for rows with ids. */
+    public Feed rowFeed() {
+        boolean namesIds = Stream.concat(keys.stream(), columns.stream()).anyMatch(RowIds::isNamed);
+        return feed == Feed.AUTO && namesIds ? Feed.FILES : feed;
+    }
+
+    /** Whether a position inside a version means the same under that feed as under this one. */
+    public boolean readsLike(Feed other) {
+        return rowFeed().agreesWith(withFeed(other).rowFeed());
     }
 
     /** Equal for options under which a position inside a version means the same. It reveals no secret. */

@@ -1,5 +1,7 @@
 package io.deltafeed.rows;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.SnapshotPin;
@@ -43,6 +45,16 @@ public record StreamPosition(
     /** The version that the next event belongs to. */
     public long nextVersion() {
         return completeVersion() + 1;
+    }
+
+    /**
+     * The setting that holds at a version for a stream that was opened here. A half-sent version ends as it began:
+     * otherwise a repeated key could get its deletes, and never the creates that follow them.
+     */
+    public UnchangedRows unchangedAt(long version, UnchangedRows setting) {
+        return version == nextVersion() && inVersion != null && inVersion.byKey()
+                ? requireNonNullElse(inVersion.unchanged(), UnchangedRows.AUTO)
+                : setting;
     }
 
     /** After all changes of the anchor's version. */

@@ -96,6 +96,53 @@ class ConfigErrorsTest {
                 arguments(table("publish:").replace("name: t", "name: größe"), 8, "'topic' must be set"),
                 arguments(table("publish: {topic: a, rows: {topic: a}}"), 8, "rows into a, which holds lines"),
                 arguments(table("publish: {topic: deltafeed.checkpoints}"), 8, "holds checkpoints"),
+                arguments("signingKey: ${file:${KEY}/a}", 1, "cannot be nested"),
+                arguments("signingKey: ${file:}", 1, "nor ${file:PATH}"),
+                arguments(
+                        "publisher: {maxBytesPerSecond: 0}", 1, "'maxBytesPerSecond' must be a whole number from 1 on"),
+                arguments("publisher: {maxBytesPerSecond: 10MB}", 1, "must be a whole number"),
+                arguments(table("publish: {paused: later}"), 8, "'paused' must be true or false"),
+                arguments(table("publish: {rows: {paused: true}}"), 8, "It belongs under 'publish'"),
+                arguments(table("publish: {feed: both}"), 8, "must be changes or files or auto"),
+                arguments(table("publish: {rows: {maxRowsPerSecond: 0.5}}"), 8, "must be a whole number from 1 on"),
+                arguments(table("publish: {rows: {unchanged: drop}}"), 8, "must be auto or send or skip"),
+                arguments(table("publish: {rows: {unchanged: skip}}"), 8, "needs keys"),
+                arguments(table("publish: {rows: {progressTopic: a b}}"), 8, "'progressTopic' is no Kafka topic name"),
+                arguments(table("publish: {rows: {rejectsTopic: ''}}"), 8, "'rejectsTopic' is empty"),
+                arguments(
+                        table("publish: {rows: {topic: a, progressTopic: a}}"),
+                        8,
+                        "progress records into a, which holds rows"),
+                arguments(
+                        table("publish: {topic: a, rows: {rejectsTopic: a}}"), 8, "rejects into a, which holds lines"),
+                arguments(table("publish: {rows: {progressTopic: a, rejectsTopic: a}}"), 8, "holds progress records"),
+                arguments(
+                        table("publish: {rows: {progressTopic: deltafeed.status}}"), 8, "the publisher's own records"),
+                arguments(
+                        table("publish: {rows: {rejectsTopic: deltafeed.rows8-ticks}}"),
+                        8,
+                        "the publisher's own records"),
+                arguments(table("publish: {topicConfig: retention.ms=1}"), 8, "must be a mapping"),
+                arguments(
+                        table("publish:", "  topicConfig:", "    cleanup.policy: compact"),
+                        10,
+                        "only a table's last line"),
+                arguments(table("publish: {topicConfig: {cleanup: {policy: [delete, compact]}}}"), 8, "must be delete"),
+                arguments(table("publish: {topicConfig: {unclean.leader.election.enable: TRUE}}"), 8, "loses records"),
+                arguments(table("publish: {topicConfig: {message.format.version: 0.10.2}}"), 8, "no transactions"),
+                arguments(
+                        table("publish: {topicConfig: {max.decompressed.message.bytes: 9}}"),
+                        8,
+                        "Use max.message.bytes"),
+                arguments(table("publish: {rows: {topicConfig: {cleanup.policy: compact}}}"), 8, "rows without keys"),
+                arguments(
+                        table("keys: id", "publish: {rows: {topicConfig: {cleanup.policy: 'compact,delete'}}}"),
+                        9,
+                        "retention would delete rows"),
+                arguments(
+                        table("keys: id", "publish: {rows: {topicConfig: {delete.retention.ms: 0}}}"),
+                        9,
+                        "misses deletes"),
                 arguments(table("publish: {rows: {keys: [id], columns: [a]}}"), 8, "key column id"),
                 arguments(table("publish: {rows: {keys: [sira], columns: [sıra]}}"), 8, "key column sira"),
                 arguments(table("publish: {rows: {keys: [id, ID]}}"), 8, "repeats an earlier one"),

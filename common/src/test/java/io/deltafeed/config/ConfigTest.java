@@ -95,7 +95,7 @@ class ConfigTest {
                         List.of("ID", "total"),
                         EventForm.of(EventForm.Format.CONNECT_JSON),
                         DuplicateKeys.STOP,
-                        UnchangedRows.SEND,
+                        UnchangedRows.AUTO,
                         true,
                         Optional.empty(),
                         Optional.empty(),

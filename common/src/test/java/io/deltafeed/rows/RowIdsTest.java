@@ -55,6 +55,6 @@ class RowIdsTest {
         assertThatThrownBy(Streamed.of(Corpus.unpack("orders", folder), BY_ID)::events)
                 .hasMessageContaining("needs row tracking");
         assertThatThrownBy(Streamed.of(Corpus.unpack("row-tracking", folder), "keys: [_row_id]")::events)
-                .hasMessageContaining("needs 'feed: files'");
+                .hasMessageContaining("needs 'feed: auto' or 'feed: files'");
     }
 }

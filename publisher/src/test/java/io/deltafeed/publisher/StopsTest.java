@@ -233,13 +233,33 @@ class StopsTest {
     }
 
     @Test
-    void theFeedTurnedOffGoesOnAsFiles() {
+    void theFeedTurnedOffGoesOnUnderAutoWithoutAMove() {
+        rig.once();
+        log.commit(TestLog.metadata("id-of-t", Map.of()), TestLog.add("while-off"), TestLog.cdc("stray"));
+        log.commit(TestLog.metadata("id-of-t", TestLog.FEED_ON), TestLog.add("copied"), TestLog.cdc("while-on"));
+
+        assertStops(ErrorCode.FEED_OFF, 1L, "off at version 2", "feed: auto", "needs no move");
+        rig.publish("t", "feed", "auto");
+
+        assertThat(rig.once()).isEmpty();
+        List<String> lines = rig.lines("t");
+        assertThat(lines).startsWith(published.toArray(String[]::new));
+        assertThat(lines.subList(published.size(), lines.size()))
+                .satisfiesExactly(
+                        off -> assertThat(off).contains("metaData").doesNotContain("enableChangeDataFeed"),
+                        file -> assertThat(file).contains("\"add\"", "while-off"),
+                        on -> assertThat(on).contains("metaData", "enableChangeDataFeed"),
+                        file -> assertThat(file).contains("\"cdc\"", "while-on"));
+    }
+
+    @Test
+    void theFeedTurnedOffGoesOnAsFilesAfterAMove() {
         rig.once();
         long off = log.commit(TestLog.metadata("id-of-t", Map.of()), TestLog.add("a"));
 
-        assertStops(ErrorCode.FEED_OFF, 1L, "off at version 2", "ALTER TABLE", "feed: files");
+        assertStops(ErrorCode.FEED_OFF, 1L, "off at version 2", "ALTER TABLE");
         rig.publish("t", "feed", "files");
-        assertThat(moveAsTold("current")).contains("No change is repeated or skipped");
+        assertThat(rig.move("t", "current")).contains("No change is repeated or skipped");
         assertGoesOnFrom(off);
     }
 

@@ -81,6 +81,22 @@ class RowCursorTest {
     }
 
     @Test
+    void unchangedSkipHoldsFromTheNextVersionOn() {
+        RandomTable table = new RandomTable(folder.resolve("t"), 1);
+        table.append(40);
+        table.rewriteAll();
+        table.rewriteAll();
+        assertThat(serve(ROWS).rows("t", "startingVersion=2&unchanged=skip").invalid())
+                .contains("needs keys");
+        Client client = serve(ROWS + ", keys: id");
+
+        String inside = client.rows("t", "startingVersion=2&maxRows=10").cursor();
+
+        assertThat(client.rows("t", "feed=auto&unchanged=skip&cursor=" + inside).events())
+                .hasSize(30 + table.changesAt(3).size());
+    }
+
+    @Test
     void goesWithPageTokensAndAnEnd() {
         create("t", 1, 4);
         Client client = serve(ROWS);

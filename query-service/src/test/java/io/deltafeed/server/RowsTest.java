@@ -217,8 +217,8 @@ class RowsTest {
         serve(folder, ROWS + ", keys: id").rows("t", "startingVersion=0").refusal(400, "KEY_COLUMN_MISSING");
         serve(folder, ROWS).rows("t", "startingVersion=0&envelope=flat").refusal(400, "SCHEMA_REFUSED");
         Client toggled = serve(Corpus.unpack("cdf-toggled", folder.resolve("other")), ROWS);
-        assertThat(toggled.rows("t", "startingVersion=3").invalid()).contains("is off at version", "feed=files");
-        assertThat(toggled.rows("t", "startingVersion=3&feed=files").events()).isNotEmpty();
+        assertThat(toggled.rows("t", "startingVersion=3").invalid()).contains("is off at version", "feed=auto");
+        assertThat(toggled.rows("t", "startingVersion=3&feed=auto").events()).isNotEmpty();
     }
 
     @ParameterizedTest

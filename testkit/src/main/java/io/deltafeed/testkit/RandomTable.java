@@ -33,6 +33,9 @@ public final class RandomTable {
     private final List<DataFile> added = new ArrayList<>();
     private final List<DataFile> removed = new ArrayList<>();
     private Map<Long, RandomRow> rows = Map.of();
+    private final String tableId;
+    private boolean hasFeed = true;
+    private boolean setsMetadata;
     private long nextId;
 
     /** What a version did to one id. */
@@ -47,19 +50,25 @@ public final class RandomTable {
         this.log = new TestLog(root);
         this.random = new Random(seed);
         this.writer = new RandomFiles(root, random);
-        Map<String, ?> metadata = Map.of(
-                "id",
-                "random-" + seed,
-                "format",
-                Map.of("provider", "parquet", "options", Map.of()),
-                "schemaString",
-                RandomRow.SCHEMA,
-                "partitionColumns",
-                List.of("region"),
-                "configuration",
-                TestLog.FEED_ON);
+        this.tableId = "random-" + seed;
         history.add(List.of());
-        log.commit(TestLog.protocolWith("deletionVectors"), TestLog.action("metaData", metadata));
+        log.commit(TestLog.protocolWith("deletionVectors"), metadata());
+    }
+
+    private String metadata() {
+        return TestLog.action(
+                "metaData",
+                Map.of(
+                        "id",
+                        tableId,
+                        "format",
+                        Map.of("provider", "parquet", "options", Map.of()),
+                        "schemaString",
+                        RandomRow.SCHEMA,
+                        "partitionColumns",
+                        List.of("region"),
+                        "configuration",
+                        hasFeed ? TestLog.FEED_ON : Map.of()));
     }
 
     public Path root() {
@@ -112,6 +121,22 @@ public final class RandomTable {
             }
             default -> overwrite(maxNewRows);
         }
+        return commit(true, false);
+    }
+
+    /** Turns the change feed on or off with the next commit, which may change rows too. */
+    public void toggleFeed() {
+        hasFeed = !hasFeed;
+        setsMetadata = true;
+    }
+
+    /** Writes every row again, as a nightly job does, and changes about one in five. */
+    public long rewriteAll() {
+        List<RandomRow> all = rows.values().stream()
+                .map(row -> random.nextInt(5) == 0 ? row(row.id()) : row)
+                .toList();
+        List.copyOf(files).forEach(this::remove);
+        add(all);
         return commit(true, false);
     }
 
@@ -207,7 +232,11 @@ public final class RandomTable {
         removed.forEach(file -> actions.add(file.action("remove", dataChange)));
         added.clear();
         removed.clear();
-        if (withCdcFiles) {
+        if (setsMetadata) {
+            actions.add(metadata());
+            setsMetadata = false;
+        }
+        if (withCdcFiles && hasFeed) {
             changeRows(changes).stream()
                     .collect(groupingBy(change -> change.row().region(), TreeMap::new, toList()))
                     .forEach((region, ofRegion) -> actions.add(writer.cdc(region, ofRegion)));

@@ -51,7 +51,7 @@ public final class Shapes {
     private final boolean keysCarryTypes;
 
     public Shapes(RowOptions options) {
-        this.feed = options.feed();
+        this.feed = options.rowFeed();
         this.keys = options.keys();
         this.columns = options.columns();
         this.policy = new Policy(options.policy());
@@ -179,7 +179,7 @@ public final class Shapes {
             throw ErrorCode.KEY_COLUMN_MISSING.error(
                     feed == Feed.FILES
                             ? "The key _row_id needs row tracking, which is off at this version. Set delta.enableRowTracking = true on the table, and start from a snapshot."
-                            : "The key _row_id needs 'feed: files', since change files have no row ids.");
+                            : "The key _row_id needs 'feed: auto' or 'feed: files', since change files have no row ids.");
         }
         List<String> names = schema.fields().stream().map(Field::name).toList();
         throw ErrorCode.KEY_COLUMN_MISSING.error(

@@ -16,9 +16,11 @@ import io.deltafeed.log.VersionCheck;
 import io.deltafeed.log.VersionWalk;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.StreamPosition;
+import io.deltafeed.rows.UnchangedRows;
 import io.deltafeed.rows.plan.VersionPlan.Order;
 import io.deltafeed.schema.ColumnType.Struct;
 import java.util.List;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Plans one table's versions, each under its own schema. It waits for storage. Thread-safe. */
@@ -32,14 +34,25 @@ public final class VersionPlanner {
     private final DeltaTable table;
 
     private final Feed feed;
+    private final LongFunction<UnchangedRows> unchangedAt;
     private final Shapes shapes;
 
     /** Most versions have the schema of the one before, and then share its shape. */
     private volatile @Nullable Parsed last;
 
     public VersionPlanner(DeltaTable table, RowOptions options) {
+        this(table, options, version -> options.unchanged());
+    }
+
+    /** For a stream that is opened at that position, which may be inside a version that began under other options. */
+    public VersionPlanner(DeltaTable table, RowOptions options, StreamPosition opened) {
+        this(table, options, version -> opened.unchangedAt(version, options.unchanged()));
+    }
+
+    private VersionPlanner(DeltaTable table, RowOptions options, LongFunction<UnchangedRows> unchangedAt) {
         this.table = table;
-        this.feed = options.feed();
+        this.feed = options.rowFeed();
+        this.unchangedAt = unchangedAt;
         this.shapes = new Shapes(options);
     }
 
@@ -92,7 +105,8 @@ public final class VersionPlanner {
     private VersionPlan changes(TableVersion version) {
         Commit commit = version.commit();
         TableState state = version.state();
-        if (!state.metadata().hasSchema() && commit.fileCount(feed) == 0) {
+        Feed read = feed.at(state.metadata().recordsChanges());
+        if (!state.metadata().hasSchema() && commit.fileCount(read) == 0) {
             return noRows(version);
         }
         Parsed now = parse(commit.version(), state);
@@ -101,9 +115,10 @@ public final class VersionPlanner {
                 ? new Shapes.OfChange(now.shape(), false, false)
                 : shapes.ofChange(commit.version(), before, now.metadata(), now.shape(), now.later());
 
-        CommitParts files = new CommitParts(commit, feed);
+        CommitParts files = new CommitParts(commit, read);
+        boolean skipsCopies = unchangedAt.apply(commit.version()).areSkippedIn(read);
         // Under a replaced schema an old row may read as equal to a new one only because its values are gone.
-        Order paired = feed == Feed.FILES && !change.isReplaced() && !change.outdatesCopies()
+        Order paired = skipsCopies && !change.isReplaced() && !change.outdatesCopies()
                 ? Order.BY_KEY_WITHOUT_COPIES
                 : Order.BY_KEY;
         boolean isPaired = now.shape().isKeyed() && files.mayHaveBothSides();

@@ -9,6 +9,7 @@ import io.deltafeed.policy.Policy;
 import io.deltafeed.rows.EventBatch;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
+import io.deltafeed.rows.RowStream.OnOutdated;
 import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.rows.plan.VersionPlan;
@@ -39,7 +40,7 @@ public final class Pipeline implements RowStream {
     public Pipeline(
             DeltaTable table, RowOptions options, StreamPosition from, long lastVersion, OnOutdated onOutdated) {
         this.stream = new StreamContext(table, options, this::advance);
-        this.planner = new VersionPlanner(table, options);
+        this.planner = new VersionPlanner(table, options, from);
         this.start = from;
         this.lastVersion = lastVersion;
         this.onOutdated = onOutdated;

@@ -9,6 +9,7 @@ import io.deltafeed.rows.DuplicateKeys;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowPosition;
 import io.deltafeed.rows.StreamPosition;
+import io.deltafeed.rows.UnchangedRows;
 import io.deltafeed.rows.encode.Changes;
 import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.plan.ChangeType;
@@ -25,6 +26,7 @@ public final class PlannedVersion {
     private final @Nullable SnapshotPin snapshot;
     private final boolean hasSinglePass;
     private final boolean checksKeys;
+    private final UnchangedRows unchanged;
     private volatile @Nullable Binding ofRows;
     private volatile @Nullable Binding ofRemoved;
 
@@ -33,6 +35,7 @@ public final class PlannedVersion {
         boolean isFirst = plan.version() == start.nextVersion();
         RowPosition inVersion = isFirst ? start.inVersion() : null;
         this.plan = plan;
+        this.unchanged = start.unchangedAt(plan.version(), options.unchanged());
         this.snapshot = isFirst ? start.snapshot() : null;
         this.hasSinglePass = inVersion != null && inVersion.byKey() && inVersion.pass() == null;
         this.checksKeys = plan.shape().isKeyed()
@@ -70,7 +73,8 @@ public final class PlannedVersion {
                 plan.isPaired(),
                 changes.group(index),
                 changes.offset(index),
-                plan.isPaired() && !hasSinglePass ? pass : null);
+                plan.isPaired() && !hasSinglePass ? pass : null,
+                unchanged);
     }
 
     public VersionPlan plan() {

@@ -52,12 +52,12 @@ public final class TopicCreator {
     }
 
     /** Asks whether the cluster would create the topic, and gives the names of the tunings that the topic would lack. */
-    public List<String> validate(String name, int partitions, Map<String, String> settings) {
+    public List<String> validate(String name, int partitions, TopicSettings settings) {
         return request(name, partitions, settings, new CreateTopicsOptions().validateOnly(true));
     }
 
     /** Returns once {@code look} finds the topic, which another process may have created first. */
-    TopicInfo create(String name, int partitions, Map<String, String> settings, Supplier<Optional<TopicInfo>> look) {
+    TopicInfo create(String name, int partitions, TopicSettings settings, Supplier<Optional<TopicInfo>> look) {
         List<String> refused = request(name, partitions, settings, new CreateTopicsOptions());
         if (!refused.isEmpty()) {
             LOG.info("The topic {} does without {}, which the cluster refuses", name, String.join(" and ", refused));
@@ -78,14 +78,14 @@ public final class TopicCreator {
     }
 
     /** Gives the names of the settings that it had to leave out. */
-    private List<String> request(String name, int partitions, Map<String, String> wanted, CreateTopicsOptions options) {
-        Iterator<Map<String, String>> choices = TopicSettings.choices(wanted).iterator();
+    private List<String> request(String name, int partitions, TopicSettings wanted, CreateTopicsOptions options) {
+        Iterator<Map<String, String>> choices = wanted.choices().iterator();
         while (true) {
             Map<String, String> settings = choices.next();
             NewTopic topic = new NewTopic(name, Optional.of(partitions), replicationFactor).configs(settings);
             try {
                 admin.createTopics(List.of(topic), options).all().get();
-                return wanted.keySet().stream()
+                return wanted.tunings().keySet().stream()
                         .filter(setting -> !settings.containsKey(setting))
                         .sorted()
                         .toList();
@@ -93,17 +93,19 @@ public final class TopicCreator {
                 if (e.getCause() instanceof TopicExistsException) {
                     return List.of();
                 } else if (!choices.hasNext() || !REFUSED_SETTING.contains(Errors.forException(e))) {
-                    throw explain(e, name, settings);
+                    throw explain(e, name, wanted);
                 }
             }
         }
     }
 
-    private DeltafeedException explain(Exception failure, String name, Map<String, String> settings) {
+    private DeltafeedException explain(Exception failure, String name, TopicSettings settings) {
         Errors error = Errors.forException(failure);
         if (REFUSED_SETTING.contains(error) || REFUSED_TOPIC.contains(error)) {
             String asked = Stream.concat(
-                            TopicSettings.required(settings).entrySet().stream().map(Object::toString),
+                            settings.required().entrySet().stream()
+                                    .map(Object::toString)
+                                    .sorted(),
                             replicationFactor.map(factor -> "publisher.replicationFactor " + factor).stream())
                     .collect(Collectors.joining(" and "));
             String reason = String.valueOf(KafkaFailures.root(failure).getMessage());

@@ -1,13 +1,22 @@
 package io.deltafeed.publisher.kafka;
 
+import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.RowsConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
-/** The settings with which each kind of topic is created. Managed clusters limit them, so they are few. */
-public final class TopicSettings {
+/**
+ * The settings with which a topic is created. Managed clusters limit them, so deltafeed's own are few.
+ *
+ * @param required those on which correctness rests, and those that the user has asked for
+ * @param tunings these only save disk and time, so a topic does without one that its cluster refuses
+ */
+public record TopicSettings(Map<String, String> required, Map<String, String> tunings) {
+    private static final String CLEANUP = "cleanup.policy";
+
     /**
      * A new owner reads a whole partition, and the active segment is never compacted, so segments are small. This is
      * the least that Confluent Cloud allows.
@@ -15,44 +24,50 @@ public final class TopicSettings {
     private static final String SEGMENT_BYTES = String.valueOf(50 << 20);
 
     /** The settings of the topics that hold checkpoints, cursors and the status. */
-    public static final Map<String, String> STATE = Map.of("cleanup.policy", "compact", "segment.bytes", SEGMENT_BYTES);
+    public static final TopicSettings STATE =
+            new TopicSettings(Map.of(CLEANUP, "compact"), Map.of("segment.bytes", SEGMENT_BYTES));
 
     /** A tick means nothing once it is a few seconds old: a new owner looks at every table by itself. */
-    public static final Map<String, String> TICKS =
-            Map.of("cleanup.policy", "delete", "retention.ms", "3600000", "segment.bytes", SEGMENT_BYTES);
+    public static final TopicSettings TICKS = new TopicSettings(
+            Map.of(CLEANUP, "delete"), Map.of("retention.ms", "3600000", "segment.bytes", SEGMENT_BYTES));
 
-    public static final Map<String, String> LINES = Map.of("cleanup.policy", "delete");
+    public TopicSettings {
+        required = Map.copyOf(required);
+        tunings = Map.copyOf(tunings);
+    }
 
-    /** These only save disk and time, so a topic does without one that its cluster refuses. */
-    private static final List<String> TUNINGS = List.of("segment.bytes", "retention.ms");
+    public static TopicSettings ofLines(PublishConfig publish) {
+        return cleanedBy("delete", publish.topicConfig());
+    }
 
-    private TopicSettings() {}
+    public static TopicSettings of(RowsConfig rows) {
+        return cleanedBy(rows.keys().isEmpty() ? "delete" : "compact", rows.topicConfig());
+    }
 
-    public static Map<String, String> of(RowsConfig rows) {
-        return Map.of("cleanup.policy", rows.keys().isEmpty() ? "delete" : "compact");
+    private static TopicSettings cleanedBy(String policy, Map<String, String> topicConfig) {
+        return new TopicSettings(with(topicConfig, CLEANUP, policy), Map.of());
+    }
+
+    public Map<String, String> all() {
+        return choices().get(0);
     }
 
     /** The settings with each selection of their tunings: first with all of them, and last with none. */
-    static List<Map<String, String>> choices(Map<String, String> settings) {
-        List<Map<String, String>> choices = new ArrayList<>(List.of(settings));
-        for (String tuning : TUNINGS) {
-            if (settings.containsKey(tuning)) {
-                choices.addAll(choices.stream()
-                        .map(choice -> without(choice, List.of(tuning)))
-                        .toList());
-            }
-        }
+    List<Map<String, String>> choices() {
+        List<Map<String, String>> choices = new ArrayList<>(List.of(required));
+        new TreeMap<>(tunings)
+                .descendingMap()
+                .forEach((name, value) -> choices.addAll(
+                        0,
+                        choices.stream()
+                                .map(choice -> with(choice, name, value))
+                                .toList()));
         return choices;
     }
 
-    /** The settings on which correctness rests. */
-    static Map<String, String> required(Map<String, String> settings) {
-        return without(settings, TUNINGS);
-    }
-
-    private static Map<String, String> without(Map<String, String> settings, List<String> names) {
-        Map<String, String> rest = new HashMap<>(settings);
-        names.forEach(rest::remove);
-        return rest;
+    private static Map<String, String> with(Map<String, String> settings, String name, String value) {
+        Map<String, String> more = new HashMap<>(settings);
+        more.put(name, value);
+        return more;
     }
 }

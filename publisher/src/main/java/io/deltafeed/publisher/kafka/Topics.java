@@ -186,7 +186,7 @@ public final class Topics {
     }
 
     /** The partitions and settings apply only if it has to be created. */
-    public TopicInfo ensure(String name, int partitions, Map<String, String> settings) {
+    public TopicInfo ensure(String name, int partitions, TopicSettings settings) {
         return describe(name).orElseGet(() -> creator.create(name, partitions, settings, () -> describe(name)));
     }
 

@@ -87,7 +87,8 @@ public final class KafkaTransactionLog implements TransactionLog {
         if (!publish.lines()) {
             return Target.withoutTopic(publish, checkpointPartitions());
         }
-        TopicInfo topic = cluster.topics().ensure(publish.topic(), publish.partitions(), TopicSettings.LINES);
+        TopicInfo topic =
+                cluster.topics().ensure(publish.topic(), publish.partitions(), TopicSettings.ofLines(publish));
         return new Target(
                 topic.name(),
                 topic.id(),

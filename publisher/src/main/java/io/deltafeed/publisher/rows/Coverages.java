@@ -78,13 +78,14 @@ final class Coverages {
         return isEarliestOfARelease(table, origin) ? Coverage.HISTORY_MISSING : Coverage.LATE_START;
     }
 
-    /** Releases pinned {@code earliest} without a snapshot. Since {@code from} may have been edited, the log must agree. */
+    /** Releases pinned {@code earliest} without a snapshot. Since {@code from} may have been edited, the log must agree. They had no {@code feed: auto}, so that was {@code changes} then. */
     private static boolean isEarliestOfARelease(PublishedTable table, Origin origin) {
         return origin.epoch() == 0
                 && table.publish().from() == Start.EARLIEST
                 && origin.start() <= table.deltaLog().latestVersion()
                 && table.versions()
-                        .lacksHistoryBefore(origin.start(), table.publish().feed());
+                        .lacksHistoryBefore(
+                                origin.start(), table.publish().feed().at(true));
     }
 
     private static boolean hasPassedSchemaChange(PublishedTable table, Cursor cursor, Origin origin) {

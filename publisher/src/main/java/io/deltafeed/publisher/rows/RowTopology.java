@@ -71,7 +71,7 @@ final class RowTopology {
                                         Stores.inMemoryKeyValueStore(RowTopics.STORE),
                                         Serdes.String(),
                                         Serdes.ByteArray())
-                                .withLoggingEnabled(TopicSettings.STATE),
+                                .withLoggingEnabled(TopicSettings.STATE.all()),
                         PROCESSOR)
                 .addSink(BY_KEY, topic, new ByteArraySerializer(), value, PROCESSOR)
                 .addSink(IN_ORDER, topic, new ByteArraySerializer(), value, chosen, PROCESSOR);

@@ -22,7 +22,8 @@ public final class Remedy {
     }
 
     public static String alterTopic(String topic, String setting) {
-        return "kafka-configs.sh --bootstrap-server BROKER --alter --topic " + topic + " --add-config " + setting;
+        return "kafka-configs.sh --bootstrap-server BROKER --alter --topic " + topic + " --add-config "
+                + (setting.matches("[\\w.=-]+") ? setting : quote(setting));
     }
 
     /** The remedy for rows whose cursor is lost or cannot be read. */
@@ -64,10 +65,9 @@ public final class Remedy {
             case SPILL_FAILED ->
                 "The rows go on by themselves once that is mended; 'deltafeed check' tries the folder.";
             case FEED_OFF ->
-                part == Part.ROWS
-                        ? "To skip to the table as it is now, run: " + fromSnapshot
-                        : "To skip to the table as it is now, with the feed on, run: " + fromSnapshot
-                                + ". Or set 'feed: files' and, if publishing had begun, run: " + move(table, "current");
+                "To go on from the data files while the feed is off, set 'feed: auto' under 'publish'. That needs no"
+                        + " move, and loses nothing. Without keys, a row that was only copied is then a delete and an"
+                        + " insert. To skip to the table as it is now, with the feed on, run: " + fromSnapshot;
             case FORMAT_CANNOT_CARRY ->
                 part == Part.ROWS
                         ? "To send NaN as null, set 'nan: null' under 'rows'. Or choose another format, and run: "

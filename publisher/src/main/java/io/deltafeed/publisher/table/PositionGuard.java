@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Feed;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Remedy;
 import io.deltafeed.rows.RowSchemas;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Refuses to go on from a stored position where, by the settings or the topic, that would repeat or lose records. */
 public final class PositionGuard {
@@ -50,7 +52,7 @@ public final class PositionGuard {
         if (now.lines() && checkpoint.linesOffSince() == null) {
             requireSame("The setting topic", was.topic(), now.topic());
             requireSame("The setting format", was.format(), Target.spell(now.format()));
-            requireSame("The setting feed", was.feed(), Target.spell(now.feed()));
+            requireAgreeingFeed(was.feed(), now.feed());
             if (requireNonNullElse(checkpoint.position(), 0L) > 0
                     && !Objects.equals(checkpoint.where(), table.whereDigest())) {
                 throw changed("The policy's 'where' has changed while version " + checkpoint.version()
@@ -62,8 +64,9 @@ public final class PositionGuard {
     }
 
     /**
-     * Compares the cursor with the settings, and returns it updated to them. Only the columns, the policy and {@code
-     * tableInKey} may have changed. If that shifts the position or changes the keys, the table must be one that heals.
+     * Compares the cursor with the settings, and returns it updated to them. Only the columns, the policy, {@code
+     * tableInKey} and the feed may have changed. If that shifts the position or changes the keys, the table must be one
+     * that heals.
      */
     public Cursor checkSettings(Cursor cursor, Checkpoint checkpoint) {
         RowTarget was = cursor.target();
@@ -78,7 +81,7 @@ public final class PositionGuard {
         requireSame("The setting rows.topic", was.topic(), now.topic());
         requireSame("The setting rows.keys", was.keys(), now.keys());
         requireSame("The setting rows.format", was.format(), now.format());
-        requireSame("The setting feed", was.feed(), now.feed());
+        requireAgreeingFeed(was.feed(), table.rowOptions().rowFeed());
         checkForm(was, now, cursor.nextVersion());
         if (!table.heals()) {
             if (!was.makesKeysLike(now)) {
@@ -151,6 +154,14 @@ public final class PositionGuard {
     private void requireSame(String what, Object published, Object now) {
         if (!published.equals(now)) {
             throw changed(what + " has changed from " + published + " to " + now + ".");
+        }
+    }
+
+    private void requireAgreeingFeed(String published, Feed read) {
+        if (Stream.of(Feed.values()).filter(read::agreesWith).map(Target::spell).noneMatch(published::equals)) {
+            Feed setting = table.publish().feed();
+            throw changed("The setting feed has changed from " + published + " to " + Target.spell(read)
+                    + (setting == read ? "." : ", which is what auto means for rows with _row_id."));
         }
     }
 

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param topicId differs if the topic is deleted and created again
  * @param partitions of the topic; they decide where each key goes, or the whole table if it has no keys
  * @param keys in lower case, as are the columns
+ * @param feed the one that the rows are read from, which is {@code files} for rows with ids under {@code auto}
  * @param form the settings that shape an event. Format 1 leaves it out where all had the defaults of that time.
  * @param policy null without a policy
  * @param tableInKey null for false
@@ -53,7 +54,7 @@ public record RowTarget(
                 partitions,
                 lowerCase(rows.keys()),
                 lowerCase(rows.columns()),
-                Target.spell(table.publish().feed()),
+                Target.spell(table.rowOptions().rowFeed()),
                 Target.spell(rows.format()).replace('_', '-'),
                 spell(rows.form(), rows.form().timestamps()),
                 table.config().policy().hasRules()

@@ -11,7 +11,7 @@ import java.util.Locale;
  * @param topicId differs if the topic is deleted and created again
  * @param partition kept when the topic gains partitions, so that the table's records stay in order
  * @param format {@code delta} or {@code parquet}
- * @param feed {@code changes} or {@code files}
+ * @param feed {@code changes}, {@code files} or {@code auto}
  * @param checkpointPartitions of the checkpoint topic, which decide the table's transactional id
  */
 public record Target(

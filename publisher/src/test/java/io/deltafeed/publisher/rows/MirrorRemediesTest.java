@@ -72,15 +72,11 @@ class MirrorRemediesTest {
                 table.data.replace();
                 table.data.append(2);
             })),
-            Map.entry(
-                    "FEED_OFF",
-                    new Fault(
-                            table -> {
-                                table.data.setFeed(false);
-                                table.data.change();
-                                table.data.setFeed(true);
-                            },
-                            table -> table.publish.put("feed", table.to.equals("current") ? "files" : "changes"))),
+            Map.entry("FEED_OFF", new Fault(table -> {
+                table.data.setFeed(false);
+                table.data.change();
+                table.data.setFeed(true);
+            })),
             Map.entry("COMMIT_MISSING", new Fault(table -> table.harmCommit(Files::delete))),
             Map.entry("LOG_CORRUPT", new Fault(table -> table.harmCommit(file -> Files.writeString(file, "{")))),
             Map.entry("FILE_MISSING", new Fault(table -> table.harmChangeFile(Files::delete))),

@@ -91,7 +91,7 @@ record RowRange(long firstVersion, long lastVersion, StreamPosition position) {
             throw e.code() != ErrorCode.FEED_OFF
                     ? e
                     : e.withRemedy(
-                            "Leave that version out, or ask with feed=files for the rows of the files that each commit adds and removes.");
+                            "Leave that version out, or ask with feed=auto, which reads the data files while the feed is off.");
         }
     }
 }

@@ -14,6 +14,7 @@ import io.deltafeed.rows.RowCursor;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowStream;
 import io.deltafeed.rows.StreamPosition;
+import io.deltafeed.rows.UnchangedRows;
 import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Parking;
 import io.deltafeed.server.access.Caller;
@@ -22,6 +23,7 @@ import io.deltafeed.server.access.Permission;
 import io.deltafeed.server.access.SharedTable;
 import io.deltafeed.server.http.Exchange;
 import io.deltafeed.server.http.Parameters;
+import io.deltafeed.server.http.Refusal;
 import io.deltafeed.server.limits.LongPolls;
 import io.deltafeed.server.limits.RequestMemory;
 import io.deltafeed.server.limits.Slots;
@@ -41,7 +43,12 @@ public final class RowRoute implements AutoCloseable {
 
     private static final int STREAMS_PER_PARKING_PLACE = 4;
 
-    private record Place(DeltaTable table, String scope, DuplicateKeys duplicateKeys, RowRange rest) {}
+    private record Place(
+            DeltaTable table, String scope, DuplicateKeys duplicateKeys, UnchangedRows unchanged, RowRange rest) {
+        Place at(StreamPosition reached) {
+            return new Place(table, scope, duplicateKeys, unchanged, rest.from(reached));
+        }
+    }
 
     /** How far a response got, and whether its range may have more events. */
     private record Reached(StreamPosition position, boolean hasMore) {}
@@ -96,10 +103,15 @@ public final class RowRoute implements AutoCloseable {
         }
     }
 
-    /** {@code duplicateKeys} is no part of the request, so that it may be added at the page that stopped. */
+    /** {@code duplicateKeys} and {@code unchanged} are no part of the request, so that they may change at any page. */
     private RowOptions options(Caller caller, SharedTable table, RowsRequest request, Parameters query) {
         RowOptions own = table.config().rowOptions();
+        UnchangedRows unchanged = query.choice("unchanged", UnchangedRows.class).orElse(own.unchanged());
+        if (unchanged == UnchangedRows.SKIP && own.keys().isEmpty()) {
+            throw Refusal.invalid("unchanged=skip needs keys, and the table has none. Ask the provider to name them.");
+        }
         return own.withEnvelope(request.envelope())
+                .withUnchanged(unchanged)
                 .withSpill(spills.charge(own.spill(), caller.name()))
                 .withFeed(request.feed().orElse(own.feed()))
                 .withDuplicateKeys(
@@ -146,7 +158,11 @@ public final class RowRoute implements AutoCloseable {
         Supplier<RowStream> open = () -> request.cursor().isPresent()
                 ? RowStream.openForCopy(table.log(), options, range.position(), range.lastVersion())
                 : RowStream.open(table.log(), options, range.position(), range.lastVersion());
-        Reached next = write(new Place(table.log(), scope, options.duplicateKeys(), range), open, maxRows, response);
+        Reached next = write(
+                new Place(table.log(), scope, options.duplicateKeys(), options.unchanged(), range),
+                open,
+                maxRows,
+                response);
         RowCursor cursor = RowCursor.at(next.position(), options);
         if (!next.hasMore()) {
             response.endRange(cursor);
@@ -174,8 +190,7 @@ public final class RowRoute implements AutoCloseable {
             StreamPosition reached = events.position();
             if (events.isReady()) {
                 isParked = true;
-                parked.park(
-                        new Place(place.table(), place.scope(), place.duplicateKeys(), range.from(reached)), events);
+                parked.park(place.at(reached), events);
             }
             return new Reached(reached, hasMore);
         } finally {
