@@ -41,7 +41,7 @@ class LimitedLakeRun {
                 double alone = publish("alone", free, deployment, timer);
 
                 limited.forEach(BulkTable::commitFile);
-                Deployment.await().until(() -> limited.stream().allMatch(table -> hasEvents(table, deployment)));
+                limited.forEach(table -> Deployment.await().until(() -> hasEvents(table, deployment)));
 
                 assertThat(publish("beside " + LIMITED_TABLES + " limited backlogs", free, deployment, timer)).isLessThan(3 * alone);
             }

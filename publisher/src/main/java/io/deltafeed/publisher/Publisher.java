@@ -202,6 +202,6 @@ public final class Publisher implements AutoCloseable {
         return List.of(
                 config.schemaRegistry(),
                 config.publisher().pollInterval(),
-                config.publisher().listInterval());
+                config.publisher().listInterval(), config.publisher().maxBytesPerSecond().isPresent());
     }
 }

@@ -24,7 +24,7 @@ final class StreamContext {
         this.table = table;
         this.options = options;
         this.account = table.budget().newAccount();
-        this.sizes = Sizes.of(table.budget(), options.spill());
+        this.sizes = Sizes.of(table.budget(), options);
         this.buffers = new Buffers(sizes.batchBytes(), account.newReservation());
         this.onChange = onChange;
     }

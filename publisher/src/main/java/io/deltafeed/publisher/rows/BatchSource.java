@@ -32,6 +32,7 @@ final class BatchSource implements AutoCloseable {
     private final TopicAccess kafka;
     private final TopicInfo topic;
     private final long goal;
+private final boolean isPaced;
     private final ReadyBatches ready;
 
     /** The position after the last batch that is ready or has been given out. */
@@ -43,7 +44,8 @@ final class BatchSource implements AutoCloseable {
     private @Nullable EventBatch snapshotEnd;
 
     /** Returns at once. */
-    BatchSource(PublishedTable table, TopicAccess kafka, TopicInfo topic, Cursor start, long goal) {
+    BatchSource(PublishedTable table, TopicAccess kafka, TopicInfo topic, Cursor start, long goal, boolean isPaced) {
+this.isPaced = isPaced;
         this.table = table;
         this.kafka = kafka;
         this.topic = topic;
@@ -119,9 +121,8 @@ final class BatchSource implements AutoCloseable {
     }
 
     private RowOptions options() {
-        return table.rows().rejectsTopic().isEmpty()
-                ? table.rowOptions()
-                : table.rowOptions()
+        RowOptions options = table.rowOptions().withPace(isPaced);
+return table.rows().rejectsTopic().isEmpty() ? options : options
                         .withRejectsAbove(topic.recordLimit().uncompressedBytes() - RecordSender.overheadBytes(table));
     }
 

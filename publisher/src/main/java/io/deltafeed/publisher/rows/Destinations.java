@@ -33,7 +33,7 @@ record Destinations(TopicInfo rows, Optional<TopicInfo> progress, Optional<Topic
     }
 
     /** @param partitions how many its records have counts for */
-    static TopicInfo checkKeyedByTable(String name, Map<String, String> settings, int partitions, TopicAccess kafka) {
+    static TopicInfo checkKeyedByTable(String name, TopicSettings settings, int partitions, TopicAccess kafka) {
         TopicInfo topic = kafka.ensureTopic(name, settings);
         PositionGuard.requireUncompacted(topic, "so it would keep only each table's last record");
         int bytes = MIN_RECORD_BYTES + END_BYTES_PER_PARTITION * partitions;

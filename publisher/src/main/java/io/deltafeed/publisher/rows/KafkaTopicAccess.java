@@ -56,7 +56,7 @@ final class KafkaTopicAccess implements TopicAccess {
     }
 
     @Override
-    public TopicInfo ensureTopic(String name, Map<String, String> settings) {
+    public TopicInfo ensureTopic(String name, TopicSettings settings) {
         return topic(name).orElseGet(() -> cluster.topics().ensure(name, 1, settings));
     }
 

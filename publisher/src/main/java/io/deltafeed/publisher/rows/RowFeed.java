@@ -249,7 +249,8 @@ final class RowFeed implements AutoCloseable {
             return parked;
         }
         Optional.ofNullable(parked).ifPresent(RowReader::close);
-        return new RowReader(table, sender.cursor(), goal, kafka, warnings, due.recoverFrom(), due.wantsHeartbeat());
+        boolean isPaced = table.rows().maxRowsPerSecond().isPresent() || context.bytes().isSet();
+return new RowReader(table, new RowReader.Request(sender.cursor(), goal, due.recoverFrom(), due.wantsHeartbeat(), isPaced), kafka, warnings);
     }
 
     /** Reports on the reader, and leaves the state if it is done. */

@@ -41,7 +41,14 @@ final class RowReader implements AutoCloseable {
     private static final Duration TOPIC_CHECK_INTERVAL = Duration.ofSeconds(1);
     private static final Duration PARKED_FOR = Duration.ofMinutes(1);
 
-    private sealed interface State {}
+    /**
+ * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
+ * @param wantsHeartbeat whether it gives a heartbeat if the table has nothing after the cursor
+ * @param isPaced whether a limit holds its events back
+ */
+record Request(@Nullable Cursor stored, Checkpoint checkpoint, @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat, boolean isPaced) {}
+
+private sealed interface State {}
 
     private record Opening() implements State {}
 
@@ -67,25 +74,13 @@ final class RowReader implements AutoCloseable {
     private volatile boolean hasCommittedEvents;
     private volatile @Nullable Cursor committed;
 
-    /**
-     * Returns at once.
-     *
-     * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
-     * @param wantsHeartbeat whether it gives a heartbeat if the table has nothing after the cursor
-     */
-    RowReader(
-            PublishedTable table,
-            @Nullable Cursor stored,
-            Checkpoint checkpoint,
-            TopicAccess kafka,
-            RowWarnings warnings,
-            @Nullable DeltafeedException recoverFrom,
-            boolean wantsHeartbeat) {
-        this.table = table;
-        this.committed = stored;
-        this.checkpoint = checkpoint;
+    /** Returns at once. */
+RowReader(PublishedTable table, Request request, TopicAccess kafka, RowWarnings warnings) {
+this.table = table;
+        this.committed = request.stored();
+this.checkpoint = request.checkpoint();
         this.kafka = kafka;
-        inBackground(() -> open(stored, warnings, recoverFrom, wantsHeartbeat));
+        inBackground(() -> open(request, warnings));
     }
 
     /** For readers whose task has closed. After a failed transaction or a rebalance, the same process usually gets it back. */
@@ -241,11 +236,9 @@ final class RowReader implements AutoCloseable {
         notifyAll();
     }
 
-    private void open(
-            @Nullable Cursor stored,
-            RowWarnings warnings,
-            @Nullable DeltafeedException recoverFrom,
-            boolean wantsHeartbeat) {
+    private void open(Request request, RowWarnings warnings) {
+Cursor stored = request.stored();
+DeltafeedException recoverFrom = request.recoverFrom();
         // A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
         if (kafka.hasOverruled(table.name(), checkpoint)) {
             return;
@@ -269,20 +262,18 @@ final class RowReader implements AutoCloseable {
             // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
             checkpoint.anchor().requireIn(table.deltaLog());
         }
-        boolean isCurrent = wantsHeartbeat
+        boolean isCurrent = request.wantsHeartbeat()
                 && latest == start.completeVersion()
                 && !start.anchor().isReplacedIn(table.deltaLog());
-        begin(
-                start,
-                !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBatch.Heartbeat(askedMillis) : null);
+        begin(start, request.isPaced(), !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBatch.Heartbeat(askedMillis) : null);
     }
 
-    private synchronized void begin(Cursor start, RowBatch.@Nullable Kind first) {
+    private synchronized void begin(Cursor start, boolean isPaced, RowBatch.@Nullable Kind first) {
         if (state instanceof Opening) {
             if (first != null) {
                 unsent.add(RowBatch.withoutRecords(first, start));
             }
-            enter(new Reading(new BatchSource(table, kafka, topics().rows(), start, goal()), start));
+            enter(new Reading(new BatchSource(table, kafka, topics().rows(), start, goal(), isPaced), start));
             checkTopicLater();
         }
     }

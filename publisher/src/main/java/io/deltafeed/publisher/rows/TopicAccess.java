@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.publisher.kafka.TopicSettings;
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.TopicInfo;
@@ -24,7 +25,7 @@ interface TopicAccess {
     TopicInfo ensureTopic(RowsConfig rows);
 
     /** Describes a topic as {@link #topic} does, or creates it with one partition. */
-    TopicInfo ensureTopic(String name, Map<String, String> settings);
+    TopicInfo ensureTopic(String name, TopicSettings settings);
 
     /** Describes a topic. The answer may be a few seconds old. */
     Optional<TopicInfo> topic(String name);

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.publisher.kafka.TopicSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.config.RowsConfig;
@@ -92,7 +93,7 @@ final class SimulatedStreams implements TopicAccess {
     }
 
     @Override
-    public TopicInfo ensureTopic(String name, Map<String, String> settings) {
+    public TopicInfo ensureTopic(String name, TopicSettings settings) {
         return topic(name).orElseThrow();
     }
 
