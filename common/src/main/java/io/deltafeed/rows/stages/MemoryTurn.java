@@ -1,5 +1,6 @@
 package io.deltafeed.rows.stages;
 
+import java.util.function.Predicate;
 import io.deltafeed.runtime.Lane;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
@@ -14,6 +15,7 @@ import java.time.Duration;
  * LOADING     it has produced a batch                        PRODUCING
  * either      a reservation is refused                       SPILLING, and it will ask for more
  * either      its turn is over, and others wait              SPILLING
+ * PRODUCING   a paced sink leaves it idle in a busy budget   SPILLING
  * SPILLING    it holds only batches, and has room for more   QUEUED
  * QUEUED      the budget gives its credit                    LOADING
  * any         the stream is finished, failed or closed       ENDED
@@ -23,7 +25,8 @@ final class MemoryTurn {
     private static final Duration TURN = Duration.ofSeconds(1);
     private static final Duration MAX_TURN_EXTENSION = Duration.ofSeconds(5);
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
-    private static final int MAX_DOUBLINGS = 5;
+    private static final Duration IDLE_AFTER = Duration.ofMillis(500);
+private static final int MAX_DOUBLINGS = 5;
 
     enum State {
         LOADING,
@@ -36,12 +39,14 @@ final class MemoryTurn {
     private final StreamContext stream;
     private final MemoryBudget budget;
     private final Lane lane;
-    private final Runnable onTurnOver;
+    private final Predicate<Sizes> hasRoomForEvents;
+private final Runnable onTurnOver;
 
     private State state = State.LOADING;
     private Machine.Alarm alarm = () -> {};
     private long startNanos;
     private long endNanos;
+private long progressNanos;
 
     // These outlast a turn, and size the next one.
     private long creditBytes;
@@ -49,7 +54,8 @@ final class MemoryTurn {
     private boolean wasRefused;
     private int turnsWithoutBatch;
 
-    MemoryTurn(StreamContext stream, Runnable onTurnOver) {
+    MemoryTurn(StreamContext stream, Predicate<Sizes> hasRoomForEvents, Runnable onTurnOver) {
+this.hasRoomForEvents = hasRoomForEvents;
         this.stream = stream;
         this.budget = stream.table.budget();
         this.lane = stream.table.lane();
@@ -84,9 +90,9 @@ final class MemoryTurn {
     }
 
     /** A turn is extended by the time that it took to load, so that loading again is never most of the work. */
-    void noteProgress() {
-        if (state == State.LOADING) {
-            long now = lane.nanoTime();
+    void noteProgress() { long now = lane.nanoTime();
+progressNanos = now;
+if (state == State.LOADING) {
             state = State.PRODUCING;
             turnsWithoutBatch = 0;
             leastBytes = 0;
@@ -144,7 +150,7 @@ final class MemoryTurn {
 
     private void endTurnIfDue() {
         synchronized (stream) {
-            if (isWorking() && (lane.nanoTime() - endNanos < 0 || !budget.isContested())) {
+            if (isWorking() && !isIdleInBusyBudget() && (lane.nanoTime() - endNanos < 0 || !budget.isContested())) {
                 alarm.cancel();
                 alarm = lane.after(LOOK_INTERVAL, this::endTurnIfDue);
             } else if (isWorking()) {
@@ -156,7 +162,16 @@ final class MemoryTurn {
         }
     }
 
-    private void spill(long wantedBytes) {
+    /** Many paced streams would otherwise fill the budget with pages that they need only minutes later. */
+private boolean isIdleInBusyBudget() {
+return stream.options.isPaced()
+&& state == State.PRODUCING
+&& lane.nanoTime() - progressNanos > IDLE_AFTER.toNanos()
+&& !hasRoomForEvents.test(sizes())
+&& budget.usedBytes() - stream.account.heldBytes() > budget.capacityBytes() / 4;
+}
+
+private void spill(long wantedBytes) {
         creditBytes = Math.min(Math.max(wantedBytes, budget.capacityBytes() / 64), budget.largestCreditBytes());
         leave(State.SPILLING);
     }

@@ -46,7 +46,7 @@ public final class Pipeline implements RowStream {
         this.lastVersion = lastVersion;
         this.onOutdated = onOutdated;
         this.events = new EventQueue(stream, from);
-        this.turn = new MemoryTurn(stream, this::discardReading);
+        this.turn = new MemoryTurn(stream, events::hasRoom, this::discardReading);
         synchronized (stream) {
             turn.begin();
             stream.changed();
