@@ -29,12 +29,20 @@ groups:
           description: "Its mirrors are right again, but some changes were never sent. Keep its history for longer."
 
       - alert: DeltafeedTableLagging
-        expr: max by (table, part) (deltafeed_publisher_lag_seconds) > 300
+        expr: max by (table, part) (deltafeed_publisher_lag_seconds) > 300 unless max by (table, part) (deltafeed_publisher_paused) == 1
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.table }} ({{ $labels.part }}) is {{ $value | humanizeDuration }} behind"
           description: "Expected during a backfill. Otherwise look at the status page, or add a publisher."
+
+      - alert: DeltafeedHistoryAtRisk
+        expr: max by (table) (deltafeed_publisher_history_at_risk) == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.table }} is paused, and its unpublished history may soon be cleaned"
+          description: "'deltafeed status' says when. End the pause, or raise the table's retention."
 
       - alert: DeltafeedTableRetrying
         expr: max by (table, part) (deltafeed_publisher_retrying) == 1

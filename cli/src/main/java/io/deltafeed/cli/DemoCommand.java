@@ -1,5 +1,10 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.console.Terminal;
+import java.util.Optional;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.demo.DemoScreen;
+import io.deltafeed.publisher.status.State;
 import io.deltafeed.console.Logs;
 import io.deltafeed.console.ReadableRecords;
 import io.deltafeed.core.ErrorCode;
@@ -17,7 +22,7 @@ import picocli.CommandLine.Spec;
         name = "demo",
         description = {
             "Watch a table's changes flow, with nothing to install.",
-            "It starts Kafka, a table that keeps changing and both services, and removes them at its end."
+            "It starts Kafka, a table that keeps changing, a backfill and both services, and removes them at its end."
         },
         footer = {"  deltafeed demo", "  deltafeed demo --seconds 10"})
 final class DemoCommand implements Runnable {
@@ -36,8 +41,10 @@ final class DemoCommand implements Runnable {
     @Spec
     private CommandSpec command = CommandSpec.create();
 
-    @Override
-    public void run() {
+    private boolean isBackfilled;
+
+@Override
+public void run() {
         if (seconds < 0) {
             throw ErrorCode.INVALID_REQUEST.error("--seconds must be 0 or more.");
         }
@@ -47,41 +54,50 @@ final class DemoCommand implements Runnable {
         // The second is a closed pipe, as after "| head".
         BooleanSupplier stopped = () -> signal.received() || out.checkError();
         out.println("Starting Kafka, a Delta table and both services. Ctrl-C stops them.\n");
-        try (Demo demo = Demo.start()) {
-            out.println(demo.directions());
+        try (Demo demo = Demo.start(); DemoScreen screen = new DemoScreen(out, Terminal.console() != null)) { out.println(demo.directions());
+out.println(Demo.aboutBackfill() + "\n");
             out.println("Each commit gives Delta Sharing lines, which name its files, and an event for each row:\n");
-            showUntilCaughtUp(demo, stopped);
+            showUntilCaughtUp(demo, screen, stopped);
             for (long commits = 1; commits <= seconds && !stopped.getAsBoolean(); commits++) {
                 long next = System.nanoTime() + COMMIT_INTERVAL.toNanos();
                 demo.commit();
-                showUntilCaughtUp(demo, stopped);
+                showUntilCaughtUp(demo, screen, stopped);
                 while (System.nanoTime() - next < 0 && !stopped.getAsBoolean()) {
-                    show(demo);
+                    show(demo, screen);
                 }
                 if (commits % COMMITS_BETWEEN_DIRECTIONS == 0) {
-                    out.println("\n" + demo.directions());
+                    screen.println("\n" + demo.directions());
                 }
             }
         }
         out.println("\nStopped. To do this with your own tables: deltafeed init LOCATION");
     }
 
-    private void showUntilCaughtUp(Demo demo, BooleanSupplier stopped) {
+    private void showUntilCaughtUp(Demo demo, DemoScreen screen, BooleanSupplier stopped) {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         while (!stopped.getAsBoolean() && !demo.isCaughtUp()) {
-            show(demo);
+            show(demo, screen);
             if (System.nanoTime() - deadline > 0) {
                 throw ErrorCode.KAFKA_UNAVAILABLE.error("The demo's changes do not reach Kafka. --verbose shows why.");
             }
         }
     }
 
-    private void show(Demo demo) {
+    private void show(Demo demo, DemoScreen screen) {
         for (ConsumerRecord<String, String> record : demo.poll(POLL)) {
             // A tombstone only repeats the delete before it.
             if (record.value() != null) {
-                command.commandLine().getOut().println(ReadableRecords.describe(record));
-            }
-        }
+                screen.println(ReadableRecords.describe(record)); } }
+Optional<FeedStatus> backfill = demo.backfill();
+screen.show(backfill.map(FeedStatus::progress).orElse(null));
+if (!isBackfilled && backfill.filter(status -> status.state() == State.CURRENT).isPresent()) {
+isBackfilled = true;
+afterBackfill(screen);
+}
     }
+
+/** Runs once, when all of the archive's rows are in their topic. */
+private static void afterBackfill(DemoScreen screen) {
+screen.println("\nThe backfill of " + Demo.ARCHIVE + " is done.\n");
+}
 }

@@ -1,5 +1,6 @@
 package io.deltafeed.cli;
 
+import java.util.Locale;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.console.ProgressBar;
@@ -45,7 +46,7 @@ final class PublishCommand implements Callable<Integer> {
     @Option(
             names = "--once",
             description =
-                    "End when every table has reached the version that it has now. Exit with 1 if one stopped on an error.")
+                    "End when every table has reached the version that it has now. Paused tables are left out. Exit with 1 if one stopped on an error.")
     private boolean once;
 
     @Option(
@@ -99,10 +100,11 @@ final class PublishCommand implements Callable<Integer> {
             while (!progress.isFinished() && !stop.await(PROGRESS_INTERVAL)) {
                 catchUp = isReloaded.getAndSet(false) ? publisher.catchUp() : catchUp;
                 progress = catchUp.poll();
-                bar.show(progress.versionsDone(), progress.versionsInAll(), "versions");
+                show(progress, bar);
             }
         }
-        for (FeedStatus failed : progress.failed()) {
+        progress.paused().forEach(table -> LOG.warn("{} is paused, and was left out", table));
+for (FeedStatus failed : progress.failed()) {
             Problem problem = Objects.requireNonNull(failed.problem());
             // The owner has logged a stop of its own in full.
             boolean logged = failed.records() != null && !problem.passing();
@@ -111,9 +113,20 @@ final class PublishCommand implements Callable<Integer> {
         if (!progress.isFinished()) {
             LOG.warn("Interrupted before every table had caught up");
         } else if (progress.failed().isEmpty()) {
-            LOG.info("Every table has caught up");
+            LOG.info(progress.paused().isEmpty() ? "Every table has caught up" : "Every table that is not paused has caught up");
             return ExitCode.OK;
         }
         return ExitCode.SOFTWARE;
     }
+
+/** A count of versions would stand still during a snapshot or a large version. */
+private static void show(Progress progress, ProgressBar bar) {
+FeedStatus feed = progress.leastDone();
+if (feed != null && feed.progress() != null) {
+bar.show(feed.progress().done(), feed.progress().describe() + ": " + feed.id());
+} else {
+bar.show((double) progress.versionsDone() / Math.max(1, progress.versionsInAll()),
+String.format(Locale.ROOT, "%,d of %,d versions", progress.versionsDone(), progress.versionsInAll()));
+}
+}
 }

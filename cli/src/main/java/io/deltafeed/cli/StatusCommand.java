@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "status",
         description = {
-            "Show the state, position and lag of each table's lines and rows.",
+            "Show the state, position, lag and progress of each table's lines and rows.",
             "It reads Kafka and storage, so it covers all publishers, and works while none is running."
         },
         footer = {
@@ -39,7 +39,7 @@ final class StatusCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print one JSON object.")
     private boolean json;
 
-    @Option(names = "--fail-on-stop", description = "Exit with 1 if the lines or the rows of any table have stopped.")
+    @Option(names = "--fail-on-stop", description = "Exit with 1 if the lines or the rows of any table have stopped. A pause is no stop.")
     private boolean failOnStop;
 
     @Spec

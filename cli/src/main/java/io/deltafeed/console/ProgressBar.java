@@ -5,33 +5,37 @@ import java.util.Locale;
 
 /** A bar that redraws itself on one line of a terminal. */
 public final class ProgressBar implements AutoCloseable {
-    private static final int WIDTH = 30;
+    private static final int WIDTH = 20;
     private static final String ERASE_LINE = "\u001b[K";
 
-    private final PrintWriter terminal;
+    /** Only the last line of a text that wraps would be redrawn, so the terminal is told to cut it off. */
+private static final String WITHOUT_WRAPPING = "\u001b[?7l%s\u001b[?7h";
+
+private final PrintWriter terminal;
 
     public ProgressBar(PrintWriter terminal) {
         this.terminal = terminal;
     }
 
-    /** The cursor goes back to the start of the line, so that a log line takes the bar's place. */
-    public void show(long done, long inAll, String unit) {
-        int filled = inAll == 0 ? 0 : (int) (WIDTH * done / inAll);
-        terminal.printf(
-                Locale.ROOT,
-                "%s[%s%s] %,d of %,d %s\r",
-                ERASE_LINE,
-                "#".repeat(filled),
-                ".".repeat(WIDTH - filled),
-                done,
-                inAll,
-                unit);
-        terminal.flush();
-    }
+    /** A bar for a share from 0 to 1, and then the text. */
+public static String line(double share, String text) {
+int filled = Math.max(0, Math.min(WIDTH, (int) (WIDTH * share)));
+return "[" + "#".repeat(filled) + ".".repeat(WIDTH - filled) + "] " + Printable.line(text);
+}
 
-    @Override
-    public void close() {
-        terminal.print(ERASE_LINE);
+/** The cursor goes back to the start of the line, so that a log line takes the bar's place. */
+public void show(double share, String text) {
+terminal.print(ERASE_LINE + WITHOUT_WRAPPING.formatted(line(share, text)) + "\r");
+terminal.flush();
+}
+
+@Override
+public void close() {
+erase();
+}
+
+public void erase() {
+terminal.print(ERASE_LINE);
         terminal.flush();
     }
 }

@@ -1,5 +1,8 @@
 package io.deltafeed.demo;
 
+import io.deltafeed.sample.SampleArchive;
+import java.util.Optional;
+import java.util.Locale;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.config.Config;
@@ -34,9 +37,15 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.utils.Utils;
 import org.slf4j.LoggerFactory;
 
-/** A broker, the sample table, both services and a consumer, on free loopback ports and in a temporary folder. */
+/** A broker, two sample tables, both services and a consumer, on free loopback ports and in a temporary folder. */
 public final class Demo implements AutoCloseable {
-    private static final String LINES_TOPIC = "demo.shop.default.orders";
+    /** The table whose snapshot is slowed down, so that its progress can be watched. */
+public static final String ARCHIVE = "shop.default.archive";
+
+private static final int ARCHIVE_ROWS = 9000;
+private static final int ARCHIVE_ROWS_PER_SECOND = 300;
+private static final String ORDERS = "shop.default.orders";
+private static final String LINES_TOPIC = "demo." + ORDERS;
     private static final String ROWS_TOPIC = LINES_TOPIC + ".rows";
 
     /** The last that was started comes first. */
@@ -57,7 +66,8 @@ public final class Demo implements AutoCloseable {
         Path folder = Files.createTempDirectory("deltafeed-demo-");
         running.push(() -> Utils.delete(folder.toFile()));
         table = SampleTable.open(new LocalSampleFolder(folder.resolve("orders")));
-        brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
+        SampleArchive.write(new LocalSampleFolder(folder.resolve("archive")), ARCHIVE_ROWS);
+brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
         configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
         OfferedCommands commands = new OfferedCommands(config, configFile);
@@ -132,14 +142,14 @@ public final class Demo implements AutoCloseable {
     }
 
     /**
-     * Whether the lines and the rows of every version have been polled. Fails if the publisher has given up. Once the
+     * Whether the lines and the rows of every version of the orders have been polled. Fails if the publisher has given up. Once the
      * user has edited the configuration there is nothing to wait for: the edit may well stop or remove the table.
      */
     public boolean isCaughtUp() {
         if (isEdited) {
             return true;
         }
-        List<FeedStatus> statuses = publisher.statuses();
+        List<FeedStatus> statuses = statusesOf(ORDERS);
         for (FeedStatus status : statuses) {
             Problem problem = status.problem();
             if (problem != null && !problem.passing()) {
@@ -153,7 +163,21 @@ public final class Demo implements AutoCloseable {
                                         >= Objects.requireNonNull(status.records()));
     }
 
-    /** The records of both topics that arrive within that time; it returns as soon as there are any. */
+    /** What the backfill is, for a newcomer. */
+public static String aboutBackfill() {
+return String.format(Locale.ROOT, "A second table, %s, is being backfilled: %,d rows, limited to %d a second. Watch it here or on the status page.", ARCHIVE, ARCHIVE_ROWS, ARCHIVE_ROWS_PER_SECOND);
+}
+
+/** The status of the archive's rows. Empty until the publisher has taken them, and if the user has removed them. */
+public Optional<FeedStatus> backfill() {
+return statusesOf(ARCHIVE).stream().filter(status -> status.part() == Part.ROWS).findFirst();
+}
+
+private List<FeedStatus> statusesOf(String tableName) {
+return publisher.statuses().stream().filter(status -> status.table().equals(tableName)).toList();
+}
+
+/** The records of both topics that arrive within that time; it returns as soon as there are any. */
     public Iterable<ConsumerRecord<String, String>> poll(Duration limit) {
         var records = consumer.poll(limit);
         records.forEach(record -> receivedByTopic.merge(record.topic(), 1L, Long::sum));
@@ -178,6 +202,13 @@ public final class Demo implements AutoCloseable {
                     schemas:
                       - name: default
                         tables:
+                          - name: archive
+                            location: archive
+                            keys: [id]
+                            publish:
+                              from: snapshot
+                              paused: false
+                              rows: {maxRowsPerSecond: %s}
                           - name: orders
                             location: orders
                             historyShared: true
@@ -186,7 +217,7 @@ public final class Demo implements AutoCloseable {
                             publish:
                               rows: {}
                 """.formatted(
-                Loopback.freePort(), SigningKey.randomSecret().value(), token, brokerAddress, Loopback.freePort());
+                Loopback.freePort(), SigningKey.randomSecret().value(), token, brokerAddress, Loopback.freePort(), ARCHIVE_ROWS_PER_SECOND);
     }
 
     private <T extends AutoCloseable> T own(T part) {

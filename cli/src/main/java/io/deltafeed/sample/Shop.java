@@ -62,7 +62,11 @@ final class Shop {
         return step;
     }
 
-    private Step choose() {
+    Order newOrder() {
+return new Order(++lastId, pick(CUSTOMERS), pick(ITEMS), 500 + random.nextInt(9500), FIRST_STATUS);
+}
+
+private Step choose() {
         if (version == 0) {
             // Empty, so that a writer killed before its first commit leaves an empty folder.
             return new Step(Operation.WRITE, List.of(), List.of(), List.of());
@@ -81,7 +85,7 @@ final class Shop {
     private Step insert() {
         List<Order> placed = new ArrayList<>();
         for (int left = orders().size() < MAX_ORDERS ? 2 + random.nextInt(3) : 1; left > 0; left--) {
-            placed.add(new Order(++lastId, pick(CUSTOMERS), pick(ITEMS), 500 + random.nextInt(9500), FIRST_STATUS));
+            placed.add(newOrder());
         }
         return new Step(Operation.WRITE, List.of(), newFile(placed), List.of());
     }

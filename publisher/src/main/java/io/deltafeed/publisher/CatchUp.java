@@ -18,9 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows tables until each has reached the version that it had when first seen, or has failed. For {@code --once}. */
+/** Follows tables until each has reached the version that it had when first seen, or has failed. It leaves out paused tables. For {@code --once}. */
 public final class CatchUp {
     /** How long a transient fault may last before it counts as a failure. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);
@@ -32,8 +33,16 @@ public final class CatchUp {
      *
      * @param versionsInAll of the tables seen so far
      * @param failed those that stopped, or met a fault that did not pass
+     * @param paused the names of the tables that are left out
+     * @param leastDone of those in a snapshot or a backlog, the one with the least done
      */
-    public record Progress(long versionsDone, long versionsInAll, int feedsLeft, List<FeedStatus> failed) {
+    public record Progress(
+            long versionsDone,
+            long versionsInAll,
+            int feedsLeft,
+            List<FeedStatus> failed,
+            List<String> paused,
+            @Nullable FeedStatus leastDone) {
         public boolean isFinished() {
             return feedsLeft == 0;
         }
@@ -99,7 +108,19 @@ public final class CatchUp {
             requireAllFound.run();
         }
         failed.sort(Comparator.comparing(FeedStatus::table));
-        return new Progress(done, inAll, left, failed);
+        List<String> paused = goals.values().stream()
+                .filter(goal -> goal.isPaused)
+                .map(goal -> goal.table.name())
+                .distinct()
+                .sorted()
+                .toList();
+        FeedStatus leastDone = goals.values().stream()
+                .filter(Goal::isOpen)
+                .flatMap(goal -> Stream.ofNullable(goal.inProgress))
+                .min(Comparator.comparingDouble(
+                        status -> Objects.requireNonNull(status.progress()).done()))
+                .orElse(null);
+        return new Progress(done, inAll, left, failed, paused, leastDone);
     }
 
     private void requireKafka() {
@@ -164,16 +185,20 @@ public final class CatchUp {
         private long versionsInAll;
         private long wellNanos = System.nanoTime();
         private boolean reached;
+        private boolean isPaused;
+        private @Nullable FeedStatus inProgress;
         private @Nullable FeedStatus failure;
 
         Goal(PublishedTable table, @Nullable Goal lines) {
             this.table = table;
             this.lines = lines;
+            this.isPaused = table.publish().paused();
         }
 
         boolean isOpen() {
             boolean neverStarts = lines != null && lines.failure != null && lines.failure.version() == null;
-            return !reached && failure == null && !neverStarts;
+            boolean isLeftOut = isPaused || (lines != null && lines.isPaused);
+            return !reached && failure == null && !neverStarts && !isLeftOut;
         }
 
         void observe(FeedStatus status) {
@@ -191,8 +216,13 @@ public final class CatchUp {
                 versionsDone = Math.max(0, versionsInAll - Math.max(0, version - at));
                 reached = at >= version && (status.state() == State.CURRENT || status.state() == State.BEHIND);
             }
-            wellNanos = status.state() == State.RETRYING ? wellNanos : System.nanoTime();
-            if (!reached && (status.state() == State.STOPPED || lasted(wellNanos, PATIENCE))) {
+            inProgress = status.progress() == null ? null : status;
+            // Its owner may have paused it by another file, or may not have read the end of a pause yet.
+            boolean isHeld = status.state() == State.RETRYING || status.state() == State.PAUSED;
+            wellNanos = isHeld ? wellNanos : System.nanoTime();
+            if (status.state() == State.PAUSED) {
+                isPaused = lasted(wellNanos, PATIENCE);
+            } else if (!reached && (status.state() == State.STOPPED || lasted(wellNanos, PATIENCE))) {
                 failure = status;
             }
         }

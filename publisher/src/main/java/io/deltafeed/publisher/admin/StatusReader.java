@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.catalog.Inquiry;
 import io.deltafeed.catalog.Notice;
 import io.deltafeed.core.DeltafeedException;
@@ -8,12 +10,14 @@ import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.StatusRecords;
 import io.deltafeed.publisher.rows.Gaps;
 import io.deltafeed.publisher.rows.StoredCursors;
+import io.deltafeed.publisher.status.FeedProgress;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.status.Lag;
 import io.deltafeed.publisher.status.Member;
 import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Pause;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.publisher.status.Report;
 import io.deltafeed.publisher.table.Checkpoint;
@@ -30,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reports on tables from outside the publishers, so it works while none is running. Positions come from Kafka and lags
- * from storage, as they are now. The status topic adds the owners, and the problems that only an owner can meet.
+ * from storage, as they are now. The status topic adds the owners, their progress, and the problems that only an owner can meet.
  */
 public final class StatusReader {
     private final Cluster cluster;
@@ -67,6 +71,13 @@ public final class StatusReader {
     private record Position(@Nullable Long version, long epoch, Check check, Supplier<@Nullable Gap> gap) {
         static final Position NONE = new Position(null, 0, hasOwner -> {}, () -> null);
     }
+
+    /** @param valid the stored report, as far as it still holds */
+    private record Told(
+            Report valid,
+            @Nullable String owner,
+            boolean isPaused,
+            @Nullable FeedProgress progress) {}
 
     private final class Reading {
         // The cursors are read first, so that none is ahead of its checkpoint.
@@ -138,8 +149,17 @@ public final class StatusReader {
             }
             // A report of another position is out of date: the table has advanced, or has been moved.
             boolean holds = Objects.equals(last.version(), position.version()) && last.epoch() == position.epoch();
-            Report valid = !holds ? Report.NONE : owner == null ? last.withoutOwner() : last;
-            Inquiry<Report> inquiry = new Inquiry<>(table.deltaLog(), () -> look(table, part, position, valid, owner));
+            // An owner's settings count, since its file may differ from this one.
+            boolean isPaused = owner != null && last.saysAnything()
+                    ? last.pause() != null
+                    : table.publish().paused();
+            // A pause also sets aside the stop that an earlier owner has left.
+            Report valid =
+                    !holds || (isPaused && owner == null) ? Report.NONE : owner == null ? last.withoutOwner() : last;
+            // A backlog has usually advanced since its last report.
+            FeedProgress progress = owner != null && last.epoch() == position.epoch() ? last.progress() : null;
+            Told heard = new Told(valid, owner, isPaused, progress);
+            Inquiry<Report> inquiry = new Inquiry<>(table.deltaLog(), () -> look(table, part, position, heard));
             return () -> inquiry.answerOr(failure -> new Report(
                     position.version(),
                     position.epoch(),
@@ -148,17 +168,23 @@ public final class StatusReader {
                     null,
                     null,
                     owner,
-                    valid.gap()));
+                    valid.gap(),
+                    null,
+                    isPaused ? requireNonNullElse(valid.pause(), Pause.NO_HISTORY) : null));
         }
 
-        private Report look(PublishedTable table, Part part, Position position, Report valid, @Nullable String owner) {
+        private Report look(PublishedTable table, Part part, Position position, Told heard) {
+            Report valid = heard.valid();
+            String owner = heard.owner();
             Lag lag = Lag.measure(table.deltaLog(), position.version());
             Long latest = lag.latestVersion();
             Problem problem = valid.problem();
             Gap gap = valid.gap();
             if (problem == null) {
                 try {
-                    position.check().run(owner != null);
+                    if (!heard.isPaused()) {
+                        position.check().run(owner != null);
+                    }
                     gap = owner != null && valid.saysAnything()
                             ? gap
                             : position.gap().get();
@@ -169,7 +195,18 @@ public final class StatusReader {
                 }
             }
             Long since = lag.sinceMillis() == null ? valid.behindSinceMillis() : lag.sinceMillis();
-            return new Report(position.version(), position.epoch(), problem, latest, since, null, owner, gap);
+            boolean hasFinished = !valid.saysAnything() && Objects.equals(position.version(), latest);
+            return new Report(
+                    position.version(),
+                    position.epoch(),
+                    problem,
+                    latest,
+                    since,
+                    null,
+                    owner,
+                    gap,
+                    hasFinished ? null : heard.progress(),
+                    heard.isPaused() ? Pause.measure(table.deltaLog(), position.version(), lag.latestVersion()) : null);
         }
     }
 

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param owner the name of the publisher that has it now
  * @param whole whether a consumer that applies the row events gets the table; null for lines, and before the rows have started
  * @param gap why {@code whole} is false
+ * @param progress null unless it is working through a snapshot or a backlog
+ * @param pause null unless the table is paused; a problem still decides the state
  */
 public record FeedStatus(
         String table,
@@ -29,7 +31,9 @@ public record FeedStatus(
         @Nullable Problem problem,
         @Nullable String owner,
         @Nullable Boolean whole,
-        @Nullable Gap gap) {
+        @Nullable Gap gap,
+        @Nullable FeedProgress progress,
+        Pause.@Nullable Outlook pause) {
 
     public record Id(String table, Part part) {
         /** The name that logs and commands show. */
@@ -48,13 +52,19 @@ public record FeedStatus(
         // The versions of another table cannot be compared with the published ones.
         boolean isReplaced = problem != null && problem.code().equals(ErrorCode.TABLE_REPLACED.name());
         long lagVersions = version == null || latest == null || isReplaced ? 0 : Math.max(0, latest - version);
+        FeedProgress progress = report.progress();
+        // A snapshot that heals the topic is work to do, although its version has been published.
+        boolean isInSnapshot = progress != null && FeedProgress.SNAPSHOT.equals(progress.kind());
+        Pause pause = report.pause();
         State state;
         if (problem != null) {
             state = problem.passing() ? State.RETRYING : State.STOPPED;
+        } else if (pause != null) {
+            state = State.PAUSED;
         } else if (version == null || latest == null) {
             state = State.STARTING;
         } else {
-            state = lagVersions == 0 ? State.CURRENT : State.BEHIND;
+            state = lagVersions == 0 && !isInSnapshot ? State.CURRENT : State.BEHIND;
         }
         boolean hasRows = id.part() == Part.ROWS && version != null;
         return new FeedStatus(
@@ -66,12 +76,14 @@ public record FeedStatus(
                 latest,
                 lagVersions,
                 lagVersions == 0 || since == null ? 0 : Math.max(0, (nowMillis - since) / 1000),
-                lagVersions > 0 || state == State.CURRENT,
+                lagVersions > 0 || (problem == null && version != null && latest != null),
                 report.records(),
                 problem,
                 owner,
                 hasRows ? report.gap() == null : null,
-                hasRows ? report.gap() : null);
+                hasRows ? report.gap() : null,
+                state == State.BEHIND ? progress : null,
+                pause == null ? null : pause.at(nowMillis));
     }
 
     FeedStatus with(@Nullable Problem otherProblem, @Nullable Gap otherGap) {
@@ -89,7 +101,14 @@ public record FeedStatus(
                 otherProblem,
                 owner,
                 whole,
-                otherGap);
+                otherGap,
+                progress,
+                pause);
+    }
+
+    /** Whether it is paused, and has used up half of the time for which its unpublished history is safe. */
+    public boolean risksHistory() {
+        return pause != null && pause.historyAtRisk();
     }
 
     public Id id() {

@@ -25,7 +25,8 @@ public record Lag(long latestVersion, @Nullable Long sinceMillis) {
         return new Lag(latest, since);
     }
 
-    private static @Nullable Long timeOf(DeltaTable deltaLog, LongSupplier version) {
+    /** Null if that commit is lost or damaged. */
+    static @Nullable Long timeOf(DeltaTable deltaLog, LongSupplier version) {
         try {
             return deltaLog.commit(version.getAsLong()).timestampMillis();
         } catch (DeltafeedException e) {

@@ -16,30 +16,44 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The publisher's Prometheus metrics. Their names are part of its public interface. */
 public final class PublisherMetrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<TableGauge> gauges = List.of(
-            gauge("lag.versions", "Versions not yet published", FeedStatus::lagKnown, FeedStatus::lagVersions),
+            gauge(
+                    "lag.versions",
+                    "Versions not yet published",
+                    status -> status.lagKnown() ? status.lagVersions() : null),
             gauge(
                     "lag.seconds",
                     "Age of the oldest commit not yet published",
-                    FeedStatus::lagKnown,
-                    FeedStatus::lagSeconds),
-            stateGauge(State.STOPPED, "1 while somebody has to act"),
-            stateGauge(State.RETRYING, "1 while a transient fault is in the way"),
+                    status -> status.lagKnown() ? status.lagSeconds() : null),
+            flag("stopped", "1 while somebody has to act", status -> status.state() == State.STOPPED),
+            flag("retrying", "1 while a transient fault is in the way", status -> status.state() == State.RETRYING),
+            flag("paused", "1 while the configuration holds the table where it is", status -> status.pause() != null),
+            flag("history.at.risk", "1 while a paused table's history may soon be cleaned", FeedStatus::risksHistory),
+            gauge(
+                    "history.left.seconds",
+                    "Time until a paused table's unpublished history can be cleaned",
+                    status -> status.pause() == null ? null : status.pause().secondsLeft()),
             gauge(
                     "whole",
                     "1 while a consumer that applies the row events gets the table",
-                    status -> status.whole() != null,
-                    status -> status.gap() == null ? 1 : 0));
+                    status -> status.whole() == null ? null : status.whole() ? 1 : 0),
+            progress("ratio", "Share of the snapshot or backlog that is done", FeedProgress::done),
+            progress("records.per.second", "Its rate over the last seconds", FeedProgress::recordsPerSecond),
+            progress("left.seconds", "Its time left at that pace", FeedProgress::secondsLeft),
+            progress("sorted.ratio", "Share that is done of the sort that it waits for", FeedProgress::sorted));
 
-    /** @param isKnown false leaves the table's series out, since 0 would pass for good news */
-    private record TableGauge(MultiGauge rows, Predicate<FeedStatus> isKnown, ToLongFunction<FeedStatus> value) {}
+    /** @param value null leaves the table's series out, since 0 would pass for good news */
+    private record TableGauge(MultiGauge rows, Function<FeedStatus, @Nullable Number> value) {}
 
     /** Adds what concerns the whole process: its readiness, its configuration, discovery, storage and the JVM. */
     public void watchProcess(ProcessStatus status, Lake lake, ToLongFunction<Notice.Kind> notices) {
@@ -81,9 +95,8 @@ public final class PublisherMetrics {
     synchronized String scrape(List<FeedStatus> statuses) {
         for (TableGauge gauge : gauges) {
             List<MultiGauge.Row<Number>> rows = statuses.stream()
-                    .filter(gauge.isKnown())
-                    .map(status ->
-                            MultiGauge.Row.of(tags(status.id()), gauge.value().applyAsLong(status)))
+                    .flatMap(status -> Stream.ofNullable(gauge.value().apply(status))
+                            .map(value -> MultiGauge.Row.of(tags(status.id()), value)))
                     .toList();
             gauge.rows().register(rows, true);
         }
@@ -110,17 +123,22 @@ public final class PublisherMetrics {
         return registry.counter("deltafeed.publisher.recoveries", tags(id));
     }
 
-    private TableGauge stateGauge(State state, String description) {
-        return gauge(state.toString(), description, status -> true, status -> status.state() == state ? 1 : 0);
+    private TableGauge flag(String name, String description, Predicate<FeedStatus> holds) {
+        return gauge(name, description, status -> holds.test(status) ? 1 : 0);
     }
 
-    private TableGauge gauge(
-            String name, String description, Predicate<FeedStatus> isKnown, ToLongFunction<FeedStatus> value) {
+    private TableGauge progress(String name, String description, Function<FeedProgress, @Nullable Number> value) {
+        return gauge(
+                "progress." + name,
+                description,
+                status -> status.progress() == null ? null : value.apply(status.progress()));
+    }
+
+    private TableGauge gauge(String name, String description, Function<FeedStatus, @Nullable Number> value) {
         return new TableGauge(
                 MultiGauge.builder("deltafeed.publisher." + name)
                         .description(description)
                         .register(registry),
-                isKnown,
                 value);
     }
 

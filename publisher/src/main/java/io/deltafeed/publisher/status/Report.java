@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param records how many its owner has written
  * @param owner the {@link Member#id} of the process that publishes it
  * @param gap why the rows are not whole; null if they are, and for lines
+ * @param progress null unless it is in a snapshot or a backlog
+ * @param pause null unless the configuration holds it where it is
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Report(
@@ -24,9 +26,24 @@ public record Report(
         @Nullable Long behindSinceMillis,
         @Nullable Long records,
         @Nullable String owner,
-        @Nullable Gap gap) {
+        @Nullable Gap gap,
+        @Nullable FeedProgress progress,
+        @Nullable Pause pause) {
 
     public static final Report NONE = new Report(null, 0, null, null, null, null, null, null);
+
+    /** A report without progress or a pause. */
+    public Report(
+            @Nullable Long version,
+            long epoch,
+            @Nullable Problem problem,
+            @Nullable Long latestVersion,
+            @Nullable Long behindSinceMillis,
+            @Nullable Long records,
+            @Nullable String owner,
+            @Nullable Gap gap) {
+        this(version, epoch, problem, latestVersion, behindSinceMillis, records, owner, gap, null, null);
+    }
 
     /** Whether somebody has to act. */
     public boolean hasStopped() {
@@ -35,7 +52,7 @@ public record Report(
 
     /** False until its owner has looked at the table. An earlier owner's stop may still hold then. */
     public boolean saysAnything() {
-        return problem != null || latestVersion != null;
+        return problem != null || latestVersion != null || pause != null;
     }
 
     /** What stays true when nobody watches the table any more. */
@@ -47,7 +64,8 @@ public record Report(
     Report hinderedBy(@Nullable Problem fault) {
         return fault == null || hasStopped()
                 ? this
-                : new Report(version, epoch, fault, latestVersion, behindSinceMillis, records, owner, gap);
+                : new Report(
+                        version, epoch, fault, latestVersion, behindSinceMillis, records, owner, gap, progress, pause);
     }
 
     /**
@@ -61,16 +79,18 @@ public record Report(
         boolean isWaiting = version == null || lines.version == null || version >= lines.version;
         Problem shared =
                 lines.problem != null && (isWaiting || lines.latestVersion == null) ? lines.problem.forRows() : null;
+        Pause held = isWaiting && lines.pause != null ? lines.pause : pause;
         Long latest;
         if (lines.latestVersion == null) {
             latest = isWaiting ? null : latestVersion;
         } else if (latestVersion == null) {
-            latest = problem != null || shared != null ? lines.latestVersion : null;
+            latest = problem != null || shared != null || held != null ? lines.latestVersion : null;
         } else {
             latest = Math.max(latestVersion, lines.latestVersion);
         }
         boolean knowsOwnLag = !isWaiting && version != null && latestVersion != null && version < latestVersion;
         Long since = knowsOwnLag || lines.behindSinceMillis == null ? behindSinceMillis : lines.behindSinceMillis;
-        return new Report(version, epoch, problem != null ? problem : shared, latest, since, records, owner, gap);
+        return new Report(
+                version, epoch, problem != null ? problem : shared, latest, since, records, owner, gap, progress, held);
     }
 }

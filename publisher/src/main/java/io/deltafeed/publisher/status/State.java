@@ -8,6 +8,8 @@ public enum State {
     STARTING,
     CURRENT,
     BEHIND,
+    /** The configuration holds it where it is. */
+    PAUSED,
     /** A transient fault is in the way. */
     RETRYING,
     /** Somebody has to act. */

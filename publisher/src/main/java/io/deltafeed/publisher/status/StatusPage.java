@@ -25,9 +25,14 @@ final class StatusPage {
      * @param rates from {@link StatusBoard#rates}
      * @param problemCommands those that the problem's message names, for the page to offer for copying
      * @param gapCommands those that the gap's message names
+     * @param progressText the words that the terminal has too
      */
     private record Feed(
-            FeedStatus status, List<Double> rates, List<String> problemCommands, List<String> gapCommands) {}
+            FeedStatus status,
+            List<Double> rates,
+            List<String> problemCommands,
+            List<String> gapCommands,
+            @Nullable String progressText) {}
 
     /** @param title short enough for the browser's tab */
     private record Banner(String title, String message) {}
@@ -82,7 +87,8 @@ final class StatusPage {
                 status.problem() == null
                         ? List.of()
                         : commands.in(status.problem().message(), status.table()),
-                status.gap() == null ? List.of() : commands.in(status.gap().message(), status.table()));
+                status.gap() == null ? List.of() : commands.in(status.gap().message(), status.table()),
+                status.progress() == null ? null : status.progress().describe());
     }
 
     private static String resource(String name) {

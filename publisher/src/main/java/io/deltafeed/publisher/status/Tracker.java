@@ -4,7 +4,9 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.rows.VersionProgress;
+import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.Workload;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -13,6 +15,8 @@ import org.slf4j.LoggerFactory;
 /** Follows the lines or the rows of one table for as long as this process owns them. It logs each change once. */
 public final class Tracker {
     private static final Logger LOG = LoggerFactory.getLogger(Tracker.class);
+
+    private static final Duration MEASURE_AGAIN_AFTER = Duration.ofSeconds(10);
 
     private final StatusBoard board;
     private final FeedStatus.Id id;
@@ -26,8 +30,14 @@ public final class Tracker {
     private @Nullable Problem problem;
     private @Nullable Gap gap;
     private @Nullable VersionProgress within;
-    private boolean isPaused;
+    private ProgressMeter meter = new ProgressMeter();
+    private @Nullable Pause pause;
+    private boolean hasWarnedOfHistory;
     private boolean isMeasuringLag;
+    private Machine.Alarm nextLook = () -> {};
+
+    /** Whether the log may have changed since the measurement under way began. */
+    private boolean isMeasurementStale;
 
     /** False until a step has succeeded. A position at the latest version may belong to a table that has been replaced. */
     private boolean checked;
@@ -40,9 +50,13 @@ public final class Tracker {
 
     /** Notes the last version that is published whole. */
     public synchronized void at(long completeVersion, long epoch) {
+        if (epoch != this.epoch || (version != null && completeVersion < version)) {
+            meter = new ProgressMeter();
+        }
         this.owned = true;
         this.version = completeVersion;
         this.epoch = epoch;
+        noteProgress();
     }
 
     /** Notes the table's latest version. A lag counts from now, until {@link #oldestUnpublished} gives its real start. */
@@ -52,6 +66,7 @@ public final class Tracker {
         }
         owned = true;
         latestVersion = latest;
+        noteProgress();
     }
 
     /** Notes why the rows are not whole, or with null that they are. */
@@ -66,20 +81,29 @@ public final class Tracker {
         behindSinceMillis = commitMillis;
     }
 
-    /** Notes how far the version after the published one has got, or with null that none is under way. */
+    /** Notes how far a version or a snapshot has got, or with null that none is under way. */
     public synchronized void within(@Nullable VersionProgress progress) {
         within = progress;
+        noteProgress();
     }
 
-    /** Notes that the configuration holds the table where it is. */
+    /** Notes that the configuration holds the table where it is, and looks in the background at what is unpublished. */
     public synchronized void paused() {
+        if (pause == null) {
+            LOG.info("{} is paused", id);
+            pause = Pause.NO_HISTORY;
+        }
         owned = true;
-        isPaused = true;
+        checked = true;
+        problem = null;
+        isMeasurementStale = true;
+        measureLagSoon();
     }
 
     /** Counts one transaction. */
     public synchronized void committed(long recordCount) {
         records += recordCount;
+        meter.committed(recordCount, board.nowMillis());
         board.committed(id, recordCount);
     }
 
@@ -136,6 +160,9 @@ public final class Tracker {
         behindSinceMillis = null;
         problem = null;
         gap = null;
+        within = null;
+        meter = new ProgressMeter();
+        pause = null;
     }
 
     /** Null unless this process owns it. */
@@ -143,6 +170,7 @@ public final class Tracker {
         if (!owned) {
             return null;
         }
+        warnOfHistory();
         Report report = new Report(
                 version,
                 epoch,
@@ -151,7 +179,9 @@ public final class Tracker {
                 behindSinceMillis,
                 records,
                 board.processId(),
-                gap);
+                gap,
+                problem == null && pause == null ? meter.read(board.nowMillis()) : null,
+                pause);
         return report.hinderedBy(deltaLog.files().silence().map(Problem::of).orElse(null));
     }
 
@@ -163,37 +193,72 @@ public final class Tracker {
         return version == null || version < other;
     }
 
+    private void noteProgress() {
+        if (version != null && latestVersion != null) {
+            meter.note(version, latestVersion, within, board.nowMillis());
+        }
+    }
+
+    /** The warning comes due with time alone, so it is looked for whenever a report is made. */
+    private void warnOfHistory() {
+        if (pause != null) {
+            Pause.Outlook outlook = pause.at(board.nowMillis());
+            if (outlook.historyAtRisk() && !hasWarnedOfHistory) {
+                LOG.warn("{} is paused, and its history is at risk: {}", id, outlook.message());
+            }
+            hasWarnedOfHistory = outlook.historyAtRisk();
+        }
+    }
+
     /** A step may fail before it has read the log, while the table goes on growing. */
     private void measureLagAfter(DeltafeedException failure) {
         if (failure.code() == ErrorCode.STORAGE_UNAVAILABLE || failure.code() == ErrorCode.CATALOG_UNAVAILABLE) {
             latestVersion = null;
-        } else if (!isMeasuringLag) {
-            isMeasuringLag = true;
-            Long from = version;
-            deltaLog.lane().blocking(Workload.SMALL).execute(() -> measureLag(from));
+        } else {
+            measureLagSoon();
         }
     }
 
-    private void measureLag(@Nullable Long from) {
+    private synchronized void measureLagSoon() {
+        if (!isMeasuringLag && (problem != null || pause != null)) {
+            isMeasuringLag = true;
+            isMeasurementStale = false;
+            Long from = version;
+            boolean isPaused = pause != null;
+            deltaLog.lane().blocking(Workload.SMALL).execute(() -> measureLag(from, isPaused));
+        }
+    }
+
+    private void measureLag(@Nullable Long from, boolean isPaused) {
         Lag lag = null;
+        Pause history = null;
         try {
             lag = Lag.measure(deltaLog, from);
+            history = isPaused ? Pause.measure(deltaLog, from, lag.latestVersion()) : null;
         } catch (RuntimeException e) {
             LOG.debug("The lag of {} is not known", id, e);
         } finally {
-            measured(from, lag);
+            measured(from, lag, history);
         }
     }
 
-    private synchronized void measured(@Nullable Long from, @Nullable Lag lag) {
+    private synchronized void measured(@Nullable Long from, @Nullable Lag lag, @Nullable Pause history) {
         isMeasuringLag = false;
-        if (problem == null || !Objects.equals(version, from)) {
-            return;
-        } else if (lag == null) {
-            latestVersion = null;
-            return;
+        if ((problem != null || pause != null) && Objects.equals(version, from)) {
+            if (lag == null) {
+                latestVersion = null;
+            } else {
+                latest(lag.latestVersion());
+                behindSinceMillis = lag.sinceMillis() == null ? behindSinceMillis : lag.sinceMillis();
+            }
+            pause = pause == null || history == null ? pause : history;
         }
-        latest(lag.latestVersion());
-        behindSinceMillis = lag.sinceMillis() == null ? behindSinceMillis : lag.sinceMillis();
+        if (isMeasurementStale) {
+            measureLagSoon();
+        } else if (pause != null && history == null) {
+            // No further commit may come to prompt another look, and the warning must not depend on one.
+            nextLook.cancel();
+            nextLook = deltaLog.lane().after(MEASURE_AGAIN_AFTER, this::measureLagSoon);
+        }
     }
 }

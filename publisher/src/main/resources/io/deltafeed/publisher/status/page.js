@@ -6,8 +6,13 @@ const CHART_HEIGHT = 20;
 const QUIET_RATES = Array(60).fill(0);
 // A browser lays out a few hundred rows at once, and takes seconds for thousands.
 const ROWS_PER_STEP = 200;
-const WORST_FIRST = ["stopped", "retrying", "behind", "starting", "current"];
-const TROUBLE = ["stopped", "retrying", "gap"];
+const WORST_FIRST = ["stopped", "retrying", "paused", "behind", "starting", "current"];
+// These are no states, so they are counted apart.
+const WARNINGS = {
+  risk: {words: "with history at risk", holds: status => status.pause?.historyAtRisk},
+  gap: {words: "not whole", holds: status => status.gap},
+};
+const TROUBLE = ["stopped", "retrying", ...Object.keys(WARNINGS)];
 
 const table = document.getElementById("feeds");
 const filter = document.getElementById("filter");
@@ -80,7 +85,27 @@ function fillNote(row, note, commands) {
   setChildren(row.querySelector(".commands"), commands, commandLine);
 }
 
-function fill(row, {status, rates, problemCommands, gapCommands}) {
+// The share that is sent stands still during a sort, so the bar shows the sort meanwhile.
+function fillProgress(row, {table, part, progress}, text) {
+  row.hidden = !progress;
+  if (progress) {
+    const bar = row.querySelector("progress");
+    const isSorting = progress.sorted != null;
+    bar.value = progress.sorted ?? progress.done;
+    bar.classList.toggle("sorting", isSorting);
+    bar.setAttribute("aria-label", `${table} ${part}: ${isSorting ? "sorting" : progress.kind}`);
+    setText(row, ".figures", text);
+  }
+}
+
+function fillPause(row, pause) {
+  row.hidden = !pause?.message;
+  row.classList.toggle("risk", pause?.historyAtRisk ?? false);
+  setText(row, "strong", pause?.historyAtRisk ? "History at risk:" : "Paused:");
+  setText(row, ".message", pause?.message ?? "");
+}
+
+function fill(row, {status, rates, problemCommands, gapCommands, progressText}) {
   row.dataset.state = status.state;
   setText(row, ".name", status.table);
   setText(row, ".part", status.part);
@@ -88,9 +113,11 @@ function fill(row, {status, rates, problemCommands, gapCommands}) {
   setText(row, ".state", status.state);
   setText(row, ".version", status.version == null || status.version < 0 ? "–" : String(status.version));
   setText(row, ".lag", lag(status));
-  setText(row, ".rate", rateFormat.format(rates.at(-1) ?? 0));
+  setText(row, ".rate", rateFormat.format(status.progress?.recordsPerSecond ?? rates.at(-1) ?? 0));
   setText(row, ".owner", status.owner ?? "none");
   drawChart(row, rates.length > 0 ? rates : QUIET_RATES);
+  fillProgress(row.querySelector(".progress"), status, progressText);
+  fillPause(row.querySelector(".pause"), status.pause);
   fillNote(row.querySelector(".problem"), status.problem, problemCommands);
   fillNote(row.querySelector(".gap"), status.gap, gapCommands);
 }
@@ -98,15 +125,18 @@ function fill(row, {status, rates, problemCommands, gapCommands}) {
 function matching() {
   const words = filter.value.toLowerCase().split(/\s+/);
   return feeds.filter(({status}) => {
-    const gap = status.gap && `not whole ${status.gap.code}`;
-    const text = [status.table, status.part, status.topic, status.state, status.problem?.code, gap, status.owner].join(" ").toLowerCase();
+    const warnings = Object.values(WARNINGS).filter(({holds}) => holds(status)).map(warning => warning.words);
+    const text = [
+      status.table, status.part, status.topic, status.state, status.owner,
+      status.problem?.code, status.gap?.code, status.progress?.kind, ...warnings,
+    ].join(" ").toLowerCase();
     return words.every(word => text.includes(word));
   });
 }
 
 // Only trouble moves a row, because a busy table flickers between current and behind.
 function urgency({status}) {
-  const rank = TROUBLE.findIndex(trouble => trouble === status.state || (trouble === "gap" && status.gap));
+  const rank = TROUBLE.findIndex(trouble => trouble === status.state || WARNINGS[trouble]?.holds(status));
   return rank < 0 ? TROUBLE.length : rank;
 }
 
@@ -137,7 +167,7 @@ function showRows() {
       : `These are the first ${rowLimit} of ${found.length.toLocaleString("en")}, with any trouble at the top.`);
 }
 
-// A table counts once, in the worse of the states of its lines and its rows. A gap is no state, so it counts apart.
+// A table counts once, in the worse of the states of its lines and its rows.
 function tally() {
   const counted = new Set();
   const groups = WORST_FIRST.flatMap(state => {
@@ -145,9 +175,11 @@ function tally() {
     feeds.filter(({status}) => status.state === state).forEach(({status}) => counted.add(status.table));
     return counted.size === before ? [] : [{state, text: `${(counted.size - before).toLocaleString("en")} ${state}`}];
   });
-  const gaps = feeds.filter(({status}) => status.gap).length;
-  if (gaps > 0) {
-    groups.push({state: "gap", text: `${gaps.toLocaleString("en")} not whole`});
+  for (const [state, {words, holds}] of Object.entries(WARNINGS)) {
+    const tables = new Set(feeds.filter(({status}) => holds(status)).map(({status}) => status.table)).size;
+    if (tables > 0) {
+      groups.push({state, text: `${tables.toLocaleString("en")} ${words}`});
+    }
   }
   return {tables: counted.size, groups};
 }
@@ -160,7 +192,7 @@ function showHeader(lead, groups, banners) {
     const badge = document.createElement("span");
     badge.dataset.state = group.state;
     badge.textContent = group.text;
-    return at === 1 ? badge : [group.state === "gap" ? "; " : ", ", badge];
+    return at === 1 ? badge : [group.state in WARNINGS ? "; " : ", ", badge];
   });
   setChildren(document.getElementById("banners"), banners, ({title, message}) => {
     const banner = fromTemplate("banner");

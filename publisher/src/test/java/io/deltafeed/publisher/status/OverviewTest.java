@@ -49,7 +49,12 @@ class OverviewTest {
             }
             assertThat(both).as(given).allSatisfy(status -> {
                 assertThat(kafka == null || status.problem() != null).isTrue();
-                assertThat(status.lagKnown() && status.lagVersions() == 0).isEqualTo(status.state() == State.CURRENT);
+                if (status.state() != State.PAUSED) {
+                    assertThat(status.lagKnown() && status.lagVersions() == 0)
+                            .isEqualTo(status.state() == State.CURRENT);
+                }
+                assertThat(status.pause() != null && status.problem() == null)
+                        .isEqualTo(status.state() == State.PAUSED);
             });
         }
         assertThat(seen).containsExactlyInAnyOrder(State.values());
@@ -58,6 +63,7 @@ class OverviewTest {
     private static Report report(Random random, long version) {
         Problem problem = Arrays.asList(null, null, AWAY, STOP).get(random.nextInt(4));
         Long latest = random.nextInt(4) == 0 ? null : Long.valueOf(version + random.nextInt(3));
-        return new Report(version, 0, problem, latest, 0L, 0L, null, null);
+        Pause pause = random.nextInt(5) == 0 ? Pause.NO_HISTORY : null;
+        return new Report(version, 0, problem, latest, 0L, 0L, null, null, null, pause);
     }
 }

@@ -1,6 +1,7 @@
 package io.deltafeed.publisher.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import io.deltafeed.broker.Loopback;
@@ -11,6 +12,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.Rig;
+import io.deltafeed.rows.VersionProgress;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -26,6 +28,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
@@ -37,6 +40,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
@@ -100,7 +104,7 @@ class StatusPageTest {
     /** Two publishers, five minutes of work, and a stop. */
     private void aBusyLake() {
         Tracker orders = own("sales.default.orders", Part.LINES, 1204, 1204);
-        Tracker rows = own("sales.default.orders", Part.ROWS, 1190, 1204);
+        Tracker rows = own("sales.default.orders", Part.ROWS, 1160, 1204);
         rows.gap(new Gap(
                 "LATE_START",
                 "The rows started after the table had data. To send the table as it is now, run: "
@@ -117,6 +121,7 @@ class StatusPageTest {
         for (long step = 0; step < 60; step++) {
             orders.committed(50 + 25 * (step % 7));
             rows.committed(step < 30 ? 0 : 60_000);
+            rows.at(1160 + Math.max(0, step - 29), 0);
             ofOther.put(customers, new Report(88L, 0, null, 88L, null, 40 * step + step % 2 * 10, OTHER.id(), null));
             status.hear(ofOther, List.of(OTHER));
             now.addAndGet(5000);
@@ -145,7 +150,7 @@ class StatusPageTest {
                 .isNotEmpty()
                 .allMatch(url -> url.toString().startsWith(address));
         assertThat(browser.manage().logs().get("browser")).isEmpty();
-        resize(1240, 660);
+        resize(1240, 720);
         Files.write(Path.of("target/status-page.png"), browser.getScreenshotAs(OutputType.BYTES));
     }
 
@@ -196,12 +201,63 @@ class StatusPageTest {
         browser.get(address);
 
         awaitText("#summary", "4 tables: 1 stopped, 2 behind, 1 current; 1 not whole");
-        assertThat((List<?>) browser.executeScript("""
-                return [...document.querySelectorAll('body *')]
-                    .filter(e => e.getBoundingClientRect().right > 390 || e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0)
-                    .map(e => e.tagName + '.' + e.className)""")).isEmpty();
+        assertThat(outOfSight(390)).isEmpty();
         assertThat(find(".version, .lag, .rate, .owner")).hasSize(20).allMatch(WebElement::isDisplayed);
         Files.write(Path.of("target/status-page-phone.png"), browser.getScreenshotAs(OutputType.BYTES));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1240, light", "390, light", "1240, dark"})
+    void showsProgressAndPauses(int width, String scheme) throws IOException {
+        Tracker backfill = own("sales.default.orders", Part.ROWS, 1203, 1204);
+        Tracker sorting = own("sales.default.items", Part.ROWS, 76, 80);
+        sorting.at(77, 0);
+        sorting.within(new VersionProgress(78, false, 0, OptionalDouble.of(0.6)));
+        for (int second = 1; second <= 300; second++) {
+            now.addAndGet(1000);
+            backfill.committed(20_000);
+            backfill.within(new VersionProgress(1204, true, second / 720.0, OptionalDouble.empty()));
+        }
+        pauseElsewhere("crm.default.customers", Duration.ofHours(2));
+        pauseElsewhere("crm.default.leads", Duration.ofDays(5));
+        own("crm.default.regions", Part.LINES, 3, 3);
+        resize(width, width < 500 ? 1100 : 660);
+        emulate(scheme);
+
+        browser.get(address);
+
+        awaitText("#summary", "5 tables: 2 paused, 2 behind, 1 current; 1 with history at risk");
+        assertThat(browser.getTitle()).isEqualTo("1 with history at risk · deltafeed");
+        assertThat(texts(".state")).containsExactly("paused", "behind", "behind", "paused", "current");
+        assertThat(texts(".progress:not([hidden])"))
+                .map(String::toLowerCase)
+                .containsExactly("snapshot 41%, 20,000 records/s, 7 min left", "backlog 25%, sorting 60%");
+        assertThat(find(".progress:not([hidden]) progress"))
+                .map(WebElement::getAriaRole, WebElement::getAccessibleName, bar -> bar.getDomProperty("value"))
+                .containsExactly(
+                        tuple("progressbar", "sales.default.orders rows: snapshot", "0.4166"),
+                        tuple("progressbar", "sales.default.items rows: sorting", "0.6"));
+        assertThat(texts(".pause:not([hidden])"))
+                .satisfiesExactly(
+                        atRisk -> assertThat(atRisk)
+                                .startsWith("History at risk: Its unpublished history can be cleaned from 20")
+                                .contains("Remove 'paused: true'"),
+                        safe -> assertThat(safe)
+                                .startsWith("Paused: Its unpublished history")
+                                .endsWith(" UTC."));
+        assertThat(outOfSight(width)).isEmpty();
+        assertThat(browser.manage().logs().get("browser")).isEmpty();
+        Files.write(
+                Path.of("target/status-page-progress-" + width + "-" + scheme + ".png"),
+                browser.getScreenshotAs(OutputType.BYTES));
+
+        type("at risk");
+        assertThat(texts(".name")).containsExactly("crm.default.leads");
+        type("orders");
+        backfill.within(null);
+        backfill.at(1204, 0);
+        awaitText(".state", "current");
+        assertThat(find("progress")).singleElement().matches(bar -> !bar.isDisplayed());
     }
 
     @Test
@@ -307,9 +363,7 @@ class StatusPageTest {
     @ValueSource(strings = {"light", "dark"})
     void aStaleListKeepsTheContrastThatTextNeeds(String scheme) throws IOException {
         aBusyLake();
-        browser.executeCdpCommand(
-                "Emulation.setEmulatedMedia",
-                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+        emulate(scheme);
         // At this scale the strokes of small letters have pixels of their full colour.
         browser.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
@@ -320,7 +374,7 @@ class StatusPageTest {
         awaitText("#summary", "State unknown");
 
         Files.write(Path.of("target/status-page-stale-" + scheme + ".png"), browser.getScreenshotAs(OutputType.BYTES));
-        for (String text : List.of(".topic", ".state", ".message", "[data-state=current] .state")) {
+        for (String text : List.of(".topic", ".state", ".problem .message", "[data-state=current] .state")) {
             assertThat(contrastOf(find(text).get(0))).as(text).isGreaterThan(4.5);
         }
     }
@@ -362,6 +416,27 @@ class StatusPageTest {
         tracker.latest(latest);
         tracker.healthy();
         return tracker;
+    }
+
+    private void pauseElsewhere(String name, Duration age) {
+        long since = now.get() - age.toMillis();
+        Pause pause = new Pause(since, Duration.ofDays(7).toMillis(), null);
+        ofOther.put(
+                configure(name, Part.LINES), new Report(40L, 0, null, 52L, since, 0L, OTHER.id(), null, null, pause));
+        status.hear(ofOther, List.of(OTHER));
+    }
+
+    private static List<?> outOfSight(int width) {
+        return (List<?>) browser.executeScript("""
+                return [...document.querySelectorAll('body *')]
+                    .filter(e => e.getBoundingClientRect().right > arguments[0] || e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0)
+                    .map(e => e.tagName + '.' + e.className)""", width);
+    }
+
+    private static void emulate(String colorScheme) {
+        browser.executeCdpCommand(
+                "Emulation.setEmulatedMedia",
+                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", colorScheme))));
     }
 
     private DeltaTable anyLog() {
