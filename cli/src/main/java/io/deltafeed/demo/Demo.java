@@ -207,7 +207,6 @@ return publisher.statuses().stream().filter(status -> status.table().equals(tabl
                             keys: [id]
                             publish:
                               from: snapshot
-                              paused: false
                               rows: {maxRowsPerSecond: %s}
                           - name: orders
                             location: orders
@@ -215,6 +214,7 @@ return publisher.statuses().stream().filter(status -> status.table().equals(tabl
                             accessModes: [url, rows]
                             keys: [id]
                             publish:
+                              paused: false
                               rows: {}
                 """.formatted(
                 Loopback.freePort(), SigningKey.randomSecret().value(), token, brokerAddress, Loopback.freePort(), ARCHIVE_ROWS_PER_SECOND);

@@ -32,7 +32,9 @@ class DemoCommandTest {
         try (DeltafeedProcess demo = DeltafeedProcess.in(scratch)
                 .jvmFlags("-Xmx256m", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + scratch)
                 .start("demo")) {
-            demo.awaitOutput("v2 +line cdc +file \\w{8}");
+            String status = demo.awaitOutput("^Status +(\\S+)").group(1);
+String duringBackfill = await().atMost(PATIENCE).until(() -> get(status + "metrics", ""), metrics -> metrics.contains("progress_left_seconds{"));
+demo.awaitOutput("v2 +line cdc +file \\w{8}");
             demo.awaitOutput("v2 +row +update +id=\\d+ .*\\S+ -> \\S+");
 
             demo.awaitOutput("v2 +row  update +id=1 status: new -> paid");
@@ -43,9 +45,8 @@ class DemoCommandTest {
 
             curl = demo.awaitOutput("curl -H 'Authorization: (.+?)' '(.+/rows.+)'$");
             assertThat(get(curl.group(2), curl.group(1))).contains("\"op\":\"u\"", "{\"end\":{\"nextVersion\":");
-            String status = demo.awaitOutput("^Status +(\\S+)").group(1);
             String ofQueryService = curl.group(2).replaceFirst("/delta-sharing/.*", "/actuator/prometheus");
-            assertSamplesFit(get(status + "metrics", "") + get(ofQueryService, curl.group(1)));
+            demo.awaitOutput("^\\[#+\\.+] archive: snapshot \\d+%, \\d+ records/s, \\d+ s left");
             assertThat(demo.err()).isEmpty();
 
             Path file = Path.of(demo.awaitOutput("^Config +(.+\\.yaml)").group(1));
@@ -65,7 +66,12 @@ class DemoCommandTest {
                         .contains("again");
             });
 
-            Result result = demo.terminate();
+            Files.writeString(file, yaml.replace("paused: false", "paused: true").replaceFirst("maxRowsPerSecond: \\d+", ""));
+demo.awaitOutput("The backfill of shop.default.archive is done");
+String whilePaused = await().atMost(PATIENCE).until(() -> get(status + "metrics", ""), metrics -> metrics.contains("history_left_seconds{"));
+assertSamplesFit(duringBackfill + whilePaused + get(ofQueryService, authorization));
+
+Result result = demo.terminate();
             assertThat(result.status()).isZero();
             assertThat(result.err()).hasLineCount(1).contains("'prot'");
         }

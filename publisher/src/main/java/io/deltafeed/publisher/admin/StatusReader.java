@@ -150,7 +150,7 @@ public final class StatusReader {
             // A report of another position is out of date: the table has advanced, or has been moved.
             boolean holds = Objects.equals(last.version(), position.version()) && last.epoch() == position.epoch();
             // An owner's settings count, since its file may differ from this one.
-            boolean isPaused = owner != null && last.saysAnything()
+            boolean isPaused = (owner != null && last.saysAnything())
                     ? last.pause() != null
                     : table.publish().paused();
             // A pause also sets aside the stop that an earlier owner has left.
