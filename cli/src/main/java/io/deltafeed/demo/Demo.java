@@ -1,5 +1,7 @@
 package io.deltafeed.demo;
 
+import io.deltafeed.core.Threads;
+import java.util.concurrent.CompletableFuture;
 import io.deltafeed.sample.SampleArchive;
 import java.util.Optional;
 import java.util.Locale;
@@ -42,8 +44,8 @@ public final class Demo implements AutoCloseable {
     /** The table whose snapshot is slowed down, so that its progress can be watched. */
 public static final String ARCHIVE = "shop.default.archive";
 
-private static final int ARCHIVE_ROWS = 9000;
-private static final int ARCHIVE_ROWS_PER_SECOND = 300;
+private static final int ARCHIVE_ROWS = 3000;
+private static final int ARCHIVE_ROWS_PER_SECOND = 100;
 private static final String ORDERS = "shop.default.orders";
 private static final String LINES_TOPIC = "demo." + ORDERS;
     private static final String ROWS_TOPIC = LINES_TOPIC + ".rows";
@@ -66,9 +68,13 @@ private static final String LINES_TOPIC = "demo." + ORDERS;
         Path folder = Files.createTempDirectory("deltafeed-demo-");
         running.push(() -> Utils.delete(folder.toFile()));
         table = SampleTable.open(new LocalSampleFolder(folder.resolve("orders")));
-        SampleArchive.write(new LocalSampleFolder(folder.resolve("archive")), ARCHIVE_ROWS);
+        // It is written while the broker starts, so that the first events come no later for it.
+CompletableFuture<Void> archive = CompletableFuture.runAsync(() -> SampleArchive.write(new LocalSampleFolder(folder.resolve("archive")), ARCHIVE_ROWS));
+// If the broker fails, the folder is deleted only once nothing writes to it.
+running.push(() -> archive.exceptionally(failure -> null).join());
 brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
-        configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
+        Threads.join(archive);
+configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
         OfferedCommands commands = new OfferedCommands(config, configFile);
         own(CommandsInLog.completeWith(commands));

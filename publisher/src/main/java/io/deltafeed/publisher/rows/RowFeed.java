@@ -259,7 +259,8 @@ readerActiveNanos = readerOpenedNanos;
         boolean isDone = reader.isDone();
         DeltafeedException failure = reader.failure();
         Duration attempt = Duration.ofNanos(lane.nanoTime() - readerActiveNanos);
-        reader.latestVersion().ifPresent(tracker::latest);
+        // The lines go on to later versions while a reader works through a backlog.
+reader.latestVersion().ifPresent(latest -> tracker.latest(Math.max(latest, requireNonNull(checkpoint).completeVersion())));
         reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
         Cursor cursor = sender.cursor();
 if (reader.isReading() && !ticker.hasUncommittedSlice()) {

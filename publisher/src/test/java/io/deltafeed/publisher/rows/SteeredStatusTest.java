@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.rows;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static io.deltafeed.publisher.Rig.await;
 import static org.assertj.core.api.Assertions.tuple;
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** What an operator sees of limits and pauses, from real publishers. */
+@Tag("slow")
 class SteeredStatusTest {
     @TempDir
     Path folder;

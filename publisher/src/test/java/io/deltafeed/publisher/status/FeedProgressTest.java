@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.status;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -162,8 +163,18 @@ class FeedProgressTest {
         assertThat(progress()).isNull();
     }
 
-    @Test
-    void aMoveStartsTheCountAnewAndAFaultHidesIt() {
+    @ParameterizedTest
+@ValueSource(ints = {0, 1})
+void aSnapshotEndsWhenThePositionLeavesIt(int epoch) {
+send(true, 3, 1000);
+
+tracker.at(10, epoch);
+
+assertThat(status().state()).isEqualTo(State.CURRENT);
+}
+
+@Test
+void aMoveStartsTheCountAnewAndAFaultHidesIt() {
         tracker.latest(29);
         tracker.at(19, 0);
         tracker.at(19, 1);
