@@ -1,16 +1,16 @@
 package io.deltafeed.cli;
 
-import io.deltafeed.console.Terminal;
-import java.util.Optional;
-import io.deltafeed.publisher.status.FeedStatus;
-import io.deltafeed.demo.DemoScreen;
-import io.deltafeed.publisher.status.State;
 import io.deltafeed.console.Logs;
 import io.deltafeed.console.ReadableRecords;
+import io.deltafeed.console.Terminal;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.demo.Demo;
+import io.deltafeed.demo.DemoScreen;
+import io.deltafeed.publisher.status.FeedStatus;
+import io.deltafeed.publisher.status.State;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import picocli.CommandLine.Command;
@@ -43,8 +43,8 @@ final class DemoCommand implements Runnable {
 
     private boolean isBackfilled;
 
-@Override
-public void run() {
+    @Override
+    public void run() {
         if (seconds < 0) {
             throw ErrorCode.INVALID_REQUEST.error("--seconds must be 0 or more.");
         }
@@ -54,8 +54,10 @@ public void run() {
         // The second is a closed pipe, as after "| head".
         BooleanSupplier stopped = () -> signal.received() || out.checkError();
         out.println("Starting Kafka, a Delta table and both services. Ctrl-C stops them.\n");
-        try (Demo demo = Demo.start(); DemoScreen screen = new DemoScreen(out, Terminal.console() != null)) { out.println(demo.directions());
-out.println(Demo.aboutBackfill() + "\n");
+        try (Demo demo = Demo.start();
+                DemoScreen screen = new DemoScreen(out, Terminal.console() != null)) {
+            out.println(demo.directions());
+            out.println(Demo.aboutBackfill() + "\n");
             out.println("Each commit gives Delta Sharing lines, which name its files, and an event for each row:\n");
             showUntilCaughtUp(demo, screen, stopped);
             for (long commits = 1; commits <= seconds && !stopped.getAsBoolean(); commits++) {
@@ -87,17 +89,20 @@ out.println(Demo.aboutBackfill() + "\n");
         for (ConsumerRecord<String, String> record : demo.poll(POLL)) {
             // A tombstone only repeats the delete before it.
             if (record.value() != null) {
-                screen.println(ReadableRecords.describe(record)); } }
-Optional<FeedStatus> backfill = demo.backfill();
-screen.show(backfill.map(FeedStatus::progress).orElse(null));
-if (!isBackfilled && backfill.filter(status -> status.state() == State.CURRENT).isPresent()) {
-isBackfilled = true;
-afterBackfill(screen);
-}
+                screen.println(ReadableRecords.describe(record));
+            }
+        }
+        Optional<FeedStatus> backfill = demo.backfill();
+        screen.show(backfill.map(FeedStatus::progress).orElse(null));
+        if (!isBackfilled
+                && backfill.filter(status -> status.state() == State.CURRENT).isPresent()) {
+            isBackfilled = true;
+            afterBackfill(screen);
+        }
     }
 
-/** Runs once, when all of the archive's rows are in their topic. */
-private static void afterBackfill(DemoScreen screen) {
-screen.println("\nThe backfill of " + Demo.ARCHIVE + " is done.\n");
-}
+    /** Runs once, when all of the archive's rows are in their topic. */
+    private static void afterBackfill(DemoScreen screen) {
+        screen.println("\nThe backfill of " + Demo.ARCHIVE + " is done.\n");
+    }
 }

@@ -1,6 +1,5 @@
 package io.deltafeed.cli;
 
-import java.util.Locale;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.console.ProgressBar;
@@ -14,6 +13,7 @@ import io.deltafeed.publisher.status.Problem;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -104,7 +104,7 @@ final class PublishCommand implements Callable<Integer> {
             }
         }
         progress.paused().forEach(table -> LOG.warn("{} is paused, and was left out", table));
-for (FeedStatus failed : progress.failed()) {
+        for (FeedStatus failed : progress.failed()) {
             Problem problem = Objects.requireNonNull(failed.problem());
             // The owner has logged a stop of its own in full.
             boolean logged = failed.records() != null && !problem.passing();
@@ -113,20 +113,25 @@ for (FeedStatus failed : progress.failed()) {
         if (!progress.isFinished()) {
             LOG.warn("Interrupted before every table had caught up");
         } else if (progress.failed().isEmpty()) {
-            LOG.info(progress.paused().isEmpty() ? "Every table has caught up" : "Every table that is not paused has caught up");
+            LOG.info(
+                    progress.paused().isEmpty()
+                            ? "Every table has caught up"
+                            : "Every table that is not paused has caught up");
             return ExitCode.OK;
         }
         return ExitCode.SOFTWARE;
     }
 
-/** A count of versions would stand still during a snapshot or a large version. */
-private static void show(Progress progress, ProgressBar bar) {
-FeedStatus feed = progress.leastDone();
-if (feed != null && feed.progress() != null) {
-bar.show(feed.progress().done(), feed.progress().describe() + ": " + feed.id());
-} else {
-bar.show((double) progress.versionsDone() / Math.max(1, progress.versionsInAll()),
-String.format(Locale.ROOT, "%,d of %,d versions", progress.versionsDone(), progress.versionsInAll()));
-}
-}
+    /** A count of versions would stand still during a snapshot or a large version. */
+    private static void show(Progress progress, ProgressBar bar) {
+        FeedStatus feed = progress.leastDone();
+        if (feed != null && feed.progress() != null) {
+            bar.show(feed.progress().done(), feed.progress().describe() + ": " + feed.id());
+        } else {
+            bar.show(
+                    (double) progress.versionsDone() / Math.max(1, progress.versionsInAll()),
+                    String.format(
+                            Locale.ROOT, "%,d of %,d versions", progress.versionsDone(), progress.versionsInAll()));
+        }
+    }
 }

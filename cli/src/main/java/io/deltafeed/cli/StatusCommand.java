@@ -39,7 +39,9 @@ final class StatusCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print one JSON object.")
     private boolean json;
 
-    @Option(names = "--fail-on-stop", description = "Exit with 1 if the lines or the rows of any table have stopped. A pause is no stop.")
+    @Option(
+            names = "--fail-on-stop",
+            description = "Exit with 1 if the lines or the rows of any table have stopped. A pause is no stop.")
     private boolean failOnStop;
 
     @Spec

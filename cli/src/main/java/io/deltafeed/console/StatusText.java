@@ -31,11 +31,13 @@ public final class StatusText {
         Map<Problem, List<FeedStatus.Id>> troubled = new LinkedHashMap<>();
         Map<Gap, List<FeedStatus.Id>> gaps = new LinkedHashMap<>();
         Map<String, List<FeedStatus.Id>> pauses = new LinkedHashMap<>();
-for (FeedStatus status : overview.tables()) {
+        for (FeedStatus status : overview.tables()) {
             Long version = status.version() == null || status.version() < 0 ? null : status.version();
             table.add(
                     status.id(),
-                    status.state() + (status.risksHistory() ? ", history at risk" : "") + (status.gap() == null ? "" : ", not whole"),
+                    status.state()
+                            + (status.risksHistory() ? ", history at risk" : "")
+                            + (status.gap() == null ? "" : ", not whole"),
                     version,
                     status.latestVersion(),
                     lag(status),
@@ -48,20 +50,21 @@ for (FeedStatus status : overview.tables()) {
             if (status.gap() != null) {
                 gaps.computeIfAbsent(status.gap(), absent -> new ArrayList<>()).add(status.id());
             }
-if (status.pause() != null && status.pause().message() != null) {
-String note = (status.risksHistory() ? "history at risk: " : "paused: ") + status.pause().message();
-pauses.computeIfAbsent(note, absent -> new ArrayList<>()).add(status.id());
-}
-}
-table.print(out);
-printProgress(overview.tables(), out);
+            if (status.pause() != null && status.pause().message() != null) {
+                String note = (status.risksHistory() ? "history at risk: " : "paused: ")
+                        + status.pause().message();
+                pauses.computeIfAbsent(note, absent -> new ArrayList<>()).add(status.id());
+            }
+        }
+        table.print(out);
+        printProgress(overview.tables(), out);
 
         List<String> paragraphs = new ArrayList<>();
         troubled.forEach(
                 (problem, ids) -> paragraphs.add(names(ids) + ": " + problem.code() + ": " + problem.message()));
         gaps.forEach((gap, ids) -> paragraphs.add(names(ids) + ": not whole: " + gap.code() + ": " + gap.message()));
         pauses.forEach((note, ids) -> paragraphs.add(names(ids) + ": " + note));
-overview.notices().forEach(notice -> paragraphs.add(notice.toString()));
+        overview.notices().forEach(notice -> paragraphs.add(notice.toString()));
         overview.publishers().stream()
                 .filter(publisher -> publisher.rejection() != null)
                 .forEach(publisher -> paragraphs.add("Configuration rejected: " + publisher.name()
@@ -80,19 +83,22 @@ overview.notices().forEach(notice -> paragraphs.add(notice.toString()));
     }
 
     private static void printProgress(List<FeedStatus> statuses, PrintWriter out) {
-TextTable bars = new TextTable("TABLE", "PROGRESS");
-for (FeedStatus status : statuses) {
-if (status.progress() != null) {
-bars.add(status.id(), ProgressBar.line(status.progress().done(), status.progress().describe()));
-}
-}
-if (statuses.stream().anyMatch(status -> status.progress() != null)) {
-out.println();
-bars.print(out);
-}
-}
+        TextTable bars = new TextTable("TABLE", "PROGRESS");
+        for (FeedStatus status : statuses) {
+            if (status.progress() != null) {
+                bars.add(
+                        status.id(),
+                        ProgressBar.line(
+                                status.progress().done(), status.progress().describe()));
+            }
+        }
+        if (statuses.stream().anyMatch(status -> status.progress() != null)) {
+            out.println();
+            bars.print(out);
+        }
+    }
 
-private static @Nullable String lag(FeedStatus status) {
+    private static @Nullable String lag(FeedStatus status) {
         if (!status.lagKnown()) {
             return "unknown";
         }
@@ -115,14 +121,19 @@ private static @Nullable String lag(FeedStatus status) {
             return "No table is published.";
         }
         long gaps = statuses.stream().filter(status -> status.gap() != null).count();
-        long risks = statuses.stream().filter(FeedStatus::risksHistory).map(FeedStatus::table).distinct().count();
-return WORST_FIRST.stream()
+        long risks = statuses.stream()
+                .filter(FeedStatus::risksHistory)
+                .map(FeedStatus::table)
+                .distinct()
+                .count();
+        return WORST_FIRST.stream()
                 .filter(worst::containsValue)
                 .map(state -> Collections.frequency(worst.values(), state) + " " + state)
                 .collect(joining(
                         ", ",
                         worst.size() == 1 ? "1 table: " : worst.size() + " tables: ",
-                        (risks == 0 ? "" : "; " + risks + " with history at risk") + (gaps == 0 ? "" : "; " + gaps + " not whole") + "."));
+                        (risks == 0 ? "" : "; " + risks + " with history at risk")
+                                + (gaps == 0 ? "" : "; " + gaps + " not whole") + "."));
     }
 
     private static String running(Overview overview, int publishers) {

@@ -1,10 +1,5 @@
 package io.deltafeed.demo;
 
-import io.deltafeed.core.Threads;
-import java.util.concurrent.CompletableFuture;
-import io.deltafeed.sample.SampleArchive;
-import java.util.Optional;
-import java.util.Locale;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.config.Config;
@@ -13,12 +8,14 @@ import io.deltafeed.console.CommandsInLog;
 import io.deltafeed.console.FileErrors;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.SigningKey;
+import io.deltafeed.core.Threads;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.sample.LocalSampleFolder;
+import io.deltafeed.sample.SampleArchive;
 import io.deltafeed.sample.SampleTable;
 import io.deltafeed.server.QueryService;
 import java.io.IOException;
@@ -29,8 +26,11 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -42,12 +42,12 @@ import org.slf4j.LoggerFactory;
 /** A broker, two sample tables, both services and a consumer, on free loopback ports and in a temporary folder. */
 public final class Demo implements AutoCloseable {
     /** The table whose snapshot is slowed down, so that its progress can be watched. */
-public static final String ARCHIVE = "shop.default.archive";
+    public static final String ARCHIVE = "shop.default.archive";
 
-private static final int ARCHIVE_ROWS = 3000;
-private static final int ARCHIVE_ROWS_PER_SECOND = 100;
-private static final String ORDERS = "shop.default.orders";
-private static final String LINES_TOPIC = "demo." + ORDERS;
+    private static final int ARCHIVE_ROWS = 3000;
+    private static final int ARCHIVE_ROWS_PER_SECOND = 100;
+    private static final String ORDERS = "shop.default.orders";
+    private static final String LINES_TOPIC = "demo." + ORDERS;
     private static final String ROWS_TOPIC = LINES_TOPIC + ".rows";
 
     /** The last that was started comes first. */
@@ -69,12 +69,13 @@ private static final String LINES_TOPIC = "demo." + ORDERS;
         running.push(() -> Utils.delete(folder.toFile()));
         table = SampleTable.open(new LocalSampleFolder(folder.resolve("orders")));
         // It is written while the broker starts, so that the first events come no later for it.
-CompletableFuture<Void> archive = CompletableFuture.runAsync(() -> SampleArchive.write(new LocalSampleFolder(folder.resolve("archive")), ARCHIVE_ROWS));
-// If the broker fails, the folder is deleted only once nothing writes to it.
-running.push(() -> archive.exceptionally(failure -> null).join());
-brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
+        CompletableFuture<Void> archive = CompletableFuture.runAsync(
+                () -> SampleArchive.write(new LocalSampleFolder(folder.resolve("archive")), ARCHIVE_ROWS));
+        // If the broker fails, the folder is deleted only once nothing writes to it.
+        running.push(() -> archive.exceptionally(failure -> null).join());
+        brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
         Threads.join(archive);
-configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
+        configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
         OfferedCommands commands = new OfferedCommands(config, configFile);
         own(CommandsInLog.completeWith(commands));
@@ -148,8 +149,9 @@ configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(t
     }
 
     /**
-     * Whether the lines and the rows of every version of the orders have been polled. Fails if the publisher has given up. Once the
-     * user has edited the configuration there is nothing to wait for: the edit may well stop or remove the table.
+     * Whether the lines and the rows of every version of the orders have been polled. Fails if the publisher has
+     * given up. Once the user has edited the configuration there is nothing to wait for: the edit may well stop or
+     * remove the table.
      */
     public boolean isCaughtUp() {
         if (isEdited) {
@@ -170,20 +172,29 @@ configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(t
     }
 
     /** What the backfill is, for a newcomer. */
-public static String aboutBackfill() {
-return String.format(Locale.ROOT, "A second table, %s, is being backfilled: %,d rows, limited to %d a second. Watch it here or on the status page.", ARCHIVE, ARCHIVE_ROWS, ARCHIVE_ROWS_PER_SECOND);
-}
+    public static String aboutBackfill() {
+        return String.format(
+                Locale.ROOT,
+                "A second table, %s, is being backfilled: %,d rows, limited to %d a second. Watch it here or on the status page.",
+                ARCHIVE,
+                ARCHIVE_ROWS,
+                ARCHIVE_ROWS_PER_SECOND);
+    }
 
-/** The status of the archive's rows. Empty until the publisher has taken them, and if the user has removed them. */
-public Optional<FeedStatus> backfill() {
-return statusesOf(ARCHIVE).stream().filter(status -> status.part() == Part.ROWS).findFirst();
-}
+    /** The status of the archive's rows. Empty until the publisher has taken them, and if the user has removed them. */
+    public Optional<FeedStatus> backfill() {
+        return statusesOf(ARCHIVE).stream()
+                .filter(status -> status.part() == Part.ROWS)
+                .findFirst();
+    }
 
-private List<FeedStatus> statusesOf(String tableName) {
-return publisher.statuses().stream().filter(status -> status.table().equals(tableName)).toList();
-}
+    private List<FeedStatus> statusesOf(String tableName) {
+        return publisher.statuses().stream()
+                .filter(status -> status.table().equals(tableName))
+                .toList();
+    }
 
-/** The records of both topics that arrive within that time; it returns as soon as there are any. */
+    /** The records of both topics that arrive within that time; it returns as soon as there are any. */
     public Iterable<ConsumerRecord<String, String>> poll(Duration limit) {
         var records = consumer.poll(limit);
         records.forEach(record -> receivedByTopic.merge(record.topic(), 1L, Long::sum));
@@ -223,7 +234,12 @@ return publisher.statuses().stream().filter(status -> status.table().equals(tabl
                               paused: false
                               rows: {}
                 """.formatted(
-                Loopback.freePort(), SigningKey.randomSecret().value(), token, brokerAddress, Loopback.freePort(), ARCHIVE_ROWS_PER_SECOND);
+                        Loopback.freePort(),
+                        SigningKey.randomSecret().value(),
+                        token,
+                        brokerAddress,
+                        Loopback.freePort(),
+                        ARCHIVE_ROWS_PER_SECOND);
     }
 
     private <T extends AutoCloseable> T own(T part) {

@@ -1,10 +1,11 @@
 package io.deltafeed.demo;
 
 import io.deltafeed.console.ProgressBar;
-import java.io.PrintWriter;
-import org.jspecify.annotations.Nullable;
 import io.deltafeed.publisher.status.FeedProgress;
+import java.io.PrintWriter;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /** Prints the demo's lines, with the backfill's bar below them. Where no terminal can redraw it, the bar is a line now and then. */
 public final class DemoScreen implements AutoCloseable {
     private static final Duration BETWEEN_BAR_LINES = Duration.ofSeconds(3);

@@ -63,10 +63,10 @@ final class Shop {
     }
 
     Order newOrder() {
-return new Order(++lastId, pick(CUSTOMERS), pick(ITEMS), 500 + random.nextInt(9500), FIRST_STATUS);
-}
+        return new Order(++lastId, pick(CUSTOMERS), pick(ITEMS), 500 + random.nextInt(9500), FIRST_STATUS);
+    }
 
-private Step choose() {
+    private Step choose() {
         if (version == 0) {
             // Empty, so that a writer killed before its first commit leaves an empty folder.
             return new Step(Operation.WRITE, List.of(), List.of(), List.of());

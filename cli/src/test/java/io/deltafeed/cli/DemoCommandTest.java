@@ -33,8 +33,9 @@ class DemoCommandTest {
                 .jvmFlags("-Xmx256m", "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + scratch)
                 .start("demo")) {
             String status = demo.awaitOutput("^Status +(\\S+)").group(1);
-String duringBackfill = await().atMost(PATIENCE).until(() -> get(status + "metrics", ""), metrics -> metrics.contains("progress_left_seconds{"));
-demo.awaitOutput("v2 +line cdc +file \\w{8}");
+            String duringBackfill = await().atMost(PATIENCE)
+                    .until(() -> get(status + "metrics", ""), metrics -> metrics.contains("progress_left_seconds{"));
+            demo.awaitOutput("v2 +line cdc +file \\w{8}");
             demo.awaitOutput("v2 +row +update +id=\\d+ .*\\S+ -> \\S+");
 
             demo.awaitOutput("v2 +row  update +id=1 status: new -> paid");
@@ -66,12 +67,14 @@ demo.awaitOutput("v2 +line cdc +file \\w{8}");
                         .contains("again");
             });
 
-            Files.writeString(file, yaml.replace("paused: false", "paused: true").replaceFirst("maxRowsPerSecond: \\d+", ""));
-demo.awaitOutput("The backfill of shop.default.archive is done");
-String whilePaused = await().atMost(PATIENCE).until(() -> get(status + "metrics", ""), metrics -> metrics.contains("history_left_seconds{"));
-assertSamplesFit(duringBackfill + whilePaused + get(ofQueryService, authorization));
+            Files.writeString(
+                    file, yaml.replace("paused: false", "paused: true").replaceFirst("maxRowsPerSecond: \\d+", ""));
+            demo.awaitOutput("The backfill of shop.default.archive is done");
+            String whilePaused = await().atMost(PATIENCE)
+                    .until(() -> get(status + "metrics", ""), metrics -> metrics.contains("history_left_seconds{"));
+            assertSamplesFit(duringBackfill + whilePaused + get(ofQueryService, authorization));
 
-Result result = demo.terminate();
+            Result result = demo.terminate();
             assertThat(result.status()).isZero();
             assertThat(result.err()).hasLineCount(1).contains("'prot'");
         }

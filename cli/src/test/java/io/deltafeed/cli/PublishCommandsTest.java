@@ -161,20 +161,20 @@ class PublishCommandsTest {
     }
 
     @Test
-void aPausedTableIsLeftOutAndFailsNoCommand() throws Exception {
-deployment.add("held", TestLog.create(folder.resolve("held")).root(), Map.of("paused", true));
-Path config = deployment.save("");
+    void aPausedTableIsLeftOutAndFailsNoCommand() throws Exception {
+        deployment.add("held", TestLog.create(folder.resolve("held")).root(), Map.of("paused", true));
+        Path config = deployment.save("");
 
-Result once = deployment.publish("--once").awaitExit();
-Result status = Commands.run("status", "--fail-on-stop", "-c", config);
+        Result once = deployment.publish("--once").awaitExit();
+        Result status = Commands.run("status", "--fail-on-stop", "-c", config);
 
-assertThat(List.of(once.status(), status.status())).as(once.err()).containsOnly(0);
-assertThat(once.err()).contains("s.d.held is paused, and was left out");
-assertThat(status.out()).contains("1 table: 1 paused.");
-}
+        assertThat(List.of(once.status(), status.status())).as(once.err()).containsOnly(0);
+        assertThat(once.err()).contains("s.d.held is paused, and was left out");
+        assertThat(status.out()).contains("1 table: 1 paused.");
+    }
 
-@Test
-void mistakesAreUsageErrors() {
+    @Test
+    void mistakesAreUsageErrors() {
         add("t");
         Path config = deployment.save("");
 

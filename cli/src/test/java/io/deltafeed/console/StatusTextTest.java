@@ -1,19 +1,19 @@
 package io.deltafeed.console;
 
-import io.deltafeed.publisher.status.Pause;
-import io.deltafeed.publisher.status.FeedProgress;
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltafeed.publisher.status.FeedProgress;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.Gap;
 import io.deltafeed.publisher.status.Member;
 import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.status.Pause;
 import io.deltafeed.publisher.status.Report;
 import io.deltafeed.publisher.status.Slowdown;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -45,22 +45,27 @@ class StatusTextTest {
         assertThat(text.toString()).contains("Kafka is slow for box:8081: QUOTA: A quota", "producer_byte_rate");
     }
 
-@Test
-void progressHasABarAndAPauseSaysWhenItsHistoryCanBeCleaned() {
-FeedStatus.Id filling = new FeedStatus.Id("s.d.filling", Part.ROWS);
-FeedStatus.Id held = new FeedStatus.Id("s.d.held", Part.LINES);
-FeedProgress progress = new FeedProgress("snapshot", 0.29, 12_500L, 4500L, null);
-Pause pause = new Pause(0L, Duration.ofDays(7).toMillis(), null);
-Map<FeedStatus.Id, Report> reports = Map.of(
-filling, new Report(8L, 0, null, 9L, null, null, null, null, progress, null),
-held, new Report(7L, 0, null, 9L, null, null, null, null, null, pause));
-StringWriter text = new StringWriter();
+    @Test
+    void progressHasABarAndAPauseSaysWhenItsHistoryCanBeCleaned() {
+        FeedStatus.Id filling = new FeedStatus.Id("s.d.filling", Part.ROWS);
+        FeedStatus.Id held = new FeedStatus.Id("s.d.held", Part.LINES);
+        FeedProgress progress = new FeedProgress("snapshot", 0.29, 12_500L, 4500L, null);
+        Pause pause = new Pause(0L, Duration.ofDays(7).toMillis(), null);
+        Map<FeedStatus.Id, Report> reports = Map.of(
+                filling, new Report(8L, 0, null, 9L, null, null, null, null, progress, null),
+                held, new Report(7L, 0, null, 9L, null, null, null, null, null, pause));
+        StringWriter text = new StringWriter();
 
-StatusText.print(Overview.of(Map.of(filling, "a", held, "b"), reports, List.of(), List.of(), null), 1, new PrintWriter(text));
+        StatusText.print(
+                Overview.of(Map.of(filling, "a", held, "b"), reports, List.of(), List.of(), null),
+                1,
+                new PrintWriter(text));
 
-assertThat(text.toString()).containsPattern("s.d.held +paused, history at risk +7 +9").contains(
-"s.d.filling (rows)  [#####...............] snapshot 29%, 12,500 records/s, 1 h 15 min left",
-"s.d.held: history at risk: Its unpublished history has been open to cleaning since 1970-01-08 00:00 UTC.",
-"2 tables: 1 paused, 1 behind; 1 with history at risk.");
-}
+        assertThat(text.toString())
+                .containsPattern("s.d.held +paused, history at risk +7 +9")
+                .contains(
+                        "s.d.filling (rows)  [#####...............] snapshot 29%, 12,500 records/s, 1 h 15 min left",
+                        "s.d.held: history at risk: Its unpublished history has been open to cleaning since 1970-01-08 00:00 UTC.",
+                        "2 tables: 1 paused, 1 behind; 1 with history at risk.");
+    }
 }

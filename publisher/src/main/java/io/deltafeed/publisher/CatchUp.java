@@ -21,7 +21,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows tables until each has reached the version that it had when first seen, or has failed. It leaves out paused tables. For {@code --once}. */
+/**
+ * Follows tables until each has reached the version that it had when first seen, or has failed. It leaves out paused
+ * tables. For {@code --once}.
+ */
 public final class CatchUp {
     /** How long a transient fault may last before it counts as a failure. */
     private static final Duration PATIENCE = Duration.ofSeconds(20);

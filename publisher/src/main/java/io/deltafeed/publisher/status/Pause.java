@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.status;
 
+import java.time.Duration;
+import io.deltafeed.core.DeltafeedException;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.deltafeed.kernel.Retention;
 import io.deltafeed.log.DeltaTable;
@@ -50,11 +52,21 @@ public record Pause(
                 ? new Pause(null, null, publishedVersion + 1)
                 : new Pause(
                         oldest,
-                        Retention.of(deltaLog.stateAt(latestVersion).metadata()).toMillis(),
+                        retention(deltaLog, publishedVersion + 1, latestVersion).toMillis(),
                         null);
     }
 
-    Outlook at(long nowMillis) {
+    private static Duration retention(DeltaTable deltaLog, long oldestVersion, long latestVersion) {
+try {
+return Retention.of(deltaLog.stateAt(latestVersion).metadata());
+} catch (DeltafeedException e) {
+e.throwIfTransient();
+// A damaged later commit must not silence the warning.
+return Retention.of(deltaLog.stateAt(oldestVersion).metadata());
+}
+}
+
+Outlook at(long nowMillis) {
         if (lostVersion != null) {
             return new Outlook(
                     null,

@@ -18,11 +18,11 @@ final class ProgressMeter {
 
     private final Speed recordSpeed = new Speed();
     private long records;
-    private @Nullable Stretch stretch;
+    private @Nullable Work work;
     private @Nullable Double sorted;
 
     /** One snapshot, which goes from 0 to 1, or one backlog, which goes from version to version. */
-    private static final class Stretch {
+    private static final class Work {
         final @Nullable Long snapshotVersion;
         final double start;
 
@@ -39,7 +39,7 @@ final class ProgressMeter {
         long goalMillis;
         boolean hasMissedAGoal;
 
-        Stretch(@Nullable Long snapshotVersion, double start, long goal, long nowMillis) {
+        Work(@Nullable Long snapshotVersion, double start, long goal, long nowMillis) {
             this.snapshotVersion = snapshotVersion;
             this.start = start;
             this.position = start;
@@ -71,23 +71,23 @@ final class ProgressMeter {
     void note(long version, long latest, @Nullable VersionProgress within, long nowMillis) {
         sorted = within != null && within.sorted().isPresent() ? within.sorted().getAsDouble() : null;
         if (within != null && within.isSnapshot()) {
-            if (stretch == null || !Objects.equals(stretch.snapshotVersion, within.version())) {
-                stretch = new Stretch(within.version(), 0, latest, nowMillis);
+            if (work == null || !Objects.equals(work.snapshotVersion, within.version())) {
+                work = new Work(within.version(), 0, latest, nowMillis);
             }
-            stretch.advance(within.sent(), 1, nowMillis);
+            work.advance(within.sent(), 1, nowMillis);
         } else if (version >= latest) {
-            stretch = null;
+            work = null;
         } else {
             double sent = within != null && within.version() == version + 1 ? within.sent() : 0;
-            stretch = backlog(version, latest, nowMillis);
-            stretch.advance(version + sent, (double) latest, nowMillis);
+            work = backlog(version, latest, nowMillis);
+            work.advance(version + sent, (double) latest, nowMillis);
         }
     }
 
     /** Null for a table that keeps up. The figures are rounded, so a table that stands still causes no new reports. */
     @Nullable
     FeedProgress read(long nowMillis) {
-        Stretch now = stretch;
+        Work now = work;
         if (now == null || (now.snapshotVersion == null && !now.hasMissedAGoal && !now.isLate(nowMillis))) {
             return null;
         }
@@ -105,10 +105,10 @@ final class ProgressMeter {
                 longSort);
     }
 
-    private Stretch backlog(long version, long latest, long nowMillis) {
-        Stretch known = stretch;
+    private Work backlog(long version, long latest, long nowMillis) {
+        Work known = work;
         if (known == null || known.snapshotVersion != null || (version >= known.goal && !known.isLate(nowMillis))) {
-            return new Stretch(null, (double) version, latest, nowMillis);
+            return new Work(null, (double) version, latest, nowMillis);
         } else if (version >= known.goal) {
             known.hasMissedAGoal = true;
             known.goal = latest;

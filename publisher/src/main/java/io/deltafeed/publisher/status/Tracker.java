@@ -52,12 +52,12 @@ public final class Tracker {
     public synchronized void at(long completeVersion, long epoch) {
         if (epoch != this.epoch || (version != null && completeVersion < version)) {
             meter = new ProgressMeter();
-}
-if (epoch != this.epoch || !Objects.equals(version, completeVersion)) {
-// A move, or a commit whose answer was lost, ends a snapshot without a word of its progress.
-within = null;
-}
-this.owned = true;
+        }
+        if (epoch != this.epoch || !Objects.equals(version, completeVersion)) {
+            // A move, or a commit whose answer was lost, ends a snapshot without a word of its progress.
+            within = null;
+        }
+        this.owned = true;
         this.version = completeVersion;
         this.epoch = epoch;
         noteProgress();

@@ -1,8 +1,7 @@
 package io.deltafeed.publisher.rows;
 
-import org.junit.jupiter.api.Tag;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.deltafeed.publisher.Rig.await;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.deltafeed.broker.Loopback;
@@ -29,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;

@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.status;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -23,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drives a tracker as the lines and the rows do, on a clock of its own. */
 class FeedProgressTest {
@@ -164,17 +164,17 @@ class FeedProgressTest {
     }
 
     @ParameterizedTest
-@ValueSource(ints = {0, 1})
-void aSnapshotEndsWhenThePositionLeavesIt(int epoch) {
-send(true, 3, 1000);
+    @ValueSource(ints = {0, 1})
+    void aSnapshotEndsWhenThePositionLeavesIt(int epoch) {
+        send(true, 3, 1000);
 
-tracker.at(10, epoch);
+        tracker.at(10, epoch);
 
-assertThat(status().state()).isEqualTo(State.CURRENT);
-}
+        assertThat(status().state()).isEqualTo(State.CURRENT);
+    }
 
-@Test
-void aMoveStartsTheCountAnewAndAFaultHidesIt() {
+    @Test
+    void aMoveStartsTheCountAnewAndAFaultHidesIt() {
         tracker.latest(29);
         tracker.at(19, 0);
         tracker.at(19, 1);

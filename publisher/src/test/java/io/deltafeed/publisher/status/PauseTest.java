@@ -123,7 +123,16 @@ class PauseTest {
     }
 
     @Test
-    void nothingIsAtRiskWhileNothingIsUnpublished() {
+void aDamagedLaterCommitDoesNotSilenceTheWarning() {
+log.commit("{");
+
+pauseAt(0);
+
+assertThat(awaitHistory().pause().cleanableFrom()).isEqualTo(COMMITTED.plus(Duration.ofDays(7)));
+}
+
+@Test
+void nothingIsAtRiskWhileNothingIsUnpublished() {
         now.set(COMMITTED.plus(Duration.ofDays(100)));
 
         pauseAt(1);
