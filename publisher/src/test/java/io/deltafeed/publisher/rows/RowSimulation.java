@@ -276,7 +276,9 @@ void takeTask() {
 
         void step() {
             if (task == null || random.nextInt(8) > 0) {
-                nowNanos += machine.runOne(random) || task == null ? 0 : 5_000_000;
+                // A hanging call lets time pass inside the step, so the clock is read only afterwards.
+                boolean isIdle = !machine.runOne(random) && task != null;
+                nowNanos += isIdle ? 5_000_000 : 0;
             } else if (task.hasOpenTransaction() && random.nextInt(3) == 0) {
                 commit();
             } else if (nowNanos - lookedNanos > LOOK_NANOS) {
