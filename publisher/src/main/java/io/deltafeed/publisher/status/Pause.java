@@ -1,10 +1,10 @@
 package io.deltafeed.publisher.status;
 
-import java.time.Duration;
-import io.deltafeed.core.DeltafeedException;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.kernel.Retention;
 import io.deltafeed.log.DeltaTable;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -57,16 +57,16 @@ public record Pause(
     }
 
     private static Duration retention(DeltaTable deltaLog, long oldestVersion, long latestVersion) {
-try {
-return Retention.of(deltaLog.stateAt(latestVersion).metadata());
-} catch (DeltafeedException e) {
-e.throwIfTransient();
-// A damaged later commit must not silence the warning.
-return Retention.of(deltaLog.stateAt(oldestVersion).metadata());
-}
-}
+        try {
+            return Retention.of(deltaLog.stateAt(latestVersion).metadata());
+        } catch (DeltafeedException e) {
+            e.throwIfTransient();
+            // A damaged later commit must not silence the warning.
+            return Retention.of(deltaLog.stateAt(oldestVersion).metadata());
+        }
+    }
 
-Outlook at(long nowMillis) {
+    Outlook at(long nowMillis) {
         if (lostVersion != null) {
             return new Outlook(
                     null,

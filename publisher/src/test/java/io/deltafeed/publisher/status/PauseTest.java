@@ -123,16 +123,16 @@ class PauseTest {
     }
 
     @Test
-void aDamagedLaterCommitDoesNotSilenceTheWarning() {
-log.commit("{");
+    void aDamagedLaterCommitDoesNotSilenceTheWarning() {
+        log.commit("{");
 
-pauseAt(0);
+        pauseAt(0);
 
-assertThat(awaitHistory().pause().cleanableFrom()).isEqualTo(COMMITTED.plus(Duration.ofDays(7)));
-}
+        assertThat(awaitHistory().pause().cleanableFrom()).isEqualTo(COMMITTED.plus(Duration.ofDays(7)));
+    }
 
-@Test
-void nothingIsAtRiskWhileNothingIsUnpublished() {
+    @Test
+    void nothingIsAtRiskWhileNothingIsUnpublished() {
         now.set(COMMITTED.plus(Duration.ofDays(100)));
 
         pauseAt(1);
