@@ -57,13 +57,17 @@ final class DemoCommand implements Runnable {
         try (Demo demo = Demo.start();
                 DemoScreen screen = new DemoScreen(out, Terminal.console() != null)) {
             out.println(demo.directions());
-            out.println(Demo.aboutBackfill() + "\n");
+
             out.println("Each commit gives Delta Sharing lines, which name its files, and an event for each row:\n");
             showUntilCaughtUp(demo, screen, stopped);
             for (long commits = 1; commits <= seconds && !stopped.getAsBoolean(); commits++) {
                 long next = System.nanoTime() + COMMIT_INTERVAL.toNanos();
                 demo.commit();
                 showUntilCaughtUp(demo, screen, stopped);
+                if (commits == 1) {
+                    // It starts only now, so that the first events do not wait for it.
+                    screen.println("\n" + demo.startBackfill() + "\n");
+                }
                 while (System.nanoTime() - next < 0 && !stopped.getAsBoolean()) {
                     show(demo, screen);
                 }

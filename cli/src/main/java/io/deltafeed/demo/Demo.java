@@ -6,9 +6,9 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.console.CommandsInLog;
 import io.deltafeed.console.FileErrors;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.SigningKey;
-import io.deltafeed.core.Threads;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.OfferedCommands;
@@ -21,6 +21,7 @@ import io.deltafeed.server.QueryService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -30,7 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -61,6 +62,7 @@ public final class Demo implements AutoCloseable {
     private final Config config;
     private final Publisher publisher;
     private final Consumer<String, String> consumer;
+    private final AtomicBoolean isOwnEditPending = new AtomicBoolean();
     private volatile boolean isEdited;
 
     private Demo(Deque<AutoCloseable> running) throws IOException {
@@ -68,13 +70,8 @@ public final class Demo implements AutoCloseable {
         Path folder = Files.createTempDirectory("deltafeed-demo-");
         running.push(() -> Utils.delete(folder.toFile()));
         table = SampleTable.open(new LocalSampleFolder(folder.resolve("orders")));
-        // It is written while the broker starts, so that the first events come no later for it.
-        CompletableFuture<Void> archive = CompletableFuture.runAsync(
-                () -> SampleArchive.write(new LocalSampleFolder(folder.resolve("archive")), ARCHIVE_ROWS));
-        // If the broker fails, the folder is deleted only once nothing writes to it.
-        running.push(() -> archive.exceptionally(failure -> null).join());
         brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
-        Threads.join(archive);
+
         configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
         OfferedCommands commands = new OfferedCommands(config, configFile);
@@ -86,7 +83,9 @@ public final class Demo implements AutoCloseable {
                 config,
                 changed -> {
                     service.reload(changed);
-                    isEdited = true;
+                    if (!isOwnEditPending.getAndSet(false)) {
+                        isEdited = true;
+                    }
                     publisher.reload(changed);
                 },
                 rejection -> {
@@ -110,10 +109,7 @@ public final class Demo implements AutoCloseable {
             return new Demo(running);
         } catch (IOException e) {
             closeAll(running);
-            throw ErrorCode.STORAGE_DENIED.error(
-                    "The demo cannot write to the temporary folder. " + FileErrors.describe(e)
-                            + ". Choose another with JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
-                    e);
+            throw unwritable(e);
         } catch (RuntimeException e) {
             closeAll(running);
             throw e;
@@ -171,8 +167,23 @@ public final class Demo implements AutoCloseable {
                                         >= Objects.requireNonNull(status.records()));
     }
 
-    /** What the backfill is, for a newcomer. */
-    public static String aboutBackfill() {
+    /** Writes the archive, and adds it to the configuration as an operator would. Returns what to tell the user. */
+    public String startBackfill() {
+        String entry = """
+                - name: archive
+                  location: archive
+                  keys: [id]
+                  publish:
+                    from: snapshot
+                    rows: {maxRowsPerSecond: %s}
+                """.formatted(ARCHIVE_ROWS_PER_SECOND).indent(10);
+        isOwnEditPending.set(true);
+        try {
+            SampleArchive.write(new LocalSampleFolder(configFile.resolveSibling("archive")), ARCHIVE_ROWS);
+            Files.writeString(configFile, entry, StandardOpenOption.APPEND);
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
         return String.format(
                 Locale.ROOT,
                 "A second table, %s, is being backfilled: %,d rows, limited to %d a second. Watch it here or on the status page.",
@@ -219,12 +230,6 @@ public final class Demo implements AutoCloseable {
                     schemas:
                       - name: default
                         tables:
-                          - name: archive
-                            location: archive
-                            keys: [id]
-                            publish:
-                              from: snapshot
-                              rows: {maxRowsPerSecond: %s}
                           - name: orders
                             location: orders
                             historyShared: true
@@ -234,12 +239,14 @@ public final class Demo implements AutoCloseable {
                               paused: false
                               rows: {}
                 """.formatted(
-                        Loopback.freePort(),
-                        SigningKey.randomSecret().value(),
-                        token,
-                        brokerAddress,
-                        Loopback.freePort(),
-                        ARCHIVE_ROWS_PER_SECOND);
+                Loopback.freePort(), SigningKey.randomSecret().value(), token, brokerAddress, Loopback.freePort());
+    }
+
+    private static DeltafeedException unwritable(IOException cause) {
+        return ErrorCode.STORAGE_DENIED.error(
+                "The demo cannot write to the temporary folder. " + FileErrors.describe(cause)
+                        + ". Choose another with JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
+                cause);
     }
 
     private <T extends AutoCloseable> T own(T part) {

@@ -13,15 +13,7 @@ public final class SampleArchive {
 
     private SampleArchive() {}
 
-    public static void write(SampleFolder emptyFolder, int orders) {
-        try {
-            commit(emptyFolder, orders);
-        } catch (IOException e) {
-            throw SampleTable.unwritable(emptyFolder, e);
-        }
-    }
-
-    private static void commit(SampleFolder emptyFolder, int orders) throws IOException {
+    public static void write(SampleFolder emptyFolder, int orders) throws IOException {
         String tableId = UUID.randomUUID().toString();
         long now = System.currentTimeMillis();
         List<JsonNode> actions = new ArrayList<>(List.of(SampleLog.commitInfo(tableId, Shop.Operation.WRITE, now)));

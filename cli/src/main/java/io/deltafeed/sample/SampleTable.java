@@ -113,7 +113,7 @@ public final class SampleTable {
         return folder.read(path).orElseThrow(() -> new NoSuchFileException(path)).length;
     }
 
-    static DeltafeedException unwritable(SampleFolder folder, IOException cause) {
+    private static DeltafeedException unwritable(SampleFolder folder, IOException cause) {
         ErrorCode code =
                 cause instanceof AccessDeniedException ? ErrorCode.STORAGE_DENIED : ErrorCode.STORAGE_UNAVAILABLE;
         return code.error("The sample table at " + folder + " cannot be written. " + FileErrors.describe(cause), cause);

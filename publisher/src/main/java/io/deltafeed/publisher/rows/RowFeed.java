@@ -259,7 +259,9 @@ final class RowFeed implements AutoCloseable {
         DeltafeedException failure = reader.failure();
         Duration attempt = Duration.ofNanos(lane.nanoTime() - readerActiveNanos);
         // The lines go on to later versions while a reader works through a backlog.
-reader.latestVersion().ifPresent(latest -> tracker.latest(Math.max(latest, requireNonNull(checkpoint).completeVersion())));
+        reader.latestVersion()
+                .ifPresent(latest -> tracker.latest(
+                        Math.max(latest, requireNonNull(checkpoint).completeVersion())));
         reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
         Cursor cursor = sender.cursor();
         if (reader.isReading() && !ticker.hasUncommittedSlice()) {
