@@ -6,6 +6,7 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.console.CommandsInLog;
 import io.deltafeed.console.FileErrors;
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.SigningKey;
 import io.deltafeed.publisher.Publisher;
@@ -14,18 +15,23 @@ import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
 import io.deltafeed.sample.LocalSampleFolder;
+import io.deltafeed.sample.SampleArchive;
 import io.deltafeed.sample.SampleTable;
 import io.deltafeed.server.QueryService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -34,9 +40,15 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.utils.Utils;
 import org.slf4j.LoggerFactory;
 
-/** A broker, the sample table, both services and a consumer, on free loopback ports and in a temporary folder. */
+/** A broker, two sample tables, both services and a consumer, on free loopback ports and in a temporary folder. */
 public final class Demo implements AutoCloseable {
-    private static final String LINES_TOPIC = "demo.shop.default.orders";
+    /** The table whose snapshot is slowed down, so that its progress can be watched. */
+    public static final String ARCHIVE = "shop.default.archive";
+
+    private static final int ARCHIVE_ROWS = 3000;
+    private static final int ARCHIVE_ROWS_PER_SECOND = 100;
+    private static final String ORDERS = "shop.default.orders";
+    private static final String LINES_TOPIC = "demo." + ORDERS;
     private static final String ROWS_TOPIC = LINES_TOPIC + ".rows";
 
     /** The last that was started comes first. */
@@ -50,6 +62,7 @@ public final class Demo implements AutoCloseable {
     private final Config config;
     private final Publisher publisher;
     private final Consumer<String, String> consumer;
+    private final AtomicBoolean isOwnEditPending = new AtomicBoolean();
     private volatile boolean isEdited;
 
     private Demo(Deque<AutoCloseable> running) throws IOException {
@@ -58,6 +71,7 @@ public final class Demo implements AutoCloseable {
         running.push(() -> Utils.delete(folder.toFile()));
         table = SampleTable.open(new LocalSampleFolder(folder.resolve("orders")));
         brokerAddress = own(EmbeddedBroker.start(folder.resolve("kafka"))).bootstrapServers();
+
         configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
         OfferedCommands commands = new OfferedCommands(config, configFile);
@@ -69,7 +83,9 @@ public final class Demo implements AutoCloseable {
                 config,
                 changed -> {
                     service.reload(changed);
-                    isEdited = true;
+                    if (!isOwnEditPending.getAndSet(false)) {
+                        isEdited = true;
+                    }
                     publisher.reload(changed);
                 },
                 rejection -> {
@@ -93,10 +109,7 @@ public final class Demo implements AutoCloseable {
             return new Demo(running);
         } catch (IOException e) {
             closeAll(running);
-            throw ErrorCode.STORAGE_DENIED.error(
-                    "The demo cannot write to the temporary folder. " + FileErrors.describe(e)
-                            + ". Choose another with JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
-                    e);
+            throw unwritable(e);
         } catch (RuntimeException e) {
             closeAll(running);
             throw e;
@@ -132,14 +145,15 @@ public final class Demo implements AutoCloseable {
     }
 
     /**
-     * Whether the lines and the rows of every version have been polled. Fails if the publisher has given up. Once the
-     * user has edited the configuration there is nothing to wait for: the edit may well stop or remove the table.
+     * Whether the lines and the rows of every version of the orders have been polled. Fails if the publisher has
+     * given up. Once the user has edited the configuration there is nothing to wait for: the edit may well stop or
+     * remove the table.
      */
     public boolean isCaughtUp() {
         if (isEdited) {
             return true;
         }
-        List<FeedStatus> statuses = publisher.statuses();
+        List<FeedStatus> statuses = statusesOf(ORDERS);
         for (FeedStatus status : statuses) {
             Problem problem = status.problem();
             if (problem != null && !problem.passing()) {
@@ -151,6 +165,44 @@ public final class Demo implements AutoCloseable {
                         .allMatch(status -> Objects.equals(status.version(), table.version())
                                 && receivedByTopic.getOrDefault(status.topic(), 0L)
                                         >= Objects.requireNonNull(status.records()));
+    }
+
+    /** Writes the archive, and adds it to the configuration as an operator would. Returns what to tell the user. */
+    public String startBackfill() {
+        String entry = """
+                - name: archive
+                  location: archive
+                  keys: [id]
+                  publish:
+                    from: snapshot
+                    rows: {maxRowsPerSecond: %s}
+                """.formatted(ARCHIVE_ROWS_PER_SECOND).indent(10);
+        isOwnEditPending.set(true);
+        try {
+            SampleArchive.write(new LocalSampleFolder(configFile.resolveSibling("archive")), ARCHIVE_ROWS);
+            Files.writeString(configFile, entry, StandardOpenOption.APPEND);
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+        return String.format(
+                Locale.ROOT,
+                "A second table, %s, is being backfilled: %,d rows, limited to %d a second. Watch it here or on the status page.",
+                ARCHIVE,
+                ARCHIVE_ROWS,
+                ARCHIVE_ROWS_PER_SECOND);
+    }
+
+    /** The status of the archive's rows. Empty until the publisher has taken them, and if the user has removed them. */
+    public Optional<FeedStatus> backfill() {
+        return statusesOf(ARCHIVE).stream()
+                .filter(status -> status.part() == Part.ROWS)
+                .findFirst();
+    }
+
+    private List<FeedStatus> statusesOf(String tableName) {
+        return publisher.statuses().stream()
+                .filter(status -> status.table().equals(tableName))
+                .toList();
     }
 
     /** The records of both topics that arrive within that time; it returns as soon as there are any. */
@@ -184,9 +236,17 @@ public final class Demo implements AutoCloseable {
                             accessModes: [url, rows]
                             keys: [id]
                             publish:
+                              paused: false
                               rows: {}
                 """.formatted(
                 Loopback.freePort(), SigningKey.randomSecret().value(), token, brokerAddress, Loopback.freePort());
+    }
+
+    private static DeltafeedException unwritable(IOException cause) {
+        return ErrorCode.STORAGE_DENIED.error(
+                "The demo cannot write to the temporary folder. " + FileErrors.describe(cause)
+                        + ". Choose another with JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
+                cause);
     }
 
     private <T extends AutoCloseable> T own(T part) {
