@@ -1,6 +1,5 @@
 package io.deltafeed.rows;
 
-import java.util.function.Consumer;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.TableName;
@@ -14,6 +13,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
@@ -39,7 +39,9 @@ public record RowOptions(
         PolicyConfig policy,
         DuplicateKeys duplicateKeys,
         UnchangedRows unchanged,
-        OptionalInt rejectAboveBytes, boolean isPaced, Optional<SchemaIds> schemaIds,
+        OptionalInt rejectAboveBytes,
+        boolean isPaced,
+        Optional<SchemaIds> schemaIds,
         Spill spill,
         InstantSource clock) {
     private static final long SORT_BYTES = 64 << 20;
@@ -61,65 +63,67 @@ public record RowOptions(
                 PolicyConfig.NONE,
                 DuplicateKeys.STOP,
                 UnchangedRows.AUTO,
-                OptionalInt.empty(), false,
+                OptionalInt.empty(),
+                false,
                 Optional.empty(),
                 spill,
                 InstantSource.system());
     }
 
     public RowOptions withColumns(List<String> changed) {
-return with(draft -> draft.columns = changed);
-}
+        return with(draft -> draft.columns = changed);
+    }
 
-public RowOptions withSpill(Spill changed) {
-return with(draft -> draft.spill = changed);
-}
+    public RowOptions withSpill(Spill changed) {
+        return with(draft -> draft.spill = changed);
+    }
 
-public RowOptions withFeed(Feed changed) {
-return with(draft -> draft.feed = changed);
-}
+    public RowOptions withFeed(Feed changed) {
+        return with(draft -> draft.feed = changed);
+    }
 
-public RowOptions withKeys(List<String> changed) {
-return with(draft -> draft.keys = changed);
-}
+    public RowOptions withKeys(List<String> changed) {
+        return with(draft -> draft.keys = changed);
+    }
 
-public RowOptions withForm(EventForm changed) {
-return with(draft -> draft.form = changed);
-}
+    public RowOptions withForm(EventForm changed) {
+        return with(draft -> draft.form = changed);
+    }
 
-public RowOptions withPolicy(PolicyConfig changed) {
-return with(draft -> draft.policy = changed);
-}
+    public RowOptions withPolicy(PolicyConfig changed) {
+        return with(draft -> draft.policy = changed);
+    }
 
-public RowOptions withDuplicateKeys(DuplicateKeys changed) {
-return with(draft -> draft.duplicateKeys = changed);
-}
+    public RowOptions withDuplicateKeys(DuplicateKeys changed) {
+        return with(draft -> draft.duplicateKeys = changed);
+    }
 
-public RowOptions withUnchanged(UnchangedRows changed) {
-return with(draft -> draft.unchanged = changed);
-}
+    public RowOptions withUnchanged(UnchangedRows changed) {
+        return with(draft -> draft.unchanged = changed);
+    }
 
-public RowOptions withClock(InstantSource changed) {
-return with(draft -> draft.clock = changed);
-}
+    public RowOptions withClock(InstantSource changed) {
+        return with(draft -> draft.clock = changed);
+    }
 
-public RowOptions withEnvelope(EventForm.Envelope changed) {
-return withForm(new EventForm(form.format(), changed, form.timestamps(), form.nested(), form.nan(), form.tableInKey()));
-}
+    public RowOptions withEnvelope(EventForm.Envelope changed) {
+        return withForm(
+                new EventForm(form.format(), changed, form.timestamps(), form.nested(), form.nan(), form.tableInKey()));
+    }
 
-public RowOptions withSchemaIds(SchemaIds changed) {
-return with(draft -> draft.schemaIds = Optional.of(changed));
-}
+    public RowOptions withSchemaIds(SchemaIds changed) {
+        return with(draft -> draft.schemaIds = Optional.of(changed));
+    }
 
-public RowOptions withRejectsAbove(int bytes) {
-return with(draft -> draft.rejectAboveBytes = OptionalInt.of(bytes));
-}
+    public RowOptions withRejectsAbove(int bytes) {
+        return with(draft -> draft.rejectAboveBytes = OptionalInt.of(bytes));
+    }
 
-public RowOptions withPace(boolean paced) {
-return with(draft -> draft.isPaced = paced);
-}
+    public RowOptions withPace(boolean paced) {
+        return with(draft -> draft.isPaced = paced);
+    }
 
-/** The feed that rows are read from. Change files have no row ids, so {@code auto} never reads them for rows with ids. */
+    /** The feed that rows are read from. Change files have no row ids, so {@code auto} never reads them for rows with ids. */
     public Feed rowFeed() {
         boolean namesIds = Stream.concat(keys.stream(), columns.stream()).anyMatch(RowIds::isNamed);
         return feed == Feed.AUTO && namesIds ? Feed.FILES : feed;
@@ -137,25 +141,38 @@ return with(draft -> draft.isPaced = paced);
         return DigestUtils.sha256Hex(settings);
     }
 
-private RowOptions with(Consumer<Draft> change) {
-Draft draft = new Draft();
-change.accept(draft);
-return new RowOptions(table, draft.feed, draft.keys, draft.columns, draft.form, draft.policy, draft.duplicateKeys, draft.unchanged, draft.rejectAboveBytes, draft.isPaced, draft.schemaIds, draft.spill, draft.clock);
-}
+    private RowOptions with(Consumer<Draft> change) {
+        Draft draft = new Draft();
+        change.accept(draft);
+        return new RowOptions(
+                table,
+                draft.feed,
+                draft.keys,
+                draft.columns,
+                draft.form,
+                draft.policy,
+                draft.duplicateKeys,
+                draft.unchanged,
+                draft.rejectAboveBytes,
+                draft.isPaced,
+                draft.schemaIds,
+                draft.spill,
+                draft.clock);
+    }
 
-/** A copy that can be changed. */
-private final class Draft {
-Feed feed = feed();
-List<String> keys = keys();
-List<String> columns = columns();
-EventForm form = form();
-PolicyConfig policy = policy();
-DuplicateKeys duplicateKeys = duplicateKeys();
-UnchangedRows unchanged = unchanged();
-OptionalInt rejectAboveBytes = rejectAboveBytes();
-boolean isPaced = isPaced();
-Optional<SchemaIds> schemaIds = schemaIds();
-Spill spill = spill();
-InstantSource clock = clock();
-}
+    /** A copy that can be changed. */
+    private final class Draft {
+        Feed feed = feed();
+        List<String> keys = keys();
+        List<String> columns = columns();
+        EventForm form = form();
+        PolicyConfig policy = policy();
+        DuplicateKeys duplicateKeys = duplicateKeys();
+        UnchangedRows unchanged = unchanged();
+        OptionalInt rejectAboveBytes = rejectAboveBytes();
+        boolean isPaced = isPaced();
+        Optional<SchemaIds> schemaIds = schemaIds();
+        Spill spill = spill();
+        InstantSource clock = clock();
+    }
 }

@@ -1,11 +1,11 @@
 package io.deltafeed.rows.stages;
 
-import java.util.function.Predicate;
 import io.deltafeed.runtime.Lane;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Shortage;
 import java.time.Duration;
+import java.util.function.Predicate;
 
 /**
  * When a stream may hold memory, and how much it asks for. While nobody waits, a stream just takes what it needs.
@@ -26,7 +26,7 @@ final class MemoryTurn {
     private static final Duration MAX_TURN_EXTENSION = Duration.ofSeconds(5);
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
     private static final Duration IDLE_AFTER = Duration.ofMillis(500);
-private static final int MAX_DOUBLINGS = 5;
+    private static final int MAX_DOUBLINGS = 5;
 
     enum State {
         LOADING,
@@ -40,13 +40,13 @@ private static final int MAX_DOUBLINGS = 5;
     private final MemoryBudget budget;
     private final Lane lane;
     private final Predicate<Sizes> hasRoomForEvents;
-private final Runnable onTurnOver;
+    private final Runnable onTurnOver;
 
     private State state = State.LOADING;
     private Machine.Alarm alarm = () -> {};
     private long startNanos;
     private long endNanos;
-private long progressNanos;
+    private long progressNanos;
 
     // These outlast a turn, and size the next one.
     private long creditBytes;
@@ -55,7 +55,7 @@ private long progressNanos;
     private int turnsWithoutBatch;
 
     MemoryTurn(StreamContext stream, Predicate<Sizes> hasRoomForEvents, Runnable onTurnOver) {
-this.hasRoomForEvents = hasRoomForEvents;
+        this.hasRoomForEvents = hasRoomForEvents;
         this.stream = stream;
         this.budget = stream.table.budget();
         this.lane = stream.table.lane();
@@ -90,9 +90,10 @@ this.hasRoomForEvents = hasRoomForEvents;
     }
 
     /** A turn is extended by the time that it took to load, so that loading again is never most of the work. */
-    void noteProgress() { long now = lane.nanoTime();
-progressNanos = now;
-if (state == State.LOADING) {
+    void noteProgress() {
+        long now = lane.nanoTime();
+        progressNanos = now;
+        if (state == State.LOADING) {
             state = State.PRODUCING;
             turnsWithoutBatch = 0;
             leastBytes = 0;
@@ -163,15 +164,15 @@ if (state == State.LOADING) {
     }
 
     /** Many paced streams would otherwise fill the budget with pages that they need only minutes later. */
-private boolean isIdleInBusyBudget() {
-return stream.options.isPaced()
-&& state == State.PRODUCING
-&& lane.nanoTime() - progressNanos > IDLE_AFTER.toNanos()
-&& !hasRoomForEvents.test(sizes())
-&& budget.usedBytes() - stream.account.heldBytes() > budget.capacityBytes() / 4;
-}
+    private boolean isIdleInBusyBudget() {
+        return stream.options.isPaced()
+                && state == State.PRODUCING
+                && lane.nanoTime() - progressNanos > IDLE_AFTER.toNanos()
+                && !hasRoomForEvents.test(sizes())
+                && budget.usedBytes() - stream.account.heldBytes() > budget.capacityBytes() / 4;
+    }
 
-private void spill(long wantedBytes) {
+    private void spill(long wantedBytes) {
         creditBytes = Math.min(Math.max(wantedBytes, budget.capacityBytes() / 64), budget.largestCreditBytes());
         leave(State.SPILLING);
     }

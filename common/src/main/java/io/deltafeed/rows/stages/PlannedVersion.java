@@ -33,13 +33,12 @@ public final class PlannedVersion {
     private final boolean hasSinglePass;
     private final boolean checksKeys;
     private final UnchangedRows unchanged;
-private final Lane lane;
+    private final Lane lane;
     private final AtomicBoolean isCounting = new AtomicBoolean();
 
     /** Of all its files, or 0 until they are counted. */
     private volatile long bytes;
 
-    
     private volatile @Nullable Binding ofRows;
     private volatile @Nullable Binding ofRemoved;
 

@@ -1,7 +1,6 @@
 package io.deltafeed.rows.stages;
 
 import io.deltafeed.rows.RowOptions;
-import io.deltafeed.rows.pairing.Spill;
 import io.deltafeed.runtime.MemoryBudget;
 
 /**
@@ -19,14 +18,16 @@ record Sizes(int batchBytes, int windowBytes, long filesAheadBytes, long readyBy
     private static final long AMPLE_BUDGET_BYTES = 256 << 20;
 
     /** Events that wait for a sink cannot give way to other tables, and a paced sink may leave them waiting for minutes. */
-private static final int SHRINKING_IF_PACED = 16;
+    private static final int SHRINKING_IF_PACED = 16;
 
-static Sizes of(MemoryBudget budget, RowOptions options) { long bytes = Math.min(budget.capacityBytes(), AMPLE_BUDGET_BYTES);
-long forEvents = options.isPaced() ? bytes / SHRINKING_IF_PACED : bytes;
+    static Sizes of(MemoryBudget budget, RowOptions options) {
+        long bytes = Math.min(budget.capacityBytes(), AMPLE_BUDGET_BYTES);
+        long forEvents = options.isPaced() ? bytes / SHRINKING_IF_PACED : bytes;
         return new Sizes(
                 (int) Math.max(1, forEvents / 1024),
                 (int) (bytes / 64),
-                bytes / 32, forEvents / 64,
+                bytes / 32,
+                forEvents / 64,
                 bytes / 8,
                 Math.min(options.spill().memoryBytes(), budget.capacityBytes() / 5));
     }

@@ -250,7 +250,7 @@ final class Sweep implements AutoCloseable {
                         partition.partition(), polled.records(partition).get(0).offset());
             }
         }
-        shareScanned = Math.min(1, sum(offsetsScanned.values()) / Math.max(1.0, offsetsInAll));
+        shareScanned = Math.min(1, (double) sum(offsetsScanned.values()) / Math.max(1, offsetsInAll));
     }
 
     private static long sum(Collection<Long> offsets) {

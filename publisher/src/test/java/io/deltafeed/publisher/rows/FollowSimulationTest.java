@@ -170,7 +170,8 @@ class FollowSimulationTest {
             if (visibleVersion < LAST_VERSION && random.nextInt(150) == 0) {
                 visibleVersion++;
             } else if (random.nextInt(4) > 0) {
-                nowNanos += machine.runOne(random) ? 100_000 : 50_000_000;
+                boolean hasRun = machine.runOne(random);
+nowNanos += hasRun ? 100_000 : 50_000_000;
             } else if (!deliver(sinks.get(random.nextInt(sinks.size()))) || strikes(Fault.CRASH, 200)) {
                 stop();
                 start();

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.publisher.status.State;
 import static io.deltafeed.publisher.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -84,7 +85,7 @@ class LimitsAndPausesTest {
         await().untilAsserted(() -> assertThat(running.statuses())
                 .filteredOn(status -> status.table().equals("s.d.t"))
                 .hasSize(2)
-                .allMatch(status -> status.lagVersions() == 1));
+                .allMatch(status -> status.state() == State.PAUSED && status.lagVersions() == 1));
         assertThat(rows.rig.lines("t")).isEqualTo(lines);
         assertThat(rows.records("t")).hasSize(10);
 
