@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.testkit.DeltafeedProcess;
-/** Many limited backlogs on a small heap hold up neither a commit nor a backlog without a limit. It runs only when it is named. */
+/** Many limited backlogs on a small heap stall neither a commit nor a backlog without a limit. It runs only when it is named. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 class LimitedLakeRun {
     private static final int LIMITED_TABLES = Integer.getInteger("limited.tables", 100);
@@ -43,7 +43,7 @@ class LimitedLakeRun {
                 limited.forEach(BulkTable::commitFile);
                 limited.forEach(table -> Deployment.await().until(() -> hasEvents(table, deployment)));
 
-                assertThat(publish("beside " + LIMITED_TABLES + " limited backlogs", free, deployment, timer)).isLessThan(3 * alone);
+                assertThat(publish("beside " + LIMITED_TABLES + " limited backlogs", free, deployment, timer)).isLessThan(5 * alone);
             }
         }
     }

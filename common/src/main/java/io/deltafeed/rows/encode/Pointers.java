@@ -39,7 +39,7 @@ public final class Pointers {
                 .mapToInt(type -> envelope.frame(type, LONGEST_STAMP).bytes())
                 .max()
                 .orElseThrow();
-        this.bytesBesideFrame = options.rejectAboveBytes().orElseThrow() - frameBytes;
+        this.bytesBesideFrame = (long) options.rejectAboveBytes().orElseThrow() - frameBytes;
     }
 
     /** Takes changes that have one row each, which are the batch's kept rows from the {@code firstRow}th on. */

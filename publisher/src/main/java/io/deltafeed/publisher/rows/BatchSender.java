@@ -22,6 +22,8 @@ final class BatchSender {
     /** As the open transaction has it, which may not be committed yet. */
     private @Nullable Cursor cursor;
 
+private boolean isAtLimit;
+
     BatchSender(PublishedTable table, RowSink.Context context, RowTransaction transaction, @Nullable Cursor stored) {
         this.table = table;
         this.transaction = transaction;
@@ -73,7 +75,12 @@ final class BatchSender {
         return true;
     }
 
-    /** Stores the cursor, and what else the records that were sent have changed. */
+    /** Whether it was a limit that ended the last {@link #send}. */
+boolean isAtLimit() {
+return isAtLimit;
+}
+
+/** Stores the cursor, and what else the records that were sent have changed. */
     void endSlice() {
         transaction.store(table.name(), requireNonNull(cursor).toJson());
         if (progress != null) {
@@ -129,6 +136,7 @@ final class BatchSender {
     }
 
     private boolean hasRoom(int tables) {
-        return !transaction.hasHadShare(tables) && rowLimit.room() > 0 && byteLimit.room() > 0;
+        isAtLimit = rowLimit.room() <= 0 || byteLimit.room() <= 0;
+return !isAtLimit && !transaction.hasHadShare(tables);
     }
 }

@@ -145,7 +145,8 @@ final class RowFeed implements AutoCloseable {
         if (reader == null || ticker.isWaiting() || !sender.mayStart()) {
             return;
         }
-        long endNanos = lane.nanoTime() + context.slices().nextLength().toNanos();
+        long startNanos = lane.nanoTime();
+long endNanos = startNanos + context.slices().nextLength().toNanos();
         // Each table gets at least one batch, however short its slice, unless Kafka is slow.
         RowBatch batch = nextBatch(reader);
         if (batch == null) {
@@ -158,7 +159,7 @@ final class RowFeed implements AutoCloseable {
             batch = goesOn && readerActiveNanos - endNanos < 0 ? nextBatch(reader) : null;
         }
         sender.endSlice();
-        ticker.send(true);
+        ticker.endSlice(sender.isAtLimit() ? Duration.ofNanos(lane.nanoTime() - startNanos) : null);
     }
 
     /** Looks after the reader while no record arrives. It sends no event, and moves no cursor. */
@@ -167,7 +168,7 @@ final class RowFeed implements AutoCloseable {
         if (ticker.isWaiting()) {
             ticker.repeatIfLost();
         } else if (reader != null && reader.hasBatch() && sender.mayStart()) {
-            ticker.send(false);
+            ticker.askForSlice();
         }
     }
 

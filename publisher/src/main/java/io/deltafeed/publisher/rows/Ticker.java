@@ -17,13 +17,14 @@ final class Ticker {
 
     /** A tick that is on its way. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Tick(byte[] value, long sentNanos, boolean endsSlice) {}
+    private record Tick(byte[] value, long sentNanos, boolean endsSlice, @Nullable Duration limited) {}
 
     private final String table;
     private final RowTransaction transaction;
     private final Slices slices;
     private final Lane lane;
     private @Nullable Tick tick;
+private @Nullable Duration limited;
 
     Ticker(PublishedTable table, RowTransaction transaction, Slices slices) {
         this.table = table.name();
@@ -32,11 +33,16 @@ final class Ticker {
         this.lane = table.deltaLog().lane();
     }
 
-    void send(boolean endsSlice) {
-        byte[] value = requireNonNullElse(transaction.stored(table), new byte[0]);
-        await(new Tick(value, lane.nanoTime(), endsSlice));
-        transaction.tickAndCommit(table, value);
-    }
+    /** @param limited how long the slice took, if a limit has ended it */
+void endSlice(@Nullable Duration limited) {
+this.limited = limited;
+send(true);
+}
+
+void askForSlice() {
+send(false);
+}
+
 
     /** Returns whether it proves a slice to be committed. Ticks of an earlier owner, and late ones, are ignored. */
     boolean arrived(byte[] value) {
@@ -66,8 +72,19 @@ final class Ticker {
         await(null);
     }
 
+private void send(boolean endsSlice) {
+        byte[] value = requireNonNullElse(transaction.stored(table), new byte[0]);
+        await(new Tick(value, lane.nanoTime(), endsSlice, limited));
+        transaction.tickAndCommit(table, value);
+    }
+
     private void await(@Nullable Tick next) {
-        slices.addBusyTables((next == null ? 0 : 1) - (tick == null ? 0 : 1));
+        if (tick != null) {
+slices.addBusyTable(-1, tick.limited());
+}
+if (next != null) {
+slices.addBusyTable(1, next.limited());
+}
         tick = next;
     }
 }
