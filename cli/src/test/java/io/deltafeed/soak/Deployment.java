@@ -1,5 +1,8 @@
 package io.deltafeed.soak;
 
+import io.deltafeed.publisher.verify.VerifyOptions;
+import io.deltafeed.publisher.verify.Verification;
+import io.deltafeed.publisher.verify.Verdict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -208,6 +211,12 @@ public final class Deployment implements AutoCloseable {
         } catch (DeltafeedException e) {
             assertThat(e).hasMessageContaining("There is no topic");
         }
+    }
+
+    /** Fails unless {@code deltafeed verify} finds each of the table's topics equal to the table. */
+    void verify(String table) {
+        Verification found = admin.verify(table, VerifyOptions.DEFAULTS);
+        assertThat(found.verdict()).as("%s", found).isEqualTo(Verdict.EQUAL);
     }
 
     /** How many records the cursors' topic has. */

@@ -126,6 +126,7 @@ class Soak {
                     lines,
                     rows);
             assertThat(List.of(lines, rows)).allMatch(Audit::isExact);
+tables.forEach(table -> deployment.verify(table.name()));
         }
     }
 

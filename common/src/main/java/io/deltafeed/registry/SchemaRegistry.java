@@ -65,6 +65,11 @@ public final class SchemaRegistry {
         };
     }
 
+    /** The id of a schema, if the subject has it. This registers nothing. */
+    public Optional<Integer> find(String subject, String schema) {
+        return lookUp(new Registered(subject, schema));
+    }
+
     /** Empty if there is no Avro schema with that id. */
     public Optional<String> schemaOf(int id) {
         return schemas.get(id, absent -> avroAt("/schemas/ids/" + id));

@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.admin;
 
+import io.deltafeed.publisher.verify.VerifyOptions;
+import io.deltafeed.publisher.verify.Verifier;
+import io.deltafeed.publisher.verify.Verification;
 import io.deltafeed.catalog.Inquiry;
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
@@ -123,6 +126,11 @@ public final class PublisherAdmin implements AutoCloseable {
     /** Finds where a table would go, and fails if it cannot go there. It changes nothing. */
     public Mover prepare(Move move) {
         return new Mover(cluster, table(move.table()), move);
+    }
+
+    /** Compares a table's topics with the table. It changes nothing. */
+    public Verification verify(String name, VerifyOptions options) {
+        return new Verifier(cluster, table(name), options).verify();
     }
 
     /** Reads a topic's committed records. Close it. */

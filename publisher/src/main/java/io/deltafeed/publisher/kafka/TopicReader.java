@@ -64,10 +64,11 @@ public final class TopicReader {
 
     /** A topic's records to {@link End#LOG_END}, a few at a time, with their keys as bytes. */
     public Sequence<ConsumerRecords<byte[], byte[]>> scan(TopicInfo topic) {
-        return new TopicScan<>(
-                clients,
-                clients::byteReader,
-                Map.of(),
-                topics.offsets(Topics.partitionsOf(topic), OffsetSpec.latest(), End.LOG_END.isolation));
+        return scan(Map.of(), topics.offsets(Topics.partitionsOf(topic), OffsetSpec.latest(), End.LOG_END.isolation));
     }
+
+    /** The records from some offsets to others, and perhaps a few that follow. */
+    public Sequence<ConsumerRecords<byte[], byte[]>> scan(Map<TopicPartition, Long> from, Map<TopicPartition, Long> ends) {
+        return new TopicScan<>(clients, clients::byteReader, from, ends);
+}
 }

@@ -14,7 +14,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** How a table's row events are known among the records of a topic. */
-final class EventRecords {
+public final class EventRecords {
     private static final String TABLE_HEADER = "deltafeed.table";
     private static final String VERSION_HEADER = "deltafeed.version";
 private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";
@@ -32,7 +32,7 @@ return headers.add(VERSION_HEADER, Long.toString(version).getBytes(UTF_8));
 }
 
 /** Null for a tombstone, and for a record that deltafeed did not write. */
-    static @Nullable String tableOf(ConsumerRecord<?, byte[]> record) {
+    public static @Nullable String tableOf(ConsumerRecord<?, byte[]> record) {
         Header header = record.headers().lastHeader(TABLE_HEADER);
         if (record.value() == null) {
             return null;
