@@ -1,11 +1,12 @@
 package io.deltafeed.rows.pairing;
 
-import io.deltafeed.runtime.Reservation;
-import io.deltafeed.runtime.MemoryBudget;
-import java.util.List;
 import io.deltafeed.rows.encode.Changes;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.runtime.Reservation;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.List;
+
 /** Sorts any number of pairs of a key and a value, in the memory that a {@link Spill} allows. One thread at a time. */
 public final class ExternalSort implements AutoCloseable {
     private static final int ARRAY_OVERHEAD_BYTES = 24;

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.verify;
 
+import tools.jackson.core.JacksonException;
 import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltafeed.rows.plan.VersionPlanner;
@@ -134,10 +135,10 @@ return entry.under(key == null || key.value() == null ? new byte[0] : key.value(
         if (value == null) {
             return Entry.withoutRow(Kind.DELETE, record.offset(), version);
         }
-        String owner = EventRecords.tableOf(record);
-        Event event = table.equals(owner) ? decode(value) : null;
-        if (event != null) {
-            return new Entry(event.isDelete() ? Kind.DELETE : Kind.PUT, record.offset(), event.version(), digest.of(event.row()), isTooLarge(record.key(), value), textOf(event));
+        Event event = decode(value);
+// Searching the record for its table takes a third as long as decoding it, so that comes second.
+String owner = event != null && table.equals(event.table()) ? table : ownerOf(record);
+if (event != null && table.equals(owner)) { return new Entry(event.isDelete() ? Kind.DELETE : Kind.PUT, record.offset(), event.version(), digest.of(event.row()), isTooLarge(record.key(), value), textOf(event));
         } else if (owner == null ? lacksTableIn(record.key()) : !owner.equals(table)) {
             return Entry.withoutRow(Kind.OF_ANOTHER_TABLE, record.offset(), -1);
         }
@@ -145,7 +146,15 @@ return entry.under(key == null || key.value() == null ? new byte[0] : key.value(
         return new Entry(owner == null ? Kind.FOREIGN : Kind.PUT, record.offset(), -1, RowDigests.ofBytes(value), false, keepsText ? new String(value, UTF_8) : null);
     }
 
-    private boolean lacksTableIn(byte @Nullable [] key) {
+    private static @Nullable String ownerOf(ConsumerRecord<byte[], byte[]> record) {
+try {
+return EventRecords.tableOf(record);
+} catch (JacksonException onlyLooksLikeAnEvent) {
+return null;
+}
+}
+
+private boolean lacksTableIn(byte @Nullable [] key) {
         return rows.form().tableInKey() && !rows.keys().isEmpty()
                 && (key == null || !decoder.describeKey(key).contains(new String(Json.quote(table), UTF_8)));
     }

@@ -18,8 +18,9 @@ interface EventDecoder {
      * What an event does.
      *
      * @param version -1 if it does not say
+     * @param table null in a flat event
      */
-    record Event(Map<?, ?> row, boolean isDelete, long version) {
+    record Event(Map<?, ?> row, boolean isDelete, long version, @Nullable Object table) {
         /** Null if the fields are not those of that envelope. It takes them over. */
         static @Nullable Event of(@Nullable Map<String, @Nullable Object> fields, EventForm.Envelope envelope) {
             if (fields == null) {
@@ -28,11 +29,11 @@ interface EventDecoder {
                 Object type = fields.remove("_change_type");
                 Object version = fields.remove("_commit_version");
                 fields.remove("_commit_timestamp");
-                return new Event(fields, "delete".equals(type) || "update_preimage".equals(type), number(version));
+                return new Event(fields, "delete".equals(type) || "update_preimage".equals(type), number(version), null);
             }
             boolean isDelete = "d".equals(fields.get("op"));
             return fields.get(isDelete ? "before" : "after") instanceof Map<?, ?> row && fields.get("source") instanceof Map<?, ?> source
-                    ? new Event(row, isDelete, number(source.get("version")))
+                    ? new Event(row, isDelete, number(source.get("version")), source.get("table"))
                     : null;
         }
 

@@ -76,7 +76,7 @@ record RowDigests(EventForm.TimestampForm timestamps, boolean isPlainJson) {
             for (Map.Entry<?, ?> field : fields.entrySet()) {
                 Member member = members.get((String) field.getKey());
                 if (field.getValue() != null) {
-                    sum += member == null ? asItIs(field) : pair(member.name(), member.digest().of(field.getValue()));
+                    sum += member == null ? pair(asItIs(field.getKey()), asItIs(field.getValue())) : pair(member.name(), member.digest().of(field.getValue()));
                 }
             }
             return sum;
@@ -145,11 +145,14 @@ record RowDigests(EventForm.TimestampForm timestamps, boolean isPlainJson) {
         } else if (value instanceof Double || value instanceof Float) {
             return pair(3, Double.doubleToLongBits(((Number) value).doubleValue()));
         }
-        return pair(4, ofBytes(value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8)));
+        else if (value instanceof Map || value instanceof List) {
+return pair(4, ofBytes(Json.MAPPER.writeValueAsBytes(value)));
+}
+return pair(5, ofBytes(value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8)));
     }
 
     /** Each bit of the result depends on each bit of both, and on their order. */
-    static long pair(long first, long second) {
+    private static long pair(long first, long second) {
         return scatter(scatter(first) + second);
     }
 

@@ -96,7 +96,7 @@ return new Row(batch.event(index), pointer != null && pointer.loss() != null);
             if (topic.isCompacted() && found.isWrong() && (hasGrown || found.count(Differences.Kind.EXTRA) > 0)) {
                 found.needConfirming();
             }
-            noteGap(cut, found);
+            noteCauses(cut, found);
             return found;
         }
     }
@@ -157,13 +157,16 @@ options.listener().progress(read[0], Math.round(read[0] / Math.min(1, share)), "
         judge.conclude();
     }
 
-    private void noteGap(RowsCut cut, Differences found) {
+    private void noteCauses(RowsCut cut, Differences found) {
         if (found.count(Differences.Kind.REJECTED) > 0) {
             found.note("The table is not whole. Its rejected rows are listed in " + table.rows().rejectsTopic().orElseThrow() + ".");
         }
-        Gap gap = found.isWrong() ? Gaps.expected(cluster, table, cut.checkpoint(), Optional.of(cut.cursor())) : null;
-        if (gap != null) {
-            found.note("The rows are known not to be whole (" + gap.code() + "). " + gap.message());
-        }
+        Coverage coverage = requireNonNullElse(cut.cursor().coverage(), Coverage.WHOLE);
+if (found.isWrong() && coverage != Coverage.WHOLE && coverage != Coverage.ROWS_REJECTED) {
+found.note(coverage.cause() + ".");
+}
+if (found.count(Differences.Kind.MISSING) > 0 && !table.rows().keys().isEmpty() && topic.expiresRecords()) {
+found.note("Retention deletes this topic's rows. Before you repair it, run: " + Remedy.alterTopic(topic.name(), "cleanup.policy=compact"));
+}
     }
 }

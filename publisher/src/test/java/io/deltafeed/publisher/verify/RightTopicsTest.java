@@ -62,7 +62,8 @@ class RightTopicsTest {
     @Test
     @Tag("slow")
     void everyTableOfTheCorpusInEachFormat() {
-        List<String> names = new ArrayList<>();
+        Map<String, Map<String, Object>> rowsOf = new HashMap<>();
+List<String> expectedWrong = new ArrayList<>();
         for (String table : Corpus.names()) {
             Corpus.unpack(table, folder);
             List<String> keys = Corpus.answers(table).get("keys").valueStream().map(JsonNode::asString).toList();
@@ -71,9 +72,12 @@ class RightTopicsTest {
                     // Across the corpus, each format meets each envelope with keys and without.
                     boolean hasKeys = isFlat == ((Corpus.names().indexOf(table) + FORMATS.indexOf(format)) % 2 == 0) ;
                     String name = table + "-" + format + (isFlat ? "-flat" : "");
-                    Map<String, Object> rows = Map.of("keys", hasKeys ? keys : List.of(), "format", format, "envelope", isFlat ? "flat" : "debezium", "nan", "null");
+                    Map<String, Object> rows = new HashMap<>(Map.of("keys", hasKeys ? keys : List.of(), "format", format, "envelope", isFlat ? "flat" : "debezium", "nan", "null"));
                     kafka.rig.publish(name, "lines", !isFlat, "feed", table.equals("no-cdf") ? "files" : "changes", "format", "delta", "rows", rows).put("location", table);
-                    names.add(name);
+                    rowsOf.put(name, rows);
+if (table.equals("rs-faults") || (!hasKeys && List.of("column-mapping", "replace-table").contains(table))) {
+expectedWrong.add(name);
+}
                 }
             }
         }
@@ -81,16 +85,20 @@ class RightTopicsTest {
 kafka.registerSchemas("schema-evolution-avro-flat");
 kafka.publishAll();
 
-try (PublisherAdmin admin = new PublisherAdmin(kafka.rig.config())) {
-            List<Verification> found = names.parallelStream().map(name -> admin.verify(name, VerifyRig.AT_ONCE)).toList();
-            assertThat(found).filteredOn(table -> table.verdict() != Verdict.EQUAL).isEmpty();
-            assertThat(found).allMatch(table -> table.rows() > 0);
-        }
-    }
 
-    
+// Without keys nothing heals a renamed or replaced column. And delta-rs wrote a change feed that its table contradicts.
+List<String> wrong = notEqualAmong(rowsOf.keySet());
+assertThat(wrong).containsExactlyInAnyOrderElementsOf(expectedWrong);
 
-    @Test
+for (String name : wrong) {
+rowsOf.get(name).put("topic", kafka.topic(name + "-anew"));
+kafka.move(name, "snapshot", Part.ROWS);
+}
+kafka.publishAll();
+assertThat(notEqualAmong(wrong)).isEmpty();
+}
+
+@Test
     void rowsThatWereSentBeforeAColumnWasAddedMovedOrWidened() {
         TestLog log = new TestLog(folder.resolve("t"));
         log.commit(TestLog.protocolWith("typeWidening", "timestampNtz"), metadata(
@@ -129,7 +137,8 @@ kafka.publishAll();
     }
 
     @Test
-    void duringWritesAndCompactionAndAfterBoth() throws Exception {
+@Tag("slow")
+void duringWritesAndCompactionAndAfterBoth() throws Exception {
         RandomTable table = new RandomTable(folder.resolve("t"), 29);
         table.append(300);
         kafka.createTopic(kafka.topic("keyed"), 3, VerifyRig.COMPACTED_AT_ONCE);
@@ -179,7 +188,12 @@ kafka.publishAll();
             assertThat(kafka.verify(name)).extracting(Verification::verdict, Verification::version, Verification::rows).containsExactly(Verdict.EQUAL, 1L, 10L);
         }
 
-        for (ConsumerRecord<byte[], byte[]> record : kafka.records(kafka.topic("t"))) {
+        // An earlier release wrote the same records without a header for their version.
+kafka.rig.read(kafka.topic("t")).forEach(record -> kafka.send(kafka.topic("t"), record.key(), record.value()));
+kafka.send(kafka.topic("t"), "{\"id\":1}", null);
+kafka.expectEqual("t");
+
+for (ConsumerRecord<byte[], byte[]> record : kafka.records(kafka.topic("t"))) {
             if (new String(record.key(), UTF_8).matches(".*:[38]}")) {
                 kafka.send(record, new String(record.value(), UTF_8).replace("day\"}", "dax\"}").getBytes(UTF_8));
             }
@@ -223,7 +237,17 @@ kafka.publishAll();
         assertThat(kafka.verify("bare-left")).extracting(Verification::verdict, Verification::rows).containsExactly(Verdict.EQUAL, 10L);
     }
 
-    private static Map<String, Object> struct(Object... namesAndTypes) {
+    private List<String> notEqualAmong(Collection<String> names) {
+try (PublisherAdmin admin = new PublisherAdmin(kafka.rig.config())) {
+return names.parallelStream().filter(name -> {
+Verification found = admin.verify(name, VerifyRig.AT_ONCE);
+assertThat(found.rows()).as("%s", found).isPositive();
+return found.verdict() != Verdict.EQUAL;
+}).toList();
+}
+}
+
+private static Map<String, Object> struct(Object... namesAndTypes) {
         return Map.of("type", "struct", "fields", IntStream.range(0, namesAndTypes.length / 2)
                 .mapToObj(i -> Map.of("name", namesAndTypes[2 * i], "type", namesAndTypes[2 * i + 1], "nullable", true, "metadata", Map.of())).toList());
     }

@@ -61,7 +61,16 @@ class WrongTopicsTest {
     }
 
     @Test
-    void aKeyThatRepeatsAcrossVersions() {
+void rowsThatRetentionHasDeletedAreMissing() {
+kafka.createTopic(kafka.topic("t"), 1, Map.of("cleanup.policy", "delete"));
+kafka.create("t");
+kafka.publishAll();
+kafka.deleteBefore(kafka.topic("t"), 3);
+
+assertThat(kafka.expect("t", Verdict.DIFFERENT, counts(3, 0, 0))).contains("--add-config cleanup.policy=compact");
+}
+
+@Test void aKeyThatRepeatsAcrossVersions() {
         kafka.create("t").write("b", rows(10, 11, "friday"));
         kafka.publishAll();
         Counts oneKey = new Counts(0, 0, 0, 1, 0);
