@@ -33,7 +33,7 @@ import picocli.CommandLine.ScopeType;
             ProfileCommand.class,
             PublishCommand.class,
             StatusCommand.class,
- VerifyCommand.class,
+            VerifyCommand.class,
             TailCommand.class,
             SchemaCommand.class,
             CheckpointCommand.class,

@@ -1,34 +1,36 @@
 package io.deltafeed.cli;
 
-import picocli.CommandLine.ParentCommand;
 import static java.util.Objects.requireNonNull;
-import java.io.Writer;
-import io.deltafeed.publisher.verify.VerifyOptions;
-import io.deltafeed.console.VerificationText;
-import io.deltafeed.publisher.verify.Verification;
-import io.deltafeed.publisher.verify.Verdict;
-import picocli.CommandLine.Spec;
-import java.util.Set;
-import io.deltafeed.publisher.admin.PublisherAdmin;
-import io.deltafeed.console.ProgressBar;
-import java.io.PrintWriter;
-import io.deltafeed.publisher.status.Part;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Option;
-import io.deltafeed.publisher.status.OfferedCommands;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
-import java.util.List;
-import io.deltafeed.core.Json;
-import picocli.CommandLine.ExitCode;
-import io.deltafeed.core.ErrorCode;
-import java.time.Duration;
+
 import io.deltafeed.config.Config;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Command;
-import java.util.Collections;
-import java.util.concurrent.Callable;
+import io.deltafeed.console.ProgressBar;
+import io.deltafeed.console.VerificationText;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Json;
+import io.deltafeed.publisher.admin.PublisherAdmin;
+import io.deltafeed.publisher.status.OfferedCommands;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.verify.Verdict;
+import io.deltafeed.publisher.verify.Verification;
+import io.deltafeed.publisher.verify.VerifyOptions;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
 @Command(
         name = "verify",
         description = {
@@ -42,19 +44,30 @@ final class VerifyCommand implements Callable<Integer> {
     private static final int EXAMPLES = 20;
     private static final Duration REDRAW_AFTER = Duration.ofMillis(100);
 
-    @Parameters(paramLabel = "TABLE", arity = "1..*", description = "share.schema.table, or the end of that where it is unique.")
+    @Parameters(
+            paramLabel = "TABLE",
+            arity = "1..*",
+            description = "share.schema.table, or the end of that where it is unique.")
     private List<String> tables = new ArrayList<>();
 
     @Mixin
     private ConfigOption config = new ConfigOption();
 
-    @Option(names = "--only", paramLabel = "lines|rows", description = "Compare only the lines, or only the rows. Default: both.")
+    @Option(
+            names = "--only",
+            paramLabel = "lines|rows",
+            description = "Compare only the lines, or only the rows. Default: both.")
     private @Nullable Part only;
 
-    @Option(names = "--show", description = "Print the keys and values of up to " + EXAMPLES + " differences in each topic.")
+    @Option(
+            names = "--show",
+            description = "Print the keys and values of up to " + EXAMPLES + " differences in each topic.")
     private boolean show;
 
-    @Option(names = "--wait", paramLabel = "SECONDS", description = "How long to wait for a snapshot or a move that is under way. Default: 10.")
+    @Option(
+            names = "--wait",
+            paramLabel = "SECONDS",
+            description = "How long to wait for a snapshot or a move that is under way. Default: 10.")
     private int waitSeconds = (int) VerifyOptions.DEFAULTS.patience().toSeconds();
 
     @Option(names = "--json", description = "Print one line of JSON for each table.")
@@ -81,8 +94,15 @@ final class VerifyCommand implements Callable<Integer> {
         List<Verdict> verdicts = new ArrayList<>();
         try (PublisherAdmin admin = new PublisherAdmin(loaded)) {
             // A mistake in the last name should not wait for the first table's reading.
-            for (String name : tables.stream().map(typed -> admin.table(typed).name()).distinct().toList()) {
-                Verification found = Verification.of(name, verify(admin, name).topics().stream().map(topic -> topic.withNotes(commands::complete)).toList());
+            for (String name : tables.stream()
+                    .map(typed -> admin.table(typed).name())
+                    .distinct()
+                    .toList()) {
+                Verification found = Verification.of(
+                        name,
+                        verify(admin, name).topics().stream()
+                                .map(topic -> topic.withNotes(commands::complete))
+                                .toList());
                 if (json) {
                     out.println(Json.MAPPER.writeValueAsString(found));
                 } else {
@@ -100,17 +120,20 @@ final class VerifyCommand implements Callable<Integer> {
 
     private Verification verify(PublisherAdmin admin, String name) {
         boolean isSeen = requireNonNull(main).output().isTerminal();
-        try (ProgressBar bar = new ProgressBar(isSeen ? command.commandLine().getErr() : new PrintWriter(Writer.nullWriter()))) {
-            return admin.verify(name, new VerifyOptions(
-                    only == null ? Set.of(Part.values()) : Set.of(only),
-                    Duration.ofSeconds(waitSeconds),
-                    show ? EXAMPLES : 0,
-                    (done, inAll, unit) -> {
-                        if (System.nanoTime() - drawnNanos >= REDRAW_AFTER.toNanos()) {
-                            bar.show(done, inAll, unit);
-                            drawnNanos = System.nanoTime();
-                        }
-                    }));
+        try (ProgressBar bar =
+                new ProgressBar(isSeen ? command.commandLine().getErr() : new PrintWriter(Writer.nullWriter()))) {
+            return admin.verify(
+                    name,
+                    new VerifyOptions(
+                            only == null ? Set.of(Part.values()) : Set.of(only),
+                            Duration.ofSeconds(waitSeconds),
+                            show ? EXAMPLES : 0,
+                            (done, inAll, unit) -> {
+                                if (System.nanoTime() - drawnNanos >= REDRAW_AFTER.toNanos()) {
+                                    bar.show(done, inAll, unit);
+                                    drawnNanos = System.nanoTime();
+                                }
+                            }));
         }
     }
 }

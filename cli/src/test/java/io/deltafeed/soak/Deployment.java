@@ -1,8 +1,5 @@
 package io.deltafeed.soak;
 
-import io.deltafeed.publisher.verify.VerifyOptions;
-import io.deltafeed.publisher.verify.Verification;
-import io.deltafeed.publisher.verify.Verdict;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +12,9 @@ import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.admin.TopicTail;
 import io.deltafeed.publisher.rows.RowTopics;
 import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.verify.Verdict;
+import io.deltafeed.publisher.verify.Verification;
+import io.deltafeed.publisher.verify.VerifyOptions;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.testkit.DeltafeedProcess;
 import java.io.IOException;

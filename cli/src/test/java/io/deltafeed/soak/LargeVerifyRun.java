@@ -1,18 +1,20 @@
 package io.deltafeed.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Timeout;
+
+import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.core.Json;
+import io.deltafeed.testkit.DeltafeedProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.List;
-import io.deltafeed.core.Json;
-import java.nio.file.Files;
-import io.deltafeed.broker.EmbeddedBroker;
-import java.time.Duration;
-import io.deltafeed.testkit.DeltafeedProcess;
+
 /** Ten million rows are verified on a small heap, in at most twice the time of their snapshot. Its name keeps it out of the ordinary build. */
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 class LargeVerifyRun {
@@ -27,19 +29,28 @@ class LargeVerifyRun {
     void tenMillionRows() throws Exception {
         int rows = Scale.of(10_000_000);
         // Ids in order would make the sort far easier than that of a real table.
-        BulkTable table = new BulkTable(folder.resolve("large"), BulkFile.ofInserts(folder.resolve("rows.parquet"), BulkFile.ID_AND_DAY, rows,
-                id -> List.of((long) id * SHUFFLING_PRIME % rows, "day " + id)));
+        BulkTable table = new BulkTable(
+                folder.resolve("large"),
+                BulkFile.ofInserts(
+                        folder.resolve("rows.parquet"),
+                        BulkFile.ID_AND_DAY,
+                        rows,
+                        id -> List.of((long) id * SHUFFLING_PRIME % rows, "day " + id)));
         table.commitFile();
         Path temporary = Files.createDirectory(folder.resolve("temporary"));
 
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"));
                 Deployment deployment = new Deployment(folder, broker)) {
-            deployment.add(table.name(), folder.resolve("large"), Map.of("from", "snapshot", "rows", Map.of("keys", List.of("id"))));
+            deployment.add(
+                    table.name(),
+                    folder.resolve("large"),
+                    Map.of("from", "snapshot", "rows", Map.of("keys", List.of("id"))));
             deployment.save("");
             Measured snapshot = run(temporary, "publish", "--once");
             Measured verify = run(temporary, "verify", table.name(), "--json");
 
-            System.out.printf("%,d rows on 256 MiB: the snapshot took %.0f s (%.0f s of processor time), and verify %.0f s (%.0f s)%n",
+            System.out.printf(
+                    "%,d rows on 256 MiB: the snapshot took %.0f s (%.0f s of processor time), and verify %.0f s (%.0f s)%n",
                     rows, snapshot.seconds(), snapshot.processorSeconds(), verify.seconds(), verify.processorSeconds());
             assertThat(Json.MAPPER.readTree(verify.out()).get("rows").asLong()).isEqualTo(rows);
             assertThat(temporary).isEmptyDirectory();
@@ -50,7 +61,8 @@ class LargeVerifyRun {
     private Measured run(Path temporary, String... command) {
         long began = System.nanoTime();
         try (DeltafeedProcess process = DeltafeedProcess.in(folder)
-                .jvmFlags("-Xmx256m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", "-Djava.io.tmpdir=" + temporary)
+                .jvmFlags(
+                        "-Xmx256m", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", "-Djava.io.tmpdir=" + temporary)
                 .start(command)) {
             ProcessHandle handle = ProcessHandle.of(process.pid()).orElseThrow();
             Duration[] used = {Duration.ZERO};

@@ -77,7 +77,7 @@ class MirrorPropertyTest {
             assertThat(publishOnce(file)).isEmpty();
             audit(tables, deployment, seen);
             assertThat(tables).noneMatch(OperatedTable::hasGap);
-tables.parallelStream().forEach(table -> deployment.verify(table.fullName()));
+            tables.parallelStream().forEach(table -> deployment.verify(table.fullName()));
             System.out.println("The mirror rule held through " + seen);
             assertThat(seen)
                     .containsKeys("whole", "TABLE_REPLACED", "HISTORY_LOST", "DUPLICATE_KEY", "POLICY_MISMATCH");

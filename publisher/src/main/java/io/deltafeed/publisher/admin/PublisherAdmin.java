@@ -1,8 +1,5 @@
 package io.deltafeed.publisher.admin;
 
-import io.deltafeed.publisher.verify.VerifyOptions;
-import io.deltafeed.publisher.verify.Verifier;
-import io.deltafeed.publisher.verify.Verification;
 import io.deltafeed.catalog.Inquiry;
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
@@ -18,6 +15,9 @@ import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.verify.Verification;
+import io.deltafeed.publisher.verify.Verifier;
+import io.deltafeed.publisher.verify.VerifyOptions;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.runtime.HeapPlan;
 import java.util.HashMap;

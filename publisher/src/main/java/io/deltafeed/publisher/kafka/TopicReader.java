@@ -68,7 +68,8 @@ public final class TopicReader {
     }
 
     /** The records from some offsets to others, and perhaps a few that follow. */
-    public Sequence<ConsumerRecords<byte[], byte[]>> scan(Map<TopicPartition, Long> from, Map<TopicPartition, Long> ends) {
+    public Sequence<ConsumerRecords<byte[], byte[]>> scan(
+            Map<TopicPartition, Long> from, Map<TopicPartition, Long> ends) {
         return new TopicScan<>(clients, clients::byteReader, from, ends);
-}
+    }
 }

@@ -1,31 +1,32 @@
 package io.deltafeed.publisher.verify;
 
-import io.deltafeed.core.ErrorCode;
-import java.io.EOFException;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.deltafeed.registry.WireFormat;
-import io.deltafeed.registry.SchemaRegistry;
-import io.deltafeed.registry.SchemaIds;
-import java.util.OptionalInt;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import org.apache.avro.LogicalTypes;
-import java.time.LocalDate;
-import java.util.List;
-import java.util.LinkedHashMap;
+import static java.util.Objects.requireNonNullElse;
+
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
+import io.deltafeed.registry.SchemaIds;
+import io.deltafeed.registry.SchemaRegistry;
+import io.deltafeed.registry.WireFormat;
+import java.io.EOFException;
 import java.io.IOException;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.avro.io.BinaryDecoder;
-import java.math.BigInteger;
 import java.math.BigDecimal;
-import org.apache.avro.AvroRuntimeException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.math.BigInteger;
+import java.time.LocalDate;
 import java.util.ArrayList;
-import org.apache.avro.Schema;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.LogicalType;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.avro.io.BinaryDecoder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Avro, and gives the table's side its schema ids without registering anything. A key's schema is looked up, since
@@ -43,18 +44,19 @@ final class AvroDecoder implements EventDecoder, SchemaIds {
     }
 
     @Override
-public int idOf(Role role, String schema) {
-if (role == Role.KEY) {
-String subject = SchemaRegistry.subjectOf(topic, role);
-return registry.find(subject, schema).orElseThrow(() -> ErrorCode.SCHEMA_REFUSED.error(
-"The subject " + subject + " does not have the schema of the table's keys, so they cannot be found in the topic."));
-}
-int id = lastOwnId.decrementAndGet();
-schemas.put(id, Optional.of(new Schema.Parser().parse(schema)));
-return id;
-}
+    public int idOf(Role role, String schema) {
+        if (role == Role.KEY) {
+            String subject = SchemaRegistry.subjectOf(topic, role);
+            return registry.find(subject, schema)
+                    .orElseThrow(() -> ErrorCode.SCHEMA_REFUSED.error("The subject " + subject
+                            + " does not have the schema of the table's keys, so they cannot be found in the topic."));
+        }
+        int id = lastOwnId.decrementAndGet();
+        schemas.put(id, Optional.of(new Schema.Parser().parse(schema)));
+        return id;
+    }
 
-@Override
+    @Override
     public Optional<String> schemaOf(int id) {
         return id < 0 ? Optional.empty() : registry.schemaOf(id);
     }
@@ -65,10 +67,15 @@ return id;
         try {
             Optional<Schema> schema = id.isEmpty()
                     ? Optional.empty()
-                    : schemas.computeIfAbsent(id.getAsInt(), absent -> schemaOf(absent).map(new Schema.Parser()::parse));
+                    : schemas.computeIfAbsent(
+                            id.getAsInt(), absent -> schemaOf(absent).map(new Schema.Parser()::parse));
             BinaryDecoder in = schema.isEmpty() ? null : WireFormat.decoder(value);
             return in == null ? null : fields(schema.get(), in);
-        } catch (IOException | AvroRuntimeException | IndexOutOfBoundsException | IllegalArgumentException | UnsupportedOperationException notAnEvent) {
+        } catch (IOException
+                | AvroRuntimeException
+                | IndexOutOfBoundsException
+                | IllegalArgumentException
+                | UnsupportedOperationException notAnEvent) {
             return null;
         }
     }
@@ -94,13 +101,20 @@ return id;
             case NULL -> null;
             case UNION -> read(schema.getTypes().get(in.readIndex()), in);
             case BOOLEAN -> in.readBoolean();
-            case INT -> logical instanceof LogicalTypes.Date ? LocalDate.ofEpochDay(in.readInt()) : (Object) in.readInt();
+            case INT ->
+                logical instanceof LogicalTypes.Date ? LocalDate.ofEpochDay(in.readInt()) : (Object) in.readInt();
             case LONG -> in.readLong();
             case FLOAT -> in.readFloat();
             case DOUBLE -> in.readDouble();
             case STRING -> new String(bytes(in), UTF_8);
-            case BYTES -> logical instanceof LogicalTypes.Decimal decimal ? new BigDecimal(new BigInteger(bytes(in)), decimal.getScale()) : bytes(in);
-            case RECORD -> schema.getName().equals("MapEntry") ? new ArrayList<>(fields(schema, in).values()) : fields(schema, in);
+            case BYTES ->
+                logical instanceof LogicalTypes.Decimal decimal
+                        ? new BigDecimal(new BigInteger(bytes(in)), decimal.getScale())
+                        : bytes(in);
+            case RECORD ->
+                schema.getName().equals("MapEntry")
+                        ? new ArrayList<>(fields(schema, in).values())
+                        : fields(schema, in);
             case ARRAY -> {
                 List<@Nullable Object> items = new ArrayList<>();
                 for (long left = in.readArrayStart(); left > 0; left = left == 1 ? in.arrayNext() : left - 1) {

@@ -10,7 +10,11 @@ public record Counts(long missing, long different, long extra, long duplicates, 
     public static final Counts NONE = new Counts(0, 0, 0, 0, 0);
 
     Counts plus(Counts other) {
-        return new Counts(missing + other.missing, different + other.different, extra + other.extra,
-                duplicates + other.duplicates, rejected + other.rejected);
+        return new Counts(
+                missing + other.missing,
+                different + other.different,
+                extra + other.extra,
+                duplicates + other.duplicates,
+                rejected + other.rejected);
     }
 }

@@ -1,24 +1,33 @@
 package io.deltafeed.publisher.verify;
 
-import java.util.TreeSet;
-import io.deltafeed.publisher.table.Target;
-import java.util.function.Supplier;
 import io.deltafeed.publisher.status.Part;
-import org.jspecify.annotations.Nullable;
-import java.util.NavigableSet;
-import java.util.List;
-import java.util.Collections;
+import io.deltafeed.publisher.table.Target;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** What one reading of a topic has found. */
 final class Differences {
     private static final int SAMPLE_SIZE = 1000;
 
-    enum Kind { MISSING, DIFFERENT, EXTRA, DUPLICATE, REJECTED }
+    enum Kind {
+        MISSING,
+        DIFFERENT,
+        EXTRA,
+        DUPLICATE,
+        REJECTED
+    }
 
     private final long version;
     private final int maxExamples;
-    private final long[] counts = new long[Kind.values().length];
+    private final Map<Kind, Long> counts = new EnumMap<>(Kind.class);
     private final List<String> notes = new ArrayList<>();
     private final List<Comparison.Example> examples = new ArrayList<>();
 
@@ -39,22 +48,26 @@ final class Differences {
     }
 
     /** The key is spelled out only for an example. */
-    void add(Kind kind, long count, Supplier<@Nullable String> key, @Nullable String inTable, @Nullable String inTopic) {
-        counts[kind.ordinal()] += count;
+    void add(
+            Kind kind, long count, Supplier<@Nullable String> key, @Nullable String inTable, @Nullable String inTopic) {
+        if (count == 0) {
+            return;
+        }
+        counts.merge(kind, count, Long::sum);
         // Rejects are known already, and must not crowd out the differences.
-        if (count > 0 && kind != Kind.REJECTED && examples.size() < maxExamples) {
+        if (kind != Kind.REJECTED && examples.size() < maxExamples) {
             examples.add(new Comparison.Example(Target.spell(kind), key.get(), inTable, inTopic));
         }
     }
 
     /** Counts some rows of that kind as rejected instead. */
     void excuse(Kind kind, long count) {
-        counts[kind.ordinal()] -= count;
-        counts[Kind.REJECTED.ordinal()] += count;
+        counts.merge(kind, -count, Long::sum);
+        counts.merge(Kind.REJECTED, count, Long::sum);
     }
 
     long count(Kind kind) {
-        return counts[kind.ordinal()];
+        return counts.getOrDefault(kind, 0L);
     }
 
     /** Whether the topic has other records than it should. */
@@ -67,7 +80,8 @@ final class Differences {
     }
 
     /** The worst verdict stays. */
-    void conclude(Verdict further, String note) { verdict = further.compareTo(verdict) > 0 ? further : verdict;
+    void conclude(Verdict further, String note) {
+        verdict = further.compareTo(verdict) > 0 ? further : verdict;
         note(note);
     }
 
@@ -89,8 +103,19 @@ final class Differences {
     }
 
     Comparison toComparison(Part part, String topic) {
-        return new Comparison(part, topic, verdict, version, compared,
-                new Counts(count(Kind.MISSING), count(Kind.DIFFERENT), count(Kind.EXTRA), count(Kind.DUPLICATE), count(Kind.REJECTED)),
-                List.copyOf(notes), List.copyOf(examples));
+        return new Comparison(
+                part,
+                topic,
+                verdict,
+                version,
+                compared,
+                new Counts(
+                        count(Kind.MISSING),
+                        count(Kind.DIFFERENT),
+                        count(Kind.EXTRA),
+                        count(Kind.DUPLICATE),
+                        count(Kind.REJECTED)),
+                List.copyOf(notes),
+                List.copyOf(examples));
     }
 }

@@ -1,10 +1,12 @@
 package io.deltafeed.publisher.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
+
 import io.deltafeed.rows.pairing.ExternalSort;
 import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What one record, reject or row of the table says of a key. Sorting brings the entries of a key together: first its
  * records in the topic's order, then its rejects, then its rows. Without keys, a row's digest stands in for its key.
@@ -14,7 +16,13 @@ import java.nio.ByteBuffer;
  * @param isUnsendable whether the topic or the format could not take the row now
  * @param text the row as JSON, if examples are wanted
  */
-record Entry(Kind kind, long offset, long version, long digest, boolean isUnsendable, @Nullable String text) {
+record Entry(
+        Kind kind,
+        long offset,
+        long version,
+        long digest,
+        boolean isUnsendable,
+        @Nullable String text) {
     private static final List<Kind> KINDS = List.of(Kind.values());
     private static final int FIXED_BYTES = 3 * Long.BYTES + 3;
 
@@ -29,7 +37,8 @@ record Entry(Kind kind, long offset, long version, long digest, boolean isUnsend
         OF_ANOTHER_TABLE(0),
         /** A record that may have come after the cursor. */
         LATER(0),
-        REJECTED_IN_SNAPSHOT(1), REJECTED_PUT(1),
+        REJECTED_IN_SNAPSHOT(1),
+        REJECTED_PUT(1),
         REJECTED_DELETE(1),
         /** A row of the published version. */
         ROW(2),
@@ -58,7 +67,12 @@ record Entry(Kind kind, long offset, long version, long digest, boolean isUnsend
     static Entry unpack(ByteBuffer value) {
         value.get();
         long offset = value.getLong();
-        return new Entry(KINDS.get(value.get()), offset, value.getLong(), value.getLong(), value.get() == 1,
+        return new Entry(
+                KINDS.get(value.get()),
+                offset,
+                value.getLong(),
+                value.getLong(),
+                value.get() == 1,
                 value.hasRemaining() ? UTF_8.decode(value).toString() : null);
     }
 
@@ -73,9 +87,16 @@ record Entry(Kind kind, long offset, long version, long digest, boolean isUnsend
         int keyLength = key.length + Integer.BYTES;
         return new Packed(
                 ByteBuffer.allocate(keyLength + FIXED_BYTES + row.length)
-                        .put(key).putInt(strayPartition)
-                        .put(kind.rank).putLong(offset).put((byte) KINDS.indexOf(kind)).putLong(version).putLong(digest)
-                        .put((byte) (isUnsendable ? 1 : 0)).put(row).array(),
+                        .put(key)
+                        .putInt(strayPartition)
+                        .put(kind.rank)
+                        .putLong(offset)
+                        .put((byte) KINDS.indexOf(kind))
+                        .putLong(version)
+                        .putLong(digest)
+                        .put((byte) (isUnsendable ? 1 : 0))
+                        .put(row)
+                        .array(),
                 keyLength);
     }
 

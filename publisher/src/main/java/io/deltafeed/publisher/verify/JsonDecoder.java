@@ -2,32 +2,37 @@ package io.deltafeed.publisher.verify;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.function.UnaryOperator;
-import tools.jackson.core.StreamReadConstraints;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.time.LocalDate;
-import java.util.List;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.core.json.JsonFactory;
+
 import io.deltafeed.core.Json;
-import tools.jackson.core.JacksonException;
-import java.util.HashMap;
-import java.util.function.Function;
-import java.time.DateTimeException;
-import java.math.BigInteger;
 import java.math.BigDecimal;
-import java.util.Base64;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.json.JsonMapper;
+
 /** Reads the formats {@code json} and {@code connect-json}. */
 final class JsonDecoder implements EventDecoder {
     private static final String PAYLOAD = ",\"payload\":";
 
     /** A table's values and names have no limit but that of a record. */
     private static final ObjectReader ANY_VALUE = JsonMapper.builder(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).maxNameLength(Integer.MAX_VALUE).build())
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxStringLength(Integer.MAX_VALUE)
+                            .maxNameLength(Integer.MAX_VALUE)
+                            .build())
                     .build())
             .build()
             .readerFor(Object.class);
@@ -42,7 +47,7 @@ final class JsonDecoder implements EventDecoder {
     private final boolean hasSchemas;
 
     /** Neighbouring records nearly always have the same schema, which is most of their text. */
-    private final ThreadLocal<@Nullable Opening> lastOpening = new ThreadLocal<>();
+    private volatile @Nullable Opening lastOpening;
 
     JsonDecoder(boolean hasSchemas) {
         this.hasSchemas = hasSchemas;
@@ -55,7 +60,11 @@ final class JsonDecoder implements EventDecoder {
             return (hasSchemas ? withSchema(value) : parse(value, 0, value.length)) instanceof Map<?, ?> fields
                     ? (Map<String, @Nullable Object>) fields
                     : null;
-        } catch (JacksonException | IllegalArgumentException | ClassCastException | IndexOutOfBoundsException | DateTimeException notAnEvent) {
+        } catch (JacksonException
+                | IllegalArgumentException
+                | ClassCastException
+                | IndexOutOfBoundsException
+                | DateTimeException notAnEvent) {
             return null;
         }
     }
@@ -67,14 +76,16 @@ final class JsonDecoder implements EventDecoder {
     }
 
     private @Nullable Object withSchema(byte[] value) {
-        Opening opening = lastOpening.get();
+        Opening opening = lastOpening;
         if (opening == null || Arrays.mismatch(value, opening.text()) != opening.text().length) {
             int payload = new String(value, ISO_8859_1).indexOf(PAYLOAD);
             if (payload < 0) {
                 return null;
             }
-            opening = new Opening(Arrays.copyOf(value, payload + PAYLOAD.length()), meaningOf(Json.MAPPER.readTree(value).path("schema")));
-            lastOpening.set(opening);
+            opening = new Opening(
+                    Arrays.copyOf(value, payload + PAYLOAD.length()),
+                    meaningOf(Json.MAPPER.readTree(value).path("schema")));
+            lastOpening = opening;
         }
         return meant(opening.meaning(), parse(value, opening.text().length, value.length - 1));
     }
@@ -95,7 +106,8 @@ final class JsonDecoder implements EventDecoder {
             case "float" -> value -> ((Number) value).floatValue();
             case "struct" -> {
                 Map<String, Meaning> fields = new HashMap<>();
-                schema.path("fields").forEach(field -> fields.put(field.path("field").asString(""), meaningOf(field)));
+                schema.path("fields")
+                        .forEach(field -> fields.put(field.path("field").asString(""), meaningOf(field)));
                 yield inObject(field -> fields.getOrDefault(field, value -> value));
             }
             case "array" -> inList(meaningOf(schema.path("items")));
@@ -113,12 +125,14 @@ final class JsonDecoder implements EventDecoder {
     }
 
     private static Meaning inList(Meaning item) {
-        return list -> ((List<?>) list).stream().map(value -> meant(item, value)).toList();
+        return list ->
+                ((List<?>) list).stream().map(value -> meant(item, value)).toList();
     }
 
     private static Meaning inMap(Meaning key, Meaning item) {
         Meaning withTextKeys = inObject(name -> item);
-        Meaning withOtherKeys = inList(entry -> Arrays.<@Nullable Object>asList(meant(key, ((List<?>) entry).get(0)), meant(item, ((List<?>) entry).get(1))));
+        Meaning withOtherKeys = inList(entry -> Arrays.<@Nullable Object>asList(
+                meant(key, ((List<?>) entry).get(0)), meant(item, ((List<?>) entry).get(1))));
         return map -> (map instanceof Map ? withTextKeys : withOtherKeys).apply(map);
     }
 

@@ -3,6 +3,7 @@ package io.deltafeed.publisher.verify;
 import io.deltafeed.publisher.status.Remedy;
 import io.deltafeed.publisher.table.PublishedTable;
 import java.nio.ByteBuffer;
+
 /** Takes the sorted entries of a rows topic and its table, and counts how the two differ. */
 interface Judge {
     void add(Entry entry);
@@ -18,6 +19,7 @@ interface Judge {
     }
 
     static String inNewTopic(PublishedTable table) {
-        return "To repair it, set a new rows.topic for consumers to read into an empty copy, and then run: " + snapshotOf(table);
+        return "To repair it, set a new rows.topic for consumers to read into an empty copy, and then run: "
+                + snapshotOf(table);
     }
 }

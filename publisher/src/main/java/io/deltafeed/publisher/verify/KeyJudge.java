@@ -1,11 +1,12 @@
 package io.deltafeed.publisher.verify;
 
 import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.publisher.table.PublishedTable;
-import org.jspecify.annotations.Nullable;
+import io.deltafeed.publisher.verify.Entry.Kind;
 import io.deltafeed.rows.DuplicateKeys;
 import java.nio.ByteBuffer;
-import io.deltafeed.publisher.verify.Entry.Kind;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares each key's last record with the table's row. A record of a half-published version is compared with that
@@ -16,16 +17,18 @@ final class KeyJudge implements Judge {
     private static final class Rows {
         long count;
         boolean hasMatch;
-        @Nullable Entry any;
+
+        @Nullable
+        Entry any;
     }
 
     private final PublishedTable table;
     private final RowsCut cut;
     private final Entries entries;
     private final Differences found;
-    
-/** Whether there are rejects whose keys are not known. */
-private boolean hasUnnamedRejects;
+
+    /** Whether there are rejects whose keys are not known. */
+    private boolean hasUnnamedRejects;
 
     private @Nullable Entry last;
     private @Nullable Entry reject;
@@ -52,7 +55,8 @@ private boolean hasUnnamedRejects;
             case PUT, DELETE, FOREIGN, OF_ANOTHER_TABLE -> {
                 last = entry;
                 // A tombstone may be another table's, and its version with it.
-                isRepeating |= cut.willRepeat(entry.version()) && (entry.kind() == Kind.PUT || !table.rows().form().tableInKey());
+                isRepeating |= cut.willRepeat(entry.version())
+                        && (entry.kind() == Kind.PUT || !table.rows().form().tableInKey());
             }
             case LATER -> hasLaterRecord = true;
             case REJECTED_IN_SNAPSHOT, REJECTED_PUT -> reject = entry;
@@ -72,7 +76,7 @@ private boolean hasUnnamedRejects;
         Entry live = last == null || last.kind() == Kind.DELETE ? null : last;
         Differences.Kind difference = differenceOf(rows, live);
         found.countCompared(published.count);
-hasUnnamedRejects |= reject != null && Entry.keyIn(key).length == 0;
+        hasUnnamedRejects |= reject != null && Entry.keyIn(key).length == 0;
         if (rows.count > 1) {
             count(Differences.Kind.DUPLICATE, key, rows, live);
         }
@@ -84,7 +88,8 @@ hasUnnamedRejects |= reject != null && Entry.keyIn(key).length == 0;
         } else if (difference != null) {
             count(difference, key, rows, live);
             found.sample(key);
-            foreignKeys += difference == Differences.Kind.EXTRA && requireNonNull(live).kind() == Kind.FOREIGN ? 1 : 0;
+            foreignKeys +=
+                    difference == Differences.Kind.EXTRA && requireNonNull(live).kind() == Kind.FOREIGN ? 1 : 0;
         }
         last = null;
         reject = null;
@@ -102,13 +107,18 @@ hasUnnamedRejects |= reject != null && Entry.keyIn(key).length == 0;
         }
         boolean hasDuplicates = found.count(Differences.Kind.DUPLICATE) > 0;
         if (hasDuplicates && table.rows().duplicateKeys() == DuplicateKeys.STOP) {
-            found.conclude(Verdict.DIFFERENT,
-                    "The table has several rows with one key, and a mirror keeps only one. Correct the keys or the table's rows, and then run: " + Judge.snapshotOf(table));
+            found.conclude(
+                    Verdict.DIFFERENT,
+                    "The table has several rows with one key, and a mirror keeps only one. Correct the keys or the table's rows, and then run: "
+                            + Judge.snapshotOf(table));
         } else if (hasDuplicates) {
             found.note("The table has several rows with one key, which 'duplicateKeys: allow' accepts.");
         }
         if (foreignKeys > 0) {
-            found.conclude(Verdict.DIFFERENT, "Another program wrote " + foreignKeys + " of the extra records, and deltafeed deletes only its own. " + Judge.inNewTopic(table));
+            found.conclude(
+                    Verdict.DIFFERENT,
+                    "Another program wrote " + foreignKeys
+                            + " of the extra records, and deltafeed deletes only its own. " + Judge.inNewTopic(table));
         } else if (found.isWrong()) {
             found.conclude(Verdict.DIFFERENT, "To repair it, run: " + Judge.snapshotOf(table));
         }
@@ -138,10 +148,18 @@ hasUnnamedRejects |= reject != null && Entry.keyIn(key).length == 0;
         if (reject == null) {
             return row.isUnsendable() && hasUnnamedRejects;
         }
-        return row.isUnsendable() || (last != null && last.version() == reject.version() && reject.version() >= cut.origin().start());
+        return row.isUnsendable()
+                || (last != null
+                        && last.version() == reject.version()
+                        && reject.version() >= cut.origin().start());
     }
 
     private void count(Differences.Kind kind, ByteBuffer key, Rows rows, @Nullable Entry live) {
-        found.add(kind, 1, () -> entries.describeKey(key), rows.any == null ? null : rows.any.text(), live == null ? null : live.text());
+        found.add(
+                kind,
+                1,
+                () -> entries.describeKey(key),
+                rows.any == null ? null : rows.any.text(),
+                live == null ? null : live.text());
     }
 }

@@ -1,16 +1,18 @@
 package io.deltafeed.publisher.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import tools.jackson.databind.node.ObjectNode;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.node.MissingNode;
-import java.util.List;
-import tools.jackson.databind.JsonNode;
+
 import io.deltafeed.core.Json;
-import tools.jackson.core.JacksonException;
 import io.deltafeed.rows.pairing.ExternalSort;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /**
  * A line of the topic or of the table, as the sort holds it. The table's line comes first among those of one place.
  *
@@ -19,7 +21,12 @@ import java.util.ArrayList;
  * @param locations a digest of its URLs, or 0 if they are signed, and so differ each time
  * @param text the line without its URLs, if examples are wanted
  */
-record LineEntry(Place place, long offset, long digest, long locations, @Nullable String text) {
+record LineEntry(
+        Place place,
+        long offset,
+        long digest,
+        long locations,
+        @Nullable String text) {
     static final long OF_TABLE = -1;
 
     /** Where a line belongs. */
@@ -50,20 +57,35 @@ record LineEntry(Place place, long offset, long digest, long locations, @Nullabl
             }
         }
         String text = json.toString();
-        return new LineEntry(place, offset, RowDigests.ofBytes(text.getBytes(UTF_8)),
-                isSigned ? 0 : RowDigests.ofBytes(urls.toString().getBytes(UTF_8)), keepsText ? text : null);
+        return new LineEntry(
+                place,
+                offset,
+                RowDigests.ofBytes(text.getBytes(UTF_8)),
+                isSigned ? 0 : RowDigests.ofBytes(urls.toString().getBytes(UTF_8)),
+                keepsText ? text : null);
     }
 
     static LineEntry unpack(ByteBuffer key, ByteBuffer value) {
-        return new LineEntry(new Place(key.getLong() - 1, key.getLong() - 1), value.getLong() - 1, value.getLong(), value.getLong(),
+        return new LineEntry(
+                new Place(key.getLong() - 1, key.getLong() - 1),
+                value.getLong() - 1,
+                value.getLong(),
+                value.getLong(),
                 value.hasRemaining() ? UTF_8.decode(value).toString() : null);
     }
 
     /** Each number is raised by one, so that -1 sorts first. */
     void addTo(ExternalSort sort) {
         byte[] line = text == null ? new byte[0] : text.getBytes(UTF_8);
-        sort.add(ByteBuffer.allocate(5 * Long.BYTES + line.length)
-                        .putLong(place.version() + 1).putLong(place.index() + 1).putLong(offset + 1).putLong(digest).putLong(locations).put(line).array(),
+        sort.add(
+                ByteBuffer.allocate(5 * Long.BYTES + line.length)
+                        .putLong(place.version() + 1)
+                        .putLong(place.index() + 1)
+                        .putLong(offset + 1)
+                        .putLong(digest)
+                        .putLong(locations)
+                        .put(line)
+                        .array(),
                 2 * Long.BYTES);
     }
 

@@ -1,7 +1,7 @@
 package io.deltafeed.publisher.verify;
 
-import org.jspecify.annotations.Nullable;
 import io.deltafeed.publisher.verify.LineEntry.Place;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the sorted lines of a topic and its table. Each place must have one record, with the table's line, in order. */
 final class LineJudge {
@@ -59,7 +59,12 @@ final class LineJudge {
     }
 
     private void count(Differences.Kind kind, long count, Place place) {
-        found.add(kind, count, () -> place.version() < 0 ? "no version" : place.toString(), expected == null ? null : expected.text(), best == null ? null : best.text());
+        found.add(
+                kind,
+                count,
+                () -> place.version() < 0 ? "no version" : place.toString(),
+                expected == null ? null : expected.text(),
+                best == null ? null : best.text());
         if (count > 0 && place.version() >= 0) {
             firstWrongVersion = Math.min(firstWrongVersion, place.version());
         }

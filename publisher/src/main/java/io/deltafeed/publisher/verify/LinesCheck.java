@@ -1,30 +1,31 @@
 package io.deltafeed.publisher.verify;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.deltafeed.log.VersionWalk;
-import io.deltafeed.publisher.kafka.TopicInfo;
-import io.deltafeed.log.TableVersion;
-import io.deltafeed.log.SnapshotPin;
-import io.deltafeed.core.Sequence;
-import io.deltafeed.publisher.status.Remedy;
-import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.publisher.table.PositionGuard;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.changes.LineSelection;
-import io.deltafeed.publisher.lines.LineHeaders;
-import io.deltafeed.lines.LineEncoder;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.Line;
-import io.deltafeed.policy.FileFilter;
-import io.deltafeed.rows.pairing.ExternalSort;
-import io.deltafeed.log.DeltaTable;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.Commit;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.log.TableVersion;
+import io.deltafeed.log.VersionWalk;
+import io.deltafeed.policy.FileFilter;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.lines.LineHeaders;
+import io.deltafeed.publisher.status.Remedy;
 import io.deltafeed.publisher.table.Checkpoint;
-import java.util.Arrays;
+import io.deltafeed.publisher.table.PositionGuard;
+import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.publisher.verify.LineEntry.Place;
+import io.deltafeed.rows.pairing.ExternalSort;
+import java.util.Arrays;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One reading of a lines topic, against the lines of {@code /changes}. It compares from where the lines last started, since
@@ -77,7 +78,10 @@ final class LinesCheck {
             checkpoint.anchor().requireIn(table.deltaLog());
 
             LineJudge judge = new LineJudge(found, openingOffset(end), start, from);
-            Sorts.read(sort, options.listener(), (place, value, isLast) -> judge.add(LineEntry.unpack(place, value), isLast));
+            Sorts.read(
+                    sort,
+                    options.listener(),
+                    (place, value, isLast) -> judge.add(LineEntry.unpack(place, value), isLast));
             if (!isMoved() || (opening != null && newestStrayMillis >= opening.timestamp())) {
                 found.add(Differences.Kind.EXTRA, strays, () -> "in another partition", null, null);
             }
@@ -95,15 +99,20 @@ final class LinesCheck {
         guard.checkSettings(first, positions.checkpointTopic().partitions());
         first.anchor().requireIn(table.deltaLog());
         boolean hasBegun = start.isBefore(endOf(first));
-        if (first.linesOffSince() != null || (!hasBegun && start.version() <= table.deltaLog().latestVersion())) {
-            throw isMoved() ? new Unsettled("The lines have been moved, and have not started again yet.") : Positions.notPublished();
+        if (first.linesOffSince() != null
+                || (!hasBegun && start.version() <= table.deltaLog().latestVersion())) {
+            throw isMoved()
+                    ? new Unsettled("The lines have been moved, and have not started again yet.")
+                    : Positions.notPublished();
         }
-        return guard.checkTopic(first.target(), cluster.topics().describe(first.target().topic()));
+        return guard.checkTopic(
+                first.target(), cluster.topics().describe(first.target().topic()));
     }
 
     /** @param end the checkpoint's place, if the record may have come after that */
     private void add(ConsumerRecord<byte[], byte[]> record, @Nullable Place end, ExternalSort sort) {
-        Place place = new Place(TopicPass.numberIn(record, LineHeaders.VERSION), TopicPass.numberIn(record, LineHeaders.INDEX));
+        Place place = new Place(
+                TopicPass.numberIn(record, LineHeaders.VERSION), TopicPass.numberIn(record, LineHeaders.INDEX));
         if (!Arrays.equals(record.key(), key) || (end != null && !place.isBefore(end))) {
             return;
         } else if (record.partition() != first.target().partition()) {
@@ -133,11 +142,15 @@ final class LinesCheck {
             from = from.isBefore(start) ? start : from;
             found.note("Retention has removed the records before " + from + ".");
         } else if (isMoved()) {
-            found.note("The lines were moved to version " + start.version() + ", and the records before that move were not compared.");
+            found.note("The lines were moved to version " + start.version()
+                    + ", and the records before that move were not compared.");
         }
         long earliest = table.deltaLog().earliestVersion();
         if (from.version() < earliest && from.isBefore(end)) {
-            found.conclude(Verdict.UNKNOWN, "The table's log no longer has the versions before " + earliest + ", so their lines could not be compared.");
+            found.conclude(
+                    Verdict.UNKNOWN,
+                    "The table's log no longer has the versions before " + earliest
+                            + ", so their lines could not be compared.");
             return new Place(earliest, 0);
         }
         return from;
@@ -150,14 +163,20 @@ final class LinesCheck {
         DeltaTable log = table.deltaLog();
         long lastVersion = end.index() == 0 ? end.version() - 1 : end.version();
         FileFilter allowed = table.newFileFilter();
-        LineEncoder encoder = LineEncoder.locating(table.config(), log.files(), table.publish().format());
+        LineEncoder encoder = LineEncoder.locating(
+                table.config(), log.files(), table.publish().format());
         new VersionWalk(table.versionCheck(), log.commits(from.version(), lastVersion), null).forEach(version -> {
-            options.listener().progress(version.number() - from.version(), lastVersion + 1 - from.version(), "versions of the table");
+            options.listener()
+                    .progress(
+                            version.number() - from.version(),
+                            lastVersion + 1 - from.version(),
+                            "versions of the table");
             long[] index = {0};
             linesOf(version, allowed).forEach(line -> {
                 Place place = new Place(version.number(), index[0]++);
                 if (!place.isBefore(from) && place.isBefore(end)) {
-                    LineEntry.of(place, LineEntry.OF_TABLE, encoder.encode(line), options.examples() > 0).addTo(sort);
+                    LineEntry.of(place, LineEntry.OF_TABLE, encoder.encode(line), options.examples() > 0)
+                            .addTo(sort);
                 }
             });
         });
@@ -173,7 +192,9 @@ final class LinesCheck {
         }
         Sequence<Line> files = pin == null
                 ? selection.files(commit, metadata, allowed)
-                : table.deltaLog().snapshot(pin).files()
+                : table.deltaLog()
+                        .snapshot(pin)
+                        .files()
                         .filter(allowed.at(version.number(), metadata))
                         .map(file -> new Line.SnapshotLine(file, version.number(), commit.timestampMillis(), metadata));
         return files.after(selection.head(version.number(), version.state()));

@@ -1,18 +1,19 @@
 package io.deltafeed.publisher.verify;
 
-import io.deltafeed.publisher.kafka.Topics;
-import io.deltafeed.publisher.kafka.TopicReader;
-import org.apache.kafka.common.TopicPartition;
-import io.deltafeed.publisher.kafka.TopicInfo;
-import io.deltafeed.publisher.rows.StoredCursors;
-import io.deltafeed.publisher.rows.RowTopics;
-import java.util.Optional;
-import java.util.Map;
-import java.util.List;
-import java.util.HashMap;
-import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.kafka.TopicReader;
+import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.rows.RowTopics;
+import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Cursor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
+
 /**
  * One table's checkpoint and cursor as they are now. Each look waits for the open transactions, since a transaction
  * becomes visible in one partition before another. So a position is never behind a record that was read before it.
@@ -38,7 +39,8 @@ final class Positions {
 
     Cursor cursor() {
         String name = new RowTopics(cluster.name(), checkpointTopic().partitions()).cursors();
-        return StoredCursors.parse(table, lastValueIn(cluster.topics().describe(name).orElseThrow(Positions::notPublished)));
+        return StoredCursors.parse(
+                table, lastValueIn(cluster.topics().describe(name).orElseThrow(Positions::notPublished)));
     }
 
     static Unsettled notPublished() {

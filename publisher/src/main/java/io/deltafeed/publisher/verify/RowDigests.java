@@ -1,23 +1,24 @@
 package io.deltafeed.publisher.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.deltafeed.schema.ColumnType.Struct;
-import io.deltafeed.schema.ColumnType.Scalar;
-import org.jspecify.annotations.Nullable;
-import io.deltafeed.schema.ColumnType.MapOf;
-import java.util.Map;
-import java.time.LocalDate;
-import java.util.List;
+
 import io.deltafeed.core.Json;
-import tools.jackson.core.JacksonException;
-import java.util.HashMap;
-import java.util.function.Function;
 import io.deltafeed.rows.EventForm;
-import io.deltafeed.schema.ColumnType.Decimal;
 import io.deltafeed.schema.ColumnType;
-import java.math.BigDecimal;
 import io.deltafeed.schema.ColumnType.ArrayOf;
+import io.deltafeed.schema.ColumnType.Decimal;
+import io.deltafeed.schema.ColumnType.MapOf;
+import io.deltafeed.schema.ColumnType.Scalar;
+import io.deltafeed.schema.ColumnType.Struct;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.commons.codec.digest.MurmurHash3;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.io.NumberOutput;
 
 /**
@@ -43,7 +44,9 @@ record RowDigests(EventForm.TimestampForm timestamps, boolean isPlainJson) {
 
     static Digest of(Struct row, EventForm form) {
         RowDigests digests = new RowDigests(form.timestamps(), form.format() == EventForm.Format.JSON);
-        return struct(row, type -> type.isNested() && form.nested() == EventForm.Nested.JSON ? asText(type) : digests.of(type));
+        return struct(
+                row,
+                type -> type.isNested() && form.nested() == EventForm.Nested.JSON ? asText(type) : digests.of(type));
     }
 
     static long ofBytes(byte[] bytes) {
@@ -67,7 +70,9 @@ record RowDigests(EventForm.TimestampForm timestamps, boolean isPlainJson) {
 
     private static Digest struct(Struct struct, Function<ColumnType, Digest> digestOf) {
         Map<String, Member> members = new HashMap<>();
-        struct.fields().forEach(field -> members.put(field.name(), new Member(asItIs(field.name()), digestOf.apply(field.type()))));
+        struct.fields()
+                .forEach(field ->
+                        members.put(field.name(), new Member(asItIs(field.name()), digestOf.apply(field.type()))));
         return value -> {
             if (!(value instanceof Map<?, ?> fields)) {
                 return asItIs(value);
@@ -76,7 +81,9 @@ record RowDigests(EventForm.TimestampForm timestamps, boolean isPlainJson) {
             for (Map.Entry<?, ?> field : fields.entrySet()) {
                 Member member = members.get((String) field.getKey());
                 if (field.getValue() != null) {
-                    sum += member == null ? pair(asItIs(field.getKey()), asItIs(field.getValue())) : pair(member.name(), member.digest().of(field.getValue()));
+                    sum += member == null
+                            ? pair(asItIs(field.getKey()), asItIs(field.getValue()))
+                            : pair(member.name(), member.digest().of(field.getValue()));
                 }
             }
             return sum;
@@ -95,15 +102,22 @@ record RowDigests(EventForm.TimestampForm timestamps, boolean isPlainJson) {
                 ? pair(key.of(both.get(0)), item.of(both.get(1)))
                 : asItIs(value);
         return value -> value instanceof Map<?, ?> byText
-                ? 1 + byText.entrySet().stream().mapToLong(each -> pair(key.of(each.getKey()), item.of(each.getValue()))).sum()
-                : value instanceof List<?> entries ? 1 + entries.stream().mapToLong(entry::of).sum() : asItIs(value);
+                ? 1
+                        + byText.entrySet().stream()
+                                .mapToLong(each -> pair(key.of(each.getKey()), item.of(each.getValue())))
+                                .sum()
+                : value instanceof List<?> entries
+                        ? 1 + entries.stream().mapToLong(entry::of).sum()
+                        : asItIs(value);
     }
 
     private static Digest asText(ColumnType type) {
         Digest parsed = OF_TEXT.of(type);
         return value -> {
             try {
-                return value instanceof String text ? parsed.of(Json.MAPPER.readValue(text, Object.class)) : asItIs(value);
+                return value instanceof String text
+                        ? parsed.of(Json.MAPPER.readValue(text, Object.class))
+                        : asItIs(value);
             } catch (JacksonException notJson) {
                 return asItIs(value);
             }
@@ -121,7 +135,9 @@ record RowDigests(EventForm.TimestampForm timestamps, boolean isPlainJson) {
     /** Plain JSON spells a float with fewer digits than the same value as a double, so there both get the fewer. */
     private double asDouble(Number number) {
         double value = number.doubleValue();
-        return isPlainJson && (float) value == value ? Double.parseDouble(NumberOutput.toString((float) value, true)) : value;
+        return isPlainJson && (float) value == value
+                ? Double.parseDouble(NumberOutput.toString((float) value, true))
+                : value;
     }
 
     private @Nullable Object asTimestamp(@Nullable Object value) {
@@ -144,11 +160,12 @@ record RowDigests(EventForm.TimestampForm timestamps, boolean isPlainJson) {
             return pair(2, ((Number) value).longValue());
         } else if (value instanceof Double || value instanceof Float) {
             return pair(3, Double.doubleToLongBits(((Number) value).doubleValue()));
+        } else if (value instanceof Map || value instanceof List) {
+            return pair(4, ofBytes(Json.MAPPER.writeValueAsBytes(value)));
         }
-        else if (value instanceof Map || value instanceof List) {
-return pair(4, ofBytes(Json.MAPPER.writeValueAsBytes(value)));
-}
-return pair(5, ofBytes(value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8)));
+        return pair(
+                5,
+                ofBytes(value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8)));
     }
 
     /** Each bit of the result depends on each bit of both, and on their order. */

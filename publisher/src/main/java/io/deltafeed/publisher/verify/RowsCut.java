@@ -1,14 +1,16 @@
 package io.deltafeed.publisher.verify;
 
 import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.table.Coverage;
+import io.deltafeed.publisher.table.Cursor;
+import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PositionGuard;
+import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.publisher.table.RowTarget;
 import io.deltafeed.rows.RowPosition;
-import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.publisher.table.PositionGuard;
-import io.deltafeed.publisher.table.Origin;
-import io.deltafeed.publisher.table.Cursor;
-import io.deltafeed.publisher.table.Coverage;
-import io.deltafeed.publisher.table.Checkpoint;
+
 /** The positions at which a rows topic is compared. The cursor is at the end of a version, or inside that version's changes. */
 record RowsCut(Checkpoint checkpoint, Cursor cursor, RowTarget target) {
 
@@ -59,7 +61,8 @@ record RowsCut(Checkpoint checkpoint, Cursor cursor, RowTarget target) {
 
     /** Fails unless the rows have simply gone on from the earlier cut. */
     void requireSameRunAs(RowsCut earlier) {
-        if (cursor.epoch() != earlier.cursor.epoch() || !target.equals(earlier.target)
+        if (cursor.epoch() != earlier.cursor.epoch()
+                || !target.equals(earlier.target)
                 || !cursor.anchor().tableId().equals(earlier.cursor.anchor().tableId())) {
             throw new Unsettled("The rows were moved, or their settings changed, while the topic was being read.");
         }

@@ -1,9 +1,10 @@
 package io.deltafeed.publisher.verify;
 
-import io.deltafeed.rows.pairing.Spill;
-import io.deltafeed.rows.RowOptions;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.pairing.ExternalSort;
+import io.deltafeed.rows.pairing.Spill;
+
 /** The sorts of a verification. */
 final class Sorts {
     private static final int PAIRS_PER_REPORT = 1 << 14;
@@ -13,7 +14,8 @@ final class Sorts {
     /** It takes an eighth of the heap at most, which leaves room for the snapshot that is read beside it. */
     static ExternalSort open(PublishedTable table) {
         Spill spill = RowOptions.of(table.config().name()).spill();
-        return new ExternalSort(spill.withMemory(Math.min(spill.memoryBytes(), table.deltaLog().budget().capacityBytes() / 4)));
+        return new ExternalSort(spill.withMemory(
+                Math.min(spill.memoryBytes(), table.deltaLog().budget().capacityBytes() / 4)));
     }
 
     static void read(ExternalSort sort, VerifyOptions.Listener listener, ExternalSort.Reader reader) {

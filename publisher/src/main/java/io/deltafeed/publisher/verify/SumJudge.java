@@ -1,11 +1,13 @@
 package io.deltafeed.publisher.verify;
 
 import static java.util.Objects.requireNonNull;
-import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.publisher.table.Origin;
-import org.jspecify.annotations.Nullable;
+
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.publisher.table.Origin;
+import io.deltafeed.publisher.table.PublishedTable;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
 /** For a table without keys: compares how often the events leave each row with how often the table has it. */
 final class SumJudge implements Judge {
     private final PublishedTable table;
@@ -79,9 +81,12 @@ final class SumJudge implements Judge {
         found.excuse(Differences.Kind.MISSING, missing);
         found.excuse(Differences.Kind.EXTRA, extra);
         // What is left of the balance are rows that fit now, because the limit has been raised.
-        found.excuse(Differences.Kind.MISSING, Math.max(0, Math.min(rejectsBalance - missing + extra, found.count(Differences.Kind.MISSING))));
+        found.excuse(
+                Differences.Kind.MISSING,
+                Math.max(0, Math.min(rejectsBalance - missing + extra, found.count(Differences.Kind.MISSING))));
         if (found.isWrong() && hasLostEvents) {
-            throw ErrorCode.TOPIC_UNUSABLE.error("Retention has removed the topic's oldest events. Without keys, the rest cannot add up to the table.");
+            throw ErrorCode.TOPIC_UNUSABLE.error(
+                    "Retention has removed the topic's oldest events. Without keys, the rest cannot add up to the table.");
         } else if (found.isWrong()) {
             found.conclude(Verdict.DIFFERENT, Judge.inNewTopic(table));
         }
@@ -99,6 +104,7 @@ final class SumJudge implements Judge {
     private boolean isSinceStart(Entry reject) {
         Origin origin = cut.origin();
         boolean isOfSnapshot = reject.kind() == Entry.Kind.REJECTED_IN_SNAPSHOT;
-        return reject.version() > origin.start() || (reject.version() == origin.start() && isOfSnapshot == (origin.snapshot() != null));
+        return reject.version() > origin.start()
+                || (reject.version() == origin.start() && isOfSnapshot == (origin.snapshot() != null));
     }
 }

@@ -1,21 +1,23 @@
 package io.deltafeed.publisher.verify;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.deltafeed.publisher.kafka.Topics;
-import org.apache.kafka.common.TopicPartition;
-import io.deltafeed.publisher.kafka.TopicInfo;
+import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.core.Sequence;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.List;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.header.Header;
-import java.util.HashMap;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.kafka.Topics;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a topic's committed records once, in stretches. One thread at a time. */
 final class TopicPass {
     private final Cluster cluster;
@@ -49,7 +51,8 @@ final class TopicPass {
 
     /** The first offset that retention has left in a partition. */
     long startOf(int partition) {
-        return requireNonNull(offsets(OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED).get(new TopicPartition(topic.name(), partition)));
+        return requireNonNull(offsets(OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
+                .get(new TopicPartition(topic.name(), partition)));
     }
 
     static @Nullable String header(ConsumerRecord<?, ?> record, String name) {

@@ -1,7 +1,8 @@
 package io.deltafeed.publisher.verify;
 
-import java.util.Locale;
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
 /** What a comparison has shown. Of several verdicts, the one that is declared last counts. */
 public enum Verdict {
     EQUAL,

@@ -2,17 +2,19 @@ package io.deltafeed.publisher.verify;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import java.util.function.Supplier;
-import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.policy.Policy;
-import io.deltafeed.publisher.status.Part;
-import java.util.List;
-import io.deltafeed.core.ErrorCode;
-import java.time.Duration;
+
 import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.table.PublishedTable;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
 /** Verifies one table. It reads a topic again where a single reading has not settled the matter. */
 public final class Verifier {
     private static final int LEAST_ATTEMPTS = 3;
@@ -33,10 +35,14 @@ public final class Verifier {
         Positions positions = new Positions(cluster, table.name());
         List<Comparison> topics = new ArrayList<>();
         if (options.parts().contains(Part.LINES) && table.publish().lines()) {
-            topics.add(compare(Part.LINES, table.publish().topic(), () -> new LinesCheck(cluster, table, positions, options).run()));
+            topics.add(compare(
+                    Part.LINES,
+                    table.publish().topic(),
+                    () -> new LinesCheck(cluster, table, positions, options).run()));
         }
         if (options.parts().contains(Part.ROWS) && table.publish().rows().isPresent()) {
-            topics.add(compare(Part.ROWS, table.rows().topic(), () -> new RowsCheck(cluster, table, positions, options).run()));
+            topics.add(compare(
+                    Part.ROWS, table.rows().topic(), () -> new RowsCheck(cluster, table, positions, options).run()));
         }
         if (topics.isEmpty()) {
             throw ErrorCode.INVALID_REQUEST.error(table.name() + " publishes no "
@@ -62,7 +68,8 @@ public final class Verifier {
                 doubt = requireNonNull(e.getMessage());
                 LockSupport.parkNanos(PAUSE.toNanos());
             } catch (DeltafeedException e) {
-                return Comparison.unknown(part, topic, Policy.redact(table.config().policy(), e).getMessage());
+                return Comparison.unknown(
+                        part, topic, Policy.redact(table.config().policy(), e).getMessage());
             }
             if (attempt >= LEAST_ATTEMPTS && System.nanoTime() - endNanos >= 0) {
                 return Comparison.unknown(part, topic, doubt);

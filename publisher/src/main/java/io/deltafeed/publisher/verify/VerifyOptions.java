@@ -1,8 +1,9 @@
 package io.deltafeed.publisher.verify;
 
-import java.util.Set;
 import io.deltafeed.publisher.status.Part;
 import java.time.Duration;
+import java.util.Set;
+
 /**
  * How to verify a table.
  *

@@ -1,17 +1,18 @@
 package io.deltafeed.publisher.verify;
 
-import java.util.TreeMap;
-import io.deltafeed.testkit.TestParquet;
 import io.deltafeed.testkit.TestLog;
-import java.util.stream.Stream;
-import java.util.Random;
+import io.deltafeed.testkit.TestParquet;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.stream.LongStream;
-import java.util.List;
-import org.apache.parquet.example.data.Group;
-import java.util.function.Consumer;
 import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.parquet.example.data.Group;
+
 /** A table of {@code id} and {@code day}, whose files a test writes and removes by name. */
 final class DayTable {
     final TestLog log;
@@ -36,10 +37,13 @@ final class DayTable {
 
     long write(String file, Map<Long, String> rows, String... removedFiles) {
         List<Consumer<Group>> groups = rows.entrySet().stream()
-                .<Consumer<Group>>map(row -> group -> group.append("id", row.getKey()).append("day", row.getValue()))
+                .<Consumer<Group>>map(
+                        row -> group -> group.append("id", row.getKey()).append("day", row.getValue()))
                 .toList();
-        long size = TestParquet.write(log.root().resolve(file), "optional int64 id; optional binary day (STRING);", settings -> {}, groups);
-        return log.commit(Stream.concat(Stream.of(action("add", file, size)), Stream.of(removedFiles).map(this::removal)));
+        long size = TestParquet.write(
+                log.root().resolve(file), "optional int64 id; optional binary day (STRING);", settings -> {}, groups);
+        return log.commit(Stream.concat(
+                Stream.of(action("add", file, size)), Stream.of(removedFiles).map(this::removal)));
     }
 
     long remove(String file) {
@@ -47,7 +51,8 @@ final class DayTable {
     }
 
     static String action(String name, String file, long size) {
-        return TestLog.action(name, Map.of("path", file, "partitionValues", Map.of(), "size", size, "dataChange", true));
+        return TestLog.action(
+                name, Map.of("path", file, "partitionValues", Map.of(), "size", size, "dataChange", true));
     }
 
     private String removal(String file) {

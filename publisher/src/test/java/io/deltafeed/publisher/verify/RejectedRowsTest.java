@@ -1,17 +1,18 @@
 package io.deltafeed.publisher.verify;
 
+import static io.deltafeed.publisher.verify.DayTable.rows;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.testkit.ShiftingTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import io.deltafeed.testkit.ShiftingTable;
-import java.nio.file.Path;
-import io.deltafeed.publisher.status.Part;
-import java.util.Map;
-import java.util.List;
-import java.io.IOException;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AutoClose;
-import static io.deltafeed.publisher.verify.DayTable.rows;
 
 /** A rejected row is accounted for, and hides no row that is missing for another reason. */
 class RejectedRowsTest {
@@ -78,8 +79,10 @@ class RejectedRowsTest {
         table.addNanColumn("ratio");
         table.append(2);
         kafka.configure("t", "format", "connect-json", "rejectsTopic", kafka.topic("rejects"));
-        kafka.configure("bare", "format", "connect-json", "rejectsTopic", kafka.topic("rejects"), "keys", List.of()).put("location", "t");
-        kafka.create("long", "keys", List.of("id", "day"), "rejectsTopic", kafka.topic("rejects")).write("b", rows(11, 11, DayTable.noise(2_000_000)));
+        kafka.configure("bare", "format", "connect-json", "rejectsTopic", kafka.topic("rejects"), "keys", List.of())
+                .put("location", "t");
+        kafka.create("long", "keys", List.of("id", "day"), "rejectsTopic", kafka.topic("rejects"))
+                .write("b", rows(11, 11, DayTable.noise(2_000_000)));
         kafka.publishAll();
 
         kafka.expect("t", Verdict.EQUAL, rejected(0, 2));

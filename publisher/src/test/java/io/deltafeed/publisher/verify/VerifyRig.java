@@ -1,52 +1,61 @@
 package io.deltafeed.publisher.verify;
 
-import io.deltafeed.registry.SchemaIds;
-import io.deltafeed.rows.RowSchemas;
-import io.deltafeed.publisher.table.PublishedTable;
-import java.util.stream.LongStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import org.apache.kafka.common.TopicPartition;
+
+import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.Start;
-import java.util.Set;
-import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.Rig;
-import io.deltafeed.publisher.admin.PublisherAdmin;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.Producer;
-import java.util.regex.Pattern;
-import java.nio.file.Path;
-import io.deltafeed.publisher.status.Part;
-import org.apache.kafka.clients.admin.NewTopic;
 import io.deltafeed.publisher.admin.Move;
-import java.util.regex.MatchResult;
-import java.util.Map;
-import java.util.Locale;
-import java.util.List;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.io.IOException;
-import java.util.HashMap;
-import java.nio.file.Files;
-import io.deltafeed.testkit.FakeRegistry;
-import io.deltafeed.broker.EmbeddedBroker;
-import java.time.Duration;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.clients.admin.ConfigEntry;
+import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.kafka.Cluster;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.clients.admin.AlterConfigOp;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.registry.SchemaIds;
+import io.deltafeed.rows.RowSchemas;
+import io.deltafeed.testkit.FakeRegistry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** What the tests of verification add to a {@link Rig}: a broker that compacts at once, and ways to damage a topic. */
 final class VerifyRig implements AutoCloseable {
     static final Map<String, String> COMPACTED_AT_ONCE = Map.of(
-            "cleanup.policy", "compact", "segment.ms", "50", "min.cleanable.dirty.ratio", "0", "delete.retention.ms", "0");
-    static final VerifyOptions AT_ONCE = new VerifyOptions(Set.of(Part.values()), Duration.ZERO, 5, (done, inAll, unit) -> {});
+            "cleanup.policy",
+            "compact",
+            "segment.ms",
+            "50",
+            "min.cleanable.dirty.ratio",
+            "0",
+            "delete.retention.ms",
+            "0");
+    static final VerifyOptions AT_ONCE =
+            new VerifyOptions(Set.of(Part.values()), Duration.ZERO, 5, (done, inAll, unit) -> {});
 
     private static final String SERVERS = startBroker();
 
@@ -62,7 +71,8 @@ final class VerifyRig implements AutoCloseable {
         rig.kafka.put("fetch.max.wait.ms", "10");
         rig.top.put("schemaRegistry", Map.of("url", registry.url()));
         this.admin = rig.admin();
-        this.producer = new KafkaProducer<>(Map.of("bootstrap.servers", SERVERS), new ByteArraySerializer(), new ByteArraySerializer());
+        this.producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", SERVERS), new ByteArraySerializer(), new ByteArraySerializer());
     }
 
     static Counts counts(long missing, long different, long extra) {
@@ -91,16 +101,18 @@ final class VerifyRig implements AutoCloseable {
     }
 
     /** Registers the schema of each version, as an operator must where a logical type changes. */
-void registerSchemas(String name) {
-try (PublisherAdmin reading = new PublisherAdmin(rig.config())) {
-PublishedTable table = reading.table(name);
-LongStream.rangeClosed(0, table.deltaLog().latestVersion())
-.mapToObj(version -> RowSchemas.avro(table.deltaLog(), table.rowOptions(), version).get(SchemaIds.Role.VALUE))
-.distinct().forEach(schema -> registry.register(topic(name) + "-value", schema));
-}
-}
+    void registerSchemas(String name) {
+        try (PublisherAdmin reading = new PublisherAdmin(rig.config())) {
+            PublishedTable table = reading.table(name);
+            LongStream.rangeClosed(0, table.deltaLog().latestVersion())
+                    .mapToObj(version -> RowSchemas.avro(table.deltaLog(), table.rowOptions(), version)
+                            .get(SchemaIds.Role.VALUE))
+                    .distinct()
+                    .forEach(schema -> registry.register(topic(name) + "-value", schema));
+        }
+    }
 
-void publishAll() {
+    void publishAll() {
         assertThat(rig.once()).isEmpty();
     }
 
@@ -117,7 +129,10 @@ void publishAll() {
     /** Returns the notes. */
     String expect(String name, Verdict verdict, Counts counts) {
         Verification found = verify(name);
-        assertThat(found).as("%s", found).extracting(Verification::verdict, Verification::counts).containsExactly(verdict, counts);
+        assertThat(found)
+                .as("%s", found)
+                .extracting(Verification::verdict, Verification::counts)
+                .containsExactly(verdict, counts);
         return found.topics().stream().flatMap(topic -> topic.notes().stream()).collect(joining(" "));
     }
 
@@ -127,7 +142,11 @@ void publishAll() {
 
     /** Makes the move that the notes offer. */
     void repair(String name, String notes) {
-        MatchResult move = Pattern.compile("checkpoint move s\\.d\\." + name + " --to (\\w+) --only (\\w+)").matcher(notes).results().findFirst().orElseThrow();
+        MatchResult move = Pattern.compile("checkpoint move s\\.d\\." + name + " --to (\\w+) --only (\\w+)")
+                .matcher(notes)
+                .results()
+                .findFirst()
+                .orElseThrow();
         move(name, move.group(1), Part.valueOf(move.group(2).toUpperCase(Locale.ROOT)));
     }
 
@@ -138,22 +157,29 @@ void publishAll() {
     }
 
     void createTopic(String topic, int partitions, Map<String, String> settings) {
-        Threads.join(admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings))).all());
+        Threads.join(admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings)))
+                .all());
     }
 
     void alter(String topic, String setting, String value) {
-        Threads.join(admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic),
-                List.of(new AlterConfigOp(new ConfigEntry(setting, value), AlterConfigOp.OpType.SET)))).all());
+        Threads.join(admin.incrementalAlterConfigs(Map.of(
+                        new ConfigResource(ConfigResource.Type.TOPIC, topic),
+                        List.of(new AlterConfigOp(new ConfigEntry(setting, value), AlterConfigOp.OpType.SET))))
+                .all());
     }
 
     /** As retention does. An offset of -1 removes all. */
     void deleteBefore(String topic, long offset) {
-        Threads.join(admin.deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(offset))).all());
+        Threads.join(admin.deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(offset)))
+                .all());
     }
 
     List<ConsumerRecord<byte[], byte[]>> records(String topic) {
         try (Cluster cluster = new Cluster(rig.config())) {
-            return cluster.reader().scan(cluster.topics().describe(topic).orElseThrow()).<ConsumerRecord<byte[], byte[]>>flatMap(Sequence::of).toList();
+            return cluster.reader()
+                    .scan(cluster.topics().describe(topic).orElseThrow())
+                    .<ConsumerRecord<byte[], byte[]>>flatMap(Sequence::of)
+                    .toList();
         }
     }
 
@@ -163,12 +189,14 @@ void publishAll() {
 
     /** The record with another value. */
     void send(ConsumerRecord<byte[], byte[]> record, byte[] value) {
-        Threads.join(producer.send(new ProducerRecord<>(record.topic(), record.partition(), record.key(), value, record.headers())));
+        Threads.join(producer.send(
+                new ProducerRecord<>(record.topic(), record.partition(), record.key(), value, record.headers())));
     }
 
     /** As another program would, without headers. */
     void send(String topic, String key, String value) {
-        Threads.join(producer.send(new ProducerRecord<>(topic, key == null ? null : key.getBytes(UTF_8), value == null ? null : value.getBytes(UTF_8))));
+        Threads.join(producer.send(new ProducerRecord<>(
+                topic, key == null ? null : key.getBytes(UTF_8), value == null ? null : value.getBytes(UTF_8))));
     }
 
     /** Waits until the broker has left at most that many records. A further tombstone lets it close its last segment. */
@@ -177,7 +205,10 @@ void publishAll() {
             for (int partition = 0; partition < producer.partitionsFor(topic).size(); partition++) {
                 Threads.join(producer.send(new ProducerRecord<>(topic, partition, new byte[1], null)));
             }
-            return records(topic).stream().filter(record -> record.key().length > 1).count() <= records;
+            return records(topic).stream()
+                            .filter(record -> record.key().length > 1)
+                            .count()
+                    <= records;
         });
     }
 
@@ -191,7 +222,10 @@ void publishAll() {
 
     private static String startBroker() {
         try {
-            return EmbeddedBroker.start(Files.createTempDirectory(Path.of("target"), "broker"), Map.of("log.cleaner.backoff.ms", "50")).bootstrapServers();
+            return EmbeddedBroker.start(
+                            Files.createTempDirectory(Path.of("target"), "broker"),
+                            Map.of("log.cleaner.backoff.ms", "50"))
+                    .bootstrapServers();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

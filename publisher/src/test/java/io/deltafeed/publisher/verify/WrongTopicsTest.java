@@ -1,26 +1,26 @@
 package io.deltafeed.publisher.verify;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.deltafeed.core.Threads;
-import io.deltafeed.testkit.TestLog;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import io.deltafeed.testkit.ShiftingTable;
-import java.nio.file.Path;
-import io.deltafeed.publisher.status.Part;
-import java.util.Map;
-import java.util.List;
-import java.io.IOException;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AutoClose;
-import java.util.Arrays;
-import java.util.ArrayList;
-import org.apache.kafka.clients.admin.Admin;
 import static io.deltafeed.publisher.verify.DayTable.rows;
 import static io.deltafeed.publisher.verify.VerifyRig.counts;
-import io.deltafeed.publisher.status.State;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltafeed.core.Threads;
+import io.deltafeed.publisher.status.Part;
+import io.deltafeed.testkit.ShiftingTable;
+import io.deltafeed.testkit.TestLog;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Each difference is found, and its remedy works. Where nothing can be told, the verdict says so. */
 class WrongTopicsTest {
@@ -42,7 +42,8 @@ class WrongTopicsTest {
         for (String format : List.of("json", "connect-json", "avro")) {
             for (String envelope : List.of("debezium", "flat")) {
                 names.add(format + "-" + envelope);
-                kafka.create(format + "-" + envelope, "format", format, "envelope", envelope).write("b", rows(2, 11, "friday"), "a");
+                kafka.create(format + "-" + envelope, "format", format, "envelope", envelope)
+                        .write("b", rows(2, 11, "friday"), "a");
             }
         }
         kafka.publishAll();
@@ -61,16 +62,18 @@ class WrongTopicsTest {
     }
 
     @Test
-void rowsThatRetentionHasDeletedAreMissing() {
-kafka.createTopic(kafka.topic("t"), 1, Map.of("cleanup.policy", "delete"));
-kafka.create("t");
-kafka.publishAll();
-kafka.deleteBefore(kafka.topic("t"), 3);
+    void rowsThatRetentionHasDeletedAreMissing() {
+        kafka.createTopic(kafka.topic("t"), 1, Map.of("cleanup.policy", "delete"));
+        kafka.create("t");
+        kafka.publishAll();
+        kafka.deleteBefore(kafka.topic("t"), 3);
 
-assertThat(kafka.expect("t", Verdict.DIFFERENT, counts(3, 0, 0))).contains("--add-config cleanup.policy=compact");
-}
+        assertThat(kafka.expect("t", Verdict.DIFFERENT, counts(3, 0, 0)))
+                .contains("--add-config cleanup.policy=compact");
+    }
 
-@Test void aKeyThatRepeatsAcrossVersions() {
+    @Test
+    void aKeyThatRepeatsAcrossVersions() {
         kafka.create("t").write("b", rows(10, 11, "friday"));
         kafka.publishAll();
         Counts oneKey = new Counts(0, 0, 0, 1, 0);
@@ -106,8 +109,13 @@ assertThat(kafka.expect("t", Verdict.DIFFERENT, counts(3, 0, 0))).contains("--ad
         List<ConsumerRecord<byte[], byte[]>> records = kafka.records(kafka.topic("t"));
         kafka.sendAgain(records.get(0));
         ConsumerRecord<byte[], byte[]> ofRepeatedRow = records.get(9);
-        kafka.send(ofRepeatedRow, new String(ofRepeatedRow.value(), UTF_8)
-                .replaceFirst("\"before\":null,\"after\":(.*),\"op\":\"c\"", "\"before\":$1,\"after\":null,\"op\":\"d\"").getBytes(UTF_8));
+        kafka.send(
+                ofRepeatedRow,
+                new String(ofRepeatedRow.value(), UTF_8)
+                        .replaceFirst(
+                                "\"before\":null,\"after\":(.*),\"op\":\"c\"",
+                                "\"before\":$1,\"after\":null,\"op\":\"d\"")
+                        .getBytes(UTF_8));
         assertThat(kafka.expect("t", Verdict.DIFFERENT, counts(1, 0, 1))).contains("set a new rows.topic");
 
         kafka.deleteBefore(kafka.topic("lossy"), 3);
@@ -119,18 +127,27 @@ assertThat(kafka.expect("t", Verdict.DIFFERENT, counts(3, 0, 0))).contains("--ad
         kafka.create("t", "format", "avro");
         assertThat(kafka.expect("t", Verdict.UNKNOWN, Counts.NONE)).contains("No version has been published");
         try (Admin admin = kafka.rig.admin()) {
-            assertThat(Threads.join(admin.listTopics().names())).noneMatch(topic -> topic.startsWith(kafka.rig.name + "."));
+            assertThat(Threads.join(admin.listTopics().names()))
+                    .noneMatch(topic -> topic.startsWith(kafka.rig.name + "."));
         }
 
         DayTable widened = kafka.create("widened", "format", "avro");
         kafka.create("large").write("b", rows(11, 11, DayTable.noise(2_000_000)));
         kafka.rig.publish("large", "from", "snapshot", "lines", false, "rows", Map.of("keys", List.of("id")));
-        widened.log.commit(TestLog.metadata("id-of-widened", TestLog.FEED_ON).replace("\"fields\\\":[", "\"fields\\\":[{\\\"name\\\":\\\"added\\\",\\\"type\\\":\\\"long\\\",\\\"nullable\\\":true,\\\"metadata\\\":{}},"));
+        widened.log.commit(
+                TestLog.metadata("id-of-widened", TestLog.FEED_ON)
+                        .replace(
+                                "\"fields\\\":[",
+                                "\"fields\\\":[{\\\"name\\\":\\\"added\\\",\\\"type\\\":\\\"long\\\",\\\"nullable\\\":true,\\\"metadata\\\":{}},"));
         assertThat(kafka.rig.once()).hasSize(1);
-        assertThat(kafka.expect("large", Verdict.UNKNOWN, Counts.NONE)).contains("snapshot of version 2 is not finished");
+        assertThat(kafka.expect("large", Verdict.UNKNOWN, Counts.NONE))
+                .contains("snapshot of version 2 is not finished");
 
         kafka.expectEqual("widened");
-        assertThat(kafka.registry.versionsOf(kafka.topic("widened") + "-value")).singleElement().asString().doesNotContain("added");
+        assertThat(kafka.registry.versionsOf(kafka.topic("widened") + "-value"))
+                .singleElement()
+                .asString()
+                .doesNotContain("added");
 
         kafka.configure("t", "format", "avro").put("policy", Map.of("where", "id > 5"));
         assertThat(kafka.expect("t", Verdict.UNKNOWN, Counts.NONE)).contains("has not healed yet");
@@ -159,15 +176,24 @@ assertThat(kafka.expect("t", Verdict.DIFFERENT, counts(3, 0, 0))).contains("--ad
         log.append(2);
         log.append(2);
         kafka.publishAll();
-        assertThat(kafka.verify("t").topics()).singleElement().extracting(Comparison::verdict, Comparison::version, Comparison::compared).containsExactly(Verdict.EQUAL, 3L, 8L);
+        assertThat(kafka.verify("t").topics())
+                .singleElement()
+                .extracting(Comparison::verdict, Comparison::version, Comparison::compared)
+                .containsExactly(Verdict.EQUAL, 3L, 8L);
 
         // The lines are put back as they were, but for one, in a topic that only seems to have lost its oldest records.
         List<ConsumerRecord<byte[], byte[]>> records = kafka.records(kafka.rig.topic("t"));
-        List<ConsumerRecord<byte[], byte[]>> own = records.stream().filter(record -> Arrays.equals(record.key(), "s.d.t".getBytes(UTF_8))).toList();
+        List<ConsumerRecord<byte[], byte[]>> own = records.stream()
+                .filter(record -> Arrays.equals(record.key(), "s.d.t".getBytes(UTF_8)))
+                .toList();
         kafka.deleteBefore(kafka.rig.topic("t"), -1);
         for (ConsumerRecord<byte[], byte[]> record : records) {
             if (record.equals(own.get(7))) {
-                kafka.send(record, new String(record.value(), UTF_8).replace("1024", "1025").getBytes(UTF_8));
+                kafka.send(
+                        record,
+                        new String(record.value(), UTF_8)
+                                .replace("1024", "1025")
+                                .getBytes(UTF_8));
             } else if (!record.equals(own.get(4))) {
                 kafka.sendAgain(record);
             }
@@ -201,7 +227,8 @@ assertThat(kafka.expect("t", Verdict.DIFFERENT, counts(3, 0, 0))).contains("--ad
         kafka.publishAll();
         kafka.expectEqual("t");
 
-        kafka.deleteBefore(kafka.rig.topic("t"), kafka.records(kafka.rig.topic("t")).get(1).offset());
+        kafka.deleteBefore(
+                kafka.rig.topic("t"), kafka.records(kafka.rig.topic("t")).get(1).offset());
         assertThat(kafka.expect("t", Verdict.EQUAL, Counts.NONE)).contains("before line 1 of version 1");
         table.cleanLog();
         assertThat(kafka.expect("t", Verdict.UNKNOWN, Counts.NONE)).contains("versions before 3");
