@@ -1,5 +1,6 @@
 package io.deltafeed.rows;
 
+import java.util.function.Consumer;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.TableName;
@@ -7,11 +8,13 @@ import io.deltafeed.policy.PolicyConfig;
 import io.deltafeed.policy.PolicyDigests;
 import io.deltafeed.registry.SchemaIds;
 import io.deltafeed.rows.pairing.Spill;
+import io.deltafeed.schema.RowIds;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /**
@@ -20,8 +23,10 @@ import org.apache.commons.codec.digest.DigestUtils;
  * @param table the name that events give as their source
  * @param keys empty for events without a key
  * @param columns empty for all of them
+ * @param unchanged whether a row that a version writes again as it was is an event
  * @param rejectAboveBytes present if the sink sets aside the rows that it cannot send: those whose events are larger than
  *     this, and those that the format cannot carry, which otherwise stop the stream
+ * @param isPaced whether the sink sends at a limited rate, so that events which are made ahead would only hold memory
  * @param schemaIds needed for Avro alone
  * @param clock gives each event its {@code ts_ms}
  */
@@ -34,8 +39,7 @@ public record RowOptions(
         PolicyConfig policy,
         DuplicateKeys duplicateKeys,
         UnchangedRows unchanged,
-        OptionalInt rejectAboveBytes,
-        Optional<SchemaIds> schemaIds,
+        OptionalInt rejectAboveBytes, boolean isPaced, Optional<SchemaIds> schemaIds,
         Spill spill,
         InstantSource clock) {
     private static final long SORT_BYTES = 64 << 20;
@@ -56,192 +60,74 @@ public record RowOptions(
                 EventForm.of(EventForm.Format.JSON),
                 PolicyConfig.NONE,
                 DuplicateKeys.STOP,
-                UnchangedRows.SEND,
-                OptionalInt.empty(),
+                UnchangedRows.AUTO,
+                OptionalInt.empty(), false,
                 Optional.empty(),
                 spill,
                 InstantSource.system());
     }
 
     public RowOptions withColumns(List<String> changed) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                changed,
-                form,
-                policy,
-                duplicateKeys,
-                unchanged,
-                rejectAboveBytes,
-                schemaIds,
-                spill,
-                clock);
+return with(draft -> draft.columns = changed);
+}
+
+public RowOptions withSpill(Spill changed) {
+return with(draft -> draft.spill = changed);
+}
+
+public RowOptions withFeed(Feed changed) {
+return with(draft -> draft.feed = changed);
+}
+
+public RowOptions withKeys(List<String> changed) {
+return with(draft -> draft.keys = changed);
+}
+
+public RowOptions withForm(EventForm changed) {
+return with(draft -> draft.form = changed);
+}
+
+public RowOptions withPolicy(PolicyConfig changed) {
+return with(draft -> draft.policy = changed);
+}
+
+public RowOptions withDuplicateKeys(DuplicateKeys changed) {
+return with(draft -> draft.duplicateKeys = changed);
+}
+
+public RowOptions withUnchanged(UnchangedRows changed) {
+return with(draft -> draft.unchanged = changed);
+}
+
+public RowOptions withClock(InstantSource changed) {
+return with(draft -> draft.clock = changed);
+}
+
+public RowOptions withEnvelope(EventForm.Envelope changed) {
+return withForm(new EventForm(form.format(), changed, form.timestamps(), form.nested(), form.nan(), form.tableInKey()));
+}
+
+public RowOptions withSchemaIds(SchemaIds changed) {
+return with(draft -> draft.schemaIds = Optional.of(changed));
+}
+
+public RowOptions withRejectsAbove(int bytes) {
+return with(draft -> draft.rejectAboveBytes = OptionalInt.of(bytes));
+}
+
+public RowOptions withPace(boolean paced) {
+return with(draft -> draft.isPaced = paced);
+}
+
+/** The feed that rows are read from. Change files have no row ids, so {@code auto} never reads them for rows with ids. */
+    public Feed rowFeed() {
+        boolean namesIds = Stream.concat(keys.stream(), columns.stream()).anyMatch(RowIds::isNamed);
+        return feed == Feed.AUTO && namesIds ? Feed.FILES : feed;
     }
 
-    public RowOptions withSpill(Spill changed) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                columns,
-                form,
-                policy,
-                duplicateKeys,
-                unchanged,
-                rejectAboveBytes,
-                schemaIds,
-                changed,
-                clock);
-    }
-
-    public RowOptions withFeed(Feed changed) {
-        return new RowOptions(
-                table,
-                changed,
-                keys,
-                columns,
-                form,
-                policy,
-                duplicateKeys,
-                unchanged,
-                rejectAboveBytes,
-                schemaIds,
-                spill,
-                clock);
-    }
-
-    public RowOptions withKeys(List<String> changed) {
-        return new RowOptions(
-                table,
-                feed,
-                changed,
-                columns,
-                form,
-                policy,
-                duplicateKeys,
-                unchanged,
-                rejectAboveBytes,
-                schemaIds,
-                spill,
-                clock);
-    }
-
-    public RowOptions withForm(EventForm changed) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                columns,
-                changed,
-                policy,
-                duplicateKeys,
-                unchanged,
-                rejectAboveBytes,
-                schemaIds,
-                spill,
-                clock);
-    }
-
-    public RowOptions withEnvelope(EventForm.Envelope changed) {
-        return withForm(
-                new EventForm(form.format(), changed, form.timestamps(), form.nested(), form.nan(), form.tableInKey()));
-    }
-
-    public RowOptions withPolicy(PolicyConfig changed) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                columns,
-                form,
-                changed,
-                duplicateKeys,
-                unchanged,
-                rejectAboveBytes,
-                schemaIds,
-                spill,
-                clock);
-    }
-
-    public RowOptions withDuplicateKeys(DuplicateKeys changed) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                columns,
-                form,
-                policy,
-                changed,
-                unchanged,
-                rejectAboveBytes,
-                schemaIds,
-                spill,
-                clock);
-    }
-
-    public RowOptions withUnchanged(UnchangedRows changed) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                columns,
-                form,
-                policy,
-                duplicateKeys,
-                changed,
-                rejectAboveBytes,
-                schemaIds,
-                spill,
-                clock);
-    }
-
-    public RowOptions withRejectsAbove(int bytes) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                columns,
-                form,
-                policy,
-                duplicateKeys,
-                unchanged,
-                OptionalInt.of(bytes),
-                schemaIds,
-                spill,
-                clock);
-    }
-
-    public RowOptions withClock(InstantSource changed) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                columns,
-                form,
-                policy,
-                duplicateKeys,
-                unchanged,
-                rejectAboveBytes,
-                schemaIds,
-                spill,
-                changed);
-    }
-
-    public RowOptions withSchemaIds(SchemaIds changed) {
-        return new RowOptions(
-                table,
-                feed,
-                keys,
-                columns,
-                form,
-                policy,
-                duplicateKeys,
-                unchanged,
-                rejectAboveBytes,
-                Optional.of(changed),
-                spill,
-                clock);
+    /** Whether a position inside a version means the same under that feed as under this one. */
+    public boolean readsLike(Feed other) {
+        return rowFeed().agreesWith(withFeed(other).rowFeed());
     }
 
     /** Equal for options under which a position inside a version means the same. It reveals no secret. */
@@ -250,4 +136,26 @@ public record RowOptions(
                 List.of(feed, keys, columns, form.format(), PolicyDigests.of(policy, keys)));
         return DigestUtils.sha256Hex(settings);
     }
+
+private RowOptions with(Consumer<Draft> change) {
+Draft draft = new Draft();
+change.accept(draft);
+return new RowOptions(table, draft.feed, draft.keys, draft.columns, draft.form, draft.policy, draft.duplicateKeys, draft.unchanged, draft.rejectAboveBytes, draft.isPaced, draft.schemaIds, draft.spill, draft.clock);
+}
+
+/** A copy that can be changed. */
+private final class Draft {
+Feed feed = feed();
+List<String> keys = keys();
+List<String> columns = columns();
+EventForm form = form();
+PolicyConfig policy = policy();
+DuplicateKeys duplicateKeys = duplicateKeys();
+UnchangedRows unchanged = unchanged();
+OptionalInt rejectAboveBytes = rejectAboveBytes();
+boolean isPaced = isPaced();
+Optional<SchemaIds> schemaIds = schemaIds();
+Spill spill = spill();
+InstantSource clock = clock();
+}
 }

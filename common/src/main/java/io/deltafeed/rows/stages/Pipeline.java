@@ -41,7 +41,7 @@ public final class Pipeline implements RowStream {
     public Pipeline(
             DeltaTable table, RowOptions options, StreamPosition from, long lastVersion, OnOutdated onOutdated) {
         this.stream = new StreamContext(table, options, this::advance);
-        this.planner = new VersionPlanner(table, options);
+        this.planner = new VersionPlanner(table, options, from);
         this.start = from;
         this.lastVersion = lastVersion;
         this.onOutdated = onOutdated;
