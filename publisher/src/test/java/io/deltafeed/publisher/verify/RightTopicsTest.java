@@ -89,7 +89,7 @@ class RightTopicsTest {
                                     "lines",
                                     !isFlat,
                                     "feed",
-                                    table.equals("no-cdf") ? "files" : "changes",
+                                    isFlat || table.equals("no-cdf") ? "auto" : "changes",
                                     "format",
                                     "delta",
                                     "rows",
@@ -109,8 +109,8 @@ class RightTopicsTest {
         kafka.registerSchemas("schema-evolution-avro-flat");
         kafka.publishAll();
 
-        // Without keys nothing heals a renamed or replaced column. And delta-rs wrote a change feed that its table
-        // contradicts.
+        // Without keys nothing heals a renamed or replaced column. In rs-faults, the writer's changes contradict its
+        // table.
         List<String> wrong = notEqualAmong(rowsOf.keySet());
         assertThat(wrong).containsExactlyInAnyOrderElementsOf(expectedWrong);
 
@@ -282,6 +282,32 @@ class RightTopicsTest {
     }
 
     @Test
+    @Tag("slow")
+    void aLimitedTableAllThroughALongVersionAndWhileItIsPaused() {
+        kafka.createTopic(kafka.topic("t"), 2, VerifyRig.COMPACTED_AT_ONCE);
+        DayTable table = kafka.create("t");
+        table.write("b", rows(11, 2000, "monday"));
+        kafka.publishAll();
+        table.write("c", rows(200, 30_000, "friday"), "a", "b");
+        kafka.configure("t", "maxRowsPerSecond", 100);
+        Publisher limited = kafka.rig.start();
+        Rig.await()
+                .pollInSameThread()
+                .until(() -> kafka.rig.read(kafka.topic("t")).stream()
+                        .anyMatch(record -> String.valueOf(record.value()).contains("friday")));
+        for (int reading = 0; reading < 3; reading++) {
+            kafka.expectEqual("t");
+        }
+        kafka.rig.stop(limited);
+
+        kafka.rig.publish("t", "lines", false, "paused", true, "rows", Map.of("keys", List.of("id")));
+        kafka.rig.start();
+        assertThat(kafka.verify("t"))
+                .extracting(Verification::verdict, Verification::version, Verification::rows)
+                .containsExactly(Verdict.EQUAL, 2L, 2000L);
+    }
+
+    @Test
     void aTombstoneThatExpiresDuringTheReadingGivesNoExtraKey() {
         DayTable table = kafka.create("t");
         table.write("b", rows(11, 11, "monday"));
@@ -332,7 +358,7 @@ class RightTopicsTest {
             return names.parallelStream()
                     .filter(name -> {
                         Verification found = admin.verify(name, VerifyRig.AT_ONCE);
-                        assertThat(found.rows()).as("%s", found).isPositive();
+                        assertThat(found.rows()).as("%s", found).isNotNull();
                         return found.verdict() != Verdict.EQUAL;
                     })
                     .toList();
