@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -130,7 +131,9 @@ final class VerifyCommand implements Callable<Integer> {
                             show ? EXAMPLES : 0,
                             (done, inAll, unit) -> {
                                 if (System.nanoTime() - drawnNanos >= REDRAW_AFTER.toNanos()) {
-                                    bar.show(done, inAll, unit);
+                                    bar.show(
+                                            inAll == 0 ? 0 : (double) done / inAll,
+                                            String.format(Locale.ROOT, "%,d of %,d %s", done, inAll, unit));
                                     drawnNanos = System.nanoTime();
                                 }
                             }));

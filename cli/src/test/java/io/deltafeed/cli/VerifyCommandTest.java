@@ -74,7 +74,7 @@ class VerifyCommandTest {
                     .contains(
                             "s.d.orders rows: equal at version 1, 20 compared\n",
                             "s.d.returns lines: equal at version 1");
-            assertThat(equal.err()).contains("records of the topic\r");
+            assertThat(equal.err()).contains("records of the topic");
 
             try (Producer<String, String> producer =
                     new KafkaProducer<>(operator, new StringSerializer(), new StringSerializer())) {
