@@ -12,6 +12,9 @@ import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.admin.TopicTail;
 import io.deltafeed.publisher.rows.RowTopics;
 import io.deltafeed.publisher.table.Checkpoint;
+import io.deltafeed.publisher.verify.Verdict;
+import io.deltafeed.publisher.verify.Verification;
+import io.deltafeed.publisher.verify.VerifyOptions;
 import io.deltafeed.server.QueryService;
 import io.deltafeed.testkit.DeltafeedProcess;
 import java.io.IOException;
@@ -208,6 +211,12 @@ public final class Deployment implements AutoCloseable {
         } catch (DeltafeedException e) {
             assertThat(e).hasMessageContaining("There is no topic");
         }
+    }
+
+    /** Fails unless {@code deltafeed verify} finds each of the table's topics equal to the table. */
+    void verify(String table) {
+        Verification found = admin.verify(table, VerifyOptions.DEFAULTS);
+        assertThat(found.verdict()).as("%s", found).isEqualTo(Verdict.EQUAL);
     }
 
     /** How many records the cursors' topic has. */

@@ -127,6 +127,7 @@ ends = ends.plus(EndAudit.of(table.rows(), deployment, table.name(), moves)); }
                     faults,
                     written,
                     lines, rows, ends); assertThat(List.of(lines, rows, ends)).allMatch(Audit::isExact);
+            tables.forEach(table -> deployment.verify(table.name()));
         }
     }
 

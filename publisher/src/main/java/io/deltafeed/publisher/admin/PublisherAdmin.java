@@ -15,6 +15,9 @@ import io.deltafeed.publisher.rows.StoredCursors;
 import io.deltafeed.publisher.status.Overview;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.verify.Verification;
+import io.deltafeed.publisher.verify.Verifier;
+import io.deltafeed.publisher.verify.VerifyOptions;
 import io.deltafeed.registry.SchemaRegistry;
 import io.deltafeed.runtime.HeapPlan;
 import java.util.HashMap;
@@ -123,6 +126,11 @@ public final class PublisherAdmin implements AutoCloseable {
     /** Finds where a table would go, and fails if it cannot go there. It changes nothing. */
     public Mover prepare(Move move) {
         return new Mover(cluster, table(move.table()), move);
+    }
+
+    /** Compares a table's topics with the table. It changes nothing. */
+    public Verification verify(String name, VerifyOptions options) {
+        return new Verifier(cluster, table(name), options).verify();
     }
 
     /** Reads a topic's committed records. Close it. */
