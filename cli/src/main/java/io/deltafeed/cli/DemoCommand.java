@@ -101,12 +101,8 @@ final class DemoCommand implements Runnable {
         if (!isBackfilled
                 && backfill.filter(status -> status.state() == State.CURRENT).isPresent()) {
             isBackfilled = true;
-            afterBackfill(screen);
+            screen.println("\nThe backfill of " + Demo.ARCHIVE
+                    + " is done. Its topics can be compared with the table:\n" + demo.verifyArchive());
         }
-    }
-
-    /** Runs once, when all of the archive's rows are in their topic. */
-    private static void afterBackfill(DemoScreen screen) {
-        screen.println("\nThe backfill of " + Demo.ARCHIVE + " is done.\n");
     }
 }

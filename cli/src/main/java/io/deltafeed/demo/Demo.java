@@ -6,19 +6,24 @@ import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.console.CommandsInLog;
 import io.deltafeed.console.FileErrors;
+import io.deltafeed.console.VerificationText;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.SigningKey;
 import io.deltafeed.publisher.Publisher;
+import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.status.FeedStatus;
 import io.deltafeed.publisher.status.OfferedCommands;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Problem;
+import io.deltafeed.publisher.verify.VerifyOptions;
 import io.deltafeed.sample.LocalSampleFolder;
 import io.deltafeed.sample.SampleArchive;
 import io.deltafeed.sample.SampleTable;
 import io.deltafeed.server.QueryService;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -45,7 +50,7 @@ public final class Demo implements AutoCloseable {
     /** The table whose snapshot is slowed down, so that its progress can be watched. */
     public static final String ARCHIVE = "shop.default.archive";
 
-    private static final int ARCHIVE_ROWS = 3000;
+    private static final int ARCHIVE_ROWS = 2000;
     private static final int ARCHIVE_ROWS_PER_SECOND = 100;
     private static final String ORDERS = "shop.default.orders";
     private static final String LINES_TOPIC = "demo." + ORDERS;
@@ -64,6 +69,7 @@ public final class Demo implements AutoCloseable {
     private final Consumer<String, String> consumer;
     private final AtomicBoolean isOwnEditPending = new AtomicBoolean();
     private volatile boolean isEdited;
+    private volatile Config inForce;
 
     private Demo(Deque<AutoCloseable> running) throws IOException {
         this.running = running;
@@ -74,6 +80,7 @@ public final class Demo implements AutoCloseable {
 
         configFile = Files.writeString(folder.resolve("deltafeed.yaml"), configuration(token, brokerAddress));
         config = Config.load(configFile);
+        inForce = config;
         OfferedCommands commands = new OfferedCommands(config, configFile);
         own(CommandsInLog.completeWith(commands));
         publisher = own(Publisher.start(config, config.publisher().port(), commands));
@@ -82,6 +89,7 @@ public final class Demo implements AutoCloseable {
                 configFile,
                 config,
                 changed -> {
+                    inForce = changed;
                     service.reload(changed);
                     if (!isOwnEditPending.getAndSet(false)) {
                         isEdited = true;
@@ -197,6 +205,17 @@ public final class Demo implements AutoCloseable {
         return statusesOf(ARCHIVE).stream()
                 .filter(status -> status.part() == Part.ROWS)
                 .findFirst();
+    }
+
+    /** Compares the archive's topics with the archive, and gives the command for that with what it prints. */
+    public String verifyArchive() {
+        StringWriter text = new StringWriter();
+        try (PublisherAdmin admin = new PublisherAdmin(inForce);
+                PrintWriter out = new PrintWriter(text)) {
+            out.println("$ " + new OfferedCommands(inForce, configFile).withConfig("deltafeed verify " + ARCHIVE));
+            VerificationText.print(admin.verify(ARCHIVE, VerifyOptions.DEFAULTS), out);
+        }
+        return text.toString();
     }
 
     private List<FeedStatus> statusesOf(String tableName) {

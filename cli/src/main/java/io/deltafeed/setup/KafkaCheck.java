@@ -1,6 +1,5 @@
 package io.deltafeed.setup;
 
-import io.deltafeed.config.RowsConfig;
 import static io.deltafeed.setup.BrokerCheck.KAFKA;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +7,7 @@ import io.deltafeed.catalog.Inventory;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.PublisherConfig;
+import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.publisher.admin.PublisherAdmin;
 import io.deltafeed.publisher.kafka.Cluster;
@@ -35,8 +35,8 @@ final class KafkaCheck {
         CHECKPOINTS,
         CURSORS,
         LINES,
-PROGRESS_OR_REJECTS,
-/** Publishing goes on without this topic. */
+        PROGRESS_OR_REJECTS,
+        /** Publishing goes on without this topic. */
         STATUS,
         ROWS_OR_TICKS
     }
@@ -109,16 +109,16 @@ PROGRESS_OR_REJECTS,
                                 "The lines are off, so 'topicConfig' under 'publish' has no effect. The rows' topic takes the one under 'rows'."));
             }
             publish.rows().ifPresent(this::tryTopicsOf);
-}
-}
+        }
+    }
 
-private void tryTopicsOf(RowsConfig rows) {
-tryTopic(rows.topic(), rows.partitions(), TopicSettings.of(rows), Holds.ROWS_OR_TICKS);
-rows.progressTopic().ifPresent(name -> tryTopic(name, 1, TopicSettings.PROGRESS, Holds.PROGRESS_OR_REJECTS));
-rows.rejectsTopic().ifPresent(name -> tryTopic(name, 1, TopicSettings.REJECTS, Holds.PROGRESS_OR_REJECTS));
-}
+    private void tryTopicsOf(RowsConfig rows) {
+        tryTopic(rows.topic(), rows.partitions(), TopicSettings.of(rows), Holds.ROWS_OR_TICKS);
+        rows.progressTopic().ifPresent(name -> tryTopic(name, 1, TopicSettings.PROGRESS, Holds.PROGRESS_OR_REJECTS));
+        rows.rejectsTopic().ifPresent(name -> tryTopic(name, 1, TopicSettings.REJECTS, Holds.PROGRESS_OR_REJECTS));
+    }
 
-private void tryTopic(String name, int partitions, TopicSettings settings, Holds holds) {
+    private void tryTopic(String name, int partitions, TopicSettings settings, Holds holds) {
         if (!triedTopics.add(name)) {
             return;
         }

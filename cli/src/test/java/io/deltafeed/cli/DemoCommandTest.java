@@ -69,7 +69,8 @@ class DemoCommandTest {
 
             Files.writeString(
                     file, yaml.replace("paused: false", "paused: true").replaceFirst("maxRowsPerSecond: \\d+", ""));
-            demo.awaitOutput("The backfill of shop.default.archive is done");
+            demo.awaitOutput("^\\$ deltafeed verify shop.default.archive --config '.+'$");
+            demo.awaitOutput("^shop.default.archive rows: equal at version 0, 2,000 compared$");
             String whilePaused = await().atMost(PATIENCE)
                     .until(() -> get(status + "metrics", ""), metrics -> metrics.contains("history_left_seconds{"));
             assertSamplesFit(duringBackfill + whilePaused + get(ofQueryService, authorization));

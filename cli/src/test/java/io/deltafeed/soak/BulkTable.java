@@ -38,11 +38,15 @@ final class BulkTable {
     }
 
     void addTo(Deployment deployment) {
-        deployment.add(name(), log.root(), LiveTable.KEYED_ROWS); }
+        deployment.add(name(), log.root(), LiveTable.KEYED_ROWS);
+    }
 
-void addLimitedTo(Deployment deployment, int maxRowsPerSecond) {
-deployment.add(name(), log.root(), Map.of("lines", false, "rows", Map.of("keys", "id", "maxRowsPerSecond", maxRowsPerSecond)));
-}
+    void addLimitedTo(Deployment deployment, int maxRowsPerSecond) {
+        deployment.add(
+                name(),
+                log.root(),
+                Map.of("lines", false, "rows", Map.of("keys", "id", "maxRowsPerSecond", maxRowsPerSecond)));
+    }
 
     /** Whether its lines and rows are published up to its latest version. */
     boolean isPublishedBy(Deployment deployment) {

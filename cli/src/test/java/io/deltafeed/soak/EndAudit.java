@@ -1,14 +1,15 @@
 package io.deltafeed.soak;
 
-import io.deltafeed.testkit.RandomTable;
-import java.util.stream.LongStream;
-import java.util.List;
-import tools.jackson.databind.JsonNode;
 import io.deltafeed.core.Json;
-import java.util.Deque;
-import java.util.ArrayList;
-import java.util.ArrayDeque;
+import io.deltafeed.testkit.RandomTable;
 import io.deltafeed.testkit.RandomTable.Change;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.LongStream;
+import tools.jackson.databind.JsonNode;
+
 /** Holds a table's {@code END} records to the changes that its writer made. Its rows topic has one partition. */
 final class EndAudit {
     private record End(long version, long events, long inPartition, long tombstones) {}
@@ -17,15 +18,28 @@ final class EndAudit {
 
     /** @param moves how often the rows have started again at version 0, each time after some of the versions */
     static Audit of(RandomTable table, Deployment deployment, String name, int moves) {
-        List<End> expected = LongStream.rangeClosed(0, table.latestVersion()).mapToObj(version -> {
-            List<Change> changes = table.changesAt(version);
-            return new End(version, changes.size(), changes.size(), changes.stream().filter(change -> change.after() == null).count());
-        }).toList();
+        List<End> expected = LongStream.rangeClosed(0, table.latestVersion())
+                .mapToObj(version -> {
+                    List<Change> changes = table.changesAt(version);
+                    return new End(
+                            version,
+                            changes.size(),
+                            changes.size(),
+                            changes.stream()
+                                    .filter(change -> change.after() == null)
+                                    .count());
+                })
+                .toList();
         Deque<List<End>> starts = new ArrayDeque<>(List.of(new ArrayList<>()));
         deployment.read(LiveTable.PROGRESS_TOPIC, record -> {
             JsonNode json = Json.MAPPER.readTree(record.value());
-            if (record.key().endsWith("." + name) && json.get("status").asString().equals("END")) {
-                End end = new End(json.get("version").asLong(), json.get("event_count").asLong(), json.at("/partitions/0").asLong(0), json.at("/tombstones/0").asLong(0));
+            if (record.key().endsWith("." + name)
+                    && json.get("status").asString().equals("END")) {
+                End end = new End(
+                        json.get("version").asLong(),
+                        json.get("event_count").asLong(),
+                        json.at("/partitions/0").asLong(0),
+                        json.at("/tombstones/0").asLong(0));
                 if (end.version() == 0 && !starts.getLast().isEmpty() && starts.size() <= moves) {
                     starts.add(new ArrayList<>());
                 }

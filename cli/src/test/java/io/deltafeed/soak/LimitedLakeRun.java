@@ -1,18 +1,20 @@
 package io.deltafeed.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Timeout;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import io.deltafeed.testkit.RandomTable;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.LongSummaryStatistics;
-import java.util.List;
-import java.util.stream.IntStream;
+
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.testkit.DeltafeedProcess;
+import io.deltafeed.testkit.RandomTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Many limited backlogs on a small heap stall neither a commit nor a backlog without a limit. It runs only when it is named. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 class LimitedLakeRun {
@@ -24,8 +26,14 @@ class LimitedLakeRun {
 
     @Test
     void aHundredLimitedBacklogs() throws Exception {
-        BulkFile file = BulkFile.ofInserts(folder.resolve("inserts.parquet"), BulkFile.ID_AND_DAY, 1_000_000, id -> List.of((long) id, "day " + id));
-        List<BulkTable> limited = IntStream.range(0, LIMITED_TABLES).mapToObj(i -> new BulkTable(folder.resolve("limited" + i), file)).toList();
+        BulkFile file = BulkFile.ofInserts(
+                folder.resolve("inserts.parquet"),
+                BulkFile.ID_AND_DAY,
+                1_000_000,
+                id -> List.of((long) id, "day " + id));
+        List<BulkTable> limited = IntStream.range(0, LIMITED_TABLES)
+                .mapToObj(i -> new BulkTable(folder.resolve("limited" + i), file))
+                .toList();
         BulkTable free = new BulkTable(folder.resolve("free"), file);
         RandomTable small = new RandomTable(folder.resolve("small"), 1);
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"));
@@ -43,18 +51,21 @@ class LimitedLakeRun {
                 limited.forEach(BulkTable::commitFile);
                 limited.forEach(table -> Deployment.await().until(() -> hasEvents(table, deployment)));
 
-                assertThat(publish("beside " + LIMITED_TABLES + " limited backlogs", free, deployment, timer)).isLessThan(5 * alone);
+                assertThat(publish("beside " + LIMITED_TABLES + " limited backlogs", free, deployment, timer))
+                        .isLessThan(5 * alone);
             }
         }
     }
 
     /** Gives the seconds that one more file takes. */
-    private static double publish(String when, BulkTable free, Deployment deployment, CommitTimer timer) throws InterruptedException {
+    private static double publish(String when, BulkTable free, Deployment deployment, CommitTimer timer)
+            throws InterruptedException {
         long began = System.nanoTime();
         free.commitFile();
         LongSummaryStatistics waits = timer.commitUntil(() -> free.isPublishedBy(deployment));
         double seconds = (System.nanoTime() - began) / 1e9;
-        System.out.printf("A million rows, %s: %.1f s. The small table's %s%n", when, seconds, CommitTimer.describe(waits));
+        System.out.printf(
+                "A million rows, %s: %.1f s. The small table's %s%n", when, seconds, CommitTimer.describe(waits));
         assertThat(waits.getMax()).as("the small table's slowest commit, in ms").isLessThanOrEqualTo(MAX_WAIT_MILLIS);
         return seconds;
     }

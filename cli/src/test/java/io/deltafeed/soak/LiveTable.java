@@ -25,8 +25,9 @@ import java.util.stream.Stream;
  */
 record LiveTable(String name, String location, Map<String, ?> publish, LongSupplier writer, RandomTable rows) {
     static final Map<String, ?> KEYED_ROWS = Map.of("rows", Map.of("keys", List.of("id")));
-static final String PROGRESS_TOPIC = "progress";
-private static final Map<String, ?> WITH_PROGRESS = Map.of("rows", Map.of("keys", List.of("id"), "progressTopic", PROGRESS_TOPIC));
+    static final String PROGRESS_TOPIC = "progress";
+    private static final Map<String, ?> WITH_PROGRESS =
+            Map.of("rows", Map.of("keys", List.of("id"), "progressTopic", PROGRESS_TOPIC));
 
     /** Lines alone, in parquet format, into a topic that it shares. */
     static LiveTable sample(Path root) {

@@ -41,7 +41,7 @@ class Soak {
     private static final long SEED = Long.getLong("soak.seed", 1);
     private static final int BROKERS = Integer.getInteger("soak.brokers", 1);
     private static final int PUBLISHERS = 2;
-private static final String MOVED_TABLE = "disk1";
+    private static final String MOVED_TABLE = "disk1";
     private static final int BACKLOG_ROWS = 30_000;
     private static final long WRITE_INTERVAL_MILLIS = 400;
     /** Shorter than the default, so that a short freeze already makes a zombie. */
@@ -111,13 +111,14 @@ private static final String MOVED_TABLE = "disk1";
             assertEveryPartitionHasACopyOnEachBroker();
             Audit lines = Audit.NONE;
             Audit rows = Audit.NONE;
-Audit ends = Audit.NONE;
+            Audit ends = Audit.NONE;
             for (LiveTable table : tables) {
                 lines = lines.plus(deployment.audit(table.name()));
                 if (table.rows() != null) {
                     rows = rows.plus(RowAudit.of(table.rows(), deployment, table.name()));
-int moves = table.name().equals(MOVED_TABLE) ? faults.getOrDefault(Fault.DELETED_TOPIC, 0) : 0;
-ends = ends.plus(EndAudit.of(table.rows(), deployment, table.name(), moves)); }
+                    int moves = table.name().equals(MOVED_TABLE) ? faults.getOrDefault(Fault.DELETED_TOPIC, 0) : 0;
+                    ends = ends.plus(EndAudit.of(table.rows(), deployment, table.name(), moves));
+                }
             }
             System.out.printf(
                     "Soak of seed %d with %d brokers: %d s, faults %s, versions %s%n  lines: %s%n  rows: %s%n  ends: %s%n",
@@ -126,7 +127,10 @@ ends = ends.plus(EndAudit.of(table.rows(), deployment, table.name(), moves)); }
                     TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began),
                     faults,
                     written,
-                    lines, rows, ends); assertThat(List.of(lines, rows, ends)).allMatch(Audit::isExact);
+                    lines,
+                    rows,
+                    ends);
+            assertThat(List.of(lines, rows, ends)).allMatch(Audit::isExact);
             tables.forEach(table -> deployment.verify(table.name()));
         }
     }
@@ -258,12 +262,16 @@ ends = ends.plus(EndAudit.of(table.rows(), deployment, table.name(), moves)); }
     }
 
     /** The lines, the rows or the progress records of a table that is written all the time. */
-private String anyTopic() {
-String table = random.nextBoolean() ? "disk1" : "cloud1";
-return List.of(deployment.rowsTopic(table), deployment.admin().table(table).publish().topic(), LiveTable.PROGRESS_TOPIC).get(random.nextInt(3));
-}
+    private String anyTopic() {
+        String table = random.nextBoolean() ? "disk1" : "cloud1";
+        return List.of(
+                        deployment.rowsTopic(table),
+                        deployment.admin().table(table).publish().topic(),
+                        LiveTable.PROGRESS_TOPIC)
+                .get(random.nextInt(3));
+    }
 
-private void hinder(Relay link, Consumer<Relay> how) {
+    private void hinder(Relay link, Consumer<Relay> how) {
         how.accept(link);
         mends.add(link::mend);
     }

@@ -202,6 +202,7 @@ public final class Publisher implements AutoCloseable {
         return List.of(
                 config.schemaRegistry(),
                 config.publisher().pollInterval(),
-                config.publisher().listInterval(), config.publisher().maxBytesPerSecond().isPresent());
+                config.publisher().listInterval(),
+                config.publisher().maxBytesPerSecond().isPresent());
     }
 }

@@ -161,11 +161,11 @@ public final class Pairing implements AutoCloseable {
     }
 
     private double shareOfDeletesMet() {
-        return deletesMet / Math.max(1.0, deletesMet + othersMet);
+        return (double) deletesMet / Math.max(1, deletesMet + othersMet);
     }
 
     private double shareOfPass() {
-        return matcher.imagesTaken() / Math.max(1.0, addedImages);
+        return (double) matcher.imagesTaken() / Math.max(1, addedImages);
     }
 
     public boolean isFinished() {

@@ -32,12 +32,13 @@ public record TopicSettings(Map<String, String> required, Map<String, String> tu
             Map.of(CLEANUP, "delete"), Map.of("retention.ms", "3600000", "segment.bytes", SEGMENT_BYTES));
 
     /** Compaction would keep only each table's last record. */
-public static final TopicSettings PROGRESS = new TopicSettings(Map.of(CLEANUP, "delete"), Map.of());
+    public static final TopicSettings PROGRESS = new TopicSettings(Map.of(CLEANUP, "delete"), Map.of());
 
-/** A pointer is wanted for as long as its row is missing. */
-public static final TopicSettings REJECTS = new TopicSettings(Map.of(CLEANUP, "delete"), Map.of("retention.ms", "-1"));
+    /** A pointer is wanted for as long as its row is missing. */
+    public static final TopicSettings REJECTS =
+            new TopicSettings(Map.of(CLEANUP, "delete"), Map.of("retention.ms", "-1"));
 
-public TopicSettings {
+    public TopicSettings {
         required = Map.copyOf(required);
         tunings = Map.copyOf(tunings);
     }

@@ -22,7 +22,7 @@ final class BatchSender {
     /** As the open transaction has it, which may not be committed yet. */
     private @Nullable Cursor cursor;
 
-private boolean isAtLimit;
+    private boolean isAtLimit;
 
     BatchSender(PublishedTable table, RowSink.Context context, RowTransaction transaction, @Nullable Cursor stored) {
         this.table = table;
@@ -76,11 +76,11 @@ private boolean isAtLimit;
     }
 
     /** Whether it was a limit that ended the last {@link #send}. */
-boolean isAtLimit() {
-return isAtLimit;
-}
+    boolean isAtLimit() {
+        return isAtLimit;
+    }
 
-/** Stores the cursor, and what else the records that were sent have changed. */
+    /** Stores the cursor, and what else the records that were sent have changed. */
     void endSlice() {
         transaction.store(table.name(), requireNonNull(cursor).toJson());
         if (progress != null) {
@@ -137,6 +137,6 @@ return isAtLimit;
 
     private boolean hasRoom(int tables) {
         isAtLimit = rowLimit.room() <= 0 || byteLimit.room() <= 0;
-return !isAtLimit && !transaction.hasHadShare(tables);
+        return !isAtLimit && !transaction.hasHadShare(tables);
     }
 }

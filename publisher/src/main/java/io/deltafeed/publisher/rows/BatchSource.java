@@ -32,7 +32,7 @@ final class BatchSource implements AutoCloseable {
     private final TopicAccess kafka;
     private final TopicInfo topic;
     private final long goal;
-private final boolean isPaced;
+    private final boolean isPaced;
     private final ReadyBatches ready;
 
     /** The position after the last batch that is ready or has been given out. */
@@ -45,7 +45,7 @@ private final boolean isPaced;
 
     /** Returns at once. */
     BatchSource(PublishedTable table, TopicAccess kafka, TopicInfo topic, Cursor start, long goal, boolean isPaced) {
-this.isPaced = isPaced;
+        this.isPaced = isPaced;
         this.table = table;
         this.kafka = kafka;
         this.topic = topic;
@@ -122,8 +122,9 @@ this.isPaced = isPaced;
 
     private RowOptions options() {
         RowOptions options = table.rowOptions().withPace(isPaced);
-return table.rows().rejectsTopic().isEmpty() ? options : options
-                        .withRejectsAbove(topic.recordLimit().uncompressedBytes() - RecordSender.overheadBytes(table));
+        return table.rows().rejectsTopic().isEmpty()
+                ? options
+                : options.withRejectsAbove(topic.recordLimit().uncompressedBytes() - RecordSender.overheadBytes(table));
     }
 
     /** Takes the stream's next batch. Returns false if none came in time. */

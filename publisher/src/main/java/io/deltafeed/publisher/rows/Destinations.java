@@ -9,7 +9,6 @@ import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.publisher.table.RowTarget;
-import java.util.Map;
 import java.util.Optional;
 
 /** The topics that one table's rows write to, as they were last checked. */

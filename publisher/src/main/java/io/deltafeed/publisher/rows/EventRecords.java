@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How a table's row events are known among the records of a topic. */
 public final class EventRecords {
+    /** On a reject. It has the bytes of the row's key as the rows topic would, which the pointer's JSON does not. */
+    public static final String KEY_HEADER = "deltafeed.key";
+
     private static final String TABLE_HEADER = "deltafeed.table";
     private static final String VERSION_HEADER = "deltafeed.version";
     private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";

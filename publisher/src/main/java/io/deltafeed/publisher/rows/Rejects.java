@@ -14,9 +14,6 @@ import tools.jackson.databind.util.RawValue;
 
 /** Writes the pointers to one table's rejected rows. */
 final class Rejects {
-    /** Has the bytes of the row's key as the rows topic has them, which the pointer's JSON does not. */
-    private static final String KEY_HEADER = "deltafeed.key";
-
     record Cause(ErrorCode code, String message) {}
 
     private final String table;
@@ -46,7 +43,7 @@ final class Rejects {
             // It may be the key itself that is too large.
             if (withKey.length + key.length + 3L * table.length() + RecordSender.FRAMING_BYTES
                     <= topic.recordLimit().uncompressedBytes()) {
-                transaction.sendAbout(table, topic, withKey, new RecordHeaders().add(KEY_HEADER, key));
+                transaction.sendAbout(table, topic, withKey, new RecordHeaders().add(EventRecords.KEY_HEADER, key));
                 return;
             }
         }

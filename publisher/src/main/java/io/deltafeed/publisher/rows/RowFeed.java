@@ -146,7 +146,7 @@ final class RowFeed implements AutoCloseable {
             return;
         }
         long startNanos = lane.nanoTime();
-long endNanos = startNanos + context.slices().nextLength().toNanos();
+        long endNanos = startNanos + context.slices().nextLength().toNanos();
         // Each table gets at least one batch, however short its slice, unless Kafka is slow.
         RowBatch batch = nextBatch(reader);
         if (batch == null) {
@@ -250,8 +250,13 @@ long endNanos = startNanos + context.slices().nextLength().toNanos();
             return parked;
         }
         Optional.ofNullable(parked).ifPresent(RowReader::close);
-        boolean isPaced = table.rows().maxRowsPerSecond().isPresent() || context.bytes().isSet();
-return new RowReader(table, new RowReader.Request(sender.cursor(), goal, due.recoverFrom(), due.wantsHeartbeat(), isPaced), kafka, warnings);
+        boolean isPaced =
+                table.rows().maxRowsPerSecond().isPresent() || context.bytes().isSet();
+        return new RowReader(
+                table,
+                new RowReader.Request(sender.cursor(), goal, due.recoverFrom(), due.wantsHeartbeat(), isPaced),
+                kafka,
+                warnings);
     }
 
     /** Reports on the reader, and leaves the state if it is done. */

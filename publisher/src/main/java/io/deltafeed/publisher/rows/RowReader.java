@@ -42,13 +42,18 @@ final class RowReader implements AutoCloseable {
     private static final Duration PARKED_FOR = Duration.ofMinutes(1);
 
     /**
- * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
- * @param wantsHeartbeat whether it gives a heartbeat if the table has nothing after the cursor
- * @param isPaced whether a limit holds its events back
- */
-record Request(@Nullable Cursor stored, Checkpoint checkpoint, @Nullable DeltafeedException recoverFrom, boolean wantsHeartbeat, boolean isPaced) {}
+     * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
+     * @param wantsHeartbeat whether it gives a heartbeat if the table has nothing after the cursor
+     * @param isPaced whether a limit holds its events back
+     */
+    record Request(
+            @Nullable Cursor stored,
+            Checkpoint checkpoint,
+            @Nullable DeltafeedException recoverFrom,
+            boolean wantsHeartbeat,
+            boolean isPaced) {}
 
-private sealed interface State {}
+    private sealed interface State {}
 
     private record Opening() implements State {}
 
@@ -75,10 +80,10 @@ private sealed interface State {}
     private volatile @Nullable Cursor committed;
 
     /** Returns at once. */
-RowReader(PublishedTable table, Request request, TopicAccess kafka, RowWarnings warnings) {
-this.table = table;
+    RowReader(PublishedTable table, Request request, TopicAccess kafka, RowWarnings warnings) {
+        this.table = table;
         this.committed = request.stored();
-this.checkpoint = request.checkpoint();
+        this.checkpoint = request.checkpoint();
         this.kafka = kafka;
         inBackground(() -> open(request, warnings));
     }
@@ -237,8 +242,8 @@ this.checkpoint = request.checkpoint();
     }
 
     private void open(Request request, RowWarnings warnings) {
-Cursor stored = request.stored();
-DeltafeedException recoverFrom = request.recoverFrom();
+        Cursor stored = request.stored();
+        DeltafeedException recoverFrom = request.recoverFrom();
         // A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
         if (kafka.hasOverruled(table.name(), checkpoint)) {
             return;
@@ -265,7 +270,10 @@ DeltafeedException recoverFrom = request.recoverFrom();
         boolean isCurrent = request.wantsHeartbeat()
                 && latest == start.completeVersion()
                 && !start.anchor().isReplacedIn(table.deltaLog());
-        begin(start, request.isPaced(), !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBatch.Heartbeat(askedMillis) : null);
+        begin(
+                start,
+                request.isPaced(),
+                !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBatch.Heartbeat(askedMillis) : null);
     }
 
     private synchronized void begin(Cursor start, boolean isPaced, RowBatch.@Nullable Kind first) {

@@ -1,8 +1,8 @@
 package io.deltafeed.publisher.rows;
 
-import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps transactions far below their timeout. A slice is what one table adds to a transaction, and all tables with work
@@ -14,8 +14,8 @@ final class Slices {
 
     private final Supplier<Duration> patience;
     private int busyTables;
-private int limitedTables;
-private long limitedNanos;
+    private int limitedTables;
+    private long limitedNanos;
     private long windowStartNanos;
     private long waitedNanos;
 
@@ -25,28 +25,29 @@ private long limitedNanos;
     }
 
     /**
- * Counts a table that has a tick on its way, and so will soon want a slice; or with -1 stops counting it.
- *
- * @param limited how long its last slice took, if a limit ended that
- */
-synchronized void addBusyTable(int sign, @Nullable Duration limited) {
-busyTables += sign;
-if (limited != null) {
-limitedTables += sign;
-limitedNanos += sign * limited.toNanos();
-}
-}
+     * Counts a table that has a tick on its way, and so will soon want a slice; or with -1 stops counting it.
+     *
+     * @param limited how long its last slice took, if a limit ended that
+     */
+    synchronized void addBusyTable(int sign, @Nullable Duration limited) {
+        busyTables += sign;
+        if (limited != null) {
+            limitedTables += sign;
+            limitedNanos += sign * limited.toNanos();
+        }
+    }
 
-/** The busy tables, and the one whose slice it is. */
+    /** The busy tables, and the one whose slice it is. */
     synchronized int tablesWithWork() {
         return 1 + busyTables;
     }
 
     /** The time that limited tables leave unused goes to the others. */
-synchronized Duration nextLength() {
-long evenNanos = TRANSACTION.toNanos() / tablesWithWork();
-return Duration.ofNanos(Math.max(evenNanos, (TRANSACTION.toNanos() - limitedNanos) / (tablesWithWork() - limitedTables)));
-}
+    synchronized Duration nextLength() {
+        long evenNanos = TRANSACTION.toNanos() / tablesWithWork();
+        return Duration.ofNanos(
+                Math.max(evenNanos, (TRANSACTION.toNanos() - limitedNanos) / (tablesWithWork() - limitedTables)));
+    }
 
     /** Waiting takes half of the time at most, however many tables have a slow store. */
     synchronized Duration patience(long nowNanos) {

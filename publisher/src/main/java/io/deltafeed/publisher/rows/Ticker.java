@@ -17,14 +17,18 @@ final class Ticker {
 
     /** A tick that is on its way. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Tick(byte[] value, long sentNanos, boolean endsSlice, @Nullable Duration limited) {}
+    private record Tick(
+            byte[] value,
+            long sentNanos,
+            boolean endsSlice,
+            @Nullable Duration limited) {}
 
     private final String table;
     private final RowTransaction transaction;
     private final Slices slices;
     private final Lane lane;
     private @Nullable Tick tick;
-private @Nullable Duration limited;
+    private @Nullable Duration limited;
 
     Ticker(PublishedTable table, RowTransaction transaction, Slices slices) {
         this.table = table.name();
@@ -34,15 +38,14 @@ private @Nullable Duration limited;
     }
 
     /** @param limited how long the slice took, if a limit has ended it */
-void endSlice(@Nullable Duration limited) {
-this.limited = limited;
-send(true);
-}
+    void endSlice(@Nullable Duration limited) {
+        this.limited = limited;
+        send(true);
+    }
 
-void askForSlice() {
-send(false);
-}
-
+    void askForSlice() {
+        send(false);
+    }
 
     /** Returns whether it proves a slice to be committed. Ticks of an earlier owner, and late ones, are ignored. */
     boolean arrived(byte[] value) {
@@ -72,7 +75,7 @@ send(false);
         await(null);
     }
 
-private void send(boolean endsSlice) {
+    private void send(boolean endsSlice) {
         byte[] value = requireNonNullElse(transaction.stored(table), new byte[0]);
         await(new Tick(value, lane.nanoTime(), endsSlice, limited));
         transaction.tickAndCommit(table, value);
@@ -80,11 +83,11 @@ private void send(boolean endsSlice) {
 
     private void await(@Nullable Tick next) {
         if (tick != null) {
-slices.addBusyTable(-1, tick.limited());
-}
-if (next != null) {
-slices.addBusyTable(1, next.limited());
-}
+            slices.addBusyTable(-1, tick.limited());
+        }
+        if (next != null) {
+            slices.addBusyTable(1, next.limited());
+        }
         tick = next;
     }
 }

@@ -1,12 +1,11 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.publisher.kafka.TopicSettings;
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.kafka.TopicSettings;
 import io.deltafeed.publisher.table.Checkpoint;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 

@@ -40,6 +40,11 @@ public final class OfferedCommands {
                 .replaceAll(command -> Matcher.quoteReplacement(command.group() + configOption));
     }
 
+    /** Any command of deltafeed, with the file's path. */
+    public String withConfig(String command) {
+        return command + configOption;
+    }
+
     public DeltafeedException complete(DeltafeedException failure) {
         return failure.code().error(complete(failure.getMessage()), failure);
     }
@@ -70,7 +75,7 @@ public final class OfferedCommands {
                 .results()
                 .map(MatchResult::group)
                 .distinct()
-                .map(command -> command.startsWith("deltafeed") ? command + configOption : complete(command))
+                .map(command -> command.startsWith("deltafeed") ? withConfig(command) : complete(command))
                 .toList();
     }
 

@@ -33,8 +33,6 @@ final class Entries {
     /** More than Kafka's framing, the headers and a longer envelope add to an event. */
     private static final int OVERHEAD_BYTES = 256;
 
-    private static final String REJECTED_KEY = "deltafeed.key";
-
     private final String table;
     private final RowsConfig rows;
     private final TopicInfo topic;
@@ -147,7 +145,7 @@ final class Entries {
                 RowDigests.ofBytes(Json.MAPPER.writeValueAsBytes(row)),
                 true,
                 null);
-        Header key = record.headers().lastHeader(REJECTED_KEY);
+        Header key = record.headers().lastHeader(EventRecords.KEY_HEADER);
         if (rows.keys().isEmpty()) {
             return entry.underDigest();
         }

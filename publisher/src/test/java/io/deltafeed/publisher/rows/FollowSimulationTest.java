@@ -171,7 +171,7 @@ class FollowSimulationTest {
                 visibleVersion++;
             } else if (random.nextInt(4) > 0) {
                 boolean hasRun = machine.runOne(random);
-nowNanos += hasRun ? 100_000 : 50_000_000;
+                nowNanos += hasRun ? 100_000 : 50_000_000;
             } else if (!deliver(sinks.get(random.nextInt(sinks.size()))) || strikes(Fault.CRASH, 200)) {
                 stop();
                 start();

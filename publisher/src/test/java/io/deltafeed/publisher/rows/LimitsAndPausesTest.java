@@ -1,10 +1,10 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.publisher.status.State;
 import static io.deltafeed.publisher.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.publisher.Publisher;
+import io.deltafeed.publisher.status.State;
 import io.deltafeed.testkit.RandomTable;
 import java.nio.file.Path;
 import java.util.List;

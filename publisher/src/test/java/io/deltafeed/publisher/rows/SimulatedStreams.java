@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.publisher.kafka.TopicSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.config.RowsConfig;
@@ -11,6 +10,7 @@ import io.deltafeed.publisher.kafka.RecordLimit;
 import io.deltafeed.publisher.kafka.Refusals;
 import io.deltafeed.publisher.kafka.SendWindow;
 import io.deltafeed.publisher.kafka.TopicInfo;
+import io.deltafeed.publisher.kafka.TopicSettings;
 import io.deltafeed.publisher.table.Checkpoint;
 import java.time.Duration;
 import java.util.ArrayList;
