@@ -28,6 +28,7 @@ public final class EventBatch implements AutoCloseable {
     private final @Nullable PlannedVersion version;
     private final Changes changes;
     private final Map<ChangeType, Frame> frames = new EnumMap<>(ChangeType.class);
+    private final boolean isKeyed;
     private final Runnable onClose;
     private StreamPosition end;
     private Stretch stretch;
@@ -47,6 +48,7 @@ public final class EventBatch implements AutoCloseable {
             Runnable onClose) {
         this.stretch = stretch;
         this.version = version;
+        this.isKeyed = version != null && version.plan().shape().isKeyed();
         this.changes = changes;
         this.stamp = stamp;
         this.end = end;
@@ -177,7 +179,7 @@ public final class EventBatch implements AutoCloseable {
 
     private RowEvent event(int index, ChangeType type, int rowsStart) {
         byte[] value = frameOf(type).around(changes.bytes(), rowsStart, changes.afterStart(index), changes.end(index));
-        byte[] key = shape().isKeyed()
+        byte[] key = isKeyed
                 ? Arrays.copyOfRange(changes.bytes(), changes.keyStart(index), changes.beforeStart(index))
                 : null;
         return new RowEvent(key, value, key != null && !type.hasAfter(), inVersionAfter(index));

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.rows;
 
+import static io.deltafeed.publisher.rows.RowTransaction.BY_KEY;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.ErrorCode;
@@ -76,7 +77,7 @@ final class RecordSender {
         int partition = event.key() == null
                 ? Topics.partitionOf(
                         table.name(), requireNonNull(batch.to().target()).partitions())
-                : Outgoing.BY_KEY;
+                : BY_KEY;
         if (topics.rejects().isPresent() && rejectsRow(events, index, event, topics)) {
             return false;
         }
@@ -121,9 +122,9 @@ final class RecordSender {
             rejects.send(rejectsTopic, version, requireNonNull(oldRow), ChangeType.DELETE, event.key(), cause);
         }
         if (instead != null && ofNewRow == null) {
-            send(instead.key(), instead.value(), Outgoing.BY_KEY, topics.rows());
+            send(instead.key(), instead.value(), BY_KEY, topics.rows());
         } else if (event.key() != null) {
-            sendTombstone(event.key(), Outgoing.BY_KEY, topics.rows());
+            sendTombstone(event.key(), BY_KEY, topics.rows());
         }
         return true;
     }
@@ -168,14 +169,12 @@ final class RecordSender {
     }
 
     private void send(byte @Nullable [] key, byte @Nullable [] value, int partition, TopicInfo topic) {
-        transaction.send(key, new Outgoing(topic.name(), partition, value), headers);
+        transaction.send(topic.name(), partition, key, value, headers);
         records++;
         bytes += bytesOf(key, value) - overheadBytes;
         if (progress != null) {
             progress.count(
-                    partition == Outgoing.BY_KEY
-                            ? Topics.partitionOf(requireNonNull(key), topic.partitions())
-                            : partition,
+                    partition == BY_KEY ? Topics.partitionOf(requireNonNull(key), topic.partitions()) : partition,
                     value == null);
         }
     }

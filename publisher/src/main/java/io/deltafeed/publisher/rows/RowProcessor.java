@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -18,12 +19,14 @@ import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
+import org.apache.kafka.streams.processor.internals.RecordCollector;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** Connects the {@link RowSink} of one checkpoint partition to Kafka Streams. */
-final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Outgoing> implements RowTransaction {
+final class RowProcessor extends ContextualProcessor<String, byte[], Void, Void> implements RowTransaction {
     static final Duration LOOK_INTERVAL = Duration.ofMillis(100);
 
     /** @param owned the partitions that have a processor */
@@ -42,7 +45,7 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
     }
 
     @Override
-    public void init(ProcessorContext<byte[], Outgoing> context) {
+    public void init(ProcessorContext<Void, Void> context) {
         super.init(context);
         refuseRevival();
         RowSink opened = new RowSink(
@@ -112,18 +115,24 @@ final class RowProcessor extends ContextualProcessor<String, byte[], byte[], Out
         return requireNonNull(producer).window().hasHadShare(tables, Slices.TRANSACTION);
     }
 
+    /**
+     * It hands the record to the task's collector, as a sink node or a store's changelog does. The way through a sink node
+     * copies the headers twice more and measures each record, which takes a fifth of this thread's time.
+     */
     @Override
-    public void send(byte @Nullable [] key, Outgoing record, @Nullable Headers headers) {
-        context()
-                .forward(
-                        new Record<>(key, record, nowMillis, headers),
-                        record.partition() == Outgoing.BY_KEY ? RowTopology.BY_KEY : RowTopology.IN_ORDER);
+    public void send(
+            String topic, int partition, byte @Nullable [] key, byte @Nullable [] value, @Nullable Headers headers) {
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(topic, partition == BY_KEY ? null : partition, nowMillis, key, value, headers);
+        ((RecordCollector.Supplier) context())
+                .recordCollector()
+                .send(key, value, RowTopology.PROCESSOR, (InternalProcessorContext<?, ?>) context(), record);
     }
 
     @Override
     public void tickAndCommit(String table, byte[] value) {
         nowMillis = System.currentTimeMillis();
-        send(table.getBytes(UTF_8), new Outgoing(shared.topics().ticks(), partition(), value), null);
+        send(shared.topics().ticks(), partition(), table.getBytes(UTF_8), value, null);
         // While each commit waits for a quota, the next regular one takes all waiting tables along, which is quicker.
         if (!RowProducer.ofThisThread().window().isInLongThrottle()) {
             context().commit();

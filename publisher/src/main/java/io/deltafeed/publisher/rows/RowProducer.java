@@ -9,7 +9,6 @@ import io.deltafeed.publisher.kafka.PacedProducer;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
@@ -19,8 +18,6 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.Node;
-import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -105,12 +102,6 @@ final class RowProducer extends PacedProducer<byte[]> {
             reporter = ownTopics.contains(topic) ? callback : onlyFailures(requireNonNull(callback));
         }
         return super.send(record, reporter);
-    }
-
-    /** Streams asks this only on behalf of a partitioner that ignores it, and would wait here for a deleted topic. */
-    @Override
-    public List<PartitionInfo> partitionsFor(String name) {
-        return List.of(new PartitionInfo(name, 0, Node.noNode(), new Node[0], new Node[0]));
     }
 
     @Override

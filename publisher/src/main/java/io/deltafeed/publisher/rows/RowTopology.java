@@ -5,35 +5,27 @@ import io.deltafeed.publisher.kafka.TopicSettings;
 import io.deltafeed.runtime.HeapPlan;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
-import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.streams.Topology;
-import org.apache.kafka.streams.processor.StreamPartitioner;
-import org.apache.kafka.streams.processor.TopicNameExtractor;
 import org.apache.kafka.streams.state.Stores;
 
 /**
  * One topology for all tables, so that they come and go without a new one.
  *
  * <pre>
- * checkpoints, ticks --> processor --> events with keys: partitioned by key
- *                            |     --> events without keys, a snapshot's deletes, and ticks: to a given partition
+ * checkpoints, ticks --> processor --> events, progress records, rejects and ticks
+ *                            |
  *                         cursors
  * </pre>
  */
 final class RowTopology {
-    static final String BY_KEY = "by-key";
-    static final String IN_ORDER = "in-order";
+    static final String PROCESSOR = "rows";
 
     private static final String SOURCE = "checkpoints-and-ticks";
-    private static final String PROCESSOR = "rows";
 
     private static final Map<String, String> DEFAULTS = Map.of(
             // A dead owner's open transaction holds up its successor until it times out.
@@ -53,11 +45,6 @@ final class RowTopology {
     private RowTopology() {}
 
     static Topology of(RowProcessor.Shared shared) {
-        TopicNameExtractor<byte[], Outgoing> topic = (key, outgoing, context) -> outgoing.topic();
-        Serializer<Outgoing> value = (name, outgoing) -> outgoing.value();
-        @SuppressWarnings("removal") // The interface has no other abstract method.
-        StreamPartitioner<byte[], Outgoing> chosen =
-                (name, key, outgoing, partitions) -> Optional.of(Set.of(outgoing.partition()));
         return new Topology()
                 .addSource(
                         SOURCE,
@@ -72,9 +59,7 @@ final class RowTopology {
                                         Serdes.String(),
                                         Serdes.ByteArray())
                                 .withLoggingEnabled(TopicSettings.STATE.all()),
-                        PROCESSOR)
-                .addSink(BY_KEY, topic, new ByteArraySerializer(), value, PROCESSOR)
-                .addSink(IN_ORDER, topic, new ByteArraySerializer(), value, chosen, PROCESSOR);
+                        PROCESSOR);
     }
 
     /** Half of the cores send what the other half reads. */

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * record being processed, or not at all. If not, the task is closed.
  */
 interface RowTransaction {
+    /** In the place of a partition, for the one that Kafka gives the record's key. */
+    int BY_KEY = -1;
+
     byte @Nullable [] stored(String key);
 
     /** Null removes the key. */
@@ -27,12 +30,12 @@ interface RowTransaction {
     boolean hasHadShare(int tables);
 
     /** It may wait until Kafka has taken the earlier records. */
-    void send(byte @Nullable [] key, Outgoing record, @Nullable Headers headers);
+    void send(String topic, int partition, byte @Nullable [] key, byte @Nullable [] value, @Nullable Headers headers);
 
     /** Sends JSON under the table's name, which keeps one table's records in order in a topic that tables share. */
     default void sendAbout(String table, TopicInfo topic, byte[] json, @Nullable Headers headers) {
         writeFor(table, topic);
-        send(table.getBytes(UTF_8), new Outgoing(topic.name(), Outgoing.BY_KEY, json), headers);
+        send(topic.name(), BY_KEY, table.getBytes(UTF_8), json, headers);
     }
 
     /** Sends the task a record, and asks for a commit. The record arrives only if that succeeds. */

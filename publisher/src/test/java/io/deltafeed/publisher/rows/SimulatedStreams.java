@@ -258,10 +258,10 @@ final class SimulatedStreams implements TopicAccess {
         }
 
         @Override
-        public void send(byte[] key, Outgoing record, Headers headers) {
+        public void send(String topic, int partition, byte[] key, byte[] value, Headers headers) {
             long sentNanos = nanoTime.getAsLong();
-            write(() -> append(record.topic(), key, record.value(), sentNanos, headers));
-            if (window.add(record.value())) {
+            write(() -> append(topic, key, value, sentNanos, headers));
+            if (window.add(value)) {
                 flush();
             }
         }
