@@ -24,9 +24,7 @@ public final class Inventory {
     private final Sources sources;
     private final Map<TableName, DeltaTable> logs;
     private final List<Notice> notices;
-
-    /** For each share and schema with {@code discover}. They are empty until a listing has succeeded. */
-    private final Map<List<String>, Optional<Findings>> findings;
+    private final Set<List<String>> unlistedSchemas;
 
     Inventory(
             Config declared,
@@ -34,13 +32,13 @@ public final class Inventory {
             Sources sources,
             Map<TableName, DeltaTable> logs,
             List<Notice> notices,
-            Map<List<String>, Optional<Findings>> findings) {
+            Set<List<String>> unlistedSchemas) {
         this.declared = declared;
         this.config = declared.withShares(shares);
         this.sources = sources;
         this.logs = Map.copyOf(logs);
         this.notices = List.copyOf(notices);
-        this.findings = Map.copyOf(findings);
+        this.unlistedSchemas = Set.copyOf(unlistedSchemas);
     }
 
     /** The configuration as it was loaded. */
@@ -94,15 +92,7 @@ public final class Inventory {
 
     /** False for a schema with {@code discover} until a listing has succeeded. It must not pass for an empty one. */
     public boolean isListed(String share, String schema) {
-        Optional<Findings> found = findings.get(List.of(share, schema));
-        return found == null || found.isPresent();
-    }
-
-    /** Whether discovery has found that a table is no longer at its location. One that the file no longer wants is not dropped. */
-    public boolean isDropped(TableName table, String location) {
-        return findings.getOrDefault(List.of(table.share(), table.schema()), Optional.empty())
-                .filter(found -> found.lack(table.table(), location))
-                .isPresent();
+        return !unlistedSchemas.contains(List.of(share, schema));
     }
 
     /** Fails if tables may be missing. */
@@ -143,7 +133,7 @@ public final class Inventory {
                                                 .toList()))
                                 .toList()))
                 .toList();
-        return new Inventory(declared, shares, sources, logs, List.of(), findings);
+        return new Inventory(declared, shares, sources, logs, List.of(), unlistedSchemas);
     }
 
     /** The first notice that says why a table may be missing. */

@@ -8,11 +8,13 @@ import io.deltafeed.core.Threads;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -104,14 +106,27 @@ public final class InventoryWatch implements AutoCloseable {
 
     /** Lists a table's schema again, and gives the inventory. It is for a table that another process has found already. */
     public Inventory afterLookingFor(TableName table, Duration limit) {
-        return inventory().declared().shares().stream()
-                .filter(share -> share.name().equalsIgnoreCase(table.share()))
-                .flatMap(share -> share.schemas().stream()
-                        .filter(schema -> schema.name().equalsIgnoreCase(table.schema()))
-                        .flatMap(schema -> lookouts.listingOf(share.name(), schema).stream()))
-                .findFirst()
+        return listingOf(table)
                 .map(listing -> after(listing.freshLook(), limit))
                 .orElseGet(this::inventory);
+    }
+
+    /**
+     * Finds out whether a discovered table is no longer at its location. One that the file no longer wants is not dropped. Only
+     * a fresh listing counts, since another process may have found a table that is newer than this one's last listing.
+     */
+    public CompletableFuture<Boolean> findsDropped(TableName table, String location) {
+        Optional<Lookout<Findings>> listing = listingOf(table);
+        BooleanSupplier isLacking = () -> !timer.isShutdown()
+                && listingOf(table).equals(listing)
+                && listing.map(Lookout::sight)
+                        .filter(sight -> sight.failure() == null)
+                        .map(Lookout.Sight::answer)
+                        .filter(found -> found.lack(table.table(), location))
+                        .isPresent();
+        return isLacking.getAsBoolean()
+                ? listing.orElseThrow().freshLook().thenApply(looked -> isLacking.getAsBoolean())
+                : CompletableFuture.completedFuture(false);
     }
 
     /** Nothing is announced once this returns. */
@@ -119,6 +134,15 @@ public final class InventoryWatch implements AutoCloseable {
     public synchronized void close() {
         timer.shutdownNow();
         lookouts.close();
+    }
+
+    private Optional<Lookout<Findings>> listingOf(TableName table) {
+        return inventory().declared().shares().stream()
+                .filter(share -> share.name().equalsIgnoreCase(table.share()))
+                .flatMap(share -> share.schemas().stream()
+                        .filter(schema -> schema.name().equalsIgnoreCase(table.schema()))
+                        .flatMap(schema -> lookouts.listingOf(share.name(), schema).stream()))
+                .findFirst();
     }
 
     private Inventory after(CompletableFuture<?> looks, Duration limit) {

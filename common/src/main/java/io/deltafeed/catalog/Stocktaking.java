@@ -10,9 +10,10 @@ import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes each inventory from a configuration and what its lookouts have seen. One thread at a time. */
@@ -43,7 +44,7 @@ final class Stocktaking {
                                 .toList()))
                 .toList();
         open = round.stillOpen;
-        return new Inventory(config, shares, sources, round.logs, round.notices, round.findings);
+        return new Inventory(config, shares, sources, round.logs, round.notices, round.unlisted);
     }
 
     /** @param finder would notice if the table had gone, or its name pointed elsewhere */
@@ -61,7 +62,7 @@ final class Stocktaking {
         private final Map<LocatedTable, DeltaTable> stillOpen = new HashMap<>();
         private final Map<TableName, DeltaTable> logs = new HashMap<>();
         private final List<Notice> notices = new ArrayList<>();
-        private final Map<List<String>, Optional<Findings>> findings = new HashMap<>();
+        private final Set<List<String>> unlisted = new HashSet<>();
         private final Guards guards;
 
         Round(Guards guards) {
@@ -83,7 +84,9 @@ final class Stocktaking {
             }
             lookouts.listingOf(share, schema).ifPresent(listing -> {
                 Lookout.Sight<Findings> sight = listing.sight();
-                findings.put(List.of(share, schema.name()), Optional.ofNullable(sight.answer()));
+                if (sight.answer() == null) {
+                    unlisted.add(List.of(share, schema.name()));
+                }
                 new Admissions(
                                 share,
                                 schema,

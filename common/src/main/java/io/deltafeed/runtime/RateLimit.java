@@ -9,9 +9,10 @@ import java.util.function.LongSupplier;
 /**
  * Shares out a number of rows or bytes each second. Thread-safe.
  *
- * <p>Whatever is sent becomes a debt, which time pays off. A sender that has left a debt and asks again is a backlog: backlogs take
- * turns, and each turn begins only when the debt is paid. Any other sender may add to the debt at once, so a small commit
- * does not wait behind a backlog. Debt and credit are so small that any three seconds stay within a quarter of the limit.
+ * <p>Whatever is sent becomes a debt, which time pays off. A sender that has left a debt and asks again is a backlog.
+ * Backlogs take turns, and each turn begins only when the debt is paid. Any other sender may add to the debt at once, so a
+ * small commit does not wait behind a backlog. Debt and credit are so small that any three seconds stay within a quarter of
+ * the limit.
  */
 public final class RateLimit {
     /** The time that an idle limit saves up, which covers the delay between a sender's turn and its next step. */

@@ -195,7 +195,7 @@ public final class Publisher implements AutoCloseable {
         facts.setTables(wanted.values(), inventory.notices());
         lines.listings().follow(inventory);
         lines.publish(tables, now.publisher());
-        rows.publish(tables.values(), inventory);
+        rows.publish(tables.values(), inventories);
     }
 
     private static List<Object> commonToTables(Config config) {

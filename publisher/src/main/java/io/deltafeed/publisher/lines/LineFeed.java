@@ -65,10 +65,10 @@ final class LineFeed implements AutoCloseable {
             Tracker tracker,
             RateLimit.Sender byteLimit,
             Clock clock) {
-        this.byteLimit = byteLimit;
         this.table = table;
         this.start = start;
         this.tracker = tracker;
+        this.byteLimit = byteLimit;
         this.batches = new BatchPipeline(table, clock, tracker::oldestUnpublished);
     }
 

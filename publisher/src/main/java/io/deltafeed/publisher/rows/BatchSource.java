@@ -45,11 +45,11 @@ final class BatchSource implements AutoCloseable {
 
     /** Returns at once. */
     BatchSource(PublishedTable table, TopicAccess kafka, TopicInfo topic, Cursor start, long goal, boolean isPaced) {
-        this.isPaced = isPaced;
         this.table = table;
         this.kafka = kafka;
         this.topic = topic;
         this.goal = goal;
+        this.isPaced = isPaced;
         this.cursor = start;
         this.ready = new ReadyBatches(table.rows().progressTopic().isPresent());
         if (isConverging() && RowPosition.START.equals(start.position())) {
@@ -124,7 +124,7 @@ final class BatchSource implements AutoCloseable {
         RowOptions options = table.rowOptions().withPace(isPaced);
         return table.rows().rejectsTopic().isEmpty()
                 ? options
-                : options.withRejectsAbove(topic.recordLimit().uncompressedBytes() - RecordSender.overheadBytes(table));
+                : options.withRejectsAbove(new RecordSizes(table).safeBytesIn(topic));
     }
 
     /** Takes the stream's next batch. Returns false if none came in time. */

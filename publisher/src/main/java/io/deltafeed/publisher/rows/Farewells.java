@@ -9,6 +9,7 @@ import io.deltafeed.publisher.table.Cursor;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,10 +21,12 @@ final class Farewells {
     private static final Logger LOG = LoggerFactory.getLogger(Farewells.class);
     private static final Duration RETRY_AFTER = Duration.ofSeconds(10);
 
+    /** A table that has had progress records, and is not among the published ones. */
+    private record Absent(Tally tally, CompletableFuture<Boolean> isDropped, long dueNanos) {}
+
     private final TopicAccess kafka;
     private final RowTransaction transaction;
-    private final Map<String, Tally> dropped = new HashMap<>();
-    private long dueNanos;
+    private final Map<String, Absent> absent = new HashMap<>();
 
     Farewells(TopicAccess kafka, RowTransaction transaction) {
         this.kafka = kafka;
@@ -31,36 +34,43 @@ final class Farewells {
     }
 
     void follow(RowSink.Tables tables) {
-        dropped.clear();
-        dueNanos = System.nanoTime();
+        absent.clear();
         transaction.storedUnder(Tally.KEY_PREFIX).stream()
                 .map(Tally::fromJson)
                 .filter(tally -> !tally.isGone()
                         && !tables.published().containsKey(tally.table().toString()))
-                .filter(tally -> tables.isDropped().test(tally.table(), tally.location()))
-                .forEach(tally -> dropped.put(tally.table().toString(), tally));
+                .forEach(tally -> absent.put(
+                        tally.table().toString(),
+                        new Absent(
+                                tally,
+                                tables.findsDropped().apply(tally.table(), tally.location()),
+                                System.nanoTime())));
     }
 
     /** Sends a tick for each dropped table, since only the transaction of a record is fenced. */
     void look() {
-        if (!dropped.isEmpty() && System.nanoTime() - dueNanos >= 0) {
-            dueNanos = System.nanoTime() + RETRY_AFTER.toNanos();
-            dropped.keySet().forEach(table -> transaction.tickAndCommit(table, new byte[0]));
-        }
+        absent.replaceAll((table, found) -> {
+            if (!found.isDropped().getNow(false) || System.nanoTime() - found.dueNanos() < 0) {
+                return found;
+            }
+            transaction.tickAndCommit(table, new byte[0]);
+            return new Absent(found.tally(), found.isDropped(), System.nanoTime() + RETRY_AFTER.toNanos());
+        });
     }
 
     void onTick(String table) {
-        Tally tally = dropped.get(table);
-        if (tally == null) {
+        Absent found = absent.get(table);
+        if (found == null || !found.isDropped().getNow(false)) {
             return;
         }
+        Tally tally = found.tally();
         try {
             TopicInfo topic = Destinations.checkKeyedByTable(tally.topic(), TopicSettings.PROGRESS, 0, kafka);
             long version =
                     Cursor.fromJson(requireNonNull(transaction.stored(table))).completeVersion();
             ProgressRecords.send(ProgressRecords.gone(tally.table(), version), topic, transaction);
             tally.gone().storeIn(transaction);
-            dropped.remove(table);
+            absent.remove(table);
         } catch (DeltafeedException e) {
             LOG.warn("{} has been dropped, and its GONE record is waiting ({}): {}", table, e.code(), e.getMessage());
         }

@@ -3,33 +3,25 @@ package io.deltafeed.publisher.rows;
 import static io.deltafeed.publisher.rows.RowTransaction.BY_KEY;
 import static java.util.Objects.requireNonNull;
 
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
-import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.rows.EventBatch;
 import io.deltafeed.rows.EventForm;
 import io.deltafeed.rows.RowEvent;
-import io.deltafeed.rows.RowPointer;
-import io.deltafeed.rows.plan.ChangeType;
-import java.util.stream.Stream;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one table's events into records of the open transaction, and counts them. */
 final class RecordSender {
-    /** More than the framing of a record, and of a batch that holds it alone, takes in Kafka. */
-    static final int FRAMING_BYTES = 128;
-
     private final PublishedTable table;
     private final RowTransaction transaction;
     private final @Nullable ProgressWriter progress;
+    private final RecordSizes sizes;
     private final Rejects rejects;
-    private final int overheadBytes;
 
-    /** A flat event has only the newer row, and in a flat topic a key has its row or a tombstone. */
-    private final boolean isFlat;
+    /** In a flat topic a key has its row or a tombstone, and nothing else. */
+    private final boolean sendsDeletes;
 
     private long version = -1;
     private @Nullable Headers headers;
@@ -40,17 +32,9 @@ final class RecordSender {
         this.table = table;
         this.transaction = transaction;
         this.progress = progress;
-        this.rejects = new Rejects(table.name(), transaction);
-        this.overheadBytes = overheadBytes(table);
-        this.isFlat = table.rows().form().envelope() == EventForm.Envelope.FLAT;
-    }
-
-    /** What a record takes at most beside its key and its value. */
-    static int overheadBytes(PublishedTable table) {
-        return FRAMING_BYTES
-                + Stream.of(EventRecords.headersOf(table, Long.MAX_VALUE).toArray())
-                        .mapToInt(header -> header.key().length() + header.value().length)
-                        .sum();
+        this.sizes = new RecordSizes(table);
+        this.rejects = new Rejects(table, transaction, sizes);
+        this.sendsDeletes = table.rows().form().envelope() == EventForm.Envelope.DEBEZIUM;
     }
 
     /**
@@ -62,27 +46,31 @@ final class RecordSender {
             version = batch.version();
             headers = EventRecords.headersOf(table, version);
         }
+        TopicInfo topic = topics.rows();
         EventBatch events = batch.events();
         if (events == null) {
             RowBatch.Deletion deletion = batch.deletions().get(index);
-            sendWhole(
-                    deletion.key().bytes(),
-                    deletion.value(),
-                    true,
-                    deletion.key().partition(),
-                    topics.rows());
+            send(deletion.key().bytes(), deletion.value(), true, deletion.key().partition(), topic);
             return true;
         }
         RowEvent event = events.event(index);
-        int partition = event.key() == null
-                ? Topics.partitionOf(
-                        table.name(), requireNonNull(batch.to().target()).partitions())
-                : BY_KEY;
-        if (topics.rejects().isPresent() && rejectsRow(events, index, event, topics)) {
-            return false;
+        byte[] key = event.key();
+        Rejects.Reject reject = topics.rejects().isEmpty() ? null : rejects.in(events, index, event, topic);
+        if (reject == null) {
+            int partition = key == null
+                    ? Topics.partitionOf(
+                            table.name(), requireNonNull(batch.to().target()).partitions())
+                    : BY_KEY;
+            send(key, event.value(), event.endsKey(), partition, topic);
+            return true;
         }
-        sendWhole(event.key(), event.value(), event.endsKey(), partition, topics.rows());
-        return true;
+        rejects.send(reject, version, key, topics.rejects().orElseThrow());
+        if (reject.instead() != null) {
+            sendRecord(key, reject.instead().value(), BY_KEY, topic);
+        } else if (key != null && sizes.fit(key, null, topic)) {
+            sendRecord(key, null, BY_KEY, topic);
+        }
+        return false;
     }
 
     /** How many records have been sent since the last call. */
@@ -99,87 +87,32 @@ final class RecordSender {
         return count;
     }
 
-    /** Returns false, with nothing sent, unless the event has a row that must be rejected. */
-    private boolean rejectsRow(EventBatch events, int index, RowEvent event, Destinations topics) {
-        ChangeType type = events.typeOf(index);
-        RowPointer newRow = events.pointerTo(index, true);
-        RowPointer oldRow = isFlat && event.key() != null ? null : events.pointerTo(index, false);
-        Rejects.Cause cause =
-                newRow == null && oldRow == null ? null : causeToReject(event, newRow, oldRow, topics.rows());
-        if (cause == null) {
-            return false;
+    private void send(byte @Nullable [] key, byte @Nullable [] event, boolean endsKey, int partition, TopicInfo topic) {
+        byte[] value = sendsDeletes || !endsKey ? event : null;
+        if (!sizes.fit(key, value, topic)) {
+            throw sizes.tooLarge(
+                    "A row of version " + version,
+                    key,
+                    value,
+                    topic,
+                    "Leave its large columns out with rows.columns, set such rows aside with rows.rejectsTopic, or raise the limit. ");
         }
-        // Or an update that mends a rejected row would be rejected too, for its old row.
-        RowEvent instead = type == ChangeType.UPDATE && oldRow != null ? events.asCreation(index) : null;
-        Rejects.Cause ofNewRow = instead == null ? cause : causeToReject(instead, newRow, null, topics.rows());
-        TopicInfo rejectsTopic = topics.rejects().orElseThrow();
-        if (type.hasAfter() && ofNewRow != null && newRow == null) {
-            // The topic's limit has been lowered since the row was read. The next reader points at the row.
-            return false;
-        } else if (type.hasAfter() && ofNewRow != null) {
-            rejects.send(rejectsTopic, version, requireNonNull(newRow), type, event.key(), ofNewRow);
-        } else {
-            rejects.send(rejectsTopic, version, requireNonNull(oldRow), ChangeType.DELETE, event.key(), cause);
-        }
-        if (instead != null && ofNewRow == null) {
-            send(instead.key(), instead.value(), BY_KEY, topics.rows());
-        } else if (event.key() != null) {
-            sendTombstone(event.key(), BY_KEY, topics.rows());
-        }
-        return true;
-    }
-
-    private Rejects.@Nullable Cause causeToReject(
-            RowEvent event, @Nullable RowPointer one, @Nullable RowPointer other, TopicInfo topic) {
-        String loss = one != null && one.loss() != null ? one.loss() : other != null ? other.loss() : null;
-        if (loss != null) {
-            return new Rejects.Cause(ErrorCode.FORMAT_CANNOT_CARRY, loss);
-        }
-        int needed = bytesOf(event.key(), event.value());
-        return topic.recordLimit().allows(event.value(), needed)
-                ? null
-                : new Rejects.Cause(
-                        ErrorCode.RECORD_TOO_LARGE,
-                        PositionGuard.tooLarge("Its event", needed, topic, "").getMessage());
-    }
-
-    private void sendWhole(
-            byte @Nullable [] key, byte @Nullable [] value, boolean endsKey, int partition, TopicInfo topic) {
-        if (value != null && !(isFlat && endsKey)) {
-            int needed = bytesOf(key, value);
-            if (!topic.recordLimit().allows(value, needed)) {
-                throw PositionGuard.tooLarge(
-                        "A row of version " + version,
-                        needed,
-                        topic,
-                        "Leave its large columns out with rows.columns, set such rows aside with rows.rejectsTopic, or raise the limit. ");
-            }
-            send(key, value, partition, topic);
+        if (value != null) {
+            sendRecord(key, value, partition, topic);
         }
         if (endsKey) {
-            sendTombstone(requireNonNull(key), partition, topic);
+            sendRecord(key, null, partition, topic);
         }
     }
 
-    /** A key that is too large even without a value cannot be in the topic, and so needs no tombstone. */
-    private void sendTombstone(byte[] key, int partition, TopicInfo topic) {
-        if (topic.recordLimit().allows(key, key.length + overheadBytes)) {
-            send(key, null, partition, topic);
-        }
-    }
-
-    private void send(byte @Nullable [] key, byte @Nullable [] value, int partition, TopicInfo topic) {
+    private void sendRecord(byte @Nullable [] key, byte @Nullable [] value, int partition, TopicInfo topic) {
         transaction.send(topic.name(), partition, key, value, headers);
         records++;
-        bytes += bytesOf(key, value) - overheadBytes;
+        bytes += RecordSizes.bytesOf(key, value);
         if (progress != null) {
             progress.count(
                     partition == BY_KEY ? Topics.partitionOf(requireNonNull(key), topic.partitions()) : partition,
                     value == null);
         }
-    }
-
-    private int bytesOf(byte @Nullable [] key, byte @Nullable [] value) {
-        return (key == null ? 0 : key.length) + (value == null ? 0 : value.length) + overheadBytes;
     }
 }

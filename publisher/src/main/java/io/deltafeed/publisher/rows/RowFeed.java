@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's rows, for as long as a task owns them. It keeps a reader going, and sends its batches in slices.
  *
- * <p>Each slice ends with a tick. Status shows only what a tick has proven, since {@code --once} ends by it.
+ * <p>Each slice ends with a tick. Status shows only what a tick has proven, since {@code --once} ends by it. A
+ * paused table is Paused wherever another would be Due, until a change of its settings makes a new feed.
  *
  * <pre>
  * state        when                                             next
@@ -29,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  * Reading      it has lost what it reads, and may recover       Due, to start at a snapshot
  * Reading      it has failed otherwise                          Due after a back-off; the table has stopped or is retrying
  * any          the rows are moved                               Due; only this ends CursorUnreadable
- * Paused       never: a change of its settings makes a new feed
  * any          the task closes, or meets a bug                  Closed
  * </pre>
  */

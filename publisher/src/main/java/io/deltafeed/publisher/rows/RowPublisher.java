@@ -1,6 +1,6 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.InventoryWatch;
 import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
@@ -58,13 +58,14 @@ public final class RowPublisher implements AutoCloseable {
     }
 
     /** Publishes the rows of those that have {@code rows}. One that is the same object as before goes on undisturbed. */
-    public void publish(Collection<PublishedTable> published, Inventory inventory) {
+    public void publish(Collection<PublishedTable> published, InventoryWatch inventories) {
         Map<String, PublishedTable> withRows = published.stream()
                 .filter(table -> table.publish().rows().isPresent())
                 .collect(Collectors.toUnmodifiableMap(PublishedTable::name, table -> table));
-        tables = new RowSink.Tables(withRows, inventory::isDropped);
+        tables = new RowSink.Tables(withRows, inventories::findsDropped);
         isNeeded = !withRows.isEmpty()
-                || inventory.declared().discoveries().stream().anyMatch(DiscoveryConfig::announcesProgress);
+                || inventories.inventory().declared().discoveries().stream()
+                        .anyMatch(DiscoveryConfig::announcesProgress);
         supervisor.execute(this::look);
     }
 

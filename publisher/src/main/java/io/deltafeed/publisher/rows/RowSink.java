@@ -8,7 +8,8 @@ import io.deltafeed.runtime.RateLimit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiPredicate;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -25,10 +26,12 @@ final class RowSink implements AutoCloseable {
      * What the configuration and discovery say at one moment.
      *
      * @param published those with {@code rows}
-     * @param isDropped is given a table's name and its location
+     * @param findsDropped is given a table's name and its location
      */
-    record Tables(Map<String, PublishedTable> published, BiPredicate<TableName, String> isDropped) {
-        static final Tables NONE = new Tables(Map.of(), (table, location) -> false);
+    record Tables(
+            Map<String, PublishedTable> published,
+            BiFunction<TableName, String, CompletableFuture<Boolean>> findsDropped) {
+        static final Tables NONE = new Tables(Map.of(), (table, location) -> CompletableFuture.completedFuture(false));
     }
 
     /**

@@ -163,14 +163,7 @@ class ProgressTopicTest {
 
     @Test
     void aDroppedTableIsGoneOnceEvenIfNoPublisherRanAndAnExcludedOneIsNot() throws Exception {
-        Map<String, Object> discover = new HashMap<>(Map.of(
-                "location",
-                folder.resolve("lake").toString(),
-                "intervalSeconds",
-                1,
-                "defaults",
-                Map.of("publish", Map.of("urls", "location", "rows", Map.of("progressTopic", topic)))));
-        rows.rig.schema.put("discover", discover);
+        Map<String, Object> discover = discoverLake();
         List.of("early", "late", "excluded")
                 .forEach(name -> new RandomTable(folder.resolve("lake").resolve(name), 1).append(2));
         assertThat(rows.rig.once()).isEmpty();
@@ -187,6 +180,25 @@ class ProgressTopicTest {
                 .singleElement()
                 .matches(gone -> gone.get("version").asLong() == 1);
         assertThat(progress("excluded", "GONE")).isEmpty();
+    }
+
+    @Test
+    @Tag("slow")
+    void aTableThatIsNewerThanItsNextOwnersListingIsNotGone() {
+        Map<String, Object> discover = discoverLake();
+        new RandomTable(folder.resolve("lake/old"), 1).append(2);
+        Publisher first = rows.rig.start();
+        rows.awaitVersion(first, "old", 1);
+        discover.put("intervalSeconds", 3600);
+        Publisher second = rows.rig.start();
+        second.catchUp();
+        RandomTable table = new RandomTable(folder.resolve("lake/new"), 1);
+        rows.awaitVersion(first, "new", table.append(2));
+
+        rows.rig.stop(first);
+
+        rows.awaitVersion(second, "new", table.append(2));
+        assertThat(progress("new", "GONE")).isEmpty();
     }
 
     @Test
@@ -208,6 +220,14 @@ class ProgressTopicTest {
         assertThat(heartbeat.get("storage_asked_ms").asLong())
                 .isBetween(quietMillis, heartbeat.get("ts_ms").asLong());
         assertThat(progress("stopped", "HEARTBEAT")).isEmpty();
+    }
+
+    private Map<String, Object> discoverLake() {
+        Map<String, ?> defaults = Map.of("publish", Map.of("urls", "location", "rows", Map.of("progressTopic", topic)));
+        Map<String, Object> discover = new HashMap<>(
+                Map.of("location", folder.resolve("lake").toString(), "intervalSeconds", 1, "defaults", defaults));
+        rows.rig.schema.put("discover", discover);
+        return discover;
     }
 
     /** The table t has ten rows before that version, and its limit keeps it there for long. */

@@ -186,15 +186,29 @@ class RejectsTest {
         });
     }
 
-    @Test
-    void aKeyThatIsItselfTooLargeIsLeftOutOfItsPointer() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"debezium", "flat"})
+    void aKeyThatIsItselfTooLargeIsLeftOutOfItsPointers(String envelope) throws Exception {
         overwrite(new Row(1, 1.0, 2 << 20), small(2));
-        configure("keys", List.of("note"));
+        overwrite(small(2));
+        configure("keys", List.of("note"), "envelope", envelope);
 
         assertThat(rows.rig.once()).isEmpty();
 
-        assertThat(rows.operations("t")).isEqualTo("c");
-        assertThat(pointers()).containsExactly("1 c 1.parquet 0 null RECORD_TOO_LARGE");
+        assertThat(rows.records("t")).hasSize(1);
+        assertThat(pointers())
+                .containsExactly("1 c 1.parquet 0 null RECORD_TOO_LARGE", "2 d 1.parquet 0 null RECORD_TOO_LARGE");
+    }
+
+    @Test
+    void withoutARejectsTopicATombstoneThatIsTooLargeStopsTheTable() throws Exception {
+        overwrite(large(1), small(2));
+        overwrite(small(2));
+        createTopic("compact");
+        rows.rig.publish("t", "feed", "files", "from", 2, "rows", Map.of("keys", List.of("note"), "envelope", "flat"));
+
+        assertThat(rows.awaitStop(rows.rig.start(), "t", "A row of version 2").code())
+                .isEqualTo("RECORD_TOO_LARGE");
     }
 
     private static Row small(long id) {

@@ -266,7 +266,7 @@ final class RowSimulation {
                         paused.name(),
                         (name, table) -> new PublishedTable(paused.pausedConfig, table.deltaLog(), Optional.empty()));
             }
-            configured = new RowSink.Tables(wanted, (name, location) -> false);
+            configured = new RowSink.Tables(wanted, RowSink.Tables.NONE.findsDropped());
         }
 
         void takeTask() {

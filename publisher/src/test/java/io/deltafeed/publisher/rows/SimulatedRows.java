@@ -11,6 +11,8 @@ import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
 import io.deltafeed.publisher.Rig;
+import io.deltafeed.publisher.kafka.RecordLimit;
+import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.publisher.table.PublishedTable;
@@ -28,6 +30,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -38,6 +41,8 @@ import tools.jackson.databind.JsonNode;
 final class SimulatedRows {
     static final int LAST_VERSION = 10;
     static final int SMALL_RECORD_BYTES = 470;
+    private static final TopicInfo SMALL_TOPIC = new TopicInfo(
+            "small", "id", 1, List.of(), new RecordLimit(SMALL_RECORD_BYTES, SMALL_RECORD_BYTES, Set.of()));
     static final String PROGRESS = "progress";
     static final String REJECTS = "rejects";
 
@@ -82,7 +87,7 @@ final class SimulatedRows {
             requireGivesTable(undisturbed, written);
             for (RowEvent event : undisturbed) {
                 if (rows().rejectsTopic().isPresent()
-                        && event.value().length + RecordSender.overheadBytes(table) > SMALL_RECORD_BYTES) {
+                        && !new RecordSizes(table).fit(null, event.value(), SMALL_TOPIC)) {
                     rejectedVersions.add(Json.MAPPER
                             .readTree(event.value())
                             .at("/source/version")
