@@ -9,13 +9,15 @@ import java.util.Deque;
  * {@code mtime(u) + (v - u)} over the commits {@code u} in {@code v-100..v}. The fixed window makes a commit's time the
  * same for every range and page that holds it.
  */
-final class FileTimes {
-    static final int LOOK_BACK_VERSIONS = 100;
+public final class FileTimes {
+    public static final int LOOK_BACK_VERSIONS = 100;
 
     private record Candidate(long version, long timeMinusVersion) {}
 
     /** The commits of the window that no later one outweighs, so the first has the maximum. */
     private final Deque<Candidate> candidates = new ArrayDeque<>();
+
+    FileTimes() {}
 
     /** Takes commits in order, starting {@link #LOOK_BACK_VERSIONS} before the first whose time is needed. */
     ListedCommit date(long version, StoredFile file) {

@@ -41,13 +41,17 @@ record LineEntry(
         }
     }
 
-    static LineEntry of(Place place, long offset, byte @Nullable [] line, boolean keepsText) {
+    /** @param hasFixedTime false if the line's commit time may have changed since it was published */
+    static LineEntry of(Place place, long offset, byte @Nullable [] line, boolean hasFixedTime, boolean keepsText) {
         JsonNode json = parse(line);
         List<@Nullable JsonNode> urls = new ArrayList<>();
         boolean isSigned = false;
         for (JsonNode member : json) {
             isSigned |= remove(member, "expirationTimestamp") != null;
             urls.add(remove(member, "url"));
+            if (!hasFixedTime) {
+                remove(member, "timestamp");
+            }
             for (JsonNode action : member.path("deltaSingleAction")) {
                 urls.add(remove(action, "path"));
                 JsonNode vector = action.path("deletionVector");

@@ -10,6 +10,7 @@ import io.deltafeed.lines.Line;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.FileTimes;
 import io.deltafeed.log.SnapshotPin;
 import io.deltafeed.log.TableVersion;
 import io.deltafeed.log.VersionWalk;
@@ -39,6 +40,7 @@ final class LinesCheck {
     private final Checkpoint first;
     private final Place start;
     private final byte[] key;
+    private final long earliest;
 
     /** The table's first record that the topic still has, and the one with which its lines last started. */
     private @Nullable LineEntry oldest;
@@ -58,6 +60,7 @@ final class LinesCheck {
         this.first = positions.checkpoint();
         this.start = new Place(first.lines().start(), 0);
         this.key = table.name().getBytes(UTF_8);
+        this.earliest = table.deltaLog().earliestVersion();
     }
 
     Differences run() {
@@ -120,7 +123,7 @@ final class LinesCheck {
             newestStrayMillis = Math.max(newestStrayMillis, record.timestamp());
             return;
         }
-        LineEntry line = LineEntry.of(place, record.offset(), record.value(), options.examples() > 0);
+        LineEntry line = entryOf(place, record.offset(), record.value());
         oldest = oldest == null && place.version() >= 0 && place.index() >= 0 ? line : oldest;
         opening = place.equals(start) ? record : opening;
         line.addTo(sort);
@@ -145,7 +148,7 @@ final class LinesCheck {
             found.note("The lines were moved to version " + start.version()
                     + ", and the records before that move were not compared.");
         }
-        long earliest = table.deltaLog().earliestVersion();
+
         if (from.version() < earliest && from.isBefore(end)) {
             found.conclude(
                     Verdict.UNKNOWN,
@@ -175,8 +178,7 @@ final class LinesCheck {
             linesOf(version, allowed).forEach(line -> {
                 Place place = new Place(version.number(), index[0]++);
                 if (!place.isBefore(from) && place.isBefore(end)) {
-                    LineEntry.of(place, LineEntry.OF_TABLE, encoder.encode(line), options.examples() > 0)
-                            .addTo(sort);
+                    entryOf(place, LineEntry.OF_TABLE, encoder.encode(line)).addTo(sort);
                 }
             });
         });
@@ -206,6 +208,12 @@ final class LinesCheck {
                 ? "current"
                 : version == start.version() && first.lines().snapshot() != null ? "snapshot" : Long.toString(version);
         return "To publish the lines anew, run: " + Remedy.move(table.name(), to + " --only lines");
+    }
+
+    /** A commit's time depends on the files of the commits before it, so cleaning those away can move it a little. */
+    private LineEntry entryOf(Place place, long offset, byte @Nullable [] line) {
+        boolean hasFixedTime = earliest == 0 || place.version() >= earliest + FileTimes.LOOK_BACK_VERSIONS;
+        return LineEntry.of(place, offset, line, hasFixedTime, options.examples() > 0);
     }
 
     private boolean isMoved() {

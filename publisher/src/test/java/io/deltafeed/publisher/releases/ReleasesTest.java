@@ -51,7 +51,7 @@ class ReleasesTest {
             assertThat(rig.once()).isEmpty();
 
             for (Interruption table : tables) {
-                List<String> released = withDeletesFirst(Releases.readLines(table.following(release)));
+                List<String> released = withMeantDifferences(Releases.readLines(table.following(release)));
                 assertThat(Releases.withoutGainedFields(
                                 Interruption.describe(rig.read(table.topic()), folder), released))
                         .as(table.name())
@@ -61,16 +61,20 @@ class ReleasesTest {
     }
 
     /**
-     * The one difference that is meant: a version now sends its deletes first. The version that was interrupted is the
-     * exception, and must end in the release's own order.
+     * Two differences are meant. Each row record has a header with its version. And a version sends its deletes first, but
+     * for the version that was interrupted, which must end in the release's own order.
      */
-    private static List<String> withDeletesFirst(List<String> released) {
+    private static List<String> withMeantDifferences(List<String> released) {
         Map<Long, List<String>> versions = new TreeMap<>();
         long version = 0;
         for (String record : released) {
             Matcher source = VERSION_OF_A_ROW.matcher(record);
             version = source.find() ? Long.parseLong(source.group(1)) : version;
-            versions.computeIfAbsent(version, first -> new ArrayList<>()).add(record);
+            versions.computeIfAbsent(version, first -> new ArrayList<>())
+                    .add(
+                            record.contains("deltafeed.version=")
+                                    ? record
+                                    : record.replaceFirst("\t\t", "\tdeltafeed.version=" + version + "\t"));
         }
         versions.values().stream()
                 .skip(1)

@@ -10,7 +10,10 @@ import io.deltafeed.publisher.status.Part;
 import io.deltafeed.testkit.ShiftingTable;
 import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -224,6 +227,10 @@ class WrongTopicsTest {
         kafka.publishAll();
         table.change();
         table.append(2);
+        // The later commits' times then rest on this one, which is cleaned away below.
+        Files.setLastModifiedTime(
+                folder.resolve("t/_delta_log/00000000000000000002.json"),
+                FileTime.from(Instant.now().plusSeconds(60)));
         kafka.publishAll();
         kafka.expectEqual("t");
 
