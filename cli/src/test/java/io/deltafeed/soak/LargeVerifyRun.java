@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +21,12 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(value = 20, unit = TimeUnit.MINUTES)
 class LargeVerifyRun {
     private static final int SHUFFLING_PRIME = 7_919;
+
+    private static final List<BulkFile.Column> COLUMNS = Stream.of(
+                    "id", "customer", "item", "cents", "quantity", "status", "note", "created")
+            .map(name -> new BulkFile.Column(
+                    name, Set.of("customer", "item", "status", "note").contains(name)))
+            .toList();
 
     private record Measured(String out, double seconds, double processorSeconds) {}
 
@@ -33,9 +41,17 @@ class LargeVerifyRun {
                 folder.resolve("large"),
                 BulkFile.ofInserts(
                         folder.resolve("rows.parquet"),
-                        BulkFile.ID_AND_DAY,
+                        COLUMNS,
                         rows,
-                        id -> List.of((long) id * SHUFFLING_PRIME % rows, "day " + id)));
+                        id -> List.of(
+                                (long) id * SHUFFLING_PRIME % rows,
+                                "customer " + id % 50_000,
+                                "item " + id % 900,
+                                id % 100_000L,
+                                id % 7L,
+                                id % 3 == 0 ? "shipped" : "new",
+                                "note of order " + id,
+                                1_700_000_000_000L + id)));
         table.commitFile();
         Path temporary = Files.createDirectory(folder.resolve("temporary"));
 
