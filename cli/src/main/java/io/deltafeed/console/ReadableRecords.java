@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
+import io.deltafeed.publisher.lines.LineHeaders;
 import io.deltafeed.schema.Field;
 import io.deltafeed.schema.Schemas;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class ReadableRecords {
         }
         JsonNode value = parse(record.value());
         Header table = record.headers().lastHeader("deltafeed.table");
-        Header version = record.headers().lastHeader("deltafeed.version");
+        Header version = record.headers().lastHeader(LineHeaders.VERSION);
         if (ReadableEvents.isEvent(value)) {
             return ReadableEvents.event(parse(String.valueOf(record.key())), value, UnaryOperator.identity());
         } else if (ReadableEvents.isFlat(value) && table != null) {

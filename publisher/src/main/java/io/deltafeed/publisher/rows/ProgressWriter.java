@@ -50,10 +50,11 @@ final class ProgressWriter {
 
     /** Null for a table without a progress topic. */
     static @Nullable ProgressWriter of(PublishedTable table, RowTransaction transaction, @Nullable Cursor cursor) {
+        if (table.rows().progressTopic().isEmpty()) {
+            return null;
+        }
         byte[] stored = transaction.stored(Tally.KEY_PREFIX + table.name());
-        return table.rows().progressTopic().isEmpty()
-                ? null
-                : new ProgressWriter(table, transaction, cursor, stored == null ? null : Tally.fromJson(stored));
+        return new ProgressWriter(table, transaction, cursor, stored == null ? null : Tally.fromJson(stored));
     }
 
     /** Forgets what a progress topic has left, since it is wrong once records go uncounted. */

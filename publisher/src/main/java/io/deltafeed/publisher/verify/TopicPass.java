@@ -16,7 +16,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a topic's committed records once, in stretches. One thread at a time. */
 final class TopicPass {
@@ -55,16 +54,13 @@ final class TopicPass {
                 .get(new TopicPartition(topic.name(), partition)));
     }
 
-    static @Nullable String header(ConsumerRecord<?, ?> record, String name) {
-        Header header = record.headers().lastHeader(name);
-        return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
-    }
-
     /** It is -1 unless the record has that header, with a number. */
     static long numberIn(ConsumerRecord<?, ?> record, String name) {
-        String text = header(record, name);
+        Header header = record.headers().lastHeader(name);
         try {
-            return text == null ? -1 : Math.max(-1, Long.parseLong(text));
+            return header == null || header.value() == null
+                    ? -1
+                    : Math.max(-1, Long.parseLong(new String(header.value(), UTF_8)));
         } catch (NumberFormatException foreign) {
             return -1;
         }
