@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.Publisher;
 import io.deltafeed.publisher.Rig;
+import io.deltafeed.publisher.TestKafka;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.RandomTable;
+import io.deltafeed.testkit.Relay;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -184,21 +187,27 @@ class ProgressTopicTest {
 
     @Test
     @Tag("slow")
-    void aTableThatIsNewerThanItsNextOwnersListingIsNotGone() {
+    void aTableThatIsNewerThanItsNextOwnersListingIsNotGone() throws IOException {
         Map<String, Object> discover = discoverLake();
         new RandomTable(folder.resolve("lake/old"), 1).append(2);
         Publisher first = rows.rig.start();
         rows.awaitVersion(first, "old", 1);
-        discover.put("intervalSeconds", 3600);
-        Publisher second = rows.rig.start();
-        second.catchUp();
-        RandomTable table = new RandomTable(folder.resolve("lake/new"), 1);
-        rows.awaitVersion(first, "new", table.append(2));
+        // The second lists the lake, but joins only later. Otherwise the group could give it the rows at once.
+        try (Relay toKafka = new Relay(URI.create("kafka://" + TestKafka.SERVERS))) {
+            toKafka.cut();
+            discover.put("intervalSeconds", 3600);
+            rows.rig.kafka.put("bootstrap.servers", URI.create(toKafka.url()).getAuthority());
+            Publisher second = rows.rig.start();
+            second.catchUp();
+            RandomTable table = new RandomTable(folder.resolve("lake/new"), 1);
+            rows.awaitVersion(first, "new", table.append(2));
 
-        rows.rig.stop(first);
+            rows.rig.stop(first);
+            toKafka.mend();
 
-        rows.awaitVersion(second, "new", table.append(2));
-        assertThat(progress("new", "GONE")).isEmpty();
+            rows.awaitVersion(second, "new", table.append(2));
+            assertThat(progress("new", "GONE")).isEmpty();
+        }
     }
 
     @Test
