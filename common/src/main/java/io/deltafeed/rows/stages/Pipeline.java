@@ -192,9 +192,13 @@ public final class Pipeline implements RowStream {
         }
     }
 
-    /** With the largest credit nothing else may be held, since a refusal then stops the table. */
+    /**
+     * With the largest credit nothing else may be held, since a refusal then stops the table. A paced sink first takes all
+     * that is ready, or the same pages would be loaded again for each batch.
+     */
     private boolean isReadyForCredit() {
         return !stream.hasAbandonedSteps()
+                && !(stream.options.isPaced() && events.peek() != null)
                 && (turn.wantsAll() ? !events.hasOpenBatches() : events.hasRoom(stream.sizes.frugal()));
     }
 

@@ -53,7 +53,7 @@ final class Farewells {
             if (!found.isDropped().getNow(false) || System.nanoTime() - found.dueNanos() < 0) {
                 return found;
             }
-            transaction.tickAndCommit(table, new byte[0]);
+            transaction.tick(table, new byte[0]);
             return new Absent(found.tally(), found.isDropped(), System.nanoTime() + RETRY_AFTER.toNanos());
         });
     }

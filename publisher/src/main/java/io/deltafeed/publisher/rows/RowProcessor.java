@@ -130,9 +130,13 @@ final class RowProcessor extends ContextualProcessor<String, byte[], Void, Void>
     }
 
     @Override
-    public void tickAndCommit(String table, byte[] value) {
+    public void tick(String table, byte[] value) {
         nowMillis = System.currentTimeMillis();
         send(shared.topics().ticks(), partition(), table.getBytes(UTF_8), value, null);
+    }
+
+    @Override
+    public void commitSoon() {
         // While each commit waits for a quota, the next regular one takes all waiting tables along, which is quicker.
         if (!RowProducer.ofThisThread().window().isInLongThrottle()) {
             context().commit();

@@ -38,6 +38,9 @@ interface RowTransaction {
         send(topic.name(), BY_KEY, table.getBytes(UTF_8), json, headers);
     }
 
-    /** Sends the task a record, and asks for a commit. The record arrives only if that succeeds. */
-    void tickAndCommit(String table, byte[] value);
+    /** Sends the task a record, which arrives only if the transaction commits. */
+    void tick(String table, byte[] value);
+
+    /** Asks for a commit as soon as the record at hand is processed. Otherwise one comes several times a second. */
+    void commitSoon();
 }

@@ -78,7 +78,12 @@ final class Ticker {
     private void send(boolean endsSlice) {
         byte[] value = requireNonNullElse(transaction.stored(table), new byte[0]);
         await(new Tick(value, lane.nanoTime(), endsSlice, limited));
-        transaction.tickAndCommit(table, value);
+        transaction.tick(table, value);
+        // A table at its limit is in no hurry, and with a commit for each of them the others would queue behind
+        // hundreds.
+        if (limited == null) {
+            transaction.commitSoon();
+        }
     }
 
     private void await(@Nullable Tick next) {

@@ -278,9 +278,13 @@ final class SimulatedStreams implements TopicAccess {
         }
 
         @Override
-        public void tickAndCommit(String table, byte[] value) {
+        public void tick(String table, byte[] value) {
             write(() -> inputs.add(new Input(table, true, value)));
         }
+
+        /** The simulation commits when it likes. */
+        @Override
+        public void commitSoon() {}
 
         private void flush() {
             long nanos = bytesPerSecond == 0 ? 0 : window.bytes() * 1_000_000_000 / bytesPerSecond;
