@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
-import io.deltafeed.publisher.lines.LineHeaders;
+import io.deltafeed.publisher.kafka.NumberHeader;
 import io.deltafeed.schema.Field;
 import io.deltafeed.schema.Schemas;
 import java.util.List;
@@ -35,15 +35,15 @@ public final class ReadableRecords {
         }
         JsonNode value = parse(record.value());
         Header table = record.headers().lastHeader("deltafeed.table");
-        Header version = record.headers().lastHeader(LineHeaders.VERSION);
+        long version = NumberHeader.VERSION.in(record);
         if (ReadableEvents.isEvent(value)) {
             return ReadableEvents.event(parse(String.valueOf(record.key())), value, UnaryOperator.identity());
         } else if (ReadableEvents.isFlat(value) && table != null) {
             return ReadableEvents.flat(Utils.utf8(table.value()), value);
-        } else if (version != null && value.isObject() && value.size() == 1) {
+        } else if (version >= 0 && value.isObject() && value.size() == 1) {
             Summary line = summarize(value.properties().iterator().next());
             return ReadableEvents.line(
-                    record.key(), Utils.utf8(version.value()), "line " + line.kind(), Printable.line(line.details()));
+                    record.key(), Long.toString(version), "line " + line.kind(), Printable.line(line.details()));
         }
         return Printable.line(record.key() + " " + record.value());
     }

@@ -7,6 +7,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.FailedTransaction;
+import io.deltafeed.publisher.kafka.NumberHeader;
 import io.deltafeed.publisher.kafka.PacedProducer;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.TopicReader;
@@ -111,10 +112,7 @@ public final class KafkaTransactionLog implements TransactionLog {
     @Override
     public boolean holdsLines(TopicInfo topic, String table) {
         return cluster.holds(
-                topic,
-                record -> record.headers().lastHeader(LineHeaders.VERSION) == null ? null : record.key(),
-                table,
-                fencedNanos);
+                topic, record -> NumberHeader.VERSION.in(record) < 0 ? null : record.key(), table, fencedNanos);
     }
 
     @Override

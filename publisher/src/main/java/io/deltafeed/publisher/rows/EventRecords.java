@@ -3,6 +3,7 @@ package io.deltafeed.publisher.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.core.Json;
+import io.deltafeed.publisher.kafka.NumberHeader;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.rows.EventForm;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -17,7 +18,7 @@ public final class EventRecords {
     public static final String KEY_HEADER = "deltafeed.key";
 
     private static final String TABLE_HEADER = "deltafeed.table";
-    private static final String VERSION_HEADER = "deltafeed.version";
+
     private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";
 
     private EventRecords() {}
@@ -29,7 +30,7 @@ public final class EventRecords {
         if (form.format() == EventForm.Format.AVRO || form.envelope() == EventForm.Envelope.FLAT) {
             headers.add(TABLE_HEADER, table.name().getBytes(UTF_8));
         }
-        return headers.add(VERSION_HEADER, Long.toString(version).getBytes(UTF_8));
+        return headers.add(NumberHeader.VERSION.of(version));
     }
 
     /** Null for a tombstone, and for a record that deltafeed did not write. */

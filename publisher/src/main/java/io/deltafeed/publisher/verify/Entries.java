@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.config.RowsConfig;
 import io.deltafeed.core.Json;
+import io.deltafeed.publisher.kafka.NumberHeader;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
-import io.deltafeed.publisher.lines.LineHeaders;
 import io.deltafeed.publisher.rows.EventRecords;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.publisher.verify.Entry.Kind;
@@ -155,7 +155,7 @@ final class Entries {
 
     private Entry entryOf(ConsumerRecord<byte[], byte[]> record) {
         byte[] value = record.value();
-        long version = TopicPass.numberIn(record, LineHeaders.VERSION);
+        long version = NumberHeader.VERSION.in(record);
         if (value == null) {
             return Entry.withoutRow(Kind.DELETE, record.offset(), version);
         }

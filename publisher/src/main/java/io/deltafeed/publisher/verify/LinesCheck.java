@@ -16,8 +16,8 @@ import io.deltafeed.log.TableVersion;
 import io.deltafeed.log.VersionWalk;
 import io.deltafeed.policy.FileFilter;
 import io.deltafeed.publisher.kafka.Cluster;
+import io.deltafeed.publisher.kafka.NumberHeader;
 import io.deltafeed.publisher.kafka.TopicInfo;
-import io.deltafeed.publisher.lines.LineHeaders;
 import io.deltafeed.publisher.status.Remedy;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.PositionGuard;
@@ -114,8 +114,7 @@ final class LinesCheck {
 
     /** @param end the checkpoint's place, if the record may have come after that */
     private void add(ConsumerRecord<byte[], byte[]> record, @Nullable Place end, ExternalSort sort) {
-        Place place = new Place(
-                TopicPass.numberIn(record, LineHeaders.VERSION), TopicPass.numberIn(record, LineHeaders.INDEX));
+        Place place = new Place(NumberHeader.VERSION.in(record), NumberHeader.INDEX.in(record));
         if (!Arrays.equals(record.key(), key) || (end != null && !place.isBefore(end))) {
             return;
         } else if (record.partition() != first.target().partition()) {
@@ -184,6 +183,7 @@ final class LinesCheck {
         });
     }
 
+    /** It does not call the publisher's own code for this, so that a mistake there shows as a difference. */
     private Sequence<Line> linesOf(TableVersion version, FileFilter allowed) {
         LineSelection selection = table.selection();
         Commit commit = version.commit();

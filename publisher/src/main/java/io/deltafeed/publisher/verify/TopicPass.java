@@ -1,6 +1,5 @@
 package io.deltafeed.publisher.verify;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.Sequence;
@@ -15,7 +14,6 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.header.Header;
 
 /** Reads a topic's committed records once, in stretches. One thread at a time. */
 final class TopicPass {
@@ -52,18 +50,6 @@ final class TopicPass {
     long startOf(int partition) {
         return requireNonNull(offsets(OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
                 .get(new TopicPartition(topic.name(), partition)));
-    }
-
-    /** It is -1 unless the record has that header, with a number. */
-    static long numberIn(ConsumerRecord<?, ?> record, String name) {
-        Header header = record.headers().lastHeader(name);
-        try {
-            return header == null || header.value() == null
-                    ? -1
-                    : Math.max(-1, Long.parseLong(new String(header.value(), UTF_8)));
-        } catch (NumberFormatException foreign) {
-            return -1;
-        }
     }
 
     private Sequence<List<ConsumerRecord<byte[], byte[]>>> to(Map<TopicPartition, Long> ends) {
