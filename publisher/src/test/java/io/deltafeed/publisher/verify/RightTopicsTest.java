@@ -34,6 +34,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.parquet.example.data.Group;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -328,6 +329,30 @@ class RightTopicsTest {
         assertThat(found)
                 .extracting(Verification::verdict, Verification::version, Verification::rows)
                 .containsExactly(Verdict.EQUAL, 3L, 10L);
+    }
+
+    @Test
+    void recordsBehindAnOpenTransactionAreWaitedForAndItsAbortedTombstoneDoesNotCount() {
+        DayTable table = kafka.create("t");
+        kafka.publishAll();
+        try (Producer<byte[], byte[]> another = kafka.openTransaction(kafka.topic("t"))) {
+            table.write("b", rows(11, 15, "monday"));
+            kafka.publishAll();
+            AtomicBoolean isOpen = new AtomicBoolean(true);
+
+            // Only the stretch that waits for the transaction ends behind the second version's records.
+            Verification found =
+                    kafka.verify("t", new VerifyOptions(Set.of(Part.ROWS), Duration.ZERO, 0, (done, inAll, unit) -> {
+                        if (inAll > 15 && isOpen.getAndSet(false)) {
+                            another.abortTransaction();
+                        }
+                    }));
+
+            assertThat(isOpen).isFalse();
+            assertThat(found)
+                    .extracting(Verification::verdict, Verification::version, Verification::rows)
+                    .containsExactly(Verdict.EQUAL, 2L, 15L);
+        }
     }
 
     @Test

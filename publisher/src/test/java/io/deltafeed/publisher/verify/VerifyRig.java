@@ -199,6 +199,18 @@ final class VerifyRig implements AutoCloseable {
                 topic, key == null ? null : key.getBytes(UTF_8), value == null ? null : value.getBytes(UTF_8))));
     }
 
+    /** As another program would. Readers get nothing behind its record until the caller ends the transaction. */
+    Producer<byte[], byte[]> openTransaction(String topic) {
+        Producer<byte[], byte[]> open = new KafkaProducer<>(
+                Map.of("bootstrap.servers", SERVERS, "transactional.id", "another-" + topic),
+                new ByteArraySerializer(),
+                new ByteArraySerializer());
+        open.initTransactions();
+        open.beginTransaction();
+        Threads.join(open.send(new ProducerRecord<>(topic, "{\"id\":1}".getBytes(UTF_8), null)));
+        return open;
+    }
+
     /** Waits until the broker has left at most that many records. A further tombstone lets it close its last segment. */
     void awaitCompaction(String topic, int records) {
         Rig.await().pollInSameThread().until(() -> {
