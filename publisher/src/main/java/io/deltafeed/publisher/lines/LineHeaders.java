@@ -10,7 +10,6 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 
 /** The headers of a line's record. Each value is UTF-8 text, and a flag is {@code true} or absent. */
 final class LineHeaders {
-
     private static final String LAST = "deltafeed.last";
     private static final String TABLE_ID = "deltafeed.table-id";
     private static final String SNAPSHOT = "deltafeed.snapshot";

@@ -18,7 +18,6 @@ public final class EventRecords {
     public static final String KEY_HEADER = "deltafeed.key";
 
     private static final String TABLE_HEADER = "deltafeed.table";
-
     private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";
 
     private EventRecords() {}

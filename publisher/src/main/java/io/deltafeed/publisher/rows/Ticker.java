@@ -79,8 +79,7 @@ final class Ticker {
         byte[] value = requireNonNullElse(transaction.stored(table), new byte[0]);
         await(new Tick(value, lane.nanoTime(), endsSlice, limited));
         transaction.tick(table, value);
-        // A table at its limit is in no hurry, and with a commit for each of them the others would queue behind
-        // hundreds.
+        // Limited tables share the regular commit, or the others would queue behind hundreds of theirs.
         if (limited == null) {
             transaction.commitSoon();
         }
