@@ -76,8 +76,6 @@ final class RowTopology {
         // With an instance id, a thread that has dropped its tasks gets them back at once, without a rebalance.
         settings.put("group.instance.id", UUID.randomUUID().toString());
         settings.put("processing.guarantee", "exactly_once_v2");
-        // Limited tables wait for the regular commit, so a longer interval would keep them below their rates.
-        settings.put("commit.interval.ms", RowProcessor.LOOK_INTERVAL.toMillis());
         settings.put("num.stream.threads", streamThreads(topics));
         // With its one store in memory, Kafka Streams never creates this. It must not find another's files there.
         settings.put(
