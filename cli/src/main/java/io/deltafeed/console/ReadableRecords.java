@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.publisher.kafka.NumberHeader;
+import io.deltafeed.publisher.rows.EventRecords;
 import io.deltafeed.schema.Field;
 import io.deltafeed.schema.Schemas;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class ReadableRecords {
             return Printable.line("tombstone " + record.key());
         }
         JsonNode value = parse(record.value());
-        Header table = record.headers().lastHeader("deltafeed.table");
+        Header table = record.headers().lastHeader(EventRecords.TABLE_HEADER);
         long version = NumberHeader.VERSION.in(record);
         if (ReadableEvents.isEvent(value)) {
             return ReadableEvents.event(parse(String.valueOf(record.key())), value, UnaryOperator.identity());

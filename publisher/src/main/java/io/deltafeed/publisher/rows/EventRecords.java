@@ -17,7 +17,8 @@ public final class EventRecords {
     /** On a reject. It has the bytes of the row's key as the rows topic would, which the pointer's JSON does not. */
     public static final String KEY_HEADER = "deltafeed.key";
 
-    private static final String TABLE_HEADER = "deltafeed.table";
+    public static final String TABLE_HEADER = "deltafeed.table";
+
     private static final String SOURCE = "\"source\":{\"connector\":\"deltafeed\",\"table\":\"";
 
     private EventRecords() {}

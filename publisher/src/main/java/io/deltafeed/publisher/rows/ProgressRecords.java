@@ -50,7 +50,7 @@ final class ProgressRecords {
     static void send(ObjectNode record, TopicInfo topic, RowTransaction transaction) {
         String table = record.required("table").asString();
         byte[] json = Json.MAPPER.writeValueAsBytes(record);
-        int bytes = json.length + 3 * table.length() + RecordSizes.FRAMING_BYTES;
+        int bytes = json.length + RecordSizes.overheadAbout(table);
         if (!topic.recordLimit().allows(json, bytes)) {
             throw PositionGuard.tooLarge("A record for " + topic.name(), bytes, topic, "");
         }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells whether Kafka would take the records of one table's events. */
 final class RecordSizes {
     /** More than the framing of a record, and of a batch that holds it alone, takes in Kafka. */
-    static final int FRAMING_BYTES = 128;
+    private static final int FRAMING_BYTES = 128;
 
     private static final byte[] TOMBSTONE = new byte[0];
 
@@ -36,6 +36,11 @@ final class RecordSizes {
     DeltafeedException tooLarge(
             String record, byte @Nullable [] key, byte @Nullable [] value, TopicInfo topic, String advice) {
         return PositionGuard.tooLarge(record, bytesOf(key, value) + overheadBytes, topic, advice);
+    }
+
+    /** What a record that has the table's name as its key takes at most, beside its value and its headers. */
+    static int overheadAbout(String table) {
+        return 3 * table.length() + FRAMING_BYTES;
     }
 
     static int bytesOf(byte @Nullable [] key, byte @Nullable [] value) {

@@ -89,7 +89,7 @@ final class Rejects {
             byte[] withKey = Json.MAPPER.writeValueAsBytes(pointer.putRawValue(
                     "key", new RawValue(requireNonNull(reject.row().key()))));
             // It may be the key itself that is too large.
-            if (withKey.length + key.length + 3L * table.length() + RecordSizes.FRAMING_BYTES
+            if (withKey.length + key.length + RecordSizes.overheadAbout(table)
                     <= topic.recordLimit().uncompressedBytes()) {
                 transaction.sendAbout(table, topic, withKey, new RecordHeaders().add(EventRecords.KEY_HEADER, key));
                 return;
