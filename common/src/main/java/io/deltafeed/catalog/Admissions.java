@@ -168,7 +168,7 @@ final class Admissions {
         overrides.values().stream()
                 .filter(override -> !noted.contains(override.fullName()))
                 .map(TableTemplate::name)
-                .filter(name -> !candidates.contains(name))
+                .filter(name -> ofInterest.test(name) && !candidates.contains(name))
                 .forEach(
                         name -> note(
                                 Notice.Kind.UNMATCHED,

@@ -35,7 +35,12 @@ public final class Lake implements AutoCloseable {
      * @param onChange is called by one thread at a time, and must not wait for a thread that calls the watch
      */
     public InventoryWatch watch(Clock clock, Consumer<Inventory> onChange) {
-        return new InventoryWatch(this, clock, name -> true, new InventoryLog().andThen(onChange));
+        return watch(clock, name -> true, onChange);
+    }
+
+    /** Watches only the tables whose own names are of interest. No other table is looked for. */
+    public InventoryWatch watch(Clock clock, Predicate<String> ofInterest, Consumer<Inventory> onChange) {
+        return new InventoryWatch(this, clock, ofInterest, new InventoryLog().andThen(onChange));
     }
 
     /** The tables as they are now, for a command. It waits for the catalog, and for stores that answer. */

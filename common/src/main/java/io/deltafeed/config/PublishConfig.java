@@ -5,6 +5,7 @@ import io.deltafeed.core.LineFormat;
 import io.deltafeed.log.Start;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * How one table goes to Kafka.
@@ -26,8 +27,15 @@ public record PublishConfig(
         boolean lines,
         Recover recover,
         boolean paused) {
+    private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[\\w.-]{1,249}");
+
     public PublishConfig {
         topicConfig = Map.copyOf(topicConfig);
+    }
+
+    /** Whether Kafka allows a topic of that name. */
+    public static boolean isTopicName(String name) {
+        return TOPIC.matcher(name).matches();
     }
 
     public PublishConfig withTopics(String ofLines, Optional<RowsConfig> changedRows) {

@@ -13,11 +13,9 @@ import io.deltafeed.policy.PolicyConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Reads each table's {@code publish}. */
 final class PublishParser {
-    private static final Pattern TOPIC = Pattern.compile("(?!\\.{1,2}$)[\\w.-]{1,249}");
     static final String TOPIC_RULE = "ASCII letters, digits, dots, hyphens and underscores";
     static final int MAX_PARTITIONS = 10_000;
 
@@ -135,7 +133,7 @@ final class PublishParser {
 
     private String topic(Setting setting, String fallback, String contents, Table table) {
         String topic = setting.text(fallback);
-        if (!TOPIC.matcher(topic).matches()) {
+        if (!PublishConfig.isTopicName(topic)) {
             throw setting.error((setting.hasValue()
                             ? "is no Kafka topic name"
                             : "must be set, since " + topic + " is no Kafka topic name")

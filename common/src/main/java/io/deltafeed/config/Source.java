@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -27,8 +28,18 @@ final class Source {
     private final Path file;
     private final Map<String, String> environment;
     private final ReferencedFiles files;
+    private final BiFunction<Integer, String, DeltafeedException> errors;
 
     Source(Path file, Map<String, String> environment) {
+        this(
+                file,
+                environment,
+                (line, cause) -> ErrorCode.INVALID_CONFIGURATION.error(file + ", line " + line + ": " + cause));
+    }
+
+    /** @param errors is given a line and a cause */
+    Source(Path file, Map<String, String> environment, BiFunction<Integer, String, DeltafeedException> errors) {
+        this.errors = errors;
         this.file = file;
         this.environment = environment;
         this.files = new ReferencedFiles(file);
@@ -134,6 +145,6 @@ final class Source {
     }
 
     DeltafeedException error(int line, String cause) {
-        return ErrorCode.INVALID_CONFIGURATION.error(file + ", line " + line + ": " + cause);
+        return errors.apply(line, cause);
     }
 }

@@ -83,6 +83,15 @@ public final class EventBatch implements AutoCloseable {
         return requireNonNull(version).plan().shape();
     }
 
+    /** What the row and the key of such an event hold. A removed row keeps the key under which it was sent. */
+    public RowShape shapeOf(ChangeType type) {
+        return type == ChangeType.DELETE ? requireNonNull(version).plan().shapeOfRemoved() : shape();
+    }
+
+    public Stamp stamp() {
+        return stamp;
+    }
+
     /** About which share of its version is sent once that many of its events are. It may be 0 at first, until the version's files are counted. */
     public double shareSentWith(int events) {
         return requireNonNull(version).shareSentAt(stretch.at(events / Math.max(1.0, size())));

@@ -27,6 +27,7 @@ import org.apache.commons.codec.digest.DigestUtils;
  * @param rejectAboveBytes present if the sink sets aside the rows that it cannot send: those whose events are larger than
  *     this, and those that the format cannot carry, which otherwise stop the stream
  * @param isPaced whether the sink sends at a limited rate, so that events which are made ahead would only hold memory
+ * @param isPacked whether rows are packed for a sink that makes objects of them, and not written in the form's format
  * @param schemaIds needed for Avro alone
  * @param clock gives each event its {@code ts_ms}
  */
@@ -41,6 +42,7 @@ public record RowOptions(
         UnchangedRows unchanged,
         OptionalInt rejectAboveBytes,
         boolean isPaced,
+        boolean isPacked,
         Optional<SchemaIds> schemaIds,
         Spill spill,
         InstantSource clock) {
@@ -64,6 +66,7 @@ public record RowOptions(
                 DuplicateKeys.STOP,
                 UnchangedRows.AUTO,
                 OptionalInt.empty(),
+                false,
                 false,
                 Optional.empty(),
                 spill,
@@ -123,6 +126,11 @@ public record RowOptions(
         return with(draft -> draft.isPaced = paced);
     }
 
+    /** See {@link io.deltafeed.rows.encode.avro.PackedFormat}. */
+    public RowOptions packed() {
+        return with(draft -> draft.isPacked = true);
+    }
+
     /** The feed that rows are read from. Change files have no row ids, so {@code auto} never reads them for rows with ids. */
     public Feed rowFeed() {
         boolean namesIds = Stream.concat(keys.stream(), columns.stream()).anyMatch(RowIds::isNamed);
@@ -155,6 +163,7 @@ public record RowOptions(
                 draft.unchanged,
                 draft.rejectAboveBytes,
                 draft.isPaced,
+                draft.isPacked,
                 draft.schemaIds,
                 draft.spill,
                 draft.clock);
@@ -171,6 +180,7 @@ public record RowOptions(
         UnchangedRows unchanged = unchanged();
         OptionalInt rejectAboveBytes = rejectAboveBytes();
         boolean isPaced = isPaced();
+        boolean isPacked = isPacked();
         Optional<SchemaIds> schemaIds = schemaIds();
         Spill spill = spill();
         InstantSource clock = clock();

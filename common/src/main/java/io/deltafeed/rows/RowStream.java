@@ -5,8 +5,6 @@ import io.deltafeed.core.Sequence;
 import io.deltafeed.log.Bound;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.Start;
-import io.deltafeed.log.StartPoint;
-import io.deltafeed.log.VersionFinder;
 import io.deltafeed.rows.stages.FollowingStream;
 import io.deltafeed.rows.stages.Pipeline;
 import java.time.Duration;
@@ -39,13 +37,12 @@ public interface RowStream extends AutoCloseable {
      * first batch has no events, and ends at the start that was found, so that the sink stores that too.
      */
     static RowStream follow(DeltaTable table, RowOptions options, Start start) {
-        Supplier<StreamPosition> found = () -> {
-            StartPoint point = new VersionFinder(table, 0).find(start, options.feed());
-            // This comes before a position is stored, so that correcting a misspelt name is all that it takes.
-            RowSchemas.check(table, options, point.knownVersion());
-            return StreamPosition.at(table, point);
-        };
-        return new FollowingStream(table, options, found, Optional.empty());
+        return follow(table, options, () -> StreamPosition.find(table, options, start));
+    }
+
+    /** Follows from a position that is asked for in the background, once the table has answered, and again after a transient fault. */
+    static RowStream follow(DeltaTable table, RowOptions options, Supplier<StreamPosition> start) {
+        return new FollowingStream(table, options, start, Optional.empty());
     }
 
     /** Follows from a stored cursor. It fails at once if the cursor's rows had other keys, columns or another policy. */
@@ -77,6 +74,12 @@ public interface RowStream extends AutoCloseable {
     /** The next batch, or null if the stream {@link #isFinished} or has none within that time. */
     @Nullable
     EventBatch poll(Duration timeout);
+
+    /**
+     * Sets the one action that runs now, and whenever {@link #poll} may have something new to give or to throw. So one thread
+     * can serve many streams. The action must not block.
+     */
+    void whenReady(Runnable action);
 
     /** Whether every batch has been taken. */
     boolean isFinished();

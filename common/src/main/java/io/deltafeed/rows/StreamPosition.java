@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.log.Start;
 import io.deltafeed.log.StartPoint;
+import io.deltafeed.log.VersionFinder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,14 @@ public record StreamPosition(
         StartPoint ofRows = start.forRows();
         return new StreamPosition(
                 ofRows.anchorIn(table), ofRows.isSnapshot() ? RowPosition.START : null, ofRows.pinIn(table));
+    }
+
+    /** Looks a start up in the log, and fails if the options do not suit the table there. */
+    public static StreamPosition find(DeltaTable table, RowOptions options, Start start) {
+        StartPoint point = new VersionFinder(table, 0).find(start, options.feed());
+        // This comes before a position is stored, so that correcting a misspelt name is all that it takes.
+        RowSchemas.check(table, options, point.knownVersion());
+        return at(table, point);
     }
 
     /** The last version of which nothing is left. */

@@ -42,6 +42,11 @@ public final class HeapPlan {
     /** A little more than the long polls may take. */
     public static final long CROWDED_CONNECTIONS_BYTES = PERCENT * 45;
 
+    /** What deltafeed takes inside another program, unless it is told otherwise. */
+    public static final long USUAL_GUEST_BYTES = Math.min(HEAP_BYTES / 4, 512 << 20);
+
+    public static final long MAX_GUEST_BYTES = PERCENT * 60;
+
     private final MemoryBudget work;
     private final long maxCacheBytes;
     private final long maxRequestBytes;
@@ -62,6 +67,11 @@ public final class HeapPlan {
 
     public static HeapPlan forServing() {
         return new HeapPlan(new MemoryBudget(HEAP_BYTES / 4), Math.min(PERCENT * 40, 1L << 30), PERCENT * 52);
+    }
+
+    /** For a guest in another program's heap, which may use that many bytes for its work and its cache. */
+    public static HeapPlan within(long bytes) {
+        return new HeapPlan(new MemoryBudget(bytes - bytes / 6), bytes / 6, 0);
     }
 
     public MemoryBudget work() {

@@ -17,16 +17,14 @@ public final class RowEncoder {
     public RowEncoder(RowFormat format, RowShape shape) {
         RowShape masked = shape.masked();
         this.key = keyWriter(format, shape);
-        this.row = format.row(masked.row());
+        this.row = format.row(masked, shape.keyColumns());
         this.envelope = format.envelope(masked);
         this.bytesPerRow = 32 * (1 + shape.columns().size());
     }
 
     /** Null for a table without keys. */
     static RowFormat.@Nullable ImageWriter keyWriter(RowFormat format, RowShape shape) {
-        int[] keyColumns =
-                shape.key().fields().stream().mapToInt(shape.columns()::indexOf).toArray();
-        return shape.isKeyed() ? format.key(shape.key().masked(), keyColumns) : null;
+        return shape.isKeyed() ? format.key(shape.key().masked(), shape.keyColumns()) : null;
     }
 
     public RowFormat.Envelope envelope() {

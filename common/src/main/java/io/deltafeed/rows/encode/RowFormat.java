@@ -13,8 +13,8 @@ public interface RowFormat {
     /** {@code columns} says where each field of the key is among a batch's columns. */
     ImageWriter key(Struct key, int[] columns);
 
-    /** The row's fields are the first of a batch's columns. */
-    ImageWriter row(Struct row);
+    /** The row's fields are the first of a batch's columns. {@code keyColumns} is as for {@link #key}. */
+    ImageWriter row(RowShape shape, int[] keyColumns);
 
     Envelope envelope(RowShape shape);
 

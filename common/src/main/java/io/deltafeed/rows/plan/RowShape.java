@@ -30,6 +30,11 @@ public record RowShape(Struct row, Struct key, RowFilter filter) {
                 .toList();
     }
 
+    /** Where each field of the key is among the {@link #columns}. */
+    public int[] keyColumns() {
+        return key.fields().stream().mapToInt(columns()::indexOf).toArray();
+    }
+
     /** As events show it, in which a hashed field is a string. */
     public RowShape masked() {
         return new RowShape(row.masked(), key.masked(), RowFilter.ALL);

@@ -8,6 +8,7 @@ import io.deltafeed.rows.encode.Pointers;
 import io.deltafeed.rows.encode.RowEncoder;
 import io.deltafeed.rows.encode.RowFormat;
 import io.deltafeed.rows.encode.avro.AvroFormat;
+import io.deltafeed.rows.encode.avro.PackedFormat;
 import io.deltafeed.rows.encode.json.JsonFormat;
 import io.deltafeed.rows.plan.RowShape;
 import io.deltafeed.rows.policy.PolicyStep;
@@ -39,6 +40,9 @@ public record Binding(
     }
 
     public static RowFormat formatOf(RowOptions options) {
+        if (options.isPacked()) {
+            return new PackedFormat(options.table(), options.form());
+        }
         return switch (options.form().format()) {
             case JSON, CONNECT_JSON -> new JsonFormat(options.table(), options.form());
             case AVRO ->

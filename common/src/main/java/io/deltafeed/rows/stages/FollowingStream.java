@@ -61,6 +61,7 @@ public final class FollowingStream implements RowStream {
     private volatile State state = new Ended(null);
     private volatile @Nullable DeltafeedException retrying;
     private volatile int failures;
+    private volatile Runnable onReady = () -> {};
     private Machine.Alarm alarm = () -> {};
 
     /** @param start may wait for storage, and is asked again after a transient fault */
@@ -98,6 +99,12 @@ public final class FollowingStream implements RowStream {
             }
         }
         return null;
+    }
+
+    @Override
+    public void whenReady(Runnable action) {
+        onReady = action;
+        action.run();
     }
 
     @Override
@@ -161,7 +168,9 @@ public final class FollowingStream implements RowStream {
                         ? asked.isAfter(at.time())
                         : end.orElse(null) instanceof Bound.Version given
                                 && given.version() < Math.max(last + 1, from.nextVersion());
-                move(waiting, new Reading(RowStream.openForCopy(table, options, from, last), from, head, isLast));
+                RowStream range = RowStream.openForCopy(table, options, from, last);
+                range.whenReady(() -> onReady.run());
+                move(waiting, new Reading(range, from, head, isLast));
             }
         } catch (RuntimeException | Error e) {
             failed(waiting, Policy.redact(options.policy(), DeltafeedException.of(e, options.table())));
@@ -184,6 +193,7 @@ public final class FollowingStream implements RowStream {
             state = to;
             alarm.cancel();
             notifyAll();
+            onReady.run();
         }
         State unwanted = isCurrent ? from : to;
         if (unwanted instanceof Waiting waiting) {

@@ -35,6 +35,7 @@ public final class Pipeline implements RowStream {
     private final EventQueue events;
     private final MemoryTurn turn;
     private volatile long lastVersion;
+    private Runnable onReady = () -> {};
     private @Nullable FileReading reading;
     private @Nullable DeltafeedException failure;
 
@@ -57,7 +58,7 @@ public final class Pipeline implements RowStream {
     public @Nullable EventBatch poll(Duration timeout) {
         long deadlineNanos = System.nanoTime() + timeout.toNanos();
         synchronized (stream) {
-            Threads.await(stream, () -> events.peek() != null || turn.state() == MemoryTurn.State.ENDED, deadlineNanos);
+            Threads.await(stream, this::isReady, deadlineNanos);
             if (events.peek() != null) {
                 EventBatch batch = events.remove();
                 stream.changed();
@@ -66,6 +67,14 @@ public final class Pipeline implements RowStream {
                 throw failure;
             }
             return null;
+        }
+    }
+
+    @Override
+    public void whenReady(Runnable action) {
+        synchronized (stream) {
+            onReady = action;
+            action.run();
         }
     }
 
@@ -128,6 +137,13 @@ public final class Pipeline implements RowStream {
         } catch (RuntimeException | Error e) {
             fail(DeltafeedException.of(e, stream.options.table()));
         }
+        if (isReady()) {
+            onReady.run();
+        }
+    }
+
+    private boolean isReady() {
+        return events.peek() != null || turn.state() == MemoryTurn.State.ENDED;
     }
 
     private Sequence<VersionPlan> versionsFrom(StreamPosition position) {

@@ -40,13 +40,15 @@ public final class AvroFormat implements RowFormat {
     }
 
     @Override
-    public ImageWriter row(Struct row) {
-        return writers.record(row)::write;
+    public ImageWriter row(RowShape shape, int[] keyColumns) {
+        return writers.record(shape.row())::write;
     }
 
     @Override
     public Envelope envelope(RowShape shape) {
-        return form.envelope() == EventForm.Envelope.FLAT ? flat(shape.row()) : debezium(shape);
+        return form.envelope() == EventForm.Envelope.FLAT
+                ? flat(header(SchemaIds.Role.VALUE, schemas.value(Frame.flat(shape.row()))), writers)
+                : debezium(shape);
     }
 
     @Override
@@ -80,8 +82,7 @@ public final class AvroFormat implements RowFormat {
         };
     }
 
-    private Envelope flat(Struct row) {
-        byte[] header = header(SchemaIds.Role.VALUE, schemas.value(Frame.flat(row)));
+    static Envelope flat(byte[] header, AvroWriters writers) {
         AvroWriters.ValueWriter timestamps = writers.of(Scalar.TIMESTAMP);
         return (type, stamp) -> {
             JsonBytes end = new JsonBytes();

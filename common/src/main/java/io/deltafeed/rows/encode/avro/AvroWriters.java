@@ -112,7 +112,8 @@ record AvroWriters(EventForm form) {
     }
 
     /** Entries are sorted by their bytes, so that equal maps are equal bytes whatever order they were stored in. */
-    private static ValueWriter entries(ValueWriter key, ValueWriter value, boolean asMap) {
+    private ValueWriter entries(ValueWriter key, ValueWriter value, boolean hasTextKeys) {
+        boolean asMap = hasTextKeys && form.format() == EventForm.Format.AVRO;
         return (vector, index, out) -> {
             Vector.Lists maps = (Vector.Lists) vector;
             Vector.Structs stored = (Vector.Structs) maps.items();
@@ -120,12 +121,12 @@ record AvroWriters(EventForm form) {
             startItems(entries.length, out);
             for (int i = 0, start = out.size(); i < entries.length; i++) {
                 int item = maps.start(index) + i;
-                if (!asMap) {
-                    writeOrNull(key, stored.field(0), item, out);
-                } else if (stored.field(0).isNull(item)) {
+                if (hasTextKeys && stored.field(0).isNull(item)) {
                     throw new MalformedFileException("a map has a null key");
-                } else {
+                } else if (asMap) {
                     key.write(stored.field(0), item, out);
+                } else {
+                    writeOrNull(key, stored.field(0), item, out);
                 }
                 writeOrNull(value, stored.field(1), item, out);
                 entries[i] = out.cut(start);

@@ -16,19 +16,19 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Kafka Connect's schemas for keys and events. Every column is optional, since a replaced schema can null any. */
-record ConnectSchemas(String table, EventForm form) {
+public record ConnectSchemas(String table, EventForm form) {
     /** Its nested schemas have no names, since this text is part of every key, and so decides the key's partition. */
-    byte[] key(Struct key) {
+    public byte[] key(Struct key) {
         return Json.MAPPER.writeValueAsBytes(
                 columns(key, null).put("optional", false).put("name", table + ".Key"));
     }
 
-    byte[] flat(Struct columns) {
+    public byte[] flat(Struct columns) {
         return Json.MAPPER.writeValueAsBytes(value(columns).put("optional", false));
     }
 
     /** Sinks tell a Debezium envelope by the ending of its name. */
-    byte[] envelope(Struct row) {
+    public byte[] envelope(Struct row) {
         ObjectNode source = required("struct").put("name", "io.deltafeed.Source");
         ArrayNode entries = source.putArray("fields");
         SourceFields.ENTRIES.forEach(entry -> entries.add(required(entry.isText() ? "string" : "int64")

@@ -29,9 +29,9 @@ public final class JsonFormat implements RowFormat {
 
     @Override
     public ImageWriter key(Struct key, int[] columns) {
-        ValueWriters.ValueWriter payload = object(key, columns);
+        ImageWriter payload = keyPayload(key, columns);
         if (!forConnect) {
-            return payload::write;
+            return payload;
         }
         byte[] start = beforePayload(schemas.key(key));
         return (vectors, row, out) -> {
@@ -40,9 +40,14 @@ public final class JsonFormat implements RowFormat {
         };
     }
 
+    /** A key without its schema. */
+    public ImageWriter keyPayload(Struct key, int[] columns) {
+        return object(key, columns)::write;
+    }
+
     @Override
-    public ImageWriter row(Struct row) {
-        return object(row, Indexes.upTo(row.fields().size()))::write;
+    public ImageWriter row(RowShape shape, int[] keyColumns) {
+        return object(shape.row(), Indexes.upTo(shape.row().fields().size()))::write;
     }
 
     @Override
