@@ -30,6 +30,7 @@
     <module>query-service</module>
     <module>broker</module>
     <module>publisher</module>
+    <module>connect</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>
@@ -74,6 +75,12 @@
         <groupId>io.deltafeed</groupId>
         <artifactId>deltafeed-publisher</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.deltafeed</groupId>
+        <artifactId>deltafeed-connect</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>io.deltafeed</groupId>

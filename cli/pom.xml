@@ -34,6 +34,11 @@
       <groupId>io.deltafeed</groupId>
       <artifactId>deltafeed-testkit</artifactId>
     </dependency>
+    <!-- So that its zip is built first, for the tests that start a worker. -->
+    <dependency>
+      <groupId>io.deltafeed</groupId>
+      <artifactId>deltafeed-connect</artifactId>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

@@ -7,16 +7,20 @@
   <packaging>pom</packaging>
   <description>A Kafka Connect worker</description>
 
+  <properties>
+    <connect.version>4.4.0</connect.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-runtime</artifactId>
-      <version>4.4.0</version>
+      <version>${connect.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-json</artifactId>
-      <version>4.4.0</version>
+      <version>${connect.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,0 +1,51 @@
+package io.deltafeed.connect;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** The records of a task's next poll. It has room while those that Kafka has not yet acknowledged fit the task's memory. */
+final class Outbox {
+    private final LongSupplier maxBytes;
+    private final AtomicLong releasedBytes = new AtomicLong();
+    private List<SourceRecord> records = new ArrayList<>();
+    private long addedBytes;
+
+    Outbox(LongSupplier maxBytes) {
+        this.maxBytes = maxBytes;
+    }
+
+    boolean hasRoom() {
+        return addedBytes - releasedBytes.get() < maxBytes.getAsLong();
+    }
+
+    /** It sleeps between looks, which spares each acknowledgement a lock. */
+    void awaitRoom(Duration patience) throws InterruptedException {
+        for (long slept = 0; !hasRoom() && slept < patience.toMillis(); slept++) {
+            Thread.sleep(1);
+        }
+    }
+
+    boolean isEmpty() {
+        return records.isEmpty();
+    }
+
+    void add(WeighedRecord record) {
+        records.add(record);
+        addedBytes += record.heapBytes();
+    }
+
+    List<SourceRecord> take() {
+        List<SourceRecord> taken = records;
+        records = new ArrayList<>();
+        return taken;
+    }
+
+    /** The worker has let go of a record. Any thread may call this. */
+    void release(WeighedRecord record) {
+        releasedBytes.addAndGet(record.heapBytes());
+    }
+}
