@@ -29,6 +29,8 @@ public final class Benchmarks {
         MEASURES.put("rows-updates", RowsMeasures::updates);
         MEASURES.put("rows-tenfold", RowsMeasures::tenfold);
         MEASURES.put("rows-forms", FormsMeasure::run);
+        MEASURES.put("connect", ConnectMeasure::run);
+        MEASURES.put("connect-schemas", ConnectMeasure::withSchemas);
         MEASURES.put("command", CommandMeasure::run);
         MEASURES.put("events", EventsMeasure::run);
         MEASURES.put("small-files", SmallFilesMeasure::run);

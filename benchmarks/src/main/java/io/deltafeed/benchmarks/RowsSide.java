@@ -9,9 +9,11 @@ import io.deltafeed.benchmarks.rig.Product;
 import io.deltafeed.benchmarks.rig.Rig;
 import io.deltafeed.benchmarks.rig.Topic;
 import io.deltafeed.benchmarks.workloads.RowsTable;
-import java.io.IOException;
+import io.deltafeed.testkit.ConnectWorker;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
@@ -20,6 +22,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 /** One program that turns a table into row events, and what has been measured of it. */
 final class RowsSide {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final String JSON_CONVERTER = "org.apache.kafka.connect.json.JsonConverter";
 
     final String name;
     final Samples rate;
@@ -36,7 +39,7 @@ final class RowsSide {
     private final SplittableRandom random = new SplittableRandom(6);
 
     private interface Program {
-        Child start(Path table, Topic rows, Topic lines) throws IOException;
+        Child start(Path table, Topic rows, Topic lines) throws Exception;
     }
 
     private RowsSide(String name, Rig rig, RowsTable table, boolean sendsLines, Program program) {
@@ -73,6 +76,54 @@ final class RowsSide {
                         .registry(registryUrl)
                         .table("orders", folder.toString(), form.settings(rows.name()))
                         .publish());
+    }
+
+    /** The publisher's rows alone, in that format. */
+    static RowsSide publisher(Rig rig, RowsTable table, String format) {
+        return new RowsSide(
+                "the publisher, " + format,
+                rig,
+                table,
+                false,
+                (folder, rows, lines) -> new Product(rig)
+                        .published(
+                                "orders",
+                                folder.toString(),
+                                "lines: false, rows: {topic: %s, keys: [id], format: %s}"
+                                        .formatted(rows.name(), format))
+                        .publish());
+    }
+
+    /** Exactly once, through {@code JsonConverter}, with the producer's settings that the manual gives. */
+    static RowsSide connector(Rig rig, RowsTable table, boolean withSchemas) {
+        return new RowsSide(
+                "the connector, " + (withSchemas ? "with" : "without") + " schemas",
+                rig,
+                table,
+                false,
+                (folder, rows, lines) -> {
+                    Map<String, String> properties = new HashMap<>(Map.of(
+                            "connector.class", ConnectWorker.CONNECTOR,
+                            "location", folder.toString(),
+                            "namespace", "bench.default",
+                            "table", "orders",
+                            "topic", rows.name(),
+                            "keys", "id",
+                            "exactly.once.support", "required",
+                            "producer.override.batch.size", "262144",
+                            "producer.override.linger.ms", "100",
+                            "producer.override.compression.type", "lz4"));
+                    if (!withSchemas) {
+                        properties.putAll(Map.of(
+                                "timestamps", "text",
+                                "key.converter", JSON_CONVERTER,
+                                "key.converter.schemas.enable", "false",
+                                "value.converter", JSON_CONVERTER,
+                                "value.converter.schemas.enable", "false",
+                                "value.converter.decimal.format", "NUMERIC"));
+                    }
+                    return rig.connector(properties);
+                });
     }
 
     static RowsSide spark(Rig rig, RowsTable table) {

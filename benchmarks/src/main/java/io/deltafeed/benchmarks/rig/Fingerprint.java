@@ -7,10 +7,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Stands for a multiset of records. Order is left out because Spark keeps none. */
@@ -20,9 +23,13 @@ public record Fingerprint(long count, long sum) {
     /** The key, and the value as JSON, without the fields and signatures that depend on the time of sending. */
     public static final Hash EVENT = (key, value) -> mix(Arrays.hashCode(key), value == null ? 0 : json(value));
 
+    /** An event's named values in any order. A null is as good as a missing field, and a decimal is the same as a number and as text. */
+    public static final Hash EVENT_VALUES = (key, value) -> mix(values(key), values(value));
+
     public static final Hash LINE = (key, value) -> EVENT.of(null, value);
     public static final Hash KEY = (key, value) -> EVENT.of(key, null);
 
+    private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+");
     private static final Set<String> TIMES = Set.of("ts_ms", "timestamp", "expirationTimestamp");
 
     public interface Hash {
@@ -71,6 +78,28 @@ public record Fingerprint(long count, long sum) {
             }
         }
         return hash;
+    }
+
+    private static long values(byte @Nullable [] json) {
+        return json == null ? 0 : values(JsonMapper.shared().readTree(json));
+    }
+
+    private static long values(JsonNode node) {
+        if (node.isArray()) {
+            return node.valueStream().mapToLong(Fingerprint::values).reduce(0, Fingerprint::mix);
+        } else if (!node.isObject()) {
+            String text = node.asString();
+            return DECIMAL.matcher(text).matches()
+                    ? Double.doubleToLongBits(Double.parseDouble(text))
+                    : text.hashCode();
+        }
+        long sum = 0;
+        for (Map.Entry<String, JsonNode> field : node.properties()) {
+            if (!field.getValue().isNull() && !TIMES.contains(field.getKey())) {
+                sum += mix(field.getKey().hashCode(), values(field.getValue()));
+            }
+        }
+        return sum;
     }
 
     private static String withoutSignature(String text) {

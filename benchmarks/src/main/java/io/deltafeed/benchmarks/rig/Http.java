@@ -6,6 +6,7 @@ import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The client of every HTTP measure. It blocks and keeps connections, which costs the shared cores least. */
 public final class Http {
@@ -50,6 +51,16 @@ public final class Http {
         HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
         connection.setRequestProperty("delta-sharing-capabilities", "responseformat=delta");
         return connection.getInputStream();
+    }
+
+    /** Sends JSON. Returns whether that succeeded. */
+    static boolean put(URI url, Object body) throws IOException {
+        HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
+        connection.setRequestMethod("PUT");
+        connection.setRequestProperty("Content-Type", "application/json");
+        connection.setDoOutput(true);
+        JsonMapper.shared().writeValue(connection.getOutputStream(), body);
+        return connection.getResponseCode() / 100 == 2;
     }
 
     static boolean listens(int port) {

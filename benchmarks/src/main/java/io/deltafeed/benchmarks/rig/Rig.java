@@ -1,9 +1,12 @@
 package io.deltafeed.benchmarks.rig;
 
 import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.broker.Loopback;
+import io.deltafeed.testkit.ConnectWorker;
 import io.deltafeed.testkit.MinioServer;
 import io.deltafeed.testkit.ReleasedJar;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
             "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
+    private static final String WORKER_FLAGS =
+            "-Xms256m -Xmx2g -XX:+UseG1GC -XX:MaxGCPauseMillis=20 -XX:InitiatingHeapOccupancyPercent=35 -XX:MaxInlineLevel=15";
     private static final Path HUGE_PAGES = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
 
     private final Path cache;
@@ -101,6 +106,20 @@ public final class Rig implements AutoCloseable {
                 new ArrayList<>(List.of("@" + Path.of("cli/compiler.options").toAbsolutePath()));
         all.addAll(List.of(flags.strip().split("\\s+", -1)));
         return startJava(cores, all, main, args);
+    }
+
+    /** A worker with the collector and the heap of Kafka's own script, and then {@code JAVA_OPTS}. It returns once the connector is created. */
+    public Child connector(Map<String, String> properties) throws Exception {
+        int port = Loopback.freePort();
+        String flags = WORKER_FLAGS + " " + System.getenv().getOrDefault("JAVA_OPTS", "");
+        List<String> command = ConnectWorker.cluster(
+                        Path.of("."), Files.createDirectory(scratch(name("worker"))), kafkaServers())
+                .jvmFlags(flags.strip().split("\\s+", -1))
+                .command(port);
+        Child worker = start("connect", Map.of(), command);
+        worker.await(() -> Http.listens(port)
+                && Http.put(URI.create("http://127.0.0.1:" + port + "/connectors/bench/config"), properties));
+        return worker;
     }
 
     public Child python(String script, Object... args) throws IOException {
