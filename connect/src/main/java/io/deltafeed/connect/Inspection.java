@@ -94,7 +94,7 @@ final class Inspection implements AutoCloseable {
                                 .map(notice -> " " + notice.text())
                                 .orElse("")));
         try {
-            tryFrom(table, inventory.logOf(table), Offset.Stored.parse(offset));
+            tryFrom(table, inventory.logOf(table), Offset.Stored.parseTyped(offset));
         } catch (DeltafeedException e) {
             throw new ConnectException(describe(table, e));
         }

@@ -102,6 +102,15 @@ record Offset(
                     Optional.empty(), fields.isEmpty() ? Optional.empty() : Optional.of(Offset.parse(fields)));
         }
 
+        /** As {@link #parse}, for an offset that an operator has typed, which must say where to go on. */
+        static Stored parseTyped(Map<String, ?> typed) {
+            Stored stored = parse(typed);
+            if (stored.start().isEmpty() && stored.reached().isEmpty()) {
+                throw unreadable();
+            }
+            return stored;
+        }
+
         /** Waits for storage. It fails if the rows from there on would not continue those that were sent. */
         StreamPosition positionIn(DeltaTable table, RowOptions options, String topic, Start fallback) {
             return reached.map(offset -> offset.positionUnder(topic, options))

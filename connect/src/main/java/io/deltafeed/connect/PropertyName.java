@@ -43,14 +43,13 @@ record PropertyName(Property property, String owner, String key) {
     static String complaintAbout(String name) {
         Matcher ofTable = OF_TABLE.matcher(name);
         String prefix = ofTable.matches() ? "tables." + ofTable.group(1) + "." : "";
-        String typed = name.substring(prefix.length()).toLowerCase(Locale.ROOT);
+        String typed = lowerCase(name.substring(prefix.length()));
         String nearest = Property.ALL.stream()
                 .filter(known -> prefix.isEmpty() || known.place().isOfTable())
                 .map(known -> known.name().equals(Property.MASK) ? Property.MASK + "COLUMN" : known.name())
-                .min(Comparator.comparing((String known) ->
-                                !known.toLowerCase(Locale.ROOT).endsWith("." + typed))
+                .min(Comparator.comparing((String known) -> !("." + lowerCase(known) + ".").contains("." + typed + "."))
                         .thenComparing(known ->
-                                LevenshteinDistance.getDefaultInstance().apply(typed, known.toLowerCase(Locale.ROOT))))
+                                LevenshteinDistance.getDefaultInstance().apply(typed, lowerCase(known))))
                 .orElseThrow();
         return "is not a known property. The nearest is '" + prefix + nearest + "'";
     }
@@ -66,5 +65,9 @@ record PropertyName(Property property, String owner, String key) {
                 .filter(known -> known.name().equals(isMask ? Property.MASK : name) && !key.isEmpty())
                 .findFirst()
                 .map(known -> new PropertyName(known, owner, key));
+    }
+
+    private static String lowerCase(String name) {
+        return name.toLowerCase(Locale.ROOT);
     }
 }

@@ -49,6 +49,7 @@ record Topics(Optional<String> common, String prefix, Map<String, String> own, b
         }
     }
 
+    /** A table whose name gives it a topic that another has been given stops before it sends anything, also if it comes later. */
     private boolean mayShare(String table, String topic) {
         return (areMany && common.filter(topic::equals).isPresent())
                 || own.entrySet().stream()
