@@ -15,10 +15,20 @@ import org.xerial.snappy.SnappyError;
 public final class NativeCodecs {
     private static final Logger LOG = LoggerFactory.getLogger(NativeCodecs.class);
 
+    private static volatile boolean mayLeaveFiles = true;
+
     private NativeCodecs() {}
 
+    /**
+     * For a guest in another program's JVM, before it reads a table. Snappy then runs in Java, since its library keeps the
+     * unpacked file until the JVM ends. That of Zstandard deletes its file at once.
+     */
+    public static void leaveNoFiles() {
+        mayLeaveFiles = false;
+    }
+
     public static boolean hasSnappy() {
-        return SnappyCode.LOADS;
+        return mayLeaveFiles && SnappyCode.LOADS;
     }
 
     public static boolean hasZstd() {
