@@ -8,7 +8,6 @@ import com.azure.core.http.HttpRequest;
 import com.azure.core.http.HttpResponse;
 import com.azure.core.http.rest.PagedIterable;
 import com.azure.core.http.rest.PagedResponse;
-import com.azure.core.util.Context;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
@@ -43,35 +42,47 @@ public final class AzureBucket implements Bucket {
     private static final HttpHeaderName ERROR_CODE = HttpHeaderName.fromString("x-ms-error-code");
 
     private final AzureAccess access;
+    private final Runnable disconnect;
     private final BlobContainerClient container;
 
     /** Null where each table brings its own signature. That opens its whole folder, so it must never be in a URL. */
     private final @Nullable AzureUrls urls;
 
     /** @param newIdentity gives the Entra identity anew, with no token cached */
-    AzureBucket(Location bucket, AzureAccess access, HttpClient http, Supplier<TokenCredential> newIdentity) {
+    AzureBucket(
+            Location bucket,
+            AzureAccess access,
+            HttpClient http,
+            Runnable disconnect,
+            Supplier<TokenCredential> newIdentity) {
         BlobServiceClient service = access.client(http, newIdentity);
         this.access = access;
+        this.disconnect = disconnect;
         this.container = service.getBlobContainerClient(access.container());
         this.urls = new AzureUrls(access, container, new DelegationKeys(bucket, access, service, newIdentity));
     }
 
-    private AzureBucket(AzureAccess access, BlobServiceClientBuilder service) {
+    private AzureBucket(AzureAccess access, BlobServiceClientBuilder service, Runnable disconnect) {
         this.access = access;
+        this.disconnect = disconnect;
         this.container = service.buildClient().getBlobContainerClient(access.container());
         this.urls = null;
     }
 
     public static Bucket withoutCredentials(AzureAccess access) {
-        return new AzureBucket(access, access.anonymous(new AzureHttp()));
+        AzureHttp http = new AzureHttp();
+        return new AzureBucket(access, access.anonymous(http), http::close);
     }
 
     public static Bucket connect(Location bucket, AzureAccess access) {
-        HttpClient http = new AzureHttp();
+        AzureHttp http = new AzureHttp();
         try {
-            return new AzureBucket(bucket, access, http, () -> AzureAccess.entraIdentity(bucket, http));
-        } catch (IllegalArgumentException e) {
-            throw StorageErrors.noCredentials(bucket, "an accountKey, or an https endpoint for Microsoft Entra", e);
+            return new AzureBucket(bucket, access, http, http::close, () -> AzureAccess.entraIdentity(bucket, http));
+        } catch (RuntimeException e) {
+            http.close();
+            throw e instanceof IllegalArgumentException
+                    ? StorageErrors.noCredentials(bucket, "an accountKey, or an https endpoint for Microsoft Entra", e)
+                    : e;
         }
     }
 
@@ -151,7 +162,7 @@ public final class AzureBucket implements Bucket {
                 .setHeader(HttpHeaderName.RANGE, Bucket.rangeHeader(start, end));
         HttpResponse response;
         try {
-            response = container.getHttpPipeline().sendSync(request, Context.NONE);
+            response = container.getHttpPipeline().sendSync(request, AzureHttp.STREAMING);
         } catch (RuntimeException e) {
             throw failure(file, e);
         }
@@ -197,7 +208,8 @@ public final class AzureBucket implements Bucket {
         Secret signature = credentials.grantAs(VendedCredentials.AzureSas.class).token();
         return new AzureBucket(
                 access,
-                access.anonymous(container.getHttpPipeline().getHttpClient()).sasToken(withOwnVersion(signature)));
+                access.anonymous(container.getHttpPipeline().getHttpClient()).sasToken(withOwnVersion(signature)),
+                () -> {});
     }
 
     /**
@@ -211,7 +223,8 @@ public final class AzureBucket implements Bucket {
                 + "&api-version=" + container.getServiceVersion().getVersion();
     }
 
-    /** The JDK's HTTP client ends when nothing refers to it. */
     @Override
-    public void close() {}
+    public void close() {
+        disconnect.run();
+    }
 }

@@ -1,66 +1,154 @@
 package io.deltafeed.storage.azure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.HttpHeaderName;
+import com.azure.core.http.HttpHeaders;
 import com.azure.core.http.HttpRequest;
 import com.azure.core.http.HttpResponse;
-import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
-import com.azure.core.util.ConfigurationBuilder;
-import com.azure.core.util.ConfigurationSource;
+import com.azure.core.util.BinaryData;
 import com.azure.core.util.Context;
-import com.azure.core.util.SharedExecutorService;
-import io.deltafeed.remote.Proxies;
-import io.deltafeed.storage.cloud.Timeouts;
-import io.deltafeed.storage.spi.StorageErrors;
+import com.azure.core.util.CoreUtils;
+import io.deltafeed.storage.cloud.S3Connections;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
-import java.net.URL;
-import java.util.Map;
+import java.net.URLDecoder;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import software.amazon.awssdk.http.AbortableInputStream;
+import software.amazon.awssdk.http.HttpExecuteRequest;
+import software.amazon.awssdk.http.HttpExecuteResponse;
+import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.SdkHttpMethod;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.SdkHttpResponse;
 
-/** The Azure SDK's HTTP client, with the process's proxies in place of the SDK's own reading of the settings. */
-final class AzureHttp implements HttpClient {
-    private static final ConfigurationSource NOTHING = prefix -> Map.of();
+/**
+ * Sends the Azure SDK's requests through the same kind of connection pool as the other clouds use. The SDK's own client
+ * cannot be closed, and reads each response on threads that the whole JVM shares.
+ */
+final class AzureHttp implements HttpClient, AutoCloseable {
+    private static final String STREAMS = "deltafeed-streams";
 
-    private final HttpClient client = new JdkHttpClientBuilder(
-                    Proxies.ofProcess().newClient())
-            .configuration(new ConfigurationBuilder(NOTHING, NOTHING, NOTHING).build())
-            .executor(SharedExecutorService.getInstance())
-            .connectionTimeout(Timeouts.CONNECT)
-            .responseTimeout(Timeouts.READ)
-            .readTimeout(Timeouts.READ)
-            .build();
+    /** For a request whose body the caller reads as a stream, and closes. Any other response is read whole. */
+    static final Context STREAMING = new Context(STREAMS, true);
+
+    private final SdkHttpClient connections = S3Connections.httpBuilder().build();
 
     @Override
     public Mono<HttpResponse> send(HttpRequest request) {
-        return send(request, Context.NONE);
-    }
-
-    @Override
-    public Mono<HttpResponse> send(HttpRequest request, Context context) {
-        return Mono.defer(() -> client.send(authorized(request), context)).map(AzureHttp::unlessRefusedByProxy);
+        return Mono.fromCallable(() -> exchange(request, false));
     }
 
     @Override
     public HttpResponse sendSync(HttpRequest request, Context context) {
-        return unlessRefusedByProxy(client.sendSync(authorized(request), context));
-    }
-
-    /** The JDK gives a refused tunnel's answer no body at all, on which the SDK would fail. */
-    private static HttpResponse unlessRefusedByProxy(HttpResponse response) {
-        URL target = response.getRequest().getUrl();
-        if (response.getStatusCode() == 407 && target.getProtocol().equals("https")) {
-            throw StorageErrors.refusedByProxy(target.getHost());
+        try {
+            return exchange(request, context.getData(STREAMS).isPresent());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        return response;
     }
 
-    private static HttpRequest authorized(HttpRequest request) {
-        HttpRequest copy = request.copy();
-        Proxies.ofProcess()
-                .authorize(
-                        URI.create(request.getUrl().getProtocol() + "://"
-                                + request.getUrl().getAuthority()),
-                        (name, value) -> copy.setHeader(HttpHeaderName.fromString(name), value));
-        return copy;
+    @Override
+    public void close() {
+        connections.close();
+    }
+
+    private HttpResponse exchange(HttpRequest request, boolean streams) throws IOException {
+        SdkHttpRequest.Builder head = SdkHttpRequest.builder()
+                .method(SdkHttpMethod.valueOf(request.getHttpMethod().name()))
+                .uri(URI.create(request.getUrl().toString()))
+                .clearQueryParameters();
+        // The builder's own parsing would turn "prefix=" into "prefix", which the request's signature does not cover.
+        CoreUtils.parseQueryParameters(request.getUrl().getQuery())
+                .forEachRemaining(parameter -> head.appendRawQueryParameter(
+                        URLDecoder.decode(parameter.getKey(), UTF_8), URLDecoder.decode(parameter.getValue(), UTF_8)));
+        request.getHeaders().forEach(header -> head.putHeader(header.getName(), header.getValue()));
+        BinaryData content = request.getBodyAsBinaryData();
+        HttpExecuteResponse answer = connections
+                .prepareRequest(HttpExecuteRequest.builder()
+                        .request(head.build())
+                        .contentStreamProvider(content == null ? null : content.toReplayableBinaryData()::toStream)
+                        .build())
+                .call();
+        AbortableInputStream body = answer.responseBody().orElseGet(AbortableInputStream::createEmpty);
+        if (streams && answer.httpResponse().isSuccessful()) {
+            return new Response(request, answer.httpResponse(), BinaryData.fromStream(body), body::abort);
+        }
+        try (body) {
+            return new Response(request, answer.httpResponse(), BinaryData.fromBytes(body.readAllBytes()), () -> {});
+        }
+    }
+
+    private static final class Response extends HttpResponse {
+        private final int status;
+        private final HttpHeaders headers;
+        private final BinaryData body;
+        private final Runnable abort;
+
+        Response(HttpRequest request, SdkHttpResponse head, BinaryData body, Runnable abort) {
+            super(request);
+            this.status = head.statusCode();
+            this.headers = new HttpHeaders().setAll(head.headers());
+            this.body = body;
+            this.abort = abort;
+        }
+
+        @Override
+        public int getStatusCode() {
+            return status;
+        }
+
+        @Override
+        @Deprecated
+        public @Nullable String getHeaderValue(String name) {
+            return headers.getValue(HttpHeaderName.fromString(name));
+        }
+
+        @Override
+        public HttpHeaders getHeaders() {
+            return headers;
+        }
+
+        @Override
+        public BinaryData getBodyAsBinaryData() {
+            return body;
+        }
+
+        @Override
+        public InputStream getBodyAsInputStreamSync() {
+            return body.toStream();
+        }
+
+        @Override
+        public Flux<ByteBuffer> getBody() {
+            return body.toFluxByteBuffer();
+        }
+
+        @Override
+        public Mono<byte[]> getBodyAsByteArray() {
+            return Mono.fromSupplier(body::toBytes).filter(bytes -> bytes.length > 0);
+        }
+
+        @Override
+        public Mono<String> getBodyAsString() {
+            return getBodyAsString(UTF_8);
+        }
+
+        @Override
+        public Mono<String> getBodyAsString(Charset charset) {
+            return getBodyAsByteArray().map(bytes -> new String(bytes, charset));
+        }
+
+        @Override
+        public void close() {
+            abort.run();
+        }
     }
 }

@@ -59,7 +59,7 @@ class AzureEntraTest {
                     .createBlobContainer("lake")
                     .getBlobClient("t/a b")
                     .upload(BinaryData.fromString("x"));
-            Bucket bucket = new AzureBucket(file, access, http, AzureEntraTest::token);
+            Bucket bucket = new AzureBucket(file, access, http, () -> {}, AzureEntraTest::token);
             Instant now = Instant.now();
 
             UrlSigner signer = bucket.signer(new UrlTerms(now, now.plus(Duration.ofDays(7))));

@@ -83,10 +83,10 @@ class AzureRulesTest {
                 Optional.of(new StorageEntry.Azure(StoragePrefix.parse("abfss://"), endpoints, Optional.empty())),
                 CoreSite.find(Path.of(""), Map.of()),
                 Map.of());
-        HttpClient http = new AzureHttp();
+        AzureHttp http = new AzureHttp();
         HttpClient plain =
                 request -> http.send(request.setUrl(request.getUrl().toString().replace("https:", "http:")));
-        return new AzureBucket(root, access, plain, this::newIdentity);
+        return new AzureBucket(root, access, plain, http::close, this::newIdentity);
     }
 
     private UrlSigner signer(Bucket bucket, Duration lifetime) {
