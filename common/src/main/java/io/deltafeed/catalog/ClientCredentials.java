@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.Remote;
 import io.deltafeed.remote.RemoteReply;
@@ -38,16 +39,19 @@ final class ClientCredentials {
     // Guarded by this.
     private Instant nextReplacement = Instant.MIN;
 
-    ClientCredentials(UnityCatalogConfig.Client client, Optional<Path> caFile, InstantSource clock) {
+    ClientCredentials(
+            UnityCatalogConfig.Client client, Optional<Path> caFile, HttpClients clients, InstantSource clock) {
         this.client = client;
         this.clock = clock;
-        this.endpoint = new Remote(new Peer(
-                "token endpoint",
-                client.tokenEndpoint(),
-                "unityCatalog",
-                caFile,
-                ErrorCode.CATALOG_UNAVAILABLE,
-                ErrorCode.CATALOG_DENIED));
+        this.endpoint = new Remote(
+                new Peer(
+                        "token endpoint",
+                        client.tokenEndpoint(),
+                        "unityCatalog",
+                        caFile,
+                        ErrorCode.CATALOG_UNAVAILABLE,
+                        ErrorCode.CATALOG_DENIED),
+                clients);
     }
 
     /** Callers do not wait for each other, or a silent endpoint would cost each of them its timeout in turn. */

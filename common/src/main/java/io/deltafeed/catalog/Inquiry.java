@@ -2,12 +2,12 @@ package io.deltafeed.catalog;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.Workload;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -29,15 +29,18 @@ public final class Inquiry<T> {
 
     /** Waits for the answer. A failure with a known cause, or a silent store, goes to {@code onFailure}. */
     public T answerOr(Function<DeltafeedException, T> onFailure) {
+        Machine.Alarm atClose = table.lane().atClose(answer::completeExceptionally);
         while (!answer.isDone()) {
             Optional<DeltafeedException> silence = table.files().silence();
             if (silence.isPresent()) {
                 answer.completeExceptionally(silence.get());
             }
-            answer.handle((result, failure) -> true)
-                    .completeOnTimeout(false, LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
+            CompletableFuture<Boolean> pause = answer.handle((result, failure) -> true);
+            Machine.Alarm alarm = table.lane().after(LOOK_INTERVAL, () -> pause.complete(false));
+            pause.join();
+            alarm.cancel();
         }
+        atClose.cancel();
         try {
             return answer.join();
         } catch (CompletionException e) {

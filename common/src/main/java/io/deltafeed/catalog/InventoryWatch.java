@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.deltafeed.config.Config;
 import io.deltafeed.core.TableName;
 import io.deltafeed.core.Threads;
+import io.deltafeed.runtime.Machine;
+import io.deltafeed.runtime.Scheduler;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -43,6 +46,7 @@ public final class InventoryWatch implements AutoCloseable {
             new ScheduledThreadPoolExecutor(1, Threads.named("lake"), new ThreadPoolExecutor.DiscardPolicy());
     private final Lookouts lookouts;
     private final AtomicBoolean hasNews = new AtomicBoolean();
+    private Machine.Alarm atClose = () -> {};
     private @Nullable Stocktaking stocktaking;
     private volatile @Nullable Inventory inventory;
 
@@ -52,6 +56,7 @@ public final class InventoryWatch implements AutoCloseable {
         this.onChange = onChange;
         this.lookouts = new Lookouts(timer, ofInterest, this::seemsGone, this::noteNews);
         timer.setRemoveOnCancelPolicy(true);
+        atClose = lake.atClose(this::close);
     }
 
     /** Takes one inventory. It waits for the catalog, and for stores that answer. */
@@ -62,7 +67,12 @@ public final class InventoryWatch implements AutoCloseable {
             after(firstLooks, SILENCE_CHECK_INTERVAL);
             lookouts.giveUpOnSilentStores();
         }
-        return afterFirstLook();
+        announceNews();
+        if (timer.isShutdown()) {
+            // Looks that were cut short must not pass for a complete inventory.
+            throw Scheduler.stopped();
+        }
+        return inventory();
     }
 
     /** Takes the first configuration, or a changed one. It announces what is known so far, and waits for nothing. */
@@ -132,6 +142,7 @@ public final class InventoryWatch implements AutoCloseable {
     /** Nothing is announced once this returns. */
     @Override
     public synchronized void close() {
+        atClose.cancel();
         timer.shutdownNow();
         lookouts.close();
     }
@@ -146,9 +157,11 @@ public final class InventoryWatch implements AutoCloseable {
     }
 
     private Inventory after(CompletableFuture<?> looks, Duration limit) {
-        looks.copy()
-                .completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
+        CompletableFuture<?> wait = looks.copy();
+        // The timer of completeOnTimeout would start a thread that never ends.
+        Future<?> alarm = timer.schedule(() -> wait.complete(null), limit.toMillis(), TimeUnit.MILLISECONDS);
+        wait.join();
+        alarm.cancel(false);
         announceNews();
         return inventory();
     }

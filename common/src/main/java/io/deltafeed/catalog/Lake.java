@@ -5,6 +5,7 @@ import io.deltafeed.config.TableLookup;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.storage.StorageCall;
@@ -18,6 +19,7 @@ import java.util.function.Predicate;
 /** Wires a process's stores, tables and catalogs, and owns their connections, cache and threads. Thread-safe. */
 public final class Lake implements AutoCloseable {
     private final Stores stores = new Stores(StorageSettings.defaults());
+    private final HttpClients http = new HttpClients();
     private final DeltaTables logs;
 
     public Lake(HeapPlan heap) {
@@ -26,7 +28,7 @@ public final class Lake implements AutoCloseable {
 
     /** For tables that are known by their location, or by their name in a catalog. */
     public Sources sources(StorageSettings storage, Optional<UnityCatalogConfig> catalog) {
-        return new Sources(catalog, stores.with(storage), logs);
+        return new Sources(catalog, http, stores.with(storage), logs);
     }
 
     /**
@@ -69,9 +71,15 @@ public final class Lake implements AutoCloseable {
         return stores.calls(kind);
     }
 
+    Machine.Alarm atClose(Runnable action) {
+        return logs.atClose(cause -> action.run());
+    }
+
+    /** Ends its watches, streams, connections and threads, and breaks off the calls that are under way. It waits for nothing. */
     @Override
     public void close() {
-        try (stores) {
+        try (stores;
+                http) {
             logs.close();
         }
     }

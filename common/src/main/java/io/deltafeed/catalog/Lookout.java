@@ -41,6 +41,7 @@ final class Lookout<T> implements AutoCloseable {
 
     // Guarded by this.
     private CompletableFuture<Void> nextLook = firstLook;
+    private CompletableFuture<Void> begunLook = firstLook;
     private @Nullable Future<?> alarm;
     private boolean isWantedSoon;
     private long endedNanos;
@@ -99,6 +100,7 @@ final class Lookout<T> implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
+        begunLook.complete(null);
         nextLook.complete(null);
         if (alarm != null) {
             alarm.cancel(false);
@@ -130,11 +132,11 @@ final class Lookout<T> implements AutoCloseable {
     }
 
     private synchronized CompletableFuture<Void> begin() {
-        CompletableFuture<Void> thisLook = nextLook;
+        begunLook = nextLook;
         nextLook = closed ? nextLook : new CompletableFuture<>();
         isWantedSoon = false;
         alarm = null;
-        return thisLook;
+        return begunLook;
     }
 
     private synchronized void end(@Nullable DeltafeedException failure, Duration attempt) {

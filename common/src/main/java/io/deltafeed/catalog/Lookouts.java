@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -50,7 +49,7 @@ final class Lookouts implements AutoCloseable {
     private final Runnable onChange;
 
     /** A listing has a thread of its own while it lasts, so that one which hangs holds up no other. */
-    private final ExecutorService listingThreads = Executors.newCachedThreadPool(Threads.named("discover"));
+    private final ExecutorService listingThreads = Threads.unlimitedPool("discover");
 
     private final ExecutorService nameThreads = Threads.pool("catalog", NAMES_AT_ONCE);
     private final Map<Watched, Lookout<Findings>> listings = new ConcurrentHashMap<>();

@@ -9,6 +9,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import java.time.InstantSource;
@@ -27,10 +28,10 @@ public final class Sources {
     private final Optional<TableCatalog> catalog;
     private final boolean isVending;
 
-    Sources(Optional<UnityCatalogConfig> unityCatalog, Stores stores, DeltaTables logs) {
+    Sources(Optional<UnityCatalogConfig> unityCatalog, HttpClients http, Stores stores, DeltaTables logs) {
         this.stores = stores;
         this.logs = logs;
-        this.catalog = unityCatalog.map(config -> new UnityCatalog(config, InstantSource.system()));
+        this.catalog = unityCatalog.map(config -> new UnityCatalog(config, http, InstantSource.system()));
         this.isVending = unityCatalog
                 .filter(config -> config.credentials() == UnityCatalogConfig.Credentials.VENDED)
                 .isPresent();

@@ -10,6 +10,7 @@ import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.RatifiedCommits;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.remote.RemoteReply;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.VendedCredentials;
@@ -47,11 +48,13 @@ final class UnityCatalog implements TableCatalog {
     private final Map<CatalogName, UnityDetails> detailsBySchema = new ConcurrentHashMap<>();
 
     /** By catalog. It is asked again now and then, since a server may be upgraded. */
-    private final Cache<String, Boolean> hasNewerCalls =
-            Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(10)).build();
+    private final Cache<String, Boolean> hasNewerCalls = Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofMinutes(10))
+            .executor(Runnable::run)
+            .build();
 
-    UnityCatalog(UnityCatalogConfig config, InstantSource clock) {
-        this.http = new UnityHttp(config, clock);
+    UnityCatalog(UnityCatalogConfig config, HttpClients clients, InstantSource clock) {
+        this.http = new UnityHttp(config, clients, clock);
         this.clock = clock;
     }
 

@@ -44,7 +44,7 @@ final class UnityDetails {
     private final CatalogName schema;
     private final Function<CatalogName, TableEntry> find;
     private final InstantSource clock;
-    private final ExecutorService threads = Threads.pool("catalog-details", CALLS_AT_ONCE);
+
     private final Map<String, Answer> answers = new ConcurrentHashMap<>();
 
     UnityDetails(CatalogName schema, Function<CatalogName, TableEntry> find, InstantSource clock) {
@@ -103,6 +103,7 @@ final class UnityDetails {
     private Map<String, DeltafeedException> askAbout(List<String> names, Map<String, UnityTable.Revision> listed) {
         Map<String, DeltafeedException> faults = new ConcurrentHashMap<>();
         List<Future<?>> calls = new ArrayList<>();
+        ExecutorService threads = Threads.pool("catalog-details", CALLS_AT_ONCE);
         try {
             for (String name : names) {
                 calls.add(threads.submit(() -> {
@@ -113,7 +114,7 @@ final class UnityDetails {
             }
             calls.forEach(Threads::join);
         } finally {
-            calls.forEach(call -> call.cancel(true));
+            threads.shutdownNow();
         }
         if (faults.size() >= FAULTS_OF_AN_OUTAGE) {
             throw faults.values().iterator().next();

@@ -8,6 +8,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Secret;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.Remote;
 import io.deltafeed.remote.RemoteReply;
@@ -28,17 +29,19 @@ final class UnityHttp {
     private final Remote remote;
     private final Optional<ClientCredentials> client;
 
-    UnityHttp(UnityCatalogConfig config, InstantSource clock) {
+    UnityHttp(UnityCatalogConfig config, HttpClients clients, InstantSource clock) {
         this.config = config;
-        this.remote = new Remote(new Peer(
-                "catalog",
-                config.url(),
-                "unityCatalog",
-                config.caFile(),
-                ErrorCode.CATALOG_UNAVAILABLE,
-                ErrorCode.CATALOG_DENIED));
+        this.remote = new Remote(
+                new Peer(
+                        "catalog",
+                        config.url(),
+                        "unityCatalog",
+                        config.caFile(),
+                        ErrorCode.CATALOG_UNAVAILABLE,
+                        ErrorCode.CATALOG_DENIED),
+                clients);
         this.client = config.login().orElse(null) instanceof UnityCatalogConfig.Client given
-                ? Optional.of(new ClientCredentials(given, config.caFile(), clock))
+                ? Optional.of(new ClientCredentials(given, config.caFile(), clients, clock))
                 : Optional.empty();
     }
 

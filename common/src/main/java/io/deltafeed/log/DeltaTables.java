@@ -11,6 +11,7 @@ import io.deltafeed.runtime.Scheduler;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.TableFiles;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Opens tables, which then share one cache of parsed commits, one scheduler and one plan for the heap. */
@@ -55,9 +56,15 @@ public final class DeltaTables implements AutoCloseable {
                 new CommitReader(files, cache, readAhead, lane, true), budget, new LogFollower(), catalog);
     }
 
-    /** Empties the cache. Threads end by themselves once they are idle. */
+    /** See {@link Scheduler#atClose}. */
+    public Machine.Alarm atClose(Consumer<DeltafeedException> action) {
+        return scheduler.atClose(action);
+    }
+
+    /** Fails the streams that are still open, ends the threads and empties the cache. It waits for nothing. */
     @Override
     public void close() {
+        scheduler.close();
         cache.resize(0);
     }
 

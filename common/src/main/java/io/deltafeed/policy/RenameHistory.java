@@ -18,7 +18,7 @@ final class RenameHistory {
 
     /** The search is repeated only when a table's metadata has changed, and not for each request. */
     private static final Cache<DeltaTable, Cleared> CLEARED =
-            Caffeine.newBuilder().weakKeys().build();
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
     private final PolicyConfig policy;
     private final DeltaTable table;

@@ -5,17 +5,13 @@ import io.deltafeed.core.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.util.List;
 import java.util.Optional;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 
 /**
  * A service that deltafeed calls, as its failures name it.
@@ -50,30 +46,20 @@ public record Peer(
                 + " is not trusted, or is for another host. Name its authority's PEM file in " + section + ".caFile.");
     }
 
-    /** The client follows no redirect, which would take the login along. */
-    HttpClient newClient() {
-        HttpClient.Builder client = Proxies.ofProcess().newClient();
-        caFile.map(this::trusting).ifPresent(client::sslContext);
-        return client.build();
+    /** Empty for those of the JDK. */
+    List<Certificate> authorities() {
+        return caFile.map(this::certificatesIn).orElse(List.of());
     }
 
-    private SSLContext trusting(Path file) {
+    private List<Certificate> certificatesIn(Path file) {
         try (InputStream pem = Files.newInputStream(file)) {
-            KeyStore authorities = KeyStore.getInstance(KeyStore.getDefaultType());
-            authorities.load(null, null);
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-                authorities.setCertificateEntry("ca-" + authorities.size(), certificate);
-            }
-            if (authorities.size() == 0) {
+            List<Certificate> found =
+                    List.copyOf(CertificateFactory.getInstance("X.509").generateCertificates(pem));
+            if (found.isEmpty()) {
                 throw new CertificateException();
             }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(authorities);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
-            return context;
-        } catch (IOException | GeneralSecurityException e) {
+            return found;
+        } catch (IOException | CertificateException e) {
             throw ErrorCode.INVALID_CONFIGURATION.error(
                     section + ".caFile, " + file + ", cannot be read, or holds no PEM certificate.", e);
         }

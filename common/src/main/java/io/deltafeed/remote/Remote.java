@@ -6,8 +6,10 @@ import io.deltafeed.core.DeltafeedException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -35,13 +37,20 @@ public final class Remote {
     private static final Pattern REFUSED_TUNNEL = Pattern.compile("Tunnel failed, got: (\\d{3})");
 
     private final Peer peer;
+    private final HttpClients clients;
     private final RetryAfter pause = new RetryAfter();
     private final Semaphore probe = new Semaphore(1);
-    private @Nullable HttpClient client;
+    private @Nullable List<Certificate> authorities;
     private volatile @Nullable DeltafeedException outage;
 
+    /** With a client of its own, which ends once nothing refers to it. */
     public Remote(Peer peer) {
+        this(peer, new HttpClients());
+    }
+
+    public Remote(Peer peer, HttpClients clients) {
         this.peer = peer;
+        this.clients = clients;
     }
 
     /** It repeats a request that is answered with a short {@code Retry-After}. */
@@ -123,9 +132,9 @@ public final class Remote {
     }
 
     private synchronized HttpClient client() {
-        if (client == null) {
-            client = peer.newClient();
+        if (authorities == null) {
+            authorities = peer.authorities();
         }
-        return client;
+        return clients.trusting(authorities).orElseThrow(() -> peer.away("deltafeed is stopping"));
     }
 }

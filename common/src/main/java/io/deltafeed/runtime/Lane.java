@@ -1,7 +1,9 @@
 package io.deltafeed.runtime;
 
+import io.deltafeed.core.DeltafeedException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** One table's place in the {@link Scheduler}. A step must catch its own failures. Thread-safe. */
 public final class Lane {
@@ -42,6 +44,11 @@ public final class Lane {
     /** The action must not block. */
     public Machine.Alarm after(Duration delay, Runnable action) {
         return scheduler.machine().after(delay, action);
+    }
+
+    /** See {@link Scheduler#atClose}. */
+    public Machine.Alarm atClose(Consumer<DeltafeedException> action) {
+        return scheduler.atClose(action);
     }
 
     public long nanoTime() {

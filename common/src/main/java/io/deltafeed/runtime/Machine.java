@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Threads and time, as the {@link Scheduler} sees them. A simulation supplies its own, and so decides every order. */
-public interface Machine {
+public interface Machine extends AutoCloseable {
     int cores();
 
     long nanoTime();
@@ -14,6 +14,10 @@ public interface Machine {
 
     /** The action must not block. */
     Alarm after(Duration delay, Runnable action);
+
+    /** Interrupts the steps that run, and drops all other steps and alarms, also later ones. It waits for nothing. */
+    @Override
+    default void close() {}
 
     /** One step for a thread. */
     @FunctionalInterface
@@ -29,6 +33,6 @@ public interface Machine {
     }
 
     static Machine real() {
-        return RealMachine.INSTANCE;
+        return new RealMachine();
     }
 }

@@ -2,20 +2,19 @@ package io.deltafeed.runtime;
 
 import io.deltafeed.core.Threads;
 import java.time.Duration;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Its threads end when they are idle, so it needs no closing. */
+/** Its threads end when it is closed, or have been idle for a minute. */
 final class RealMachine implements Machine {
-    static final Machine INSTANCE = new RealMachine();
+    private final ExecutorService threads = Threads.unlimitedPool("step");
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, Threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
 
-    private final Executor threads = Executors.newCachedThreadPool(Threads.named("step"));
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Threads.named("timer"));
-
-    private RealMachine() {
+    RealMachine() {
         timer.setRemoveOnCancelPolicy(true);
         timer.setKeepAliveTime(1, TimeUnit.MINUTES);
         timer.allowCoreThreadTimeOut(true);
@@ -34,8 +33,10 @@ final class RealMachine implements Machine {
     @Override
     public void start(Work first) {
         threads.execute(() -> {
-            for (Work work = first; work != null; work = work.run()) {
-                // An interrupt was meant for the step before.
+            Work work = first;
+            while (work != null && !threads.isShutdown()) {
+                work = work.run();
+                // An interrupt was meant for that step.
                 Thread.interrupted();
             }
         });
@@ -45,5 +46,11 @@ final class RealMachine implements Machine {
     public Alarm after(Duration delay, Runnable action) {
         Future<?> waiting = timer.schedule(action, delay.toNanos(), TimeUnit.NANOSECONDS);
         return () -> waiting.cancel(false);
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
+        threads.shutdownNow();
     }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.storage.TestClock;
 import io.deltafeed.testkit.FakeCatalog;
 import io.deltafeed.testkit.FakeCatalog.Reply;
@@ -45,7 +46,7 @@ class DatabricksTest {
 
     private UnityCatalog clientWith(String login) {
         return new UnityCatalog(
-                lakes.config("", lakes.unity(login)).unityCatalog().orElseThrow(), clock);
+                lakes.config("", lakes.unity(login)).unityCatalog().orElseThrow(), new HttpClients(), clock);
     }
 
     private FakeCatalog.Table register(String name) {

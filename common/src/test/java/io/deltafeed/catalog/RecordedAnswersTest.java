@@ -10,6 +10,7 @@ import io.deltafeed.core.Json;
 import io.deltafeed.core.Secret;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.RatifiedCommits;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.storage.StorageEntry;
 import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.testkit.FakeCatalog;
@@ -44,8 +45,8 @@ class RecordedAnswersTest {
     @AutoClose
     final FakeCatalog fake = new FakeCatalog();
 
-    final UnityCatalog client =
-            new UnityCatalog(UnityCatalogConfig.of(fake.url(), Optional.empty()), InstantSource.system());
+    final UnityCatalog client = new UnityCatalog(
+            UnityCatalogConfig.of(fake.url(), Optional.empty()), new HttpClients(), InstantSource.system());
 
     @Test
     void theFakeSaysNothingThatTheRealServerDidNot() {

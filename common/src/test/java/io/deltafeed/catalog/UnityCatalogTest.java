@@ -15,6 +15,7 @@ import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.Anchor;
 import io.deltafeed.log.DeltaTable;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.storage.TestClock;
 import io.deltafeed.testkit.FakeCatalog;
 import io.deltafeed.testkit.ManagedTable;
@@ -143,6 +144,7 @@ class UnityCatalogTest {
                 lakes.config("", clientLogin(FakeCatalog.CLIENT_SECRET))
                         .unityCatalog()
                         .orElseThrow(),
+                new HttpClients(),
                 clock);
         CatalogName orders = CatalogName.ofTable("uc://main.sales.orders");
 
@@ -170,7 +172,9 @@ class UnityCatalogTest {
     void aShortRetryAfterIsWaitedForAndALongOneStopsAllCalls() {
         register("orders");
         UnityCatalog client = new UnityCatalog(
-                UnityCatalogConfig.of(catalog.url() + FakeCatalog.API + "/", Optional.empty()), InstantSource.system());
+                UnityCatalogConfig.of(catalog.url() + FakeCatalog.API + "/", Optional.empty()),
+                new HttpClients(),
+                InstantSource.system());
         CatalogName orders = CatalogName.ofTable("uc://main.sales.orders");
         Instant open = Instant.now().plusMillis(900);
         catalog.fault = call ->

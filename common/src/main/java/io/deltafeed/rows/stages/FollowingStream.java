@@ -63,6 +63,7 @@ public final class FollowingStream implements RowStream {
     private volatile int failures;
     private volatile Runnable onReady = () -> {};
     private Machine.Alarm alarm = () -> {};
+    private final Machine.Alarm atClose;
 
     /** @param start may wait for storage, and is asked again after a transient fault */
     public FollowingStream(DeltaTable table, RowOptions options, Supplier<StreamPosition> start, Optional<Bound> end) {
@@ -71,6 +72,7 @@ public final class FollowingStream implements RowStream {
         this.start = start;
         this.end = end;
         awaitHead(state, null);
+        this.atClose = table.lane().atClose(this::abort);
     }
 
     @Override
@@ -129,7 +131,14 @@ public final class FollowingStream implements RowStream {
 
     @Override
     public synchronized void close() {
+        atClose.cancel();
         move(state, new Ended(null));
+    }
+
+    private synchronized void abort(DeltafeedException cause) {
+        if (!(state instanceof Ended)) {
+            move(state, new Ended(cause));
+        }
     }
 
     private synchronized @Nullable Reading awaitReading(long deadlineNanos) {

@@ -14,6 +14,7 @@ import io.deltafeed.rows.StreamPosition;
 import io.deltafeed.rows.plan.Split;
 import io.deltafeed.rows.plan.VersionPlan;
 import io.deltafeed.rows.plan.VersionPlanner;
+import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.Shortage;
 import java.time.Duration;
 import java.util.OptionalDouble;
@@ -38,6 +39,7 @@ public final class Pipeline implements RowStream {
     private Runnable onReady = () -> {};
     private @Nullable FileReading reading;
     private @Nullable DeltafeedException failure;
+    private Machine.Alarm atClose = () -> {};
 
     public Pipeline(
             DeltaTable table, RowOptions options, StreamPosition from, long lastVersion, OnOutdated onOutdated) {
@@ -50,6 +52,7 @@ public final class Pipeline implements RowStream {
         this.turn = new MemoryTurn(stream, events::hasRoom, this::discardReading);
         synchronized (stream) {
             turn.begin();
+            atClose = table.lane().atClose(this::abort);
             stream.changed();
         }
     }
@@ -235,7 +238,17 @@ public final class Pipeline implements RowStream {
         end();
     }
 
+    private void abort(DeltafeedException cause) {
+        synchronized (stream) {
+            if (turn.state() != MemoryTurn.State.ENDED) {
+                fail(cause);
+                stream.notifyAll();
+            }
+        }
+    }
+
     private void end() {
+        atClose.cancel();
         turn.end();
         discardReading();
         events.discardUnready();

@@ -114,7 +114,7 @@ record ObjectRequests(SdkHttpClient http, StoreClock clock, URI bucketUrl, Unary
                 return null;
             }
             throw S3Objects.refusal(file, status, code);
-        } catch (IOException e) {
+        } catch (IOException | IllegalStateException e) { // A pool that has been closed throws the latter.
             throw StorageErrors.unreachable(file, e);
         }
     }

@@ -91,6 +91,8 @@ public abstract class S3Objects implements Bucket {
             return request.apply(connections.client());
         } catch (SdkException e) {
             throw failure(location, e);
+        } catch (IllegalStateException closedPool) {
+            throw StorageErrors.unreachable(location, closedPool);
         }
     }
 

@@ -38,9 +38,10 @@ public final class FolderWatcher implements AutoCloseable {
     private final Map<WatchKey, Set<Subscription>> byKey = new HashMap<>();
     private @Nullable WatchService events;
     private @Nullable Thread thread;
+    private boolean isClosed;
 
     synchronized TableFiles.Watch watch(Path folder, Runnable onChange) {
-        if (thread == null) {
+        if (thread == null && !isClosed) {
             start();
         }
         Subscription subscription = new Subscription(folder, onChange);
@@ -139,6 +140,7 @@ public final class FolderWatcher implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        isClosed = true;
         if (thread != null) {
             thread.interrupt();
         }

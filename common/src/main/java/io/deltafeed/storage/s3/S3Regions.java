@@ -1,10 +1,12 @@
 package io.deltafeed.storage.s3;
 
+import io.deltafeed.core.Threads;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.cloud.S3Connections;
 import io.deltafeed.storage.cloud.S3Objects;
 import io.deltafeed.storage.spi.StorageErrors;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.SdkHttpResponse;
@@ -43,9 +45,7 @@ final class S3Regions {
     static Region ask(Location bucket, S3Access access, Region usual, Function<Region, S3Connections> connectIn) {
         SdkHttpResponse response;
         try (S3Connections probe = connectIn.apply(usual)) {
-            response = probe.client()
-                    .headBucket(request -> request.bucket(bucket.authority()))
-                    .sdkHttpResponse();
+            response = head(bucket, probe);
         } catch (S3Exception e) {
             if (StorageErrors.isTransient(e.statusCode())) {
                 throw S3Objects.failure(bucket, e);
@@ -61,5 +61,17 @@ final class S3Regions {
                 .filter(name -> name.matches("[\\w-]+"))
                 .map(Region::of)
                 .orElse(usual);
+    }
+
+    /** No interrupt ends a wait for a socket, and nobody else can close this probe. So another thread waits for it. */
+    private static SdkHttpResponse head(Location bucket, S3Connections probe) {
+        ExecutorService thread = Threads.pool("region", 1);
+        try {
+            return Threads.join(thread.submit(() -> probe.client()
+                    .headBucket(request -> request.bucket(bucket.authority()))
+                    .sdkHttpResponse()));
+        } finally {
+            thread.shutdownNow();
+        }
     }
 }

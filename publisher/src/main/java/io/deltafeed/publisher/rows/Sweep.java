@@ -293,6 +293,8 @@ final class Sweep implements AutoCloseable {
     }
 
     private void letGo() {
+        // Closing the lake interrupts this step, and a consumer fails to close on an interrupted thread.
+        Thread.interrupted();
         records.close();
         if (scan != null) {
             scan.close();

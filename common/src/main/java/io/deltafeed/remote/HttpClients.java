@@ -1,0 +1,68 @@
+package io.deltafeed.remote;
+
+import io.deltafeed.core.Threads;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/** The JDK's HTTP clients, each of which has a thread. Peers that trust the same authorities share one. Thread-safe. */
+public final class HttpClients implements AutoCloseable {
+    private final ExecutorService threads = Threads.unlimitedPool("http");
+    private final Map<List<Certificate>, HttpClient> clients = new HashMap<>();
+
+    /** Empty after closing. The client follows no redirect, which would take the login along. */
+    synchronized Optional<HttpClient> trusting(List<Certificate> authorities) {
+        return threads.isShutdown() ? Optional.empty() : Optional.of(clients.computeIfAbsent(authorities, this::open));
+    }
+
+    @Override
+    public synchronized void close() {
+        clients.values().forEach(HttpClients::shutDown);
+        clients.clear();
+        threads.shutdownNow();
+    }
+
+    private HttpClient open(List<Certificate> authorities) {
+        HttpClient.Builder client = Proxies.ofProcess().newClient().executor(threads);
+        return (authorities.isEmpty() ? client : client.sslContext(contextOf(authorities))).build();
+    }
+
+    private static SSLContext contextOf(List<Certificate> authorities) {
+        try {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            for (Certificate authority : authorities) {
+                store.setCertificateEntry("ca-" + store.size(), authority);
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(store);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context;
+        } catch (IOException | GeneralSecurityException e) {
+            throw new IllegalStateException("This JDK offers no TLS.", e);
+        }
+    }
+
+    private static void shutDown(HttpClient client) {
+        try {
+            HttpClient.class.getMethod("shutdownNow").invoke(client);
+        } catch (ReflectiveOperationException beforeJava21) {
+            // There a client closes its connections when its thread is interrupted. Its text ends with that thread's
+            // number.
+            String name = client.toString().replaceFirst(".*\\((\\d+)\\)", "HttpClient-$1-SelectorManager");
+            Thread.getAllStackTraces().keySet().stream()
+                    .filter(thread -> thread.getName().equals(name))
+                    .forEach(Thread::interrupt);
+        }
+    }
+}
