@@ -292,7 +292,7 @@ class ProxyTest {
         String wrongLogin = checkBehind(proxyWith("hunter3"));
         assertThat(wrongLogin)
                 .contains(
-                        route + ", which refuses the login", "way to \"s3://lake/orders", "way to azure.blocked.test");
+                        route + ", which refuses the login", "way to \"s3://lake/orders", "way to \"abfss://lake@acct");
 
         String blocked = checkBehind(proxyWith(CompanyProxy.PASSWORD));
         assertThat(blocked).contains(route + ": the proxy answers HTTP 403");
