@@ -169,10 +169,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For the calls that the SDK makes without the client that it is given. -->
     <dependency>
       <groupId>com.azure</groupId>
       <artifactId>azure-core-http-jdk-httpclient</artifactId>
       <version>1.1.6</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.google.auth</groupId>

@@ -59,6 +59,12 @@ class LayeringTest {
     }
 
     @Test
+    void theConnectorStandsOnCommonAlone() {
+        forbid("connect", SPRING);
+        forbid("connect", "io.deltafeed.publisher..");
+    }
+
+    @Test
     void onlyTheQueryServiceKnowsSpring() {
         forbid("publisher", SPRING);
         forbid("cli", SPRING);

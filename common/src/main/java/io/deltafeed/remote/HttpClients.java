@@ -57,8 +57,7 @@ public final class HttpClients implements AutoCloseable {
         try {
             HttpClient.class.getMethod("shutdownNow").invoke(client);
         } catch (ReflectiveOperationException beforeJava21) {
-            // There a client closes its connections when its thread is interrupted. Its text ends with that thread's
-            // number.
+            // There a client closes when its thread is interrupted, whose number ends the client's text.
             String name = client.toString().replaceFirst(".*\\((\\d+)\\)", "HttpClient-$1-SelectorManager");
             Thread.getAllStackTraces().keySet().stream()
                     .filter(thread -> thread.getName().equals(name))

@@ -18,7 +18,6 @@ import io.deltafeed.policy.Policy;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.RowSchemas;
 import io.deltafeed.rows.StreamPosition;
-import io.deltafeed.runtime.HeapPlan;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
@@ -34,7 +33,7 @@ final class Inspection implements AutoCloseable {
     private static final Duration LONGEST_LISTING = Duration.ofSeconds(20);
 
     private final Settings settings;
-    private final Lake lake = new Lake(HeapPlan.within(MEMORY_BYTES));
+    private final Lake lake = SharedLake.newLake(MEMORY_BYTES);
     private final InventoryWatch watch = lake.watch(Clock.systemUTC(), inventory -> {});
 
     Inspection(Settings settings) {
@@ -102,9 +101,7 @@ final class Inspection implements AutoCloseable {
 
     @Override
     public void close() {
-        try (lake) {
-            watch.close();
-        }
+        lake.close();
     }
 
     private Inventory inventory() {

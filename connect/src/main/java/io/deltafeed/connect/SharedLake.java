@@ -1,6 +1,7 @@
 package io.deltafeed.connect;
 
 import io.deltafeed.catalog.Lake;
+import io.deltafeed.parquet.NativeCodecs;
 import io.deltafeed.runtime.HeapPlan;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,10 +31,7 @@ final class SharedLake implements AutoCloseable {
 
     static synchronized SharedLake join(long bytes) {
         if (current == null) {
-            current = new Open(
-                    new Lake(HeapPlan.within(bytes - bytes / RECORDS_SHARE_DIVISOR)),
-                    bytes,
-                    ConcurrentHashMap.newKeySet());
+            current = new Open(newLake(bytes - bytes / RECORDS_SHARE_DIVISOR), bytes, ConcurrentHashMap.newKeySet());
         } else if (current.bytes() != bytes) {
             LOG.warn(
                     "The deltafeed tasks of this worker share {} MiB, as the first of them has set. Another memory.megabytes holds once all of them have stopped.",
@@ -42,6 +40,12 @@ final class SharedLake implements AutoCloseable {
         SharedLake user = new SharedLake(current);
         current.users().add(user);
         return user;
+    }
+
+    /** A lake that keeps within that much of the worker's heap, and leaves no file behind. */
+    static Lake newLake(long bytes) {
+        NativeCodecs.leaveNoFiles();
+        return new Lake(HeapPlan.within(bytes));
     }
 
     Lake lake() {

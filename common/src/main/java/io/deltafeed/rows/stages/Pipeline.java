@@ -242,7 +242,7 @@ public final class Pipeline implements RowStream {
         synchronized (stream) {
             if (turn.state() != MemoryTurn.State.ENDED) {
                 fail(cause);
-                stream.notifyAll();
+                stream.changed();
             }
         }
     }
