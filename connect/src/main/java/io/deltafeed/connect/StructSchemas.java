@@ -1,7 +1,11 @@
 package io.deltafeed.connect;
 
+import static java.util.stream.Collectors.joining;
+
 import io.deltafeed.core.Json;
+import io.deltafeed.rows.encode.avro.AvroSchemas;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import tools.jackson.databind.JsonNode;
@@ -26,8 +30,13 @@ final class StructSchemas {
         };
         json.path("fields").forEach(field -> schema.field(field.get("field").asString(), of(field)));
         json.path("parameters").forEachEntry((name, value) -> schema.parameter(name, value.asString()));
-        json.optional("name").ifPresent(name -> schema.name(name.asString()));
+        json.optional("name").ifPresent(name -> schema.name(forAvro(name.asString())));
         json.optional("version").ifPresent(version -> schema.version(version.asInt()));
         return (json.get("optional").asBoolean() ? schema.optional() : schema).build();
+    }
+
+    /** An Avro converter writes a namespace such as {@code lake.default.order-items} as it is, and then no consumer can read it. */
+    private static String forAvro(String name) {
+        return Stream.of(name.split("\\.", -1)).map(AvroSchemas::nameFor).collect(joining("."));
     }
 }

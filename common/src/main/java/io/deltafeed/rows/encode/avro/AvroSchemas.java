@@ -25,7 +25,7 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Avro's schemas for one table's keys and events. Every column may be null, since a replaced schema can null any. */
-final class AvroSchemas {
+public final class AvroSchemas {
     private static final String CONNECT_NAME = "connect.name";
 
     private final String namespace;
@@ -71,7 +71,7 @@ final class AvroSchemas {
     }
 
     /** Letters beyond ASCII keep their code, or all names of one length in another script would be equal. */
-    static String nameFor(String name) {
+    public static String nameFor(String name) {
         StringBuilder allowed = new StringBuilder();
         for (int i = 0; i < name.length(); i++) {
             char character = name.charAt(i);
