@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import tools.jackson.databind.DeserializationFeature;
@@ -22,6 +23,14 @@ final class Postgres implements AutoCloseable {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
         control("initdb", "-o", "-U postgres -A trust -E UTF8 --no-locale");
         control("start", "-l", folder + "/log", "-o", "-h 127.0.0.1 -k '' -c timezone=UTC -p " + port);
+    }
+
+    /** The recipe's sink from that topic into a table of the same name. */
+    Map<String, String> sinkOf(String topic, String converter) throws IOException {
+        return Programs.properties(Programs.recipe("JdbcSinkConnector")
+                        .replace("localhost:5432", "127.0.0.1:" + port)
+                        .replace("orders", topic)
+                + Programs.converterRecipe(converter));
     }
 
     /** Each row as a JSON object, in the order of the ids. */

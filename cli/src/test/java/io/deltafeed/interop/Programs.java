@@ -1,10 +1,12 @@
 package io.deltafeed.interop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.core.Json;
 import java.io.IOException;
+import java.io.StringReader;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -13,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.regex.Pattern;
 
 /** The outside programs that {@code interop/run} has installed, and the blocks of the recipes that they are held to. */
@@ -61,5 +64,17 @@ final class Programs {
                 .filter(block -> block.contains(words))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** The recipe's lines for that converter, for keys and for values. */
+    static String converterRecipe(String converter) throws IOException {
+        String ofValues = recipe(converter).replace("http://localhost:8081", Apicurio.ADDRESS);
+        return ofValues + ofValues.replace("value.", "key.");
+    }
+
+    static Map<String, String> properties(String lines) throws IOException {
+        Properties properties = new Properties();
+        properties.load(new StringReader(lines));
+        return properties.stringPropertyNames().stream().collect(toMap(name -> name, properties::getProperty));
     }
 }
