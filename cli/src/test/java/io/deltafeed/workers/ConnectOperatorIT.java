@@ -77,7 +77,7 @@ class ConnectOperatorIT {
     void offsetsAreReadMovedAndReset() {
         PeopleTable table = new PeopleTable(folder.resolve("moved"), 1);
         IntStream.range(0, 4).forEach(unused -> table.append(1));
-        create("moved", Map.of("location", table.root().toString(), "topic", "moved", "from", "2"));
+        create("moved", Map.of("location", table.root().toString(), "topic", "moved", "from", "2", "heartbeat.topic", "beats"));
         Map<String, String> partition = Map.of("topic", "moved");
         awaitVersion("moved", "moved", 4);
         assertThat(eventsOf("moved")).containsExactly("c2", "c3", "c4");
@@ -96,6 +96,7 @@ class ConnectOperatorIT {
         assertThat(eventsAfter("PATCH", patch(partition, Map.of("from", 3)))).containsExactly("c3", "c4");
         assertThat(eventsAfter("PATCH", patch(partition, Map.of("from", "snapshot"))))
                 .containsExactly("r4", "r4", "r4", "r4");
+assertThat(recordsOf("beats")).as("the record that stores the snapshot's version first").hasSize(1);
         assertThat(eventsAfter("DELETE", null)).containsExactly("c2", "c3", "c4");
     }
 

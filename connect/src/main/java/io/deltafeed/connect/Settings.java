@@ -12,7 +12,6 @@ import java.util.Map;
  * A connector's checked properties.
  *
  * @param config has one schema, with one table or with {@code discover}
- * @param isExactlyOnce whether the worker is known to store each offset together with its record
  */
 record Settings(
         String connector,
@@ -20,8 +19,7 @@ record Settings(
         Topics topics,
         NotFinite notFinite,
         long memoryBytes,
-        Path spillFolder,
-        boolean isExactlyOnce) {
+        Path spillFolder) {
 
     /** Fails with a {@code ConfigException} that names every mistake. */
     static Settings of(Map<String, String> properties) {

@@ -73,8 +73,7 @@ final class SettingsParser {
                         get(Property.HEARTBEAT_TOPIC, USUAL_HEARTBEAT_TOPIC)),
                 notFinite(),
                 memoryBytes(),
-                Path.of(get(Property.SPILL_DIRECTORY, System.getProperty("java.io.tmpdir"))),
-                requireNonNullElse(all.get("exactly.once.support"), "").strip().equalsIgnoreCase("required"));
+                Path.of(get(Property.SPILL_DIRECTORY, System.getProperty("java.io.tmpdir"))));
     }
 
     /** By the name of the property. None quotes a value. */

@@ -176,7 +176,8 @@ final class TableReader implements AutoCloseable {
 
     /**
      * A start that would be found elsewhere after a crash is stored before any event is sent. Otherwise {@code latest} could
-     * skip versions, and a second snapshot would leave the rows that were deleted since the first.
+     * skip versions, and a second snapshot would leave the rows that were deleted since the first. No property can
+     * spare this wait, since a standalone worker takes {@code exactly.once.support=required} and ignores it.
      */
     private void begin(StreamPosition start, Outbox out) {
         Offset.Stored stored = Offset.Stored.parse(offset);
@@ -184,7 +185,7 @@ final class TableReader implements AutoCloseable {
         needsHeartbeat = offset.containsKey(Offset.STOPPED);
         awaitsStoring = stored.reached().isEmpty()
                 && (stored.start().orElse(from) == Start.LATEST
-                        || (start.snapshot() != null && !settings.isExactlyOnce()));
+                        || start.snapshot() != null);
         LOG.info(
                 "The table {} goes on with {} {}{}",
                 name,
