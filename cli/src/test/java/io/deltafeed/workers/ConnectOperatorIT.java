@@ -1,5 +1,6 @@
 package io.deltafeed.workers;
 
+import static io.deltafeed.soak.Deployment.await;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -54,7 +55,6 @@ class ConnectOperatorIT {
         broker = EmbeddedBroker.start(folder.resolve("kafka"));
         admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrapServers()));
         worker = ConnectWorker.cluster(Path.of(".."), folder, broker.bootstrapServers())
-                .version(System.getProperty("connect.version", ConnectWorker.NEWEST))
                 .with("config.storage.topic", CONFIG_TOPIC)
                 .with("config.providers", "file")
                 .with("config.providers.file.class", "org.apache.kafka.common.config.provider.FileConfigProvider")
@@ -77,26 +77,29 @@ class ConnectOperatorIT {
     void offsetsAreReadMovedAndReset() {
         PeopleTable table = new PeopleTable(folder.resolve("moved"), 1);
         IntStream.range(0, 4).forEach(unused -> table.append(1));
-        create("moved", Map.of("location", table.root().toString(), "topic", "moved", "from", "2", "heartbeat.topic", "beats"));
+        create(
+                "moved",
+                Map.of("location", table.root().toString(), "topic", "moved", "from", "2", "heartbeat.topic", "beats"));
         Map<String, String> partition = Map.of("topic", "moved");
         awaitVersion("moved", "moved", 4);
         assertThat(eventsOf("moved")).containsExactly("c2", "c3", "c4");
 
         halt("moved");
         List<JsonNode> reached = worker.offsets("moved");
-        assertThat(refusalOf("moved", patch(partition, Map.of("from", 99)))).contains("INVALID_REQUEST", "99");
-        assertThat(refusalOf("moved", patch(Map.of("table", "moved"), Map.of("from", 3))))
+        assertThat(refusalOf(patch(partition, Map.of("from", 99)))).contains("INVALID_REQUEST", "99");
+        assertThat(refusalOf(patch(Map.of("table", "moved"), Map.of("from", 3))))
                 .contains("{\"topic\":\"moved\"}");
-        assertThat(refusalOf("moved", patch(partition, Map.of("from", "yesterday"))))
+        assertThat(refusalOf(patch(partition, Map.of("from", "yesterday"))))
                 .contains("An offset is {\"from\": VERSION}");
-        assertThat(refusalOf("moved", patch(partition, Map.of("version", 3))))
-                .contains("An offset is {\"from\": VERSION}");
+        assertThat(refusalOf(patch(partition, Map.of("version", 3)))).contains("An offset is {\"from\": VERSION}");
         assertThat(worker.offsets("moved")).isEqualTo(reached);
 
         assertThat(eventsAfter("PATCH", patch(partition, Map.of("from", 3)))).containsExactly("c3", "c4");
         assertThat(eventsAfter("PATCH", patch(partition, Map.of("from", "snapshot"))))
                 .containsExactly("r4", "r4", "r4", "r4");
-assertThat(recordsOf("beats")).as("the record that stores the snapshot's version first").hasSize(1);
+        assertThat(recordsOf("beats"))
+                .as("the record that stores the snapshot's version first")
+                .hasSize(1);
         assertThat(eventsAfter("DELETE", null)).containsExactly("c2", "c3", "c4");
     }
 
@@ -145,8 +148,8 @@ assertThat(recordsOf("beats")).as("the record that stores the snapshot's version
         awaitCopy("lake", "lake.steady", steady);
         awaitCopy("lake", "lake.roaming", roaming);
 
-        // The listing that finds the new table also misses the one that has left.
         Path away = Files.move(roaming.root(), folder.resolve("away"));
+        worker.process().awaitOutput("No longer sharing lake.default.roaming");
         PeopleTable late = new PeopleTable(lake.resolve("late"), 6);
         late.append(2);
         awaitCopy("lake", "lake.late", late);
@@ -292,9 +295,12 @@ assertThat(recordsOf("beats")).as("the record that stores the snapshot's version
         return Map.of("offsets", List.of(Map.of("partition", partition, "offset", offset)));
     }
 
-    private static String refusalOf(String connector, Object patch) {
-        ConnectWorker.Reply reply = worker.call("PATCH", "/connectors/" + connector + "/offsets", patch);
-        assertThat(reply.status()).as("%s", reply).isGreaterThanOrEqualTo(400);
+    /** The worker's reason. A request during a rebalance gets 409, and is repeated. */
+    private static String refusalOf(Object patch) {
+        ConnectWorker.Reply reply = await().until(
+                        () -> worker.call("PATCH", "/connectors/moved/offsets", patch),
+                        answer -> answer.status() != 409);
+        assertThat(reply.status()).as("%s", reply).isEqualTo(500);
         return reply.body().get("message").asString();
     }
 

@@ -183,9 +183,8 @@ final class TableReader implements AutoCloseable {
         Offset.Stored stored = Offset.Stored.parse(offset);
         reached = stored.reached().orElseGet(() -> new Offset(start, false, null));
         needsHeartbeat = offset.containsKey(Offset.STOPPED);
-        awaitsStoring = stored.reached().isEmpty()
-                && (stored.start().orElse(from) == Start.LATEST
-                        || start.snapshot() != null);
+        awaitsStoring =
+                stored.reached().isEmpty() && (stored.start().orElse(from) == Start.LATEST || start.snapshot() != null);
         LOG.info(
                 "The table {} goes on with {} {}{}",
                 name,
