@@ -7,29 +7,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.core.Json;
 import io.deltafeed.testkit.ConnectWorker;
-import io.deltafeed.testkit.Mirror;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.Person;
 import io.deltafeed.testkit.S3Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.HmacUtils;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -49,6 +38,7 @@ class ConnectOperatorIT {
     private static EmbeddedBroker broker;
     private static Admin admin;
     private static ConnectWorker worker;
+    private static ConnectOperator operator;
 
     @BeforeAll
     static void start() throws IOException {
@@ -64,6 +54,7 @@ class ConnectOperatorIT {
                         "-XX:TieredStopAtLevel=1",
                         "-Dorg.slf4j.simpleLogger.defaultLogLevel=info")
                 .start();
+        operator = new ConnectOperator(worker, broker, admin);
     }
 
     @AfterAll
@@ -77,14 +68,14 @@ class ConnectOperatorIT {
     void offsetsAreReadMovedAndReset() {
         PeopleTable table = new PeopleTable(folder.resolve("moved"), 1);
         IntStream.range(0, 4).forEach(unused -> table.append(1));
-        create(
+        operator.create(
                 "moved",
                 Map.of("location", table.root().toString(), "topic", "moved", "from", "2", "heartbeat.topic", "beats"));
         Map<String, String> partition = Map.of("topic", "moved");
-        awaitVersion("moved", "moved", 4);
-        assertThat(eventsOf("moved")).containsExactly("c2", "c3", "c4");
+        operator.awaitVersion("moved", "moved", 4);
+        assertThat(operator.eventsOf("moved")).containsExactly("c2", "c3", "c4");
 
-        halt("moved");
+        operator.halt("moved");
         List<JsonNode> reached = worker.offsets("moved");
         assertThat(refusalOf(patch(partition, Map.of("from", 99)))).contains("INVALID_REQUEST", "99");
         assertThat(refusalOf(patch(Map.of("table", "moved"), Map.of("from", 3))))
@@ -97,7 +88,7 @@ class ConnectOperatorIT {
         assertThat(eventsAfter("PATCH", patch(partition, Map.of("from", 3)))).containsExactly("c3", "c4");
         assertThat(eventsAfter("PATCH", patch(partition, Map.of("from", "snapshot"))))
                 .containsExactly("r4", "r4", "r4", "r4");
-        assertThat(recordsOf("beats"))
+        assertThat(operator.recordsOf("beats"))
                 .as("the record that stores the snapshot's version first")
                 .hasSize(1);
         assertThat(eventsAfter("DELETE", null)).containsExactly("c2", "c3", "c4");
@@ -107,9 +98,9 @@ class ConnectOperatorIT {
     void theRemedyOfAStopGivesARightCopy() throws Exception {
         PeopleTable table = new PeopleTable(folder.resolve("vacuumed"), 2);
         table.append(20);
-        create("vacuumed", Map.of("location", table.root().toString(), "topic", "vacuumed"));
-        awaitVersion("vacuumed", "vacuumed", 1);
-        halt("vacuumed");
+        operator.create("vacuumed", Map.of("location", table.root().toString(), "topic", "vacuumed"));
+        operator.awaitVersion("vacuumed", "vacuumed", 1);
+        operator.halt("vacuumed");
         List<Long> earlierIds = table.rows().stream().map(Person::id).toList();
         while (table.rows().stream().map(Person::id).toList().containsAll(earlierIds)) {
             table.change();
@@ -117,15 +108,15 @@ class ConnectOperatorIT {
         table.vacuum();
         worker.require("PUT", "/connectors/vacuumed/resume", null);
 
-        worker.await("the stop", () -> taskOf("vacuumed").has("trace"));
-        assertThat(taskOf("vacuumed").get("state").asString()).isEqualTo("FAILED");
-        String stop = taskOf("vacuumed").get("trace").asString();
+        worker.await("the stop", () -> operator.taskOf("vacuumed").has("trace"));
+        assertThat(operator.taskOf("vacuumed").get("state").asString()).isEqualTo("FAILED");
+        String stop = operator.taskOf("vacuumed").get("trace").asString();
         assertThat(stop.lines().findFirst().orElseThrow()).contains("vacuumed: FILE_MISSING: ");
-        startAnew("vacuumed", stop);
+        operator.startAnew("vacuumed", stop);
 
-        awaitCopy("vacuumed", "vacuumed", table);
+        operator.awaitCopy("vacuumed", "vacuumed", table);
         table.change();
-        awaitCopy("vacuumed", "vacuumed", table);
+        operator.awaitCopy("vacuumed", "vacuumed", table);
     }
 
     @Test
@@ -137,31 +128,31 @@ class ConnectOperatorIT {
         List.of(steady, roaming, broken).forEach(table -> table.append(2));
         broken.rewriteAll();
         broken.vacuum();
-        create(
+        operator.create(
                 "lake",
                 Map.of("discover.location", lake.toString(), "discover.intervalSeconds", "1", "topic.prefix", "lake"));
 
-        worker.await("the stop", () -> offsetOf("lake", "broken").has("stopped"));
-        String stop = offsetOf("lake", "broken").get("stopped").asString();
+        worker.await("the stop", () -> operator.offsetOf("lake", "broken").has("stopped"));
+        String stop = operator.offsetOf("lake", "broken").get("stopped").asString();
         assertThat(stop).startsWith("FILE_MISSING: ");
         steady.change();
-        awaitCopy("lake", "lake.steady", steady);
-        awaitCopy("lake", "lake.roaming", roaming);
+        operator.awaitCopy("lake", "lake.steady", steady);
+        operator.awaitCopy("lake", "lake.roaming", roaming);
 
         Path away = Files.move(roaming.root(), folder.resolve("away"));
         worker.process().awaitOutput("No longer sharing lake.default.roaming");
         PeopleTable late = new PeopleTable(lake.resolve("late"), 6);
         late.append(2);
-        awaitCopy("lake", "lake.late", late);
+        operator.awaitCopy("lake", "lake.late", late);
         Files.move(away, roaming.root());
         roaming.append(1);
-        awaitCopy("lake", "lake.roaming", roaming);
-        assertThat(eventsOf("lake.roaming")).containsExactly("c1", "c1", "c2");
-        assertThat(taskOf("lake").get("state").asString()).isEqualTo("RUNNING");
+        operator.awaitCopy("lake", "lake.roaming", roaming);
+        assertThat(operator.eventsOf("lake.roaming")).containsExactly("c1", "c1", "c2");
+        assertThat(operator.taskOf("lake").get("state").asString()).isEqualTo("RUNNING");
 
-        startAnew("lake", stop);
-        awaitCopy("lake", "lake.broken", broken);
-        assertThat(offsetOf("lake", "broken").has("stopped")).isFalse();
+        operator.startAnew("lake", stop);
+        operator.awaitCopy("lake", "lake.broken", broken);
+        assertThat(operator.offsetOf("lake", "broken").has("stopped")).isFalse();
     }
 
     @Test
@@ -201,7 +192,7 @@ class ConnectOperatorIT {
         Path secrets = Files.writeString(
                 folder.resolve("secrets.properties"), "s3=" + S3Server.SECRET_KEY + "\nhash=" + HASH_KEY);
         try (S3Server s3 = S3Server.start()) {
-            create(
+            operator.create(
                     "private",
                     Map.of(
                             "location",
@@ -220,8 +211,8 @@ class ConnectOperatorIT {
                             "hash",
                             "policy.hashKey",
                             "${file:" + secrets + ":hash}"));
-            awaitVersion("private", "private", 1);
-            String stored = recordsOf(CONFIG_TOPIC).stream()
+            operator.awaitVersion("private", "private", 1);
+            String stored = operator.recordsOf(CONFIG_TOPIC).stream()
                     .map(ConsumerRecord::value)
                     .toList()
                     .toString();
@@ -232,10 +223,10 @@ class ConnectOperatorIT {
                     .allSatisfy(shown -> assertThat(shown)
                             .contains("task.number", secrets + ":s3}", secrets + ":hash}")
                             .doesNotContain(S3Server.SECRET_KEY, HASH_KEY));
-            halt("private");
+            operator.halt("private");
         }
 
-        assertThat(recordsOf("private"))
+        assertThat(operator.recordsOf("private"))
                 .extracting(record -> Json.MAPPER
                         .readTree(record.value())
                         .at("/payload/after/note")
@@ -248,47 +239,14 @@ class ConnectOperatorIT {
                 .doesNotContain(S3Server.SECRET_KEY, HASH_KEY, Person.markOf("note"));
     }
 
-    /** It reads the ids and the notes of a {@link PeopleTable}. */
-    private static void create(String connector, Map<String, String> properties) {
-        Map<String, String> all = new HashMap<>(
-                Map.of("keys", "id", "columns", "id,note", "feed", "auto", "exactly.once.support", "required"));
-        all.putAll(properties);
-        worker.put(connector, all);
-    }
-
-    private static void halt(String connector) {
-        worker.require("PUT", "/connectors/" + connector + "/stop", null);
-        worker.await("a stopped connector", () -> {
-            JsonNode status = worker.status(connector);
-            return status.at("/connector/state").asString("").equals("STOPPED")
-                    && status.path("tasks").isEmpty();
-        });
-    }
-
-    /** Does what the message says, with the topic and the request that it names. */
-    private static void startAnew(String connector, String stop) throws Exception {
-        Matcher remedy = Pattern.compile(
-                        "stop the connector, delete .* from the topic (\\S+) .* PATCH the connector's offsets with (\\S+), and resume")
-                .matcher(stop);
-        assertThat(remedy.find()).as(stop).isTrue();
-        halt(connector);
-        if (admin.listTopics().names().get().contains(remedy.group(1))) {
-            admin.deleteRecords(Map.of(new TopicPartition(remedy.group(1), 0), RecordsToDelete.beforeOffset(-1)))
-                    .all()
-                    .get();
-        }
-        worker.require("PATCH", "/connectors/" + connector + "/offsets", Json.MAPPER.readTree(remedy.group(2)));
-        worker.require("PUT", "/connectors/" + connector + "/resume", null);
-    }
-
     /** The events that the connector {@code moved} sends after that request about its offsets. */
     private static List<String> eventsAfter(String method, Object body) {
-        long earlier = eventsOf("moved").size();
+        long earlier = operator.eventsOf("moved").size();
         worker.require(method, "/connectors/moved/offsets", body);
         worker.require("PUT", "/connectors/moved/resume", null);
-        awaitVersion("moved", "moved", 4);
-        halt("moved");
-        return eventsOf("moved").stream().skip(earlier).toList();
+        operator.awaitVersion("moved", "moved", 4);
+        operator.halt("moved");
+        return operator.eventsOf("moved").stream().skip(earlier).toList();
     }
 
     private static Object patch(Map<String, ?> partition, Map<String, ?> offset) {
@@ -302,75 +260,5 @@ class ConnectOperatorIT {
                         answer -> answer.status() != 409);
         assertThat(reply.status()).as("%s", reply).isEqualTo(500);
         return reply.body().get("message").asString();
-    }
-
-    private static JsonNode taskOf(String connector) {
-        return worker.status(connector).at("/tasks/0");
-    }
-
-    /** The one field of a partition holds that name. */
-    private static JsonNode offsetOf(String connector, String name) {
-        return worker.offsets(connector).stream()
-                .filter(stored -> stored.get("partition")
-                        .valueStream()
-                        .anyMatch(field -> field.asString().equals(name)))
-                .map(stored -> stored.get("offset"))
-                .findFirst()
-                .orElse(Json.MAPPER.missingNode());
-    }
-
-    private static void awaitVersion(String connector, String name, long version) {
-        worker.await("version " + version + " of " + name, () -> {
-            JsonNode offset = offsetOf(connector, name);
-            return offset.path("complete").asBoolean(false)
-                    && offset.get("version").asLong() == version;
-        });
-    }
-
-    private static void awaitCopy(String connector, String topic, PeopleTable table) {
-        awaitVersion(connector, table.root().getFileName().toString(), table.latestVersion());
-        Mirror copy = new Mirror();
-        recordsOf(topic).forEach(record -> copy.apply(record.key(), record.value()));
-        List<Map<String, String>> rows = table.rows().stream()
-                .map(row -> Map.of("id", String.valueOf(row.id()), "note", row.note()))
-                .toList();
-        assertThat(copy.equalsTable(rows)).as("%s%ntable: %s", copy, rows).isTrue();
-    }
-
-    /** Each as its operation and its version. */
-    private static List<String> eventsOf(String topic) {
-        return recordsOf(topic).stream()
-                .map(record -> Json.MAPPER.readTree(record.value()).get("payload"))
-                .map(event ->
-                        event.get("op").asString() + event.at("/source/version").asLong())
-                .toList();
-    }
-
-    /** It waits for any open transaction, since an offset may be seen a moment before its records. */
-    private static List<ConsumerRecord<String, String>> recordsOf(String topic) {
-        TopicPartition partition = new TopicPartition(topic, 0);
-        long end = admin.listOffsets(Map.of(partition, OffsetSpec.latest()))
-                .partitionResult(partition)
-                .toCompletionStage()
-                .toCompletableFuture()
-                .join()
-                .offset();
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers",
-                broker.bootstrapServers(),
-                "isolation.level",
-                "read_committed",
-                "auto.offset.reset",
-                "earliest",
-                "fetch.max.wait.ms",
-                10);
-        List<ConsumerRecord<String, String>> records = new ArrayList<>();
-        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            consumer.assign(List.of(partition));
-            while (consumer.position(partition) < end) {
-                consumer.poll(Duration.ofMillis(50)).forEach(records::add);
-            }
-        }
-        return records;
     }
 }
