@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
@@ -36,8 +35,6 @@ import tools.jackson.databind.node.ObjectNode;
 class ConnectCorpusIT {
     /** Their keys change their type or name, where the publisher heals and the connector stops. */
     private static final Set<String> WITHOUT_KEYS = Set.of("column-mapping", "schema-evolution", "replace-table");
-
-    private static final Pattern SCHEMA_NAME = Pattern.compile("\"name\":\"s\\.d\\.[^\"]*");
 
     @TempDir
     static Path folder;
@@ -145,14 +142,9 @@ class ConnectCorpusIT {
         return records;
     }
 
-    /** Without the time at which it was read, and with names of schemas that Avro allows. Only the publisher's JSON can spell an infinity, so that is null too. */
+    /** Without the time at which it was read. Only the publisher's JSON can spell an infinity, so that is null too. */
     private static JsonNode comparable(String text) {
-        JsonNode json = Json.MAPPER.readTree(
-                text == null
-                        ? "null"
-                        : SCHEMA_NAME
-                                .matcher(text.replaceAll("-?1e999", "null"))
-                                .replaceAll(name -> name.group().replaceAll("[- ]", "_")));
+        JsonNode json = Json.MAPPER.readTree(text == null ? "null" : text.replaceAll("-?1e999", "null"));
         if (json.path("payload") instanceof ObjectNode payload && payload.has("op")) {
             payload.remove("ts_ms");
             payload.withObject("source").removeNulls();

@@ -45,13 +45,12 @@ record ConnectOperator(ConnectWorker worker, EmbeddedBroker broker, Admin admin)
     /** Does what the message says, with the topic and the request that it names. */
     void startAnew(String connector, String stop) throws Exception {
         Matcher remedy = Pattern.compile(
-                        "stop the connector, delete .* from the topic (\\S+) .* PATCH the connector's offsets with (\\S+), and resume")
+                        "stop the connector, delete the topic (\\S+) .* PATCH the connector's offsets with (\\S+), and resume")
                 .matcher(stop);
         assertThat(remedy.find()).as(stop).isTrue();
         halt(connector);
         if (admin.listTopics().names().get().contains(remedy.group(1))) {
-            admin.deleteRecords(Map.of(new TopicPartition(remedy.group(1), 0), RecordsToDelete.beforeOffset(-1)))
-                    .all()
+            admin.deleteTopics(List.of(remedy.group(1))).all()
                     .get();
         }
         worker.require("PATCH", "/connectors/" + connector + "/offsets", Json.MAPPER.readTree(remedy.group(2)));

@@ -55,6 +55,8 @@ public final class DeltaSourceTask extends SourceTask {
         TaskMetrics metrics = new TaskMetrics(settings.connector(), assignment.task(), tables, watch, lake);
         running = new Running(settings, lake, watch, tables, new Outbox(lake::recordBytes), metrics);
         watch.follow(settings.config());
+// Otherwise a table of a catalog would begin with a fault, only because the catalog has not answered yet.
+watch.afterFirstLook(LONGEST_LISTING);
         metrics.register();
     }
 

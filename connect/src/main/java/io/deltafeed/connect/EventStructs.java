@@ -1,5 +1,6 @@
 package io.deltafeed.connect;
 
+import io.deltafeed.connect.Conversion.NotFinite;
 import io.deltafeed.connect.ValueReaders.StructReader;
 import io.deltafeed.rows.EventBatch;
 import io.deltafeed.rows.EventForm;
@@ -32,15 +33,15 @@ final class EventStructs {
     private record Mould(Layout layout, @Nullable Struct source) {}
 
     private final RowOptions options;
-    private final NotFinite notFinite;
+    private final Conversion conversion;
     private final ValueReaders.Input in = new ValueReaders.Input();
     private final Map<RowShape, Layout> layouts = new HashMap<>();
     private final Map<ChangeType, Mould> moulds = new EnumMap<>(ChangeType.class);
     private @Nullable Stamp stamp;
 
-    EventStructs(RowOptions options, NotFinite notFinite) {
-        this.options = options;
-        this.notFinite = notFinite;
+    EventStructs(RowOptions options, Conversion conversion) {
+this.options = options;
+this.conversion = conversion;
     }
 
     /** Fails with {@code FORMAT_CANNOT_CARRY} at a number that must not be sent. */
@@ -101,12 +102,13 @@ final class EventStructs {
 
     private Layout layoutOf(RowShape shape) {
         ConnectSchemas schemas = new ConnectSchemas(options.table().toString(), options.form());
-        Schema value =
-                StructSchemas.parse(isFlat() ? schemas.flat(Frame.flat(shape.row())) : schemas.envelope(shape.row()));
+        StructSchemas structs = new StructSchemas(conversion.needsAvroNames());
+NotFinite notFinite = conversion.notFinite();
+Schema value = structs.parse(isFlat() ? schemas.flat(Frame.flat(shape.row())) : schemas.envelope(shape.row()));
         // As null, different keys would become one.
         NotFinite inKeys = notFinite == NotFinite.NULL ? NotFinite.STOP : notFinite;
         return new Layout(
-                new ValueReaders(inKeys).ofRow(StructSchemas.parse(schemas.key(shape.key()))),
+                new ValueReaders(inKeys).ofRow(structs.parse(schemas.key(shape.key()))),
                 value,
                 new ValueReaders(notFinite)
                         .ofRow(isFlat() ? value : value.field("after").schema()));

@@ -44,7 +44,7 @@ final class Remedies {
     private static String startAnew(Settings settings, String table) {
         String offset = "{\"offsets\":[{\"partition\":%s,\"offset\":{\"from\":\"snapshot\"}}]}"
                 .formatted(Json.MAPPER.writeValueAsString(settings.topics().partitionOf(table)));
-        return "For a right copy, start anew: stop the connector, delete this table's records from the topic %s and its rows from each copy, PATCH the connector's offsets with %s, and resume."
-                .formatted(settings.topics().of(table), offset);
+        return "For a right copy, start anew: stop the connector, delete the topic %s and each copy of it, PATCH the connector's offsets with %s, and resume.%s"
+.formatted(settings.topics().of(table), offset, settings.topics().isShared(table) ? " Give the topic's other tables such an offset too." : "");
     }
 }

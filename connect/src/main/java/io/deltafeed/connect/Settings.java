@@ -14,7 +14,7 @@ import java.util.Map;
  * @param config has one schema, with one table or with {@code discover}
  */
 record Settings(
-        String connector, Config config, Topics topics, NotFinite notFinite, long memoryBytes, Path spillFolder) {
+        String connector, Config config, Topics topics, Conversion conversion, long memoryBytes, Path spillFolder) {
 
     /** Fails with a {@code ConfigException} that names every mistake. */
     static Settings of(Map<String, String> properties) {

@@ -1,5 +1,6 @@
 package io.deltafeed.connect;
 
+import io.deltafeed.connect.Conversion.NotFinite;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -71,8 +72,8 @@ final class SettingsParser {
                         ownTopics,
                         all.containsKey(Property.DISCOVER_LOCATION),
                         get(Property.HEARTBEAT_TOPIC, USUAL_HEARTBEAT_TOPIC)),
-                notFinite(),
-                memoryBytes(),
+                conversion(),
+memoryBytes(),
                 Path.of(get(Property.SPILL_DIRECTORY, System.getProperty("java.io.tmpdir"))));
     }
 
@@ -147,16 +148,14 @@ final class SettingsParser {
         }
     }
 
-    /** The worker's own converter is not known to a connector, and is usually the one for JSON. */
-    private NotFinite notFinite() {
-        refuseUnless(Property.NAN, text -> text.matches("(?i)stop|null|send"), "must be stop or null or send");
-        boolean mayBeJson = requireNonNullElse(all.get("value.converter"), "Json")
-                .toLowerCase(Locale.ROOT)
-                .contains("json");
-        return NotFinite.valueOf(get(Property.NAN, mayBeJson ? "stop" : "send").toUpperCase(Locale.ROOT));
-    }
+    private Conversion conversion() {
+refuseUnless(Property.NAN, text -> text.matches("(?i)stop|null|send"), "must be stop or null or send");
+return Conversion.of(
+Optional.ofNullable(all.get("value.converter")),
+Optional.ofNullable(sound.get(Property.NAN)).map(text -> NotFinite.valueOf(text.strip().toUpperCase(Locale.ROOT))));
+}
 
-    private long memoryBytes() {
+private long memoryBytes() {
         long most = HeapPlan.MAX_GUEST_BYTES >> 20;
         refuseUnless(
                 Property.MEMORY,

@@ -11,14 +11,12 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import tools.jackson.databind.JsonNode;
 
 /** Turns the schemas of {@code connect-json} into Connect's own objects, so that both outputs have one source of types. */
-final class StructSchemas {
-    private StructSchemas() {}
-
-    static Schema parse(byte[] json) {
+record StructSchemas(boolean needsAvroNames) {
+Schema parse(byte[] json) {
         return of(Json.MAPPER.readTree(json));
     }
 
-    private static Schema of(JsonNode json) {
+    private Schema of(JsonNode json) {
         SchemaBuilder schema = switch (json.get("type").asString()) {
             case "array" -> SchemaBuilder.array(of(json.get("items")));
             case "map" -> SchemaBuilder.map(of(json.get("keys")), of(json.get("values")));
@@ -30,12 +28,11 @@ final class StructSchemas {
         };
         json.path("fields").forEach(field -> schema.field(field.get("field").asString(), of(field)));
         json.path("parameters").forEachEntry((name, value) -> schema.parameter(name, value.asString()));
-        json.optional("name").ifPresent(name -> schema.name(forAvro(name.asString())));
+        json.optional("name").ifPresent(name -> schema.name(needsAvroNames ? forAvro(name.asString()) : name.asString()));
         json.optional("version").ifPresent(version -> schema.version(version.asInt()));
         return (json.get("optional").asBoolean() ? schema.optional() : schema).build();
     }
 
-    /** An Avro converter writes a namespace such as {@code lake.default.order-items} as it is, and then no consumer can read it. */
     private static String forAvro(String name) {
         return Stream.of(name.split("\\.", -1)).map(AvroSchemas::nameFor).collect(joining("."));
     }

@@ -63,7 +63,7 @@ final class TableReader implements AutoCloseable {
         this.from = table.publish().orElseThrow().from();
         this.terms = Offset.Terms.of(settings.topics().of(name), options);
         this.records = new TableRecords(settings.topics(), options);
-        this.structs = new EventStructs(options, settings.notFinite());
+        this.structs = new EventStructs(options, settings.conversion());
         this.offset = stored;
         this.stream = RowStream.follow(log, options, () -> {
             settings.topics().requireUsable(options);
@@ -176,9 +176,9 @@ final class TableReader implements AutoCloseable {
 
     /**
      * A start that would be found elsewhere after a crash is stored before any event is sent. Otherwise {@code latest} could
-     * skip versions, and a second snapshot would leave the rows that were deleted since the first. No property can
-     * spare this wait, since a standalone worker takes {@code exactly.once.support=required} and ignores it.
-     */
+     * skip versions, and a second snapshot would leave the rows that were deleted since the first. That holds with exactly once too,
+ * which a standalone worker accepts and does not give.
+ */
     private void begin(StreamPosition start, Outbox out) {
         Offset.Stored stored = Offset.Stored.parse(offset);
         reached = stored.reached().orElseGet(() -> new Offset(start, false, null));
@@ -190,7 +190,7 @@ final class TableReader implements AutoCloseable {
                 name,
                 start.snapshot() != null ? "the snapshot of version" : "version",
                 start.nextVersion(),
-                awaitsStoring ? ", once the worker has stored that offset" : "");
+                awaitsStoring ? ", once a record in " + settings.topics().heartbeats() + " has stored that offset" : "");
         if (awaitsStoring) {
             give(records.heartbeat(reached.asMap()), out);
         }

@@ -42,15 +42,16 @@ record Topics(Optional<String> common, String prefix, Map<String, String> own, b
         String remedy = areMany ? "Set tables." + table + ".topic" : "Set topic";
         if (!PublishConfig.isTopicName(topic) || topic.equals(heartbeats)) {
             throw ErrorCode.TOPIC_UNUSABLE.error("The topic " + topic + " cannot hold its events. " + remedy + ".");
-        } else if (!options.keys().isEmpty() && !options.form().tableInKey() && mayShare(table, topic)) {
+        } else if (!options.keys().isEmpty() && !options.form().tableInKey() && isShared(table)) {
             throw ErrorCode.TOPIC_UNUSABLE.error("Other tables may use its topic " + topic
                     + " too, and where their keys are equal, one table's rows would replace the other's. " + remedy
                     + " or topic.prefix, or set tableInKey=true.");
         }
     }
 
-    /** A table whose name gives it a topic that another has been given stops before it sends anything, also if it comes later. */
-    private boolean mayShare(String table, String topic) {
+    /** Whether other tables may use its topic. It goes by the properties alone, so that it holds for tables that come later. */
+    boolean isShared(String table) {
+String topic = of(table);
         return (areMany && common.filter(topic::equals).isPresent())
                 || own.entrySet().stream()
                         .anyMatch(other -> !other.getKey().equalsIgnoreCase(table)

@@ -1,5 +1,6 @@
 package io.deltafeed.connect;
 
+import io.deltafeed.connect.Conversion.NotFinite;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.core.ErrorCode;

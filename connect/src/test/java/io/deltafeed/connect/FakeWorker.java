@@ -50,7 +50,7 @@ final class FakeWorker implements AutoCloseable {
         }
     }
 
-    final Map<String, String> properties = new HashMap<>(Map.of("name", "test", "exactly.once.support", "required"));
+    final Map<String, String> properties = new HashMap<>(Map.of("name", "test"));
     final Map<Map<String, ?>, Map<String, Object>> offsets = new HashMap<>();
     final List<Sent> events = new ArrayList<>();
     final List<Sent> heartbeats = new ArrayList<>();

@@ -128,7 +128,7 @@ class MirrorRuleTest {
     }
 
     private static FakeWorker followRemedy(FakeWorker worker, String stop) {
-        assertThat(stop).contains("delete this table's records from the topic rows");
+        assertThat(stop).contains("delete the topic rows");
         worker.events.clear();
         worker.alter(PATCH.matcher(stop).results().findFirst().orElseThrow().group());
         return worker;

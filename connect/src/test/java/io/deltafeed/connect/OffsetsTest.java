@@ -93,11 +93,11 @@ class OffsetsTest {
     }
 
     @Test
-    void withoutExactlyOnceASnapshotWaitsUntilItsVersionIsStored() {
+    void aSnapshotWaitsUntilItsVersionIsStored() {
         ShiftingTable table = new ShiftingTable(folder, 1, true);
         table.append(6);
 
-        try (FakeWorker worker = FakeWorker.of(folder, "keys=id", "from=snapshot", "exactly.once.support=requested")) {
+        try (FakeWorker worker = FakeWorker.of(folder, "keys=id", "from=snapshot")) {
             worker.storesOffsets = false;
             worker.runUntil(() -> !worker.heartbeats.isEmpty());
             IntStream.range(0, 4).forEach(i -> worker.step());

@@ -94,7 +94,17 @@ class StructsTest {
     }
 
     @Test
-    void aKeyIsNeverMadeNull() {
+void forAnotherConverterThanJsonsTheSchemasHaveNamesThatAvroAllows() {
+try (FakeWorker worker = FakeWorker.of(Corpus.unpack("rs-orders", folder), "keys=id", "value.converter=a.AvroConverter")) {
+FakeWorker.Sent first = worker.runUntil(() -> !worker.events.isEmpty()).events.get(0);
+
+assertThat(first.key()).contains("lake.default.rs_orders.Key");
+assertThat(first.value()).contains("lake.default.rs_orders.Envelope", "\"collection\":\"rs-orders\"");
+}
+}
+
+@Test
+void aKeyIsNeverMadeNull() {
         try (FakeWorker worker =
                 FakeWorker.of(Corpus.unpack("all-types", folder), "keys=id,f64", "nan=null", "duplicateKeys=allow")) {
             assertThat(worker.runUntilFailure()).contains("FORMAT_CANNOT_CARRY", "'f64'");
