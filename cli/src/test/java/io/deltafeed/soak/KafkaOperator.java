@@ -1,6 +1,7 @@
 package io.deltafeed.soak;
 
 import io.deltafeed.core.Threads;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -51,8 +52,16 @@ public final class KafkaOperator implements AutoCloseable {
 
     /** All clients of the publisher share it. Null removes it. */
     void setQuota(Double bytesPerSecond) {
+        setQuota(Map.of(ClientQuotaEntity.USER, "publisher"), bytesPerSecond);
+    }
+
+    void setQuotaOfEachClient(double bytesPerSecond) {
+        setQuota(Collections.singletonMap(ClientQuotaEntity.CLIENT_ID, null), bytesPerSecond);
+    }
+
+    private void setQuota(Map<String, String> clients, Double bytesPerSecond) {
         Threads.join(admin.alterClientQuotas(List.of(new ClientQuotaAlteration(
-                        new ClientQuotaEntity(Map.of(ClientQuotaEntity.USER, "publisher")),
+                        new ClientQuotaEntity(clients),
                         List.of(new ClientQuotaAlteration.Op("producer_byte_rate", bytesPerSecond)))))
                 .all());
     }
@@ -68,6 +77,10 @@ public final class KafkaOperator implements AutoCloseable {
 
     void delete(String topic) {
         Threads.join(admin.deleteTopics(List.of(topic)).all());
+    }
+
+    void fence(String transactionalId) {
+        Threads.join(admin.fenceProducers(List.of(transactionalId)).all());
     }
 
     void forbidWriting(String topic) {

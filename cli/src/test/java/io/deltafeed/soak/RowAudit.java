@@ -6,7 +6,9 @@ import io.deltafeed.testkit.RandomTable;
 import io.deltafeed.testkit.RandomTable.Change;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import tools.jackson.databind.JsonNode;
 
@@ -23,6 +25,28 @@ public final class RowAudit {
     private RowAudit() {}
 
     public static Audit of(RandomTable table, Deployment deployment, String name) {
+        return read(deployment, deployment.rowsTopic(name)).against(table);
+    }
+
+    static RowAudit read(Deployment deployment, String topic) {
+        RowAudit audit = new RowAudit();
+        deployment.read(topic, audit::add);
+        audit.endVersion();
+        return audit;
+    }
+
+    /** The rows of a consumer that applies each event in turn, by id. */
+    Map<Long, RandomRow> copy() {
+        Map<Long, RandomRow> rows = new HashMap<>();
+        for (Object record : found) {
+            if (record instanceof Change change) {
+                rows.compute(change.id(), (id, old) -> change.after());
+            }
+        }
+        return rows;
+    }
+
+    Audit against(RandomTable table) {
         List<Object> expected = new ArrayList<>();
         for (long version = 0; version <= table.latestVersion(); version++) {
             for (Change change : table.changesAt(version)) {
@@ -32,14 +56,14 @@ public final class RowAudit {
                 }
             }
         }
-        RowAudit audit = new RowAudit();
-        deployment.read(deployment.rowsTopic(name), audit::add);
-        audit.endVersion();
-        return Audit.of(expected, audit.found);
+        return Audit.of(expected, found);
     }
 
     private void add(ConsumerRecord<String, String> record) {
-        long id = Json.MAPPER.readTree(record.key()).required("id").asLong();
+        // A table without keys is audited only for its inserts.
+        long id = record.key() == null
+                ? Json.MAPPER.readTree(record.value()).requiredAt("/after/id").asLong()
+                : Json.MAPPER.readTree(record.key()).required("id").asLong();
         if (record.value() == null) {
             ofVersion.add(new Found(id, new Tombstone(last != null && last.id() == id ? last : null)));
             return;

@@ -140,6 +140,12 @@ public final class RandomTable {
         return commit(true, false);
     }
 
+    /** Deletes about half of the rows, updates the others, and inserts fewer than that many. */
+    public long overwriteAll(int maxNewRows) {
+        overwrite(maxNewRows);
+        return commit(true, false);
+    }
+
     /** Rewrites a file, in which some rows are deleted, some updated and the others copied. */
     private long merge(DataFile file, int maxNewRows) {
         List<RandomRow> rewritten = new ArrayList<>(fresh(1 + random.nextInt(maxNewRows)));
