@@ -9,23 +9,37 @@ import java.util.List;
 final class ConnectMeasure {
     private static final Target AGAINST_PUBLISHER = Target.atLeast(0.5, 0.5);
 
-    private ConnectMeasure() {}
+    private static final List<String> AS_BYTES = List.of("key.converter=ByteArrayConverter", "value.converter=ByteArrayConverter");
 
-    static void run(Rig rig, Options options) throws Exception {
-        RowsTable table = RowsTable.usual(rig);
-        RowsSide connector = RowsSide.connector(rig, table, false);
-        RowsSide publisher = RowsSide.publisher(rig, table, "json");
-        RowsSide spark = RowsSide.spark(rig, table.backlogOnly());
-        takeTurns(options.slowPeers() ? List.of(publisher, connector, spark) : List.of(publisher, connector), options);
-        AGAINST_PUBLISHER.print("rate without schemas, against the publisher's", connector.rate, publisher.rate);
-        if (options.slowPeers()) {
-            Target.atLeast(0, 1).print("rate without schemas, against Spark's", connector.rate, spark.rate);
-        }
-    }
+/** With these, the converter writes the values that the publisher's json has. */
+private static final List<String> WITHOUT_SCHEMAS = List.of(
+"timestamps=text",
+"key.converter=JsonConverter",
+"key.converter.schemas.enable=false",
+"value.converter=JsonConverter",
+"value.converter.schemas.enable=false",
+"value.converter.decimal.format=NUMERIC");
 
-    static void withSchemas(Rig rig, Options options) throws Exception {
+private ConnectMeasure() {}
+
+static void run(Rig rig, Options options) throws Exception {
+RowsTable table = RowsTable.usual(rig);
+RowsSide publisher = RowsSide.publisher(rig, table, "json");
+RowsSide structs = RowsSide.connector(rig, table, "JsonConverter", WITHOUT_SCHEMAS);
+RowsSide bytes = RowsSide.connector(rig, table, "ByteArrayConverter", AS_BYTES);
+RowsSide spark = RowsSide.spark(rig, table.backlogOnly());
+takeTurns(options.slowPeers() ? List.of(publisher, structs, bytes, spark) : List.of(publisher, structs, bytes), options);
+for (RowsSide connector : List.of(structs, bytes)) {
+AGAINST_PUBLISHER.print(connector.name + ", against the publisher", connector.rate, publisher.rate);
+if (options.slowPeers()) {
+Samples.print(connector.name + ", against Spark", connector.rate.median() / spark.rate.median(), "");
+}
+}
+}
+
+static void withSchemas(Rig rig, Options options) throws Exception {
         RowsTable table = RowsTable.usual(rig).backlogOnly();
-        RowsSide connector = RowsSide.connector(rig, table, true);
+        RowsSide connector = RowsSide.connector(rig, table, "JsonConverter with schemas", List.of());
         RowsSide publisher = RowsSide.publisher(rig, table, "connect-json");
         takeTurns(List.of(publisher, connector), options);
         AGAINST_PUBLISHER.print("rate with schemas, against the publisher's", connector.rate, publisher.rate);

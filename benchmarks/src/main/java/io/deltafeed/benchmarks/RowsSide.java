@@ -1,5 +1,6 @@
 package io.deltafeed.benchmarks;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.benchmarks.rig.Build;
@@ -22,9 +23,8 @@ import org.apache.kafka.clients.consumer.Consumer;
 /** One program that turns a table into row events, and what has been measured of it. */
 final class RowsSide {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
-    private static final String JSON_CONVERTER = "org.apache.kafka.connect.json.JsonConverter";
-
-    final String name;
+    
+final String name;
     final Samples rate;
     final Samples memory;
     final Samples launch;
@@ -94,39 +94,26 @@ final class RowsSide {
                         .publish());
     }
 
-    /** Exactly once, through {@code JsonConverter}, with the producer's settings that the manual gives. */
-    static RowsSide connector(Rig rig, RowsTable table, boolean withSchemas) {
-        return new RowsSide(
-                "the connector, " + (withSchemas ? "with" : "without") + " schemas",
-                rig,
-                table,
-                false,
-                (folder, rows, lines) -> {
-                    Map<String, String> properties = new HashMap<>(Map.of(
-                            "connector.class", ConnectWorker.CONNECTOR,
-                            "location", folder.toString(),
-                            "namespace", "bench.default",
-                            "table", "orders",
-                            "topic", rows.name(),
-                            "keys", "id",
-                            "exactly.once.support", "required",
-                            "producer.override.batch.size", "262144",
-                            "producer.override.linger.ms", "100",
-                            "producer.override.compression.type", "lz4"));
-                    if (!withSchemas) {
-                        properties.putAll(Map.of(
-                                "timestamps", "text",
-                                "key.converter", JSON_CONVERTER,
-                                "key.converter.schemas.enable", "false",
-                                "value.converter", JSON_CONVERTER,
-                                "value.converter.schemas.enable", "false",
-                                "value.converter.decimal.format", "NUMERIC"));
-                    }
-                    return rig.connector(properties);
-                });
-    }
+    /** Exactly once, with the producer's settings that the manual gives. Each of {@code more} is a property, as {@code name=value}. */
+static RowsSide connector(Rig rig, RowsTable table, String label, List<String> more) {
+return new RowsSide("the connector, " + label, rig, table, false, (folder, rows, lines) -> {
+Map<String, String> properties = new HashMap<>(Map.of(
+"connector.class", ConnectWorker.CONNECTOR,
+"location", folder.toString(),
+"namespace", "bench.default",
+"table", "orders",
+"topic", rows.name(),
+"keys", "id",
+"exactly.once.support", "required",
+"producer.override.batch.size", "262144",
+"producer.override.linger.ms", "100",
+"producer.override.compression.type", "lz4"));
+more.stream().map(property -> property.split("=", 2)).forEach(pair -> properties.put(pair[0], pair[1]));
+return rig.connector(properties);
+});
+}
 
-    static RowsSide spark(Rig rig, RowsTable table) {
+static RowsSide spark(Rig rig, RowsTable table) {
         String workload = table.insertsOnly() ? "inserts" : "updates";
         return new RowsSide(
                 "Spark",

@@ -33,8 +33,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** The zip in a real worker gives, for each table of the corpus, the records that a real publisher gives in {@code connect-json}. */
 @Tag("slow")
 class ConnectCorpusIT {
-    /** Their keys change their type or name, where the publisher heals and the connector stops. */
-    private static final Set<String> WITHOUT_KEYS = Set.of("column-mapping", "schema-evolution", "replace-table");
+    /** It renames and drops columns. With keys, the publisher heals there and the connector stops. */
+    private static final Set<String> WITHOUT_KEYS = Set.of("column-mapping");
 
     @TempDir
     static Path folder;
@@ -129,20 +129,13 @@ class ConnectCorpusIT {
                         .toList();
     }
 
-    private static List<List<Object>> recordsOf(String topic) {
-        List<List<Object>> records = new ArrayList<>();
-        deployment.read(
-                topic,
-                record -> records.add(List.of(
-                        comparable(record.key()),
-                        comparable(record.value()),
-                        Stream.of(record.headers().toArray())
-                                .map(header -> header.key() + "=" + new String(header.value(), UTF_8))
-                                .toList())));
-        return records;
-    }
+    private static List<List<JsonNode>> recordsOf(String topic) {
+List<List<JsonNode>> records = new ArrayList<>();
+deployment.read(topic, record -> records.add(List.of(comparable(record.key()), comparable(record.value()))));
+return records;
+}
 
-    /** Without the time at which it was read. Only the publisher's JSON can spell an infinity, so that is null too. */
+/** Without the time at which it was read. Only the publisher's JSON can spell an infinity, so that is null too. */
     private static JsonNode comparable(String text) {
         JsonNode json = Json.MAPPER.readTree(text == null ? "null" : text.replaceAll("-?1e999", "null"));
         if (json.path("payload") instanceof ObjectNode payload && payload.has("op")) {

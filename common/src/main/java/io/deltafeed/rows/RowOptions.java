@@ -127,8 +127,8 @@ public record RowOptions(
     }
 
     /** See {@link io.deltafeed.rows.encode.avro.PackedFormat}. */
-    public RowOptions packed() {
-        return with(draft -> draft.isPacked = true);
+    public RowOptions withPacking(boolean packed) {
+        return with(draft -> draft.isPacked = packed);
     }
 
     /** The feed that rows are read from. Change files have no row ids, so {@code auto} never reads them for rows with ids. */

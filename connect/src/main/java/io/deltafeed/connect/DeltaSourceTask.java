@@ -55,8 +55,8 @@ public final class DeltaSourceTask extends SourceTask {
         TaskMetrics metrics = new TaskMetrics(settings.connector(), assignment.task(), tables, watch, lake);
         running = new Running(settings, lake, watch, tables, new Outbox(lake::recordBytes), metrics);
         watch.follow(settings.config());
-// Otherwise a table of a catalog would begin with a fault, only because the catalog has not answered yet.
-watch.afterFirstLook(LONGEST_LISTING);
+        // Otherwise a table of a catalog would begin with a fault, only because the catalog has not answered yet.
+        watch.afterFirstLook(LONGEST_LISTING);
         metrics.register();
     }
 
@@ -86,12 +86,10 @@ watch.afterFirstLook(LONGEST_LISTING);
     @Override
     public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
         Running task = running;
-        if (task != null && record instanceof WeighedRecord own) {
-            task.out().release(own);
-            if (metadata == null
-                    && record.topic().equals(task.settings().topics().heartbeats())) {
-                dropsHeartbeats = true;
-            }
+        if (task != null && record instanceof EventRecord event) {
+            task.out().release(event);
+        } else if (task != null && metadata == null) {
+            dropsHeartbeats = true;
         }
     }
 

@@ -1,10 +1,7 @@
 package io.deltafeed.connect;
 
-import io.deltafeed.connect.Conversion.NotFinite;
 import io.deltafeed.connect.ValueReaders.StructReader;
-import io.deltafeed.rows.EventBatch;
 import io.deltafeed.rows.EventForm;
-import io.deltafeed.rows.RowEvent;
 import io.deltafeed.rows.RowOptions;
 import io.deltafeed.rows.encode.Frame;
 import io.deltafeed.rows.encode.SourceFields;
@@ -14,107 +11,66 @@ import io.deltafeed.rows.plan.ChangeType;
 import io.deltafeed.rows.plan.RowShape;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one table's packed events into structs, with the schemas of {@code connect-json}. One thread at a time. */
+/** Makes the packed events of one shape into structs, with the schemas of {@code connect-json}. */
 final class EventStructs {
-    private static final int BYTES_PER_VALUE = 40;
+    private final SourceFields source;
+    private final boolean isFlat;
+    private final Schema keySchema;
+    private final Schema valueSchema;
+    private final StructReader keys;
+    private final StructReader rows;
 
-    /** The schemas and readers of one shape. */
-    private record Layout(StructReader key, Schema value, StructReader row) {}
-
-    /** What the events of one type in a batch have in common. Their {@code source} is null in the flat envelope. */
-    private record Mould(Layout layout, @Nullable Struct source) {}
-
-    private final RowOptions options;
-    private final Conversion conversion;
-    private final ValueReaders.Input in = new ValueReaders.Input();
-    private final Map<RowShape, Layout> layouts = new HashMap<>();
-    private final Map<ChangeType, Mould> moulds = new EnumMap<>(ChangeType.class);
-    private @Nullable Stamp stamp;
-
-    EventStructs(RowOptions options, Conversion conversion) {
-this.options = options;
-this.conversion = conversion;
+    EventStructs(RowShape shape, RowOptions options, Conversion conversion) {
+        ConnectSchemas json = new ConnectSchemas(options.table().toString(), options.form());
+        StructSchemas schemas = new StructSchemas(conversion.needsAvroNames());
+        this.source = new SourceFields(options.table(), shape.isKeyed());
+        this.isFlat = options.form().envelope() == EventForm.Envelope.FLAT;
+        this.keySchema = schemas.parse(json.key(shape.key()));
+        this.valueSchema = schemas.parse(isFlat ? json.flat(Frame.flat(shape.row())) : json.envelope(shape.row()));
+        // As null, different keys would become one.
+        this.keys = new ValueReaders(false).struct(keySchema);
+        this.rows = new ValueReaders(conversion.notFinite() == Conversion.NotFinite.NULL)
+                .struct(isFlat ? valueSchema : valueSchema.field("after").schema());
     }
 
-    /** Fails with {@code FORMAT_CANNOT_CARRY} at a number that must not be sent. */
-    Event read(EventBatch batch, int index) {
-        if (!batch.stamp().equals(stamp)) {
-            stamp = batch.stamp();
-            moulds.clear();
-        }
-        ChangeType type = batch.typeOf(index);
-        Mould mould = moulds.get(type);
-        if (mould == null) {
-            mould = mouldOf(batch.shapeOf(type).masked(), type, batch.stamp());
-            moulds.put(type, mould);
-        }
-        RowEvent packed = batch.event(index);
-        in.reset(packed.value());
-        try {
-            Struct key = mould.layout().key().read(in);
-            Struct row = mould.layout().row().read(in);
-            Struct value = mould.source() == null ? row : envelope(mould, type, row, batch.stamp());
-            return new Event(
-                    packed.key() == null ? null : key,
-                    value,
-                    packed.endsKey(),
-                    batch.version(),
-                    2L * packed.value().length + (long) BYTES_PER_VALUE * in.values());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    /** For the events of one type in a batch. */
+    Unpacker unpacker(ChangeType type, Stamp stamp) {
+        Struct origin = isFlat ? null : sourceOf(type, stamp);
+        return new Unpacker(source.isKeyed() ? keySchema : null, valueSchema, (unused, packed) -> {
+            try {
+                BinaryDecoder in = DecoderFactory.get().binaryDecoder(packed, null);
+                Struct key = keys.read(in);
+                Struct value = origin == null
+                        ? rows.read(in)
+                        : envelope(in, type, stamp).put("source", origin);
+                return new Unpacker.Contents(source.isKeyed() ? key : null, value);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
-    private Struct envelope(Mould mould, ChangeType type, Struct firstRow, Stamp origin) throws IOException {
-        Struct envelope = new Struct(mould.layout().value()).put(type.hasBefore() ? "before" : "after", firstRow);
+    private Struct envelope(BinaryDecoder in, ChangeType type, Stamp stamp) throws IOException {
+        Struct envelope = new Struct(valueSchema).put(type.hasBefore() ? "before" : "after", rows.read(in));
         if (type == ChangeType.UPDATE) {
             // The new row comes behind its key too, which is the same.
-            mould.layout().key().read(in);
-            envelope.put("after", mould.layout().row().read(in));
+            keys.read(in);
+            envelope.put("after", rows.read(in));
         }
-        return envelope.put("op", type.operation())
-                .put("ts_ms", origin.readMillis())
-                .put("source", mould.source());
+        return envelope.put("op", type.operation()).put("ts_ms", stamp.readMillis());
     }
 
-    private Mould mouldOf(RowShape shape, ChangeType type, Stamp origin) {
-        // A version has two shapes at most, and those of earlier versions seldom come again.
-        if (layouts.size() > 2) {
-            layouts.clear();
-        }
-        Layout layout = layouts.computeIfAbsent(shape, this::layoutOf);
-        if (isFlat()) {
-            return new Mould(layout, null);
-        }
-        Struct source = new Struct(layout.value().field("source").schema());
-        List<@Nullable Object> values = new SourceFields(options.table(), shape.isKeyed()).values(type, origin);
-        source.schema().fields().forEach(field -> source.put(field, values.get(field.index())));
-        return new Mould(layout, source);
-    }
-
-    private Layout layoutOf(RowShape shape) {
-        ConnectSchemas schemas = new ConnectSchemas(options.table().toString(), options.form());
-        StructSchemas structs = new StructSchemas(conversion.needsAvroNames());
-NotFinite notFinite = conversion.notFinite();
-Schema value = structs.parse(isFlat() ? schemas.flat(Frame.flat(shape.row())) : schemas.envelope(shape.row()));
-        // As null, different keys would become one.
-        NotFinite inKeys = notFinite == NotFinite.NULL ? NotFinite.STOP : notFinite;
-        return new Layout(
-                new ValueReaders(inKeys).ofRow(structs.parse(schemas.key(shape.key()))),
-                value,
-                new ValueReaders(notFinite)
-                        .ofRow(isFlat() ? value : value.field("after").schema()));
-    }
-
-    private boolean isFlat() {
-        return options.form().envelope() == EventForm.Envelope.FLAT;
+    private Struct sourceOf(ChangeType type, Stamp stamp) {
+        Struct struct = new Struct(valueSchema.field("source").schema());
+        List<@Nullable Object> values = source.values(type, stamp);
+        struct.schema().fields().forEach(field -> struct.put(field, values.get(field.index())));
+        return struct;
     }
 }

@@ -6,12 +6,17 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The records of a task's next poll. It has room while those that Kafka has not yet acknowledged fit the task's memory. */
 final class Outbox {
+    /** A poll is a transaction. More records would outlive the collector's young generation, and fewer would wait for commits. */
+    private static final int MAX_RECORDS = 10_000;
+
     private final LongSupplier maxBytes;
     private final AtomicLong releasedBytes = new AtomicLong();
     private List<SourceRecord> records = new ArrayList<>();
+    private @Nullable EventRecord last;
     private long addedBytes;
 
     Outbox(LongSupplier maxBytes) {
@@ -19,7 +24,7 @@ final class Outbox {
     }
 
     boolean hasRoom() {
-        return addedBytes - releasedBytes.get() < maxBytes.getAsLong();
+        return records.size() < MAX_RECORDS && addedBytes - releasedBytes.get() < maxBytes.getAsLong();
     }
 
     /** It sleeps between looks, which spares each acknowledgement a lock. */
@@ -33,19 +38,24 @@ final class Outbox {
         return records.isEmpty();
     }
 
-    void add(WeighedRecord record) {
+    void add(SourceRecord record) {
         records.add(record);
-        addedBytes += record.heapBytes();
+        if (record instanceof EventRecord event) {
+            event.follow(last);
+            last = event;
+            addedBytes += event.heapBytes();
+        }
     }
 
     List<SourceRecord> take() {
         List<SourceRecord> taken = records;
         records = new ArrayList<>();
+        last = null;
         return taken;
     }
 
     /** The worker has let go of a record. Any thread may call this. */
-    void release(WeighedRecord record) {
+    void release(EventRecord record) {
         releasedBytes.addAndGet(record.heapBytes());
     }
 }

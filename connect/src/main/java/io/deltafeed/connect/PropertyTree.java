@@ -27,15 +27,19 @@ final class PropertyTree {
     }
 
     /** Takes known properties alone. Where one that is needed is missing, a stand-in lets the others be judged. */
-    static Map<String, Object> of(Map<String, String> properties) {
-        return new PropertyTree(properties).build();
+    static Map<String, Object> of(Map<String, String> properties, Conversion conversion) {
+        return new PropertyTree(properties).build(conversion);
     }
 
-    private Map<String, Object> build() {
+    private Map<String, Object> build(Conversion conversion) {
         under(defaults, "publish").put("lines", "false");
-        // Structs have the schemas of connect-json. What becomes of NaN is decided as they are made.
+        // Structs have the schemas of connect-json. Unless NaN stops the table, the making of a struct decides about
+        // it.
         under(defaults, "publish", "rows")
-                .putAll(Map.of("format", "connect-json", "nan", "null", "topic", givenTopicPrefix()));
+                .putAll(Map.of(
+                        "format", conversion.takesBytes() ? "json" : "connect-json",
+                        "nan", conversion.notFinite() == Conversion.NotFinite.STOP ? "stop" : "null",
+                        "topic", givenTopicPrefix()));
         properties.keySet().forEach(this::add);
         String[] namespace =
                 properties.getOrDefault(Property.NAMESPACE, USUAL_NAMESPACE).split("\\.(?=[^.]*$)", -1);

@@ -45,6 +45,9 @@ final class Remedies {
         String offset = "{\"offsets\":[{\"partition\":%s,\"offset\":{\"from\":\"snapshot\"}}]}"
                 .formatted(Json.MAPPER.writeValueAsString(settings.topics().partitionOf(table)));
         return "For a right copy, start anew: stop the connector, delete the topic %s and each copy of it, PATCH the connector's offsets with %s, and resume.%s"
-.formatted(settings.topics().of(table), offset, settings.topics().isShared(table) ? " Give the topic's other tables such an offset too." : "");
+                .formatted(
+                        settings.topics().of(table),
+                        offset,
+                        settings.topics().isShared(table) ? " Give the topic's other tables such an offset too." : "");
     }
 }

@@ -32,6 +32,6 @@ record Settings(
                 .orElseThrow()
                 .applyTo(options)
                 .withSpill(new Spill(options.spill().memoryBytes(), spillFolder))
-                .packed();
+                .withPacking(!conversion.takesBytes());
     }
 }

@@ -1,6 +1,5 @@
 package io.deltafeed.connect;
 
-import io.deltafeed.connect.Conversion.NotFinite;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -8,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.config.SettingsTree;
+import io.deltafeed.connect.Conversion.NotFinite;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.runtime.HeapPlan;
@@ -63,17 +63,18 @@ final class SettingsParser {
                 .filter(meaning ->
                         meaning.isOverride() && meaning.property().name().equals(Property.TOPIC))
                 .ifPresent(meaning -> ownTopics.put(meaning.owner(), topic.strip())));
+        Conversion conversion = conversion();
         this.settings = new Settings(
                 requireNonNullElse(all.get("name"), ""),
-                config(),
+                config(conversion),
                 new Topics(
                         Optional.ofNullable(sound.get(Property.TOPIC)).map(String::strip),
                         get(Property.TOPIC_PREFIX, ""),
                         ownTopics,
                         all.containsKey(Property.DISCOVER_LOCATION),
                         get(Property.HEARTBEAT_TOPIC, USUAL_HEARTBEAT_TOPIC)),
-                conversion(),
-memoryBytes(),
+                conversion,
+                memoryBytes(),
                 Path.of(get(Property.SPILL_DIRECTORY, System.getProperty("java.io.tmpdir"))));
     }
 
@@ -131,10 +132,10 @@ memoryBytes(),
     }
 
     /** The file's parsers end at their first error, so each attempt leaves out the property that the last one blamed. */
-    private Config config() {
+    private Config config(Conversion conversion) {
         while (true) {
             try {
-                return SettingsTree.parse(PropertyTree.of(sound));
+                return SettingsTree.parse(PropertyTree.of(sound, conversion));
             } catch (DeltafeedException e) {
                 if (!(e.getCause() instanceof SettingsTree.Mistake mistake) || sound.remove(mistake.origin()) == null) {
                     throw e;
@@ -149,13 +150,17 @@ memoryBytes(),
     }
 
     private Conversion conversion() {
-refuseUnless(Property.NAN, text -> text.matches("(?i)stop|null|send"), "must be stop or null or send");
-return Conversion.of(
-Optional.ofNullable(all.get("value.converter")),
-Optional.ofNullable(sound.get(Property.NAN)).map(text -> NotFinite.valueOf(text.strip().toUpperCase(Locale.ROOT))));
-}
+        refuseUnless(Property.NAN, text -> text.matches("(?i)stop|null|send"), "must be stop or null or send");
+        if (Conversion.isForBytes(all.get("value.converter")) != Conversion.isForBytes(all.get("key.converter"))) {
+            refuse("key.converter", "must be ByteArrayConverter if, and only if, 'value.converter' is");
+        }
+        return Conversion.of(
+                all.get("value.converter"),
+                Optional.ofNullable(sound.get(Property.NAN))
+                        .map(text -> NotFinite.valueOf(text.strip().toUpperCase(Locale.ROOT))));
+    }
 
-private long memoryBytes() {
+    private long memoryBytes() {
         long most = HeapPlan.MAX_GUEST_BYTES >> 20;
         refuseUnless(
                 Property.MEMORY,

@@ -12,7 +12,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Turns the schemas of {@code connect-json} into Connect's own objects, so that both outputs have one source of types. */
 record StructSchemas(boolean needsAvroNames) {
-Schema parse(byte[] json) {
+    Schema parse(byte[] json) {
         return of(Json.MAPPER.readTree(json));
     }
 
@@ -28,7 +28,8 @@ Schema parse(byte[] json) {
         };
         json.path("fields").forEach(field -> schema.field(field.get("field").asString(), of(field)));
         json.path("parameters").forEachEntry((name, value) -> schema.parameter(name, value.asString()));
-        json.optional("name").ifPresent(name -> schema.name(needsAvroNames ? forAvro(name.asString()) : name.asString()));
+        json.optional("name")
+                .ifPresent(name -> schema.name(needsAvroNames ? forAvro(name.asString()) : name.asString()));
         json.optional("version").ifPresent(version -> schema.version(version.asInt()));
         return (json.get("optional").asBoolean() ? schema.optional() : schema).build();
     }

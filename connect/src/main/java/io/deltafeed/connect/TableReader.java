@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,7 +34,7 @@ final class TableReader implements AutoCloseable {
     private final Start from;
     private final Offset.Terms terms;
     private final TableRecords records;
-    private final EventStructs structs;
+
     private final RowStream stream;
 
     /** The offset of the last record that was given out, or else the stored one. */
@@ -48,7 +49,7 @@ final class TableReader implements AutoCloseable {
     private int nextInBatch;
 
     /** The latest event waits until it is known whether it ends its version, so that its offset can say so. */
-    private @Nullable Event held;
+    private TableRecords.@Nullable Event held;
 
     private @Nullable StreamPosition afterHeld;
     private volatile @Nullable String stop;
@@ -62,8 +63,7 @@ final class TableReader implements AutoCloseable {
         this.settings = settings;
         this.from = table.publish().orElseThrow().from();
         this.terms = Offset.Terms.of(settings.topics().of(name), options);
-        this.records = new TableRecords(settings.topics(), options);
-        this.structs = new EventStructs(options, settings.conversion());
+        this.records = new TableRecords(settings, options);
         this.offset = stored;
         this.stream = RowStream.follow(log, options, () -> {
             settings.topics().requireUsable(options);
@@ -153,7 +153,7 @@ final class TableReader implements AutoCloseable {
         batch = events;
         while (nextInBatch < events.size() && out.hasRoom()) {
             release(out);
-            held = structs.read(events, nextInBatch);
+            held = records.read(events, nextInBatch);
             afterHeld = events.positionAfter(nextInBatch++);
         }
         if (nextInBatch == events.size()) {
@@ -177,8 +177,8 @@ final class TableReader implements AutoCloseable {
     /**
      * A start that would be found elsewhere after a crash is stored before any event is sent. Otherwise {@code latest} could
      * skip versions, and a second snapshot would leave the rows that were deleted since the first. That holds with exactly once too,
- * which a standalone worker accepts and does not give.
- */
+     * which a standalone worker accepts and does not give.
+     */
     private void begin(StreamPosition start, Outbox out) {
         Offset.Stored stored = Offset.Stored.parse(offset);
         reached = stored.reached().orElseGet(() -> new Offset(start, false, null));
@@ -190,7 +190,9 @@ final class TableReader implements AutoCloseable {
                 name,
                 start.snapshot() != null ? "the snapshot of version" : "version",
                 start.nextVersion(),
-                awaitsStoring ? ", once a record in " + settings.topics().heartbeats() + " has stored that offset" : "");
+                awaitsStoring
+                        ? ", once a record in " + settings.topics().heartbeats() + " has stored that offset"
+                        : "");
         if (awaitsStoring) {
             give(records.heartbeat(reached.asMap()), out);
         }
@@ -210,21 +212,21 @@ final class TableReader implements AutoCloseable {
 
     /** A task may stop between a delete and its tombstone, so the delete's offset lies before it, and says that it was sent. */
     private void release(Outbox out) {
-        Event event = held;
+        TableRecords.Event event = held;
         if (event == null) {
             return;
         }
         Offset before = requireNonNull(reached);
         Offset after = new Offset(requireNonNull(afterHeld), false, terms);
-        if (event.endsKey() && !before.isTombstoneDue()) {
-            give(records.event(event, new Offset(before.position(), true, terms)), out);
+        if (event.packed().endsKey() && !before.isTombstoneDue()) {
+            give(records.record(event, new Offset(before.position(), true, terms)), out);
         }
-        give(event.endsKey() ? records.tombstone(event, after) : records.event(event, after), out);
+        give(event.packed().endsKey() ? records.tombstone(event, after) : records.record(event, after), out);
         reached = after;
         held = null;
     }
 
-    private void give(WeighedRecord record, Outbox out) {
+    private void give(SourceRecord record, Outbox out) {
         out.add(record);
         offset = record.sourceOffset();
         needsHeartbeat = false;

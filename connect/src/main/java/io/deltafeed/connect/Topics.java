@@ -51,7 +51,7 @@ record Topics(Optional<String> common, String prefix, Map<String, String> own, b
 
     /** Whether other tables may use its topic. It goes by the properties alone, so that it holds for tables that come later. */
     boolean isShared(String table) {
-String topic = of(table);
+        String topic = of(table);
         return (areMany && common.filter(topic::equals).isPresent())
                 || own.entrySet().stream()
                         .anyMatch(other -> !other.getKey().equalsIgnoreCase(table)

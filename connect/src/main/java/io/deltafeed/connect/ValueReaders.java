@@ -1,9 +1,8 @@
 package io.deltafeed.connect;
 
-import io.deltafeed.connect.Conversion.NotFinite;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.deltafeed.core.ErrorCode;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -13,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.avro.io.BinaryDecoder;
-import org.apache.avro.io.DecoderFactory;
 import org.apache.kafka.connect.data.Date;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Field;
@@ -22,94 +20,68 @@ import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.data.Timestamp;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the reader of each Connect type, for the values of a {@link PackedFormat}. */
-record ValueReaders(NotFinite notFinite) {
+/**
+ * Makes the reader of each Connect type, for the values of a {@link PackedFormat}.
+ *
+ * @param nullsNotFinite whether NaN and the infinities become null
+ */
+record ValueReaders(boolean nullsNotFinite) {
     /** Reads a value that is not null in the table. */
     @FunctionalInterface
     private interface ValueReader {
         @Nullable
-        Object read(Input in) throws IOException;
+        Object read(BinaryDecoder in) throws IOException;
     }
 
     @FunctionalInterface
     interface StructReader {
-        Struct read(Input in) throws IOException;
+        Struct read(BinaryDecoder in) throws IOException;
     }
 
-    /** One event's bytes. It counts the values that are read, since each becomes an object. */
-    static final class Input {
-        private BinaryDecoder bytes = DecoderFactory.get().binaryDecoder(new byte[0], null);
-        private int values;
-
-        void reset(byte[] event) {
-            bytes = DecoderFactory.get().binaryDecoder(event, bytes);
-            values = 0;
-        }
-
-        int values() {
-            return values;
-        }
-
-        private @Nullable Object nullOr(ValueReader reader) throws IOException {
-            values++;
-            return bytes.readIndex() == 0 ? null : reader.read(this);
-        }
-
-        private byte[] binary() throws IOException {
-            return bytes.readBytes(null).array();
-        }
-    }
-
-    StructReader ofRow(Schema schema) {
-        return struct(schema, null);
-    }
-
-    /** @param column the one that the struct is in, or null for a whole row */
-    private StructReader struct(Schema schema, @Nullable String column) {
+    StructReader struct(Schema schema) {
         Field[] fields = schema.fields().toArray(Field[]::new);
-        ValueReader[] readers = Stream.of(fields)
-                .map(field -> of(field.schema(), requireNonNullElse(column, field.name())))
-                .toArray(ValueReader[]::new);
+        ValueReader[] readers =
+                Stream.of(fields).map(field -> of(field.schema())).toArray(ValueReader[]::new);
         return in -> {
             Struct struct = new Struct(schema);
             for (int i = 0; i < fields.length; i++) {
-                struct.put(fields[i], in.nullOr(readers[i]));
+                struct.put(fields[i], nullOr(readers[i], in));
             }
             return struct;
         };
     }
 
-    private ValueReader of(Schema schema, String column) {
+    private ValueReader of(Schema schema) {
         String name = requireNonNullElse(schema.name(), "");
         if (name.equals(Decimal.LOGICAL_NAME)) {
             int scale = Integer.parseInt(schema.parameters().get(Decimal.SCALE_FIELD));
-            return in -> new BigDecimal(new BigInteger(in.binary()), scale);
+            return in -> new BigDecimal(new BigInteger(bytes(in)), scale);
         } else if (name.equals(Date.LOGICAL_NAME)) {
-            return in -> Date.toLogical(schema, in.bytes.readInt());
+            return in -> Date.toLogical(schema, in.readInt());
         } else if (name.equals(Timestamp.LOGICAL_NAME)) {
-            return in -> Timestamp.toLogical(schema, in.bytes.readLong());
+            return in -> Timestamp.toLogical(schema, in.readLong());
         }
         return switch (schema.type()) {
-            case BOOLEAN -> in -> in.bytes.readBoolean();
-            case INT8 -> in -> (byte) in.bytes.readInt();
-            case INT16 -> in -> (short) in.bytes.readInt();
-            case INT32 -> in -> in.bytes.readInt();
-            case INT64 -> in -> in.bytes.readLong();
-            case FLOAT32 -> in -> checked(in.bytes.readFloat(), column);
-            case FLOAT64 -> in -> checked(in.bytes.readDouble(), column);
-            case STRING -> in -> in.bytes.readString();
-            case BYTES -> Input::binary;
-            case ARRAY -> array(of(schema.valueSchema(), column));
-            case MAP -> map(of(schema.keySchema(), column), of(schema.valueSchema(), column));
-            case STRUCT -> struct(schema, column)::read;
+            case BOOLEAN -> BinaryDecoder::readBoolean;
+            case INT8 -> in -> (byte) in.readInt();
+            case INT16 -> in -> (short) in.readInt();
+            case INT32 -> BinaryDecoder::readInt;
+            case INT64 -> BinaryDecoder::readLong;
+            case FLOAT32 -> in -> kept(in.readFloat());
+            case FLOAT64 -> in -> kept(in.readDouble());
+            case STRING -> in -> new String(bytes(in), UTF_8);
+            case BYTES -> ValueReaders::bytes;
+            case ARRAY -> array(of(schema.valueSchema()));
+            case MAP -> map(of(schema.keySchema()), of(schema.valueSchema()));
+            case STRUCT -> struct(schema)::read;
         };
     }
 
     private static ValueReader array(ValueReader element) {
         return in -> {
             List<@Nullable Object> elements = new ArrayList<>();
-            for (long left = in.bytes.readArrayStart(); left > 0; left = left > 1 ? left - 1 : in.bytes.arrayNext()) {
-                elements.add(in.nullOr(element));
+            for (long left = in.readArrayStart(); left > 0; left = left > 1 ? left - 1 : in.arrayNext()) {
+                elements.add(nullOr(element, in));
             }
             return elements;
         };
@@ -118,20 +90,24 @@ record ValueReaders(NotFinite notFinite) {
     private static ValueReader map(ValueReader key, ValueReader value) {
         return in -> {
             Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
-            for (long left = in.bytes.readArrayStart(); left > 0; left = left > 1 ? left - 1 : in.bytes.arrayNext()) {
-                entries.put(in.nullOr(key), in.nullOr(value));
+            for (long left = in.readArrayStart(); left > 0; left = left > 1 ? left - 1 : in.arrayNext()) {
+                entries.put(nullOr(key, in), nullOr(value, in));
             }
             return entries;
         };
     }
 
-    private @Nullable Number checked(Number value, String column) {
-        if (Double.isFinite(value.doubleValue()) || notFinite == NotFinite.SEND) {
-            return value;
-        } else if (notFinite == NotFinite.NULL) {
-            return null;
-        }
-        throw ErrorCode.FORMAT_CANNOT_CARRY.error("The column '" + column
-                + "' holds NaN or an infinity, which a sink with JsonConverter would read as 0.");
+    private @Nullable Number kept(Number value) {
+        return nullsNotFinite && !Double.isFinite(value.doubleValue()) ? null : value;
+    }
+
+    private static @Nullable Object nullOr(ValueReader reader, BinaryDecoder in) throws IOException {
+        return in.readIndex() == 0 ? null : reader.read(in);
+    }
+
+    private static byte[] bytes(BinaryDecoder in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFixed(bytes);
+        return bytes;
     }
 }

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
@@ -57,6 +58,7 @@ final class FakeWorker implements AutoCloseable {
     boolean storesOffsets = true;
     boolean acknowledges = true;
     boolean dropsHeartbeats;
+    Consumer<SourceRecord> transform = record -> {};
 
     private final List<DeltaSourceTask> tasks = new ArrayList<>();
     private final Map<Map<String, ?>, Map<String, Object>> unstored = new HashMap<>();
@@ -202,6 +204,7 @@ final class FakeWorker implements AutoCloseable {
         boolean isHeartbeat = record.topic().equals("deltafeed.heartbeats");
         boolean isDropped = isHeartbeat && dropsHeartbeats;
         if (!isDropped) {
+            transform.accept(record);
             (isHeartbeat ? heartbeats : events)
                     .add(new Sent(
                             record.topic(),
@@ -215,7 +218,9 @@ final class FakeWorker implements AutoCloseable {
     }
 
     private static String json(Schema schema, Object value) {
-        byte[] bytes = CONVERTER.fromConnectData("t", schema, value);
+        byte[] bytes = value == null || value instanceof byte[]
+                ? (byte[]) value
+                : CONVERTER.fromConnectData("t", schema, value);
         return bytes == null ? null : new String(bytes, UTF_8);
     }
 

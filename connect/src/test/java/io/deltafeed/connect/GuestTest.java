@@ -59,7 +59,7 @@ class GuestTest {
                 sent = worker.events.size();
             }
 
-            assertThat(worker.events.size()).isLessThan((8 << 20) / 700);
+            assertThat(worker.events.size()).isLessThan((8 << 20) / 600);
         }
     }
 

@@ -94,20 +94,66 @@ class StructsTest {
     }
 
     @Test
-void forAnotherConverterThanJsonsTheSchemasHaveNamesThatAvroAllows() {
-try (FakeWorker worker = FakeWorker.of(Corpus.unpack("rs-orders", folder), "keys=id", "value.converter=a.AvroConverter")) {
-FakeWorker.Sent first = worker.runUntil(() -> !worker.events.isEmpty()).events.get(0);
-
-assertThat(first.key()).contains("lake.default.rs_orders.Key");
-assertThat(first.value()).contains("lake.default.rs_orders.Envelope", "\"collection\":\"rs-orders\"");
-}
-}
-
-@Test
-void aKeyIsNeverMadeNull() {
+    void forAnotherConverterThanJsonsTheSchemasHaveNamesThatAvroAllows() {
         try (FakeWorker worker =
-                FakeWorker.of(Corpus.unpack("all-types", folder), "keys=id,f64", "nan=null", "duplicateKeys=allow")) {
-            assertThat(worker.runUntilFailure()).contains("FORMAT_CANNOT_CARRY", "'f64'");
+                FakeWorker.of(Corpus.unpack("rs-orders", folder), "keys=id", "value.converter=a.AvroConverter")) {
+            FakeWorker.Sent first =
+                    worker.runUntil(() -> !worker.events.isEmpty()).events.get(0);
+
+            assertThat(first.key()).contains("lake.default.rs_orders.Key");
+            assertThat(first.value()).contains("lake.default.rs_orders.Envelope", "\"collection\":\"rs-orders\"");
+        }
+    }
+
+    @Test
+    void aConverterForBytesIsGivenThePublishersJson() {
+        Path root = Corpus.unpack("all-types", folder);
+
+        try (FakeWorker worker = FakeWorker.of(
+                root,
+                "keys=id",
+                "from=snapshot",
+                "key.converter=ByteArrayConverter",
+                "value.converter=ByteArrayConverter")) {
+            assertThat(worker.runTo(6).events)
+                    .<JsonNode>map(sent -> Json.MAPPER.readTree(sent.value()).at("/after/f64"))
+                    .containsExactlyInAnyOrderElementsOf(
+                            Corpus.answers("all-types").get("snapshot").findValues("f64"));
+            assertThat(worker.events).allMatch(sent -> sent.key().matches("\\{\"id\":\\d+}"));
+            assertThat(worker.heartbeats)
+                    .singleElement()
+                    .matches(beat -> beat.value().equals("{\"table\":\"lake.default.all-types\"}"));
+        }
+    }
+
+    @Test
+    void aTransformThatChangesAStructInPlaceIsObeyedAndTouchesNoOtherRecord() {
+        try (FakeWorker worker = FakeWorker.of(Corpus.unpack("key-change", folder), "keys=id");
+                FakeWorker negating =
+                        FakeWorker.of(Corpus.unpack("key-change", folder.resolve("copy")), "keys=id", "name=other")) {
+            negating.transform = record -> {
+                Struct key = (Struct) record.key();
+                key.put("id", -key.getInt32("id"));
+            };
+
+            assertThat(negating.runTo(6).events)
+                    .map(sent ->
+                            -Json.MAPPER.readTree(sent.key()).at("/payload/id").asInt())
+                    .isEqualTo(worker.runTo(6).events.stream()
+                            .map(sent -> Json.MAPPER
+                                    .readTree(sent.key())
+                                    .at("/payload/id")
+                                    .asInt())
+                            .toList());
+        }
+    }
+
+    @Test
+    void aKeyIsNeverMadeNull() {
+        try (FakeWorker worker = FakeWorker.of(Corpus.unpack("all-types", folder), "keys=id,f64", "nan=null")) {
+            assertThat(worker.runUntilFailure()).contains("DUPLICATE_KEY", "'f64'");
+            assertThat(worker.set("duplicateKeys=allow").restart().runTo(6).events)
+                    .anyMatch(sent -> sent.key().contains("\"f64\":\"NaN\""));
         }
     }
 

@@ -90,6 +90,7 @@ class ValidationTest {
             memory.megabytes=1             | memory.megabytes       | must be a whole number from 32
             nan=zero                       | nan                    | must be stop or null or send
             heartbeat.topic=rows           | heartbeat.topic        | another topic
+            value.converter=ByteArray      | key.converter          | must be ByteArrayConverter
             errors.tolerance=ALL           | errors.tolerance       | would skip each row
             """)
     void aMistakeIsOnItsOwnProperty(String given, String property, String message) {

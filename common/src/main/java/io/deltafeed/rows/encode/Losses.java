@@ -42,7 +42,10 @@ public final class Losses {
     public Losses(RowShape shape, RowOptions options) {
         this.shape = shape;
         this.form = options.form();
-        Map<Scalar, Test> nan = Map.of(Scalar.FLOAT, Losses::isNan, Scalar.DOUBLE, Losses::isNan);
+        // Packed rows are written by Kafka's JsonConverter, which has no spelling for an infinity either.
+        Test isLost = options.isPacked() ? Losses::isNotFinite : Losses::isNan;
+        String lost = options.isPacked() ? "NaN or an infinity" : "NaN";
+        Map<Scalar, Test> nan = Map.of(Scalar.FLOAT, isLost, Scalar.DOUBLE, isLost);
         boolean lacksNan = form.format() == EventForm.Format.CONNECT_JSON;
         if (lacksNan && form.nan() == EventForm.Nan.STOP) {
             add(
@@ -51,7 +54,7 @@ public final class Losses {
                     nan,
                     false,
                     ErrorCode.FORMAT_CANNOT_CARRY,
-                    "The column '%s' holds NaN, which connect-json cannot carry.");
+                    "The column '%s' holds " + lost + ", which connect-json cannot carry.");
         }
         if (options.duplicateKeys() == DuplicateKeys.STOP) {
             addOfKeys(
@@ -59,7 +62,7 @@ public final class Losses {
                     true,
                     "text that is not UTF-8, which events cannot carry");
             if (lacksNan) {
-                addOfKeys(nan, false, "NaN, which connect-json makes null");
+                addOfKeys(nan, false, lost + ", which connect-json makes null");
             }
             if (form.timestamps() == EventForm.TimestampForm.MILLIS) {
                 addOfKeys(
@@ -158,6 +161,10 @@ public final class Losses {
 
     private static boolean isNan(Vector vector, int index) {
         return Double.isNaN(((Vector.Doubles) vector).get(index));
+    }
+
+    private static boolean isNotFinite(Vector vector, int index) {
+        return !Double.isFinite(((Vector.Doubles) vector).get(index));
     }
 
     private static boolean hasMicros(Vector vector, int index) {
