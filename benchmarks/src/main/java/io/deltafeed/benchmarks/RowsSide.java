@@ -1,6 +1,5 @@
 package io.deltafeed.benchmarks;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.benchmarks.rig.Build;
@@ -14,6 +13,7 @@ import io.deltafeed.testkit.ConnectWorker;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.FutureTask;
@@ -23,8 +23,8 @@ import org.apache.kafka.clients.consumer.Consumer;
 /** One program that turns a table into row events, and what has been measured of it. */
 final class RowsSide {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
-    
-final String name;
+
+    final String name;
     final Samples rate;
     final Samples memory;
     final Samples launch;
@@ -95,25 +95,25 @@ final String name;
     }
 
     /** Exactly once, with the producer's settings that the manual gives. Each of {@code more} is a property, as {@code name=value}. */
-static RowsSide connector(Rig rig, RowsTable table, String label, List<String> more) {
-return new RowsSide("the connector, " + label, rig, table, false, (folder, rows, lines) -> {
-Map<String, String> properties = new HashMap<>(Map.of(
-"connector.class", ConnectWorker.CONNECTOR,
-"location", folder.toString(),
-"namespace", "bench.default",
-"table", "orders",
-"topic", rows.name(),
-"keys", "id",
-"exactly.once.support", "required",
-"producer.override.batch.size", "262144",
-"producer.override.linger.ms", "100",
-"producer.override.compression.type", "lz4"));
-more.stream().map(property -> property.split("=", 2)).forEach(pair -> properties.put(pair[0], pair[1]));
-return rig.connector(properties);
-});
-}
+    static RowsSide connector(Rig rig, RowsTable table, String label, List<String> more) {
+        return new RowsSide("the connector, " + label, rig, table, false, (folder, rows, lines) -> {
+            Map<String, String> properties = new HashMap<>(Map.of(
+                    "connector.class", ConnectWorker.CONNECTOR,
+                    "location", folder.toString(),
+                    "namespace", "bench.default",
+                    "table", "orders",
+                    "topic", rows.name(),
+                    "keys", "id",
+                    "exactly.once.support", "required",
+                    "producer.override.batch.size", "262144",
+                    "producer.override.linger.ms", "100",
+                    "producer.override.compression.type", "lz4"));
+            more.stream().map(property -> property.split("=", 2)).forEach(pair -> properties.put(pair[0], pair[1]));
+            return rig.connector(properties);
+        });
+    }
 
-static RowsSide spark(Rig rig, RowsTable table) {
+    static RowsSide spark(Rig rig, RowsTable table) {
         String workload = table.insertsOnly() ? "inserts" : "updates";
         return new RowsSide(
                 "Spark",

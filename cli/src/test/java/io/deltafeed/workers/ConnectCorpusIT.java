@@ -1,6 +1,5 @@
 package io.deltafeed.workers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -130,12 +128,12 @@ class ConnectCorpusIT {
     }
 
     private static List<List<JsonNode>> recordsOf(String topic) {
-List<List<JsonNode>> records = new ArrayList<>();
-deployment.read(topic, record -> records.add(List.of(comparable(record.key()), comparable(record.value()))));
-return records;
-}
+        List<List<JsonNode>> records = new ArrayList<>();
+        deployment.read(topic, record -> records.add(List.of(comparable(record.key()), comparable(record.value()))));
+        return records;
+    }
 
-/** Without the time at which it was read. Only the publisher's JSON can spell an infinity, so that is null too. */
+    /** Without the time at which it was read. Only the publisher's JSON can spell an infinity, so that is null too. */
     private static JsonNode comparable(String text) {
         JsonNode json = Json.MAPPER.readTree(text == null ? "null" : text.replaceAll("-?1e999", "null"));
         if (json.path("payload") instanceof ObjectNode payload && payload.has("op")) {

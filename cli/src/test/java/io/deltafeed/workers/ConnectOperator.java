@@ -16,7 +16,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -50,8 +49,7 @@ record ConnectOperator(ConnectWorker worker, EmbeddedBroker broker, Admin admin)
         assertThat(remedy.find()).as(stop).isTrue();
         halt(connector);
         if (admin.listTopics().names().get().contains(remedy.group(1))) {
-            admin.deleteTopics(List.of(remedy.group(1))).all()
-                    .get();
+            admin.deleteTopics(List.of(remedy.group(1))).all().get();
         }
         worker.require("PATCH", "/connectors/" + connector + "/offsets", Json.MAPPER.readTree(remedy.group(2)));
         worker.require("PUT", "/connectors/" + connector + "/resume", null);

@@ -3,9 +3,7 @@ package io.deltafeed.connect;
 import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.catalog.InventoryWatch;
-import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.core.TableName;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -49,11 +47,14 @@ public final class DeltaSourceTask extends SourceTask {
         Map<String, String> properties = new HashMap<>(taskProperties);
         Assignment assignment = Assignment.removeFrom(properties);
         Settings settings = Settings.of(properties);
+        Outbox out = new Outbox();
+        // This may fail, so it comes before anything that would have to be closed.
+        FirstStart first = FirstStart.of(settings, context.offsetStorageReader(), out);
         SharedLake lake = SharedLake.join(settings.memoryBytes());
         InventoryWatch watch = lake.lake().watch(Clock.systemUTC(), assignment::includes, inventory -> {});
-        TaskTables tables = new TaskTables(settings, context.offsetStorageReader());
+        TaskTables tables = new TaskTables(settings, first, context.offsetStorageReader());
         TaskMetrics metrics = new TaskMetrics(settings.connector(), assignment.task(), tables, watch, lake);
-        running = new Running(settings, lake, watch, tables, new Outbox(lake::recordBytes), metrics);
+        running = new Running(settings, lake, watch, tables, out, metrics);
         watch.follow(settings.config());
         // Otherwise a table of a catalog would begin with a fault, only because the catalog has not answered yet.
         watch.afterFirstLook(LONGEST_LISTING);
@@ -72,7 +73,7 @@ public final class DeltaSourceTask extends SourceTask {
         }
         requireHeartbeats(task);
         reportStops(task);
-        task.out().awaitRoom(PATIENCE);
+        task.out().awaitRoom(task.lake().recordBytes(), PATIENCE);
         task.tables().giveOut(task.out(), PATIENCE);
         return task.out().isEmpty() ? null : task.out().take();
     }
@@ -119,15 +120,10 @@ public final class DeltaSourceTask extends SourceTask {
         Collection<TableReader> readers = task.tables().readers();
         if (haveAllStopped(readers)) {
             // A table that has been dropped stops too, but then leaves the inventory.
-            TableName any = task.watch().inventory().config().tables().stream()
-                    .map(TableConfig::name)
+            task.watch().inventory().config().tables().stream()
                     .findFirst()
-                    .orElse(null);
-            task.tables()
-                    .follow(
-                            any == null
-                                    ? task.watch().inventory()
-                                    : task.watch().afterLookingFor(any, LONGEST_LISTING));
+                    .ifPresent(any -> task.watch().afterLookingFor(any.name(), LONGEST_LISTING));
+            task.tables().follow(task.watch().inventory());
         }
         if (haveAllStopped(readers)) {
             throw new ConnectException(

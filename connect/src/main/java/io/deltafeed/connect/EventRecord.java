@@ -48,7 +48,7 @@ final class EventRecord extends SourceRecord {
 
     /** About how much memory it holds until Kafka has it. */
     long heapBytes() {
-        return OVERHEAD_BYTES + packedValue.length + (packedKey == null ? 0 : packedKey.length);
+        return (long) OVERHEAD_BYTES + packedValue.length + (packedKey == null ? 0 : packedKey.length);
     }
 
     @Override

@@ -139,7 +139,7 @@ final class Inspection implements AutoCloseable {
                     log,
                     options,
                     settings.topics().of(table.name().table()),
-                    table.publish().orElseThrow().from());
+                    table.publish().orElseThrow()::from);
             RowSchemas.check(log, options, position, Math.min(position.nextVersion(), log.latestVersion()));
         });
     }

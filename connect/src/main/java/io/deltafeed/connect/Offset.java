@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.type.TypeReference;
@@ -41,8 +42,10 @@ record Offset(
     /** Connect gives a stored offset to whoever asks, so this field tells of a stop. It means nothing to the connector. */
     static final String STOPPED = "stopped";
 
+    static final int FORMAT = 1;
+
     private static final String FROM = "from";
-    private static final int FORMAT = 1;
+
     private static final ObjectReader READER =
             Json.MAPPER.readerFor(Fields.class).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
@@ -112,9 +115,9 @@ record Offset(
         }
 
         /** Waits for storage. It fails if the rows from there on would not continue those that were sent. */
-        StreamPosition positionIn(DeltaTable table, RowOptions options, String topic, Start fallback) {
+        StreamPosition positionIn(DeltaTable table, RowOptions options, String topic, Supplier<Start> fallback) {
             return reached.map(offset -> offset.positionUnder(topic, options))
-                    .orElseGet(() -> StreamPosition.find(table, options, start.orElse(fallback)));
+                    .orElseGet(() -> StreamPosition.find(table, options, start.orElseGet(fallback)));
         }
     }
 
@@ -169,11 +172,15 @@ record Offset(
                 sent.map(Terms::digest).orElse(null));
     }
 
-    private static Offset parse(Map<String, ?> stored) {
+    static void requireKnownFormat(Map<String, ?> stored) {
         if (stored.get("format") instanceof Number format && format.longValue() > FORMAT) {
             throw ErrorCode.CHECKPOINT_CORRUPT.error(
                     "Its offset has the format " + format + ", which needs a later release of deltafeed.");
         }
+    }
+
+    private static Offset parse(Map<String, ?> stored) {
+        requireKnownFormat(stored);
         try {
             return of(READER.readValue(Json.MAPPER.<JsonNode>valueToTree(stored)));
         } catch (JacksonException | IllegalArgumentException e) {

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -13,22 +12,19 @@ final class Outbox {
     /** A poll is a transaction. More records would outlive the collector's young generation, and fewer would wait for commits. */
     private static final int MAX_RECORDS = 10_000;
 
-    private final LongSupplier maxBytes;
     private final AtomicLong releasedBytes = new AtomicLong();
     private List<SourceRecord> records = new ArrayList<>();
     private @Nullable EventRecord last;
     private long addedBytes;
-
-    Outbox(LongSupplier maxBytes) {
-        this.maxBytes = maxBytes;
-    }
+    private long maxBytes;
 
     boolean hasRoom() {
-        return records.size() < MAX_RECORDS && addedBytes - releasedBytes.get() < maxBytes.getAsLong();
+        return records.size() < MAX_RECORDS && addedBytes - releasedBytes.get() < maxBytes;
     }
 
-    /** It sleeps between looks, which spares each acknowledgement a lock. */
-    void awaitRoom(Duration patience) throws InterruptedException {
+    /** Takes the task's present memory. It sleeps between looks, which spares each acknowledgement a lock. */
+    void awaitRoom(long bytes, Duration patience) throws InterruptedException {
+        maxBytes = bytes;
         for (long slept = 0; !hasRoom() && slept < patience.toMillis(); slept++) {
             Thread.sleep(1);
         }

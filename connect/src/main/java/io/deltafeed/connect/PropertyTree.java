@@ -46,7 +46,13 @@ final class PropertyTree {
         Map<String, Object> schema = new LinkedHashMap<>(Map.of("name", new Given(Property.NAMESPACE, namespace[1])));
         Given location = given(discover.isEmpty() ? Property.LOCATION : Property.DISCOVER_LOCATION, "/table");
         if (discover.isEmpty()) {
-            defaults.putAll(Map.of("location", location, "name", given(Property.TABLE, nameAt(location.text()))));
+            defaults.putAll(Map.of(
+                    "location",
+                    location,
+                    "name",
+                    properties.containsKey(Property.TABLE)
+                            ? given(Property.TABLE, "")
+                            : new Given(Property.LOCATION, nameAt(location.text()))));
             schema.put("tables", List.of(defaults));
         } else {
             discover.putAll(Map.of("location", location, "defaults", defaults));

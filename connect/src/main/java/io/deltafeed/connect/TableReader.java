@@ -56,7 +56,7 @@ final class TableReader implements AutoCloseable {
     private @Nullable ErrorCode lastFault;
 
     /** Returns at once, and never fails: a table that cannot start stops. */
-    TableReader(TableConfig table, DeltaTable log, Settings settings, Map<String, ?> stored) {
+    TableReader(TableConfig table, DeltaTable log, Settings settings, FirstStart first, Map<String, ?> stored) {
         RowOptions options = settings.optionsOf(table);
         this.log = log;
         this.name = table.name().table();
@@ -67,7 +67,7 @@ final class TableReader implements AutoCloseable {
         this.offset = stored;
         this.stream = RowStream.follow(log, options, () -> {
             settings.topics().requireUsable(options);
-            return Offset.Stored.parse(stored).positionIn(log, options, terms.topic(), from);
+            return Offset.Stored.parse(stored).positionIn(log, options, terms.topic(), () -> first.startOf(log, from));
         });
     }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The readers of one task's tables, which follow its inventory. One thread at a time, except for {@link #readers}. */
 final class TaskTables implements AutoCloseable {
     private final Settings settings;
+    private final FirstStart first;
     private final OffsetStorageReader offsets;
     private final Map<String, TableReader> readers = new ConcurrentSkipListMap<>();
 
@@ -30,7 +31,8 @@ final class TaskTables implements AutoCloseable {
 
     private @Nullable Inventory inventory;
 
-    TaskTables(Settings settings, OffsetStorageReader offsets) {
+    TaskTables(Settings settings, FirstStart first, OffsetStorageReader offsets) {
+        this.first = first;
         this.settings = settings;
         this.offsets = offsets;
     }
@@ -58,7 +60,7 @@ final class TaskTables implements AutoCloseable {
         Map<String, Map<String, ?>> stored = storedOffsets(unopened.keySet());
         unopened.forEach((name, table) -> {
             Map<String, ?> offset = requireNonNullElse(lastOffsets.remove(name), stored.getOrDefault(name, Map.of()));
-            TableReader reader = new TableReader(table, latest.logOf(table), settings, offset);
+            TableReader reader = new TableReader(table, latest.logOf(table), settings, first, offset);
             readers.put(name, reader);
             reader.whenReady(() -> wake(reader));
         });

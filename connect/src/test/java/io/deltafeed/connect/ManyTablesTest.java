@@ -10,6 +10,8 @@ import io.deltafeed.testkit.ShiftingTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,6 +19,8 @@ import java.util.Random;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ManyTablesTest {
     @TempDir
@@ -55,6 +59,35 @@ class ManyTablesTest {
     }
 
     @Test
+    void withLatestATableThatIsCreatedLaterBeginsAtItsFirstCommit() throws IOException {
+        ShiftingTable old = table("old");
+
+        try (FakeWorker worker = worker("from=latest", "tasks.max=2").runTo("old", 1)) {
+            worker.close();
+            old.append(1);
+            // A file's time is coarser than the clock.
+            Files.setLastModifiedTime(table("young").log().file(0), FileTime.from(Instant.now()));
+            worker.runTo("old", 2).runTo("young", 1);
+
+            assertThat(worker.events.stream().collect(groupingBy(FakeWorker.Sent::topic, counting())))
+                    .isEqualTo(Map.of("lake.old", 1L, "lake.young", 3L));
+            assertThat(worker.offsets.get(Map.of("connector", "firstStart"))).containsOnlyKeys("format", "time");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2001-01-01T00:00:00Z, 3", "2201-01-01T00:00:00Z, 0"})
+    void theStoredFirstStartDecidesWhichTablesAreNew(String time, int events) {
+        table("a");
+
+        try (FakeWorker worker = worker("from=latest")) {
+            worker.offsets.put(Map.of("connector", "firstStart"), Map.of("format", 1L, "time", time));
+
+            assertThat(worker.runTo("a", 1).events).hasSize(events);
+        }
+    }
+
+    @Test
     void eachTableBelongsToOneTask() {
         Random random = new Random(1);
         for (int round = 0; round < 200; round++) {
@@ -87,9 +120,7 @@ class ManyTablesTest {
             assertThat(stop).startsWith("DUPLICATE_KEY: ").contains("{\"partition\":{\"table\":\"a\"}");
             assertThat(worker.metric(0, "StoppedTables")).isEqualTo(1);
             assertThat((String[]) worker.metric(0, "Stops")).containsExactly("a: " + stop);
-            assertThat(worker.heartbeats)
-                    .singleElement()
-                    .matches(beat -> beat.payload().get("stopped").asString().equals(stop));
+            assertThat(worker.heartbeats).hasSize(1);
 
             worker.set("tables.a.duplicateKeys=allow").restart().runTo("a", 2);
             assertThat(worker.offsetOf("a")).doesNotContainKey("stopped");

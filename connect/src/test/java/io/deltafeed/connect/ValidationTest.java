@@ -3,12 +3,14 @@ package io.deltafeed.connect;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.deltafeed.core.Secret;
 import io.deltafeed.testkit.ShiftingTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -154,6 +156,44 @@ class ValidationTest {
                         .isThrownBy(worker::restart)
                         .withMessageContaining("is not a known property");
             }
+        }
+    }
+
+    @Test
+    void whateverIsTypedGivesMistakesAndNoFailure() {
+        List<String> values = List.of(
+                "",
+                " ",
+                ".",
+                "a.b",
+                ",",
+                "a,,b",
+                "uc://a",
+                "uc://a.b.c",
+                "s3://b/t",
+                "/",
+                "\0",
+                "a\nb",
+                "\u00e9",
+                "${",
+                "-1",
+                "1",
+                "true",
+                "x".repeat(300));
+        Random random = new Random(1);
+        for (int round = 0; round < 2000; round++) {
+            Map<String, String> given =
+                    new HashMap<>(Map.of(random.nextBoolean() ? "location" : "discover.location", "/t", "topic", "t"));
+            for (int i = 0; i < 3; i++) {
+                String name = Property.ALL
+                        .get(random.nextInt(Property.ALL.size()))
+                        .name()
+                        .replaceFirst("\\.$", ".ssn");
+                given.put(
+                        (random.nextInt(5) == 0 ? "tables.t." : "") + name, values.get(random.nextInt(values.size())));
+            }
+
+            assertThatNoException().as("%s", given).isThrownBy(() -> new SettingsParser(given));
         }
     }
 
