@@ -7,12 +7,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** A process and those that it starts. Its output goes to a log, in whose folder it works. */
 public final class Child implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(10);
     private static final long POLL_MILLIS = 10;
+    private static final long LONGEST_EXIT_SECONDS = 60;
 
     private final long launchedMillis = System.currentTimeMillis();
     private final Process process;
@@ -68,12 +70,17 @@ public final class Child implements AutoCloseable {
                 .sum();
     }
 
-    /** With SIGTERM, so that a flight recording is written. */
+    /** With SIGTERM first, so that a flight recording is written. A Connect worker at times hangs in its own shutdown. */
     @Override
     public void close() {
         List<ProcessHandle> family = family();
         family.forEach(ProcessHandle::destroy);
-        family.forEach(member -> member.onExit().join());
+        for (ProcessHandle member : family) {
+            member.onExit()
+                    .completeOnTimeout(member, LONGEST_EXIT_SECONDS, TimeUnit.SECONDS)
+                    .join();
+            member.destroyForcibly();
+        }
     }
 
     private List<ProcessHandle> family() {
