@@ -36,8 +36,9 @@ final class ConnectPair implements AutoCloseable {
     private final List<ConnectWorker> workers = new ArrayList<>();
     private ConnectWorker absent;
 
-    ConnectPair(Path folder, String bootstrapServers, boolean isExactlyOnce) {
+    ConnectPair(Path folder, String bootstrapServers, String version, boolean isExactlyOnce) {
         cluster = ConnectWorker.cluster(Path.of(".."), folder, bootstrapServers)
+                .version(version)
                 .jvmFlags(
                         "-Xmx384m",
                         "-XX:+UseSerialGC",

@@ -40,6 +40,9 @@ class ConnectSoakRun {
     /** Shows that the audit notices repeats, and that nothing is lost without transactions either. */
     private static final boolean AT_LEAST_ONCE = Boolean.getBoolean("atLeastOnce");
 
+    private static final String WORKER =
+            Boolean.getBoolean("oldestWorker") ? ConnectWorker.OLDEST : ConnectWorker.NEWEST;
+
     private static final String UNKEYED = "unkeyed";
     private static final int LARGE_ROWS = 30_000;
     /** For each task. It makes a large version last for seconds on any machine. */
@@ -96,10 +99,13 @@ class ConnectSoakRun {
         try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("kafka"), Map.of("quota.window.num", "2"));
                 KafkaOperator admin = new KafkaOperator(broker.bootstrapServers());
                 Deployment deployment = new Deployment(folder, broker);
-                ConnectPair pair = new ConnectPair(folder, broker.bootstrapServers(), !AT_LEAST_ONCE)) {
+                ConnectPair pair = new ConnectPair(folder, broker.bootstrapServers(), WORKER, !AT_LEAST_ONCE)) {
             workers = pair;
             operator = admin;
-            operator.setQuotaOfEachClient(BYTES_PER_SECOND);
+            // Under a quota, the oldest worker's producer takes up to a minute to commit.
+            if (WORKER.equals(ConnectWorker.NEWEST)) {
+                operator.setQuotaOfEachClient(BYTES_PER_SECOND);
+            }
             deployment.save("");
             for (String name : List.of("small1", "small2", "small3", UNKEYED)) {
                 bringTable(name, 100);
