@@ -31,7 +31,7 @@ public final class Inquiry<T> {
     public T answerOr(Function<DeltafeedException, T> onFailure) {
         Machine.Alarm atClose = table.lane().atClose(answer::completeExceptionally);
         while (!answer.isDone()) {
-            Optional<DeltafeedException> silence = table.files().silence();
+            Optional<DeltafeedException> silence = table.dataFiles().silence();
             if (silence.isPresent()) {
                 answer.completeExceptionally(silence.get());
             }

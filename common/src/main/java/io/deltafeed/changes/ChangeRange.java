@@ -1,5 +1,7 @@
 package io.deltafeed.changes;
 
+import io.deltafeed.log.LogCommit;
+
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.actions.TableState;
@@ -41,10 +43,11 @@ public final class ChangeRange {
         long longestLineChars;
 
         void add(TableVersion version, Feed feed) {
-            version.commit().verify(feed);
+            LogCommit commit = LogCommit.of(version.commit());
+commit.verify(feed);
             first = first == null ? version.state() : first;
-            commits.add(version.commit().listed());
-            longestLineChars = Math.max(longestLineChars, version.commit().longestLineChars());
+            commits.add(commit.listed());
+            longestLineChars = Math.max(longestLineChars, commit.longestLineChars());
         }
     }
 
@@ -80,7 +83,7 @@ public final class ChangeRange {
                 stretch.add(version, wanted.selection().feed());
                 headState = version.number() == head ? version.state() : headState;
                 if (version.number() == wanted.endVersion()) {
-                    table.remember(commit, version.state());
+                    LogCommit.of(commit).remember(version.state());
                 }
             }
         }

@@ -6,7 +6,7 @@ import io.deltafeed.actions.DeletionVector;
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.DataFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -20,7 +20,7 @@ public final class DeletedRows {
     private DeletedRows() {}
 
     /** Tells by its index whether a row of the file is deleted. */
-    public static LongPredicate of(FileAction file, TableFiles files) {
+    public static LongPredicate of(FileAction file, DataFiles files) {
         DeletionVector vector = file.deletionVector();
         if (vector == null) {
             return row -> false;

@@ -18,7 +18,7 @@ import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.DataFileStatus;
 import io.delta.kernel.utils.FileStatus;
 import io.deltafeed.storage.Location;
-import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.DataFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,7 +31,7 @@ import java.util.function.Function;
  * Lets Kernel read the files that it is handed, and do nothing else. Its paths are mere labels that {@code locate} turns
  * into locations, so its own parsing of paths can neither change nor escape them.
  */
-record LogEngine(TableFiles files, Function<String, Location> locate, Function<String, InputStream> openJson)
+record LogEngine(DataFiles files, Function<String, Location> locate, Function<String, InputStream> openJson)
         implements Engine, JsonHandler, ParquetHandler, FileSystemClient {
 
     @Override

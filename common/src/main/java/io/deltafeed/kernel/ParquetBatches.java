@@ -10,7 +10,7 @@ import io.delta.kernel.utils.CloseableIterator;
 import io.deltafeed.parquet.ParquetFile;
 import io.deltafeed.parquet.RecordReader;
 import io.deltafeed.storage.Location;
-import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.DataFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -33,7 +33,7 @@ final class ParquetBatches implements CloseableIterator<ColumnarBatch> {
     private final long rowCount;
     private long nextRow;
 
-    ParquetBatches(TableFiles files, Location location, long size, StructType schema) {
+    ParquetBatches(DataFiles files, Location location, long size, StructType schema) {
         ParquetFile file;
         try {
             file = ParquetFile.open(files, location, size, LogLimits.PAGES);

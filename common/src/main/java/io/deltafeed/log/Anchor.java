@@ -49,7 +49,7 @@ public record Anchor(long version, String tableId, @Nullable String commit) {
             Sequence<Commit> commits = table.commits(version, Math.max(version, lastVersion));
             try {
                 Commit own = commits.next();
-                if (own == null || !own.digest().equals(commit)) {
+                if (own == null || !own.hasDigest(commit)) {
                     throw replaced("version " + version + " is not the commit that was published or read");
                 }
                 return firstVersion == version && version <= lastVersion ? commits.after(List.of(own)) : commits;

@@ -41,7 +41,8 @@ public final class DeltaTables implements AutoCloseable {
     public DeltaTable open(TableFiles files) {
         LogFollower follower = rootOf(files).map(followers::get).orElseGet(LogFollower::new);
         Lane lane = scheduler.newLane(storeOf(files));
-        return new DeltaTable(new CommitReader(files, cache, readAhead, lane, false), budget, follower, null);
+        DeltaLog log = new DeltaLog(new CommitReader(files, cache, readAhead, lane, false), null);
+ return new DeltaTable(log, lane, budget, follower);
     }
 
     /**
@@ -52,8 +53,17 @@ public final class DeltaTables implements AutoCloseable {
     public DeltaTable open(TableFiles files, Supplier<RatifiedCommits> catalog) {
         // These tables have slots of their own, so that a catalog that hangs does not hold up the rest of the store.
         Lane lane = scheduler.newLane("catalog of " + storeOf(files));
-        return new DeltaTable(
-                new CommitReader(files, cache, readAhead, lane, true), budget, new LogFollower(), catalog);
+        DeltaLog log = new DeltaLog(new CommitReader(files, cache, readAhead, lane, true), catalog);
+        return new DeltaTable(log, lane, budget, new LogFollower());
+    }
+
+    /**
+     * Opens a table whose versions come from a server.
+     *
+     * @param server tables with the same text share their slots, so a server that hangs holds up no others
+     */
+    public DeltaTable open(VersionSource versions, String server) {
+        return new DeltaTable(versions, scheduler.newLane(server), budget, new LogFollower());
     }
 
     /** See {@link Scheduler#atClose}. */

@@ -15,17 +15,17 @@ import java.util.OptionalLong;
 final class FeedStretch {
     private FeedStretch() {}
 
-    static OptionalLong start(DeltaTable table, LogHistory history, long floorVersion) {
+    static OptionalLong start(DeltaLog log, long floorVersion) {
 
-        long floor = Math.max(table.earliestVersion(), floorVersion);
+        long floor = Math.max(log.earliestVersion(), floorVersion);
         List<ListedCommit> newestFirst =
-                new ArrayList<>(history.existingFrom(floor + 1).toList());
+                new ArrayList<>(log.history().existingFrom(floor + 1).toList());
         Collections.reverse(newestFirst);
 
         OptionalLong turnedOn = OptionalLong.empty();
         DeltafeedException unreadable = null;
         boolean offBefore = false;
-        try (Sequence<Commit> commits = table.read(newestFirst)) {
+        try (Sequence<Commit> commits = log.read(Sequence.of(newestFirst))) {
             for (int left = newestFirst.size(); left > 0 && !offBefore; left--) {
                 try {
                     Commit commit = commits.next();
@@ -40,7 +40,7 @@ final class FeedStretch {
                 }
             }
         }
-        if (!offBefore && table.stateAt(floor).metadata().recordsChanges()) {
+        if (!offBefore && log.stateAt(floor).metadata().recordsChanges()) {
             return OptionalLong.of(floor);
         }
         if (turnedOn.isEmpty() && unreadable != null) {

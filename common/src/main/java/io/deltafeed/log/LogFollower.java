@@ -106,7 +106,7 @@ final class LogFollower {
         }
         try {
             // The watch starts first, so that no commit falls between the listing and the watch.
-            watch = watch != null ? watch : table.watch(this::folderChanged).orElse(null);
+            watch = watch != null ? watch : table.versions().watch(this::folderChanged).orElse(null);
             LogHead found = head != null && !mustList && seemsToEndAt(table, head) ? head : list(table);
             rest(
                             table,
@@ -150,7 +150,7 @@ final class LogFollower {
     /** A watched folder is on a local disk, where a listing costs nothing. */
     private boolean seemsToEndAt(DeltaTable table, LogHead known) {
         try {
-            return watch == null && !isAskingDenied && table.seemsToEndAt(known.version());
+            return watch == null && !isAskingDenied && table.versions().seemsToEndAt(known.version());
         } catch (DeltafeedException e) {
             isAskingDenied = e.code() == ErrorCode.STORAGE_DENIED;
             if (!isAskingDenied) {

@@ -24,12 +24,12 @@ record RemovedFiles(Map<String, Facts> byPath) {
 
     record Facts(Map<String, @Nullable String> partitionValues, long size) {}
 
-    static RemovedFiles of(DeltaTable table, Commit commit) {
-        CommitReader reader = table.reader();
+    static RemovedFiles of(DeltaLog log, LogCommit commit) {
+        CommitReader reader = log.reader();
         return reader.cache()
                 .get(
                         reader.key(RemovedFiles.class, commit.listed().file()),
-                        () -> find(table, commit),
+                        () -> find(log, commit),
                         found -> (long) BYTES_PER_FILE * found.byPath().size());
     }
 
@@ -52,11 +52,11 @@ record RemovedFiles(Map<String, Facts> byPath) {
                 known.defaultRowCommitVersion());
     }
 
-    private static RemovedFiles find(DeltaTable table, Commit commit) {
-        TableFiles files = table.files();
+    private static RemovedFiles find(DeltaLog log, LogCommit commit) {
+        TableFiles files = log.files();
         // A commit that sets metadata may have changed the partitioning of the files that it removes.
         boolean unpartitioned = commit.metadata() == null
-                && isUnpartitioned(table.stateAt(commit.version()).metadata());
+                && isUnpartitioned(log.stateAt(commit.version()).metadata());
         Map<String, Facts> found = new HashMap<>();
         Map<Location, String> wanted = new HashMap<>();
         commit.actions().forEach(action -> {
@@ -72,7 +72,7 @@ record RemovedFiles(Map<String, Facts> byPath) {
             }
         });
         if (!wanted.isEmpty() && commit.version() > 0) {
-            findEarlierAdds(table, commit.version() - 1, wanted, found);
+            findEarlierAdds(log, commit.version() - 1, wanted, found);
         }
         if (!wanted.isEmpty()) {
             throw ErrorCode.FILE_MISSING.error(
@@ -88,10 +88,10 @@ record RemovedFiles(Map<String, Facts> byPath) {
     }
 
     private static void findEarlierAdds(
-            DeltaTable table, long version, Map<Location, String> wanted, Map<String, Facts> found) {
-        try (Sequence<AddFile> live = table.snapshot(version).files()) {
+            DeltaLog log, long version, Map<Location, String> wanted, Map<String, Facts> found) {
+        try (Sequence<AddFile> live = log.snapshot(version).files()) {
             for (AddFile add = live.next(); add != null && !wanted.isEmpty(); add = live.next()) {
-                Location location = LiveFiles.locate(table.files(), add);
+                Location location = LiveFiles.locate(log.files(), add);
                 String path = location == null ? null : wanted.remove(location);
                 if (path != null) {
                     found.put(path, new Facts(add.partitionValues(), add.size()));

@@ -15,16 +15,16 @@ import java.util.function.LongPredicate;
  * timestamps increase, so their stretch is bisected. The times before it need not, so they are scanned.
  */
 final class TimeTravel {
-    private final DeltaTable table;
+    private final DeltaLog log;
     private final LogHistory history;
     private final List<ListedCommit> commits;
     private final long latestVersion;
     /** The index of the first commit since in-commit timestamps were last turned on; past the end if they are off. */
     private final int stampedFrom;
 
-    TimeTravel(DeltaTable table, LogHistory history) {
-        this.table = table;
-        this.history = history;
+    TimeTravel(DeltaLog log) {
+        this.log = log;
+        this.history = log.history();
         this.latestVersion = history.head().version();
         this.commits = history.existingFrom(0)
                 .takeWhile(commit -> commit.version() <= latestVersion)
@@ -32,7 +32,7 @@ final class TimeTravel {
         if (commits.isEmpty()) {
             throw history.missing(latestVersion, latestVersion);
         }
-        long stampedVersion = firstStampedVersion(table.stateAt(latestVersion).metadata());
+        long stampedVersion = firstStampedVersion(log.stateAt(latestVersion).metadata());
         this.stampedFrom = (int) commits.stream()
                 .filter(commit -> commit.version() < stampedVersion)
                 .count();
@@ -92,7 +92,7 @@ final class TimeTravel {
                 && (hadStampsAt(early.get(early.size() - 1).version())
                         || commitAt(Math.max(0, Math.min(index, early.size() - 1)))
                                 .hasInCommitTimestamp());
-        return stampedBefore ? indexOf(table.read(early).map(Commit::timestampMillis), matches, first) : index;
+        return stampedBefore ? indexOf(log.read(Sequence.of(early)).map(Commit::timestampMillis), matches, first) : index;
     }
 
     private static int indexOf(Sequence<Long> times, LongPredicate matches, boolean first) {
@@ -113,7 +113,7 @@ final class TimeTravel {
 
     private boolean hadStampsAt(long version) {
         try {
-            TableState state = table.stateAt(version);
+            TableState state = log.stateAt(version);
             List<String> features = state.protocol().writerFeatures();
             return features != null && features.contains("inCommitTimestamp");
         } catch (DeltafeedException e) {
@@ -136,8 +136,8 @@ final class TimeTravel {
         return Instant.ofEpochMilli(commitAt(index).timestampMillis());
     }
 
-    private Commit commitAt(int index) {
-        return table.read(List.of(commits.get(index))).toList().get(0);
+    private LogCommit commitAt(int index) {
+        return LogCommit.of(log.read(Sequence.of(List.of(commits.get(index)))).toList().get(0));
     }
 
     private static long firstStampedVersion(Metadata metadata) {

@@ -36,7 +36,7 @@ public final class VersionWalk implements Sequence<TableVersion> {
         if (commit == null) {
             return null;
         }
-        state = state == null ? check.table().stateAt(commit) : commit.applyTo(state);
+        state = state == null ? commit.state() : commit.applyTo(state);
         check.require(commit.version(), state);
         return new TableVersion(commit, state);
     }

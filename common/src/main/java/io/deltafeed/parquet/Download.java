@@ -2,7 +2,7 @@ package io.deltafeed.parquet;
 
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.storage.Location;
-import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.DataFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,7 +43,7 @@ public record Download(List<ByteRange> ranges) {
     }
 
     /** Waits for storage. No stream stays open, so a reader can pause for any time without holding a connection. */
-    public Map<ByteRange, byte[]> fetch(TableFiles files, Location file, Memory memory) throws IOException {
+    public Map<ByteRange, byte[]> fetch(DataFiles files, Location file, Memory memory) throws IOException {
         memory.reserve(ranges.stream().mapToLong(ByteRange::length).sum());
         Map<ByteRange, byte[]> fetched = new HashMap<>();
         long position = ranges.get(0).offset();

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
-import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.DataFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -27,7 +27,7 @@ public final class ParquetFile {
     /** A footer is about that much larger as objects than as Thrift. */
     private static final int FOOTER_EXPANSION = 6;
 
-    private final TableFiles files;
+    private final DataFiles files;
     private final Location location;
     private final ByteRange tailRange;
     private final byte[] tail;
@@ -39,7 +39,7 @@ public final class ParquetFile {
     }
 
     /** Waits for storage. The log's size saves a call, but some writers get it wrong. */
-    public static ParquetFile open(TableFiles files, Location location, long sizeInLog, Memory memory)
+    public static ParquetFile open(DataFiles files, Location location, long sizeInLog, Memory memory)
             throws IOException {
         try {
             return new ParquetFile(files, location, Math.max(0, sizeInLog), memory);
@@ -56,7 +56,7 @@ public final class ParquetFile {
         }
     }
 
-    private ParquetFile(TableFiles files, Location location, long size, Memory memory) throws IOException {
+    private ParquetFile(DataFiles files, Location location, long size, Memory memory) throws IOException {
         if (size < TRAILER_BYTES) {
             throw new IOException("it is truncated: it is too short for a Parquet file");
         }
@@ -71,7 +71,7 @@ public final class ParquetFile {
         }
     }
 
-    public TableFiles files() {
+    public DataFiles files() {
         return files;
     }
 

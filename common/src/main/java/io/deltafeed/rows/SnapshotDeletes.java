@@ -26,7 +26,7 @@ public final class SnapshotDeletes {
         RowFormat format = Binding.formatOf(options);
         this.options = options;
         this.version = version;
-        this.commitMillis = table.commit(version).timestampMillis();
+        this.commitMillis = table.commit(version).snapshotMillis();
         this.keys = format.keyReader(shape.masked());
         this.envelope = format.envelope(shape.masked());
     }

@@ -14,7 +14,7 @@ import java.util.Optional;
  * {@code FILE_CHANGED}, {@code PATH_OUTSIDE_TABLE}, {@code STORAGE_DENIED} or {@code STORAGE_UNAVAILABLE};
  * {@code TABLE_NOT_FOUND} if the bucket does not exist; or {@code INVALID_CONFIGURATION} from every method, if a configured location cannot be understood.
  */
-public interface TableFiles {
+public interface TableFiles extends DataFiles {
     /** The table's location, then its auxiliary locations. */
     List<Location> roots();
 
@@ -28,6 +28,7 @@ public interface TableFiles {
      */
     Location resolve(Location folder, String uriPath);
 
+    @Override
     default Location resolve(String uriPath) {
         return resolve(root(), uriPath);
     }
@@ -42,14 +43,12 @@ public interface TableFiles {
     /** The folders directly in a folder, in no particular order. None if it is absent. */
     Sequence<Location> folders(Location folder);
 
-    /** Its time may be coarser than a listing's. */
-    Optional<StoredFile> stat(Location file);
+    
 
     /** The whole file, as it was listed: one that has been rewritten since is {@code FILE_CHANGED}. */
     InputStream open(StoredFile file);
 
-    /** Up to {@code length} bytes from {@code offset}; fewer only at the file's end. Cheap to close early. */
-    InputStream open(Location file, long offset, long length);
+    
 
     /** URLs that last from now for the configured time. */
     UrlSigner signer();
@@ -60,10 +59,7 @@ public interface TableFiles {
     /** Calls back, on another thread, when a folder's files may have changed. Empty where storage cannot tell. */
     Optional<Watch> watch(Location folder, Runnable onChange);
 
-    /** Present while the table's object store leaves calls unanswered, long before they fail. It makes no call. */
-    default Optional<DeltafeedException> silence() {
-        return Optional.empty();
-    }
+    
 
     interface Watch extends AutoCloseable {
         @Override

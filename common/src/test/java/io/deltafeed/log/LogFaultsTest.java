@@ -175,7 +175,7 @@ class LogFaultsTest {
 
         for (long version : List.of(1L, 2L, 3L)) {
             assertFails(
-                    () -> table.commit(version).verify(Feed.CHANGES),
+                    () -> LogCommit.of(table.commit(version)).verify(Feed.CHANGES),
                     ErrorCode.PATH_OUTSIDE_TABLE,
                     "Version " + version,
                     "a.parquet",
@@ -258,7 +258,7 @@ class LogFaultsTest {
                 .extracting(FileAction::path)
                 .containsExactly("a");
         assertThat(changesOf(2)).extracting(FileAction::path).containsExactly("c");
-        assertFails(() -> table.commit(2).verify(Feed.FILES), ErrorCode.LOG_CORRUPT, "2", "add has no dataChange");
+        assertFails(() -> LogCommit.of(table.commit(2)).verify(Feed.FILES), ErrorCode.LOG_CORRUPT, "2", "add has no dataChange");
     }
 
     @Test

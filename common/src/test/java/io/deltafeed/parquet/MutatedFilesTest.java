@@ -224,9 +224,9 @@ class MutatedFilesTest {
                 "snapshot",
                 events -> {
                     try (DeltaTables uncached = new DeltaTables(new HeapPlan(budget, 1 << 20, 0), machine)) {
-                        Snapshot snapshot = uncached.open(files).snapshot(version);
-                        snapshot.state();
-                        snapshot.verify();
+                        DeltaTable opened = uncached.open(files);
+opened.stateAt(version);
+opened.snapshot(version).verify();
                     }
                 },
                 Stream.concat(codes.stream(), Stream.of(ErrorCode.UNKNOWN_READER_FEATURE))

@@ -92,12 +92,12 @@ public final class VersionPlanner {
         RowShape shape = parse(snapshot.version(), state).shape();
         return new VersionPlan(
                 version.anchor(),
-                version.commit().timestampMillis(),
+                version.commit().snapshotMillis(),
                 shape,
                 shape,
                 Order.SNAPSHOT,
                 () -> snapshot.files().map(file -> new FilePart(file, ChangeType.SNAPSHOT, null)),
-                Math.min(snapshot.logBytes(), MAX_PLANNING_BYTES),
+                Math.min(snapshot.listBytes(), MAX_PLANNING_BYTES),
                 true,
                 false);
     }
@@ -129,7 +129,7 @@ public final class VersionPlanner {
                 files.hasCdcFiles() ? now.shape() : change.ofRemoved(),
                 isPaired ? paired : Order.BY_FILE,
                 files::parts,
-                Math.min(commit.listed().file().size(), MAX_PLANNING_BYTES),
+                Math.min(commit.listBytes(), MAX_PLANNING_BYTES),
                 files.addsFiles(),
                 change.outdatesCopies() && leavesCopies(commit.version(), now.shape(), files));
     }

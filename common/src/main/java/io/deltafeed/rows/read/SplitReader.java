@@ -19,7 +19,7 @@ import io.deltafeed.rows.plan.Split;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.schema.ColumnType.Scalar;
 import io.deltafeed.schema.Field;
-import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.DataFiles;
 import io.deltafeed.vector.Indexes;
 import io.deltafeed.vector.Vector;
 import java.io.IOException;
@@ -47,7 +47,7 @@ public final class SplitReader {
     private final long fileRows;
 
     /** @param readAheadBytes how much of the file to download beyond the pages in use */
-    public SplitReader(Split split, TableFiles files, int readAheadBytes, Memory memory) throws IOException {
+    public SplitReader(Split split, DataFiles files, int readAheadBytes, Memory memory) throws IOException {
         this.part = split.part();
         ParquetFile file = ParquetFile.open(
                 files, files.resolve(part.file().path()), part.file().size(), memory);
@@ -105,7 +105,7 @@ public final class SplitReader {
         batches.supply(fetched);
     }
 
-    private static LongPredicate deletedRows(FileAction file, TableFiles files, Memory memory) {
+    private static LongPredicate deletedRows(FileAction file, DataFiles files, Memory memory) {
         DeletionVector vector = file.deletionVector();
         // It is held as stored and as a bitmap.
         memory.reserve(vector == null ? 0 : 2L * vector.sizeInBytes());

@@ -3,7 +3,7 @@ package io.deltafeed.rows.stages;
 import io.deltafeed.parquet.ByteRange;
 import io.deltafeed.parquet.Download;
 import io.deltafeed.rows.plan.Split;
-import io.deltafeed.storage.TableFiles;
+import io.deltafeed.storage.DataFiles;
 import java.util.Map;
 
 /** One call to storage for a split that lacks bytes. */
@@ -15,7 +15,7 @@ final class DownloadStage extends FileStage {
     }
 
     void begin(Download download) {
-        TableFiles files = stream.table.files();
+        DataFiles files = stream.table.dataFiles();
         start(
                 stream.downloading(download.bytes()),
                 () -> fetched = download.fetch(files, files.resolve(split.file().path()), memory));

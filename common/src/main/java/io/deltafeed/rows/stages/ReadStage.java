@@ -84,7 +84,7 @@ final class ReadStage extends FileStage {
     }
 
     private void open() throws IOException {
-        reader = new SplitReader(split, stream.table.files(), stream.sizes.windowBytes(), memory);
+        reader = new SplitReader(split, stream.table.dataFiles(), stream.sizes.windowBytes(), memory);
     }
 
     private void read(SplitReader open) throws IOException {

@@ -34,8 +34,8 @@ final class MissingFiles {
                 try (Sequence<FileAction> files = commit.files(table.publish().feed())) {
                     FileAction file;
                     for (int left = FILES_PER_VERSION; left > 0 && (file = files.next()) != null; left--, tried++) {
-                        if (deltaLog.files()
-                                .stat(deltaLog.files().resolve(file.path()))
+                        if (deltaLog.dataFiles()
+                                .stat(deltaLog.dataFiles().resolve(file.path()))
                                 .isEmpty()) {
                             return Optional.of(warning(commit.version()));
                         }

@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.log.LogCommit;
+
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.lines.LineEncoder;
@@ -144,7 +146,7 @@ final class LineReader implements AutoCloseable {
                 versions.next();
                 // Published commits would crowd out those still to come. The last stays, as the next batch's anchor.
                 if (previous != null && table.publish().rows().isEmpty()) {
-                    table.deltaLog().forget(previous);
+                    LogCommit.of(previous).forget();
                 }
                 previous = next.commit();
                 if (bytes >= limit.bytes() || clock.millis() >= deadline) {

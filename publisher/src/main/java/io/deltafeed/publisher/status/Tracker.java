@@ -186,7 +186,7 @@ public final class Tracker {
                 gap,
                 problem == null && pause == null ? meter.read(board.nowMillis()) : null,
                 pause);
-        return report.hinderedBy(deltaLog.files().silence().map(Problem::of).orElse(null));
+        return report.hinderedBy(deltaLog.dataFiles().silence().map(Problem::of).orElse(null));
     }
 
     FeedStatus.Id id() {

@@ -1,5 +1,7 @@
 package io.deltafeed.server.tables;
 
+import io.deltafeed.log.LogSnapshot;
+
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
@@ -56,7 +58,7 @@ record SnapshotQuery(
     public Answer<Bookmark> answer(@Nullable Bookmark from, long maxFiles) {
         Snapshot snapshot = from == null ? choose() : table.log().snapshot(from.pin());
         long version = snapshot.version();
-        TableState state = snapshot.state();
+        TableState state = table.log().stateAt(snapshot.version());
         TableHead head = TableHead.of(version, state, client);
         Predicate<FileAction> isAllowed =
                 new FileFilter(table.config().policy(), table.log()).at(version, state.metadata());
@@ -85,7 +87,7 @@ record SnapshotQuery(
                         state.metadata(),
                         timestamp,
                         maxFiles),
-                snapshot.longestLineChars(),
+                LogSnapshot.of(snapshot).longestLineChars(),
                 refreshToken);
     }
 
