@@ -30,10 +30,10 @@ final class CatalogOption {
     /** The given catalog, or else the configured one. A name in a catalog needs either. */
     Optional<UnityCatalogConfig> forLocation(String location, Optional<UnityCatalogConfig> configured) {
         Optional<UnityCatalogConfig> catalog = given().or(() -> configured);
-        if (catalog.isEmpty() && CatalogName.isMeantBy(location)) {
+        if (catalog.isEmpty() && CatalogName.isOf(CatalogName.Kind.UNITY, location)) {
             throw ErrorCode.INVALID_REQUEST.error(
                     "A name that starts with uc:// needs its catalog's address. Add --catalog https://uc.example.com.");
         }
-        return catalog.filter(unused -> CatalogName.isMeantBy(location));
+        return catalog.filter(unused -> CatalogName.isOf(CatalogName.Kind.UNITY, location));
     }
 }

@@ -45,13 +45,14 @@ import picocli.CommandLine.Spec;
         footer = {
             "  deltafeed changes s3://lake/orders",
             "  deltafeed changes lake/orders --from 12 --keys id --follow",
+            "  deltafeed changes partner.share#sales.default.orders --from snapshot --follow",
             "  deltafeed changes orders --from snapshot --position-file orders.position >> orders.jsonl"
         })
 final class ChangesCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "TABLE_OR_LOCATION",
             description =
-                    "A folder, or an s3:, abfss:, gs: or uc: location. Or a configured table's name, whose keys and policy then apply.")
+                    "A folder; an s3:, abfss:, gs:, uc: or glue: location; or PROFILE#share.schema.table. Or a configured table's name, whose keys and policy then apply.")
     private String table = "";
 
     @Option(

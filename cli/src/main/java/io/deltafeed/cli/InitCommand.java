@@ -36,12 +36,13 @@ import picocli.CommandLine.Spec;
         footer = {
             "  deltafeed init /data/lake",
             "  deltafeed init s3://lake/sales --kafka localhost:9092 --keys id",
+            "  deltafeed init partner.share --kafka localhost:9092 --keys id",
             "  deltafeed init uc://main.sales --catalog https://uc.example.com --discover"
         })
 final class InitCommand implements Runnable {
     private static final String SERVER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}";
 
-    @Parameters(paramLabel = "LOCATION", description = "A folder, or an s3:, abfss:, gs: or uc: location.")
+    @Parameters(paramLabel = "LOCATION", description = "A folder; an s3:, abfss:, gs:, uc: or glue: location; or a share's profile file.")
     private String location = "";
 
     @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Also publish every table to this Kafka.")
@@ -105,10 +106,10 @@ final class InitCommand implements Runnable {
         if (survey.tables().isEmpty() && !survey.unreadable().isEmpty()) {
             throw ErrorCode.TABLE_NOT_FOUND.error("No table there can be read" + unwritten);
         } else if (survey.tables().isEmpty()
-                && (!discover || (survey.root().startsWith("/") && !new File(survey.root()).isDirectory()))) {
+                && (!discover || (survey.root().startsWith("/") && !CatalogName.isMeantBy(survey.root()) && !new File(survey.root()).isDirectory()))) {
             throw ErrorCode.TABLE_NOT_FOUND.error(
                     "There is no Delta table at or under " + survey.root()
-                            + (CatalogName.isMeantBy(survey.root())
+                            + (CatalogName.isMeantBy(survey.root()) || survey.isOfShare()
                                     ? " that the login may see."
                                     : ". A table is a folder with a _delta_log in it. To try one: deltafeed sample lake/orders"));
         } else if (discover

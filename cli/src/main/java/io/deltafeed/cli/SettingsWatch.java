@@ -1,5 +1,7 @@
 package io.deltafeed.cli;
 
+import java.time.Duration;
+
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.CatalogName;
@@ -35,7 +37,7 @@ final class SettingsWatch implements AutoCloseable {
      * looked up. After a transient fault the next call looks again.
      */
     void requireUnchanged() {
-        named.catalog().ifPresent(this::requireAllowed);
+        named.checkInterval().ifPresent(this::requireAllowed);
         Config changed = unchecked.get();
         if (changed == null) {
             return;
@@ -64,8 +66,8 @@ final class SettingsWatch implements AutoCloseable {
     }
 
     /** With credentials of its own, the command would not notice that the catalog no longer allows the read. */
-    private void requireAllowed(UnityCatalogConfig catalog) {
-        if (System.nanoTime() - catalogAskedNanos >= catalog.checkInterval().toNanos()) {
+    private void requireAllowed(Duration checkInterval) {
+        if (System.nanoTime() - catalogAskedNanos >= checkInterval.toNanos()) {
             try {
                 named.sources().find(CatalogName.ofTable(named.config().location()));
             } catch (DeltafeedException e) {

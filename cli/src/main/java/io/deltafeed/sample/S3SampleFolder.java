@@ -1,5 +1,7 @@
 package io.deltafeed.sample;
 
+import io.deltafeed.config.Catalogs;
+
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Sources;
 import io.deltafeed.core.DeltafeedException;
@@ -15,7 +17,7 @@ import java.util.Optional;
 /** A folder in a bucket that exists, reached as AWS's own tools would: by AWS_ENDPOINT_URL and the usual credentials. */
 public final class S3SampleFolder implements SampleFolder {
     private final Sources sources =
-            new Lake(HeapPlan.forReading()).sources(StorageSettings.defaults(), Optional.empty());
+            new Lake(HeapPlan.forReading()).sources(StorageSettings.defaults(), Catalogs.DEFAULTS);
     private final Location root;
     private final TableFiles files;
 

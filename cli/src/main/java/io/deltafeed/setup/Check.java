@@ -43,6 +43,7 @@ public final class Check {
                     findings.add(tryCertificate(declared));
                 }
             }
+            ShareCheck.tryProfiles(inventory, findings::add);
             findings.addAll(tryTables(inventory));
             tryPublishing(inventory, finding -> {
                 if (!repeats(finding, findings)) {

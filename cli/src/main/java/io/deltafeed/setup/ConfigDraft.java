@@ -20,7 +20,7 @@ public record ConfigDraft(Optional<String> kafka, Optional<UnityCatalogConfig> c
 
     /** Writes a configuration that has an entry for each table. */
     public String listing(Survey survey) {
-        TableDraft entries = new TableDraft(kafka.isPresent(), keys, false);
+        TableDraft entries = new TableDraft(kafka.isPresent(), keys, false, survey.isOfShare());
         StringBuilder yaml = head(survey);
         survey.tables().stream()
                 .collect(groupingBy(table -> table.name().schema(), LinkedHashMap::new, toList()))
@@ -34,7 +34,7 @@ public record ConfigDraft(Optional<String> kafka, Optional<UnityCatalogConfig> c
     /** With {@code discover} for each folder that has tables, and an entry only for a table that needs one. */
     public String discovering(Survey survey) {
         return head(survey)
-                + new DiscoveryDraft(kafka.isPresent(), keys).schemas(survey).indent(6);
+                + new DiscoveryDraft(kafka.isPresent(), keys, survey.isOfShare()).schemas(survey).indent(6);
     }
 
     private StringBuilder head(Survey survey) {

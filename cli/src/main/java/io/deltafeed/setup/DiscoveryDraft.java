@@ -17,7 +17,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Writes schemas that find their tables, one for each folder or schema in which a survey has found some. */
-record DiscoveryDraft(boolean published, List<String> wantedKeys) {
+record DiscoveryDraft(boolean published, List<String> wantedKeys, boolean isOfShare) {
 
     String schemas(Survey survey) {
         Map<String, List<FoundTable>> byParent =
@@ -42,7 +42,7 @@ record DiscoveryDraft(boolean published, List<String> wantedKeys) {
     private String schema(String name, String location, List<FoundTable> tables) {
         boolean havePrimaryKeys = !tables.isEmpty()
                 && tables.stream().noneMatch(table -> table.entry().primaryKey().isEmpty());
-        TableDraft draft = new TableDraft(published, wantedKeys, !wantedKeys.isEmpty() || havePrimaryKeys);
+        TableDraft draft = new TableDraft(published, wantedKeys, !wantedKeys.isEmpty() || havePrimaryKeys, isOfShare);
         String entries = entries(name, tables, draft);
         return """
                 - name: %s

@@ -1,5 +1,8 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.config.CatalogName;
+import io.deltafeed.actions.Metadata;
+
 import io.deltafeed.catalog.TableEntry;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
@@ -19,7 +22,11 @@ public record FoundTable(
         ALL("change feed on"),
         /** It was off for a while, or log retention has removed the first versions. */
         RECENT("change feed on, but not back to version 0"),
-        OFF("change feed off");
+        OFF("change feed off"),
+        /** The table is in a share, where finding out since when would mean listing all of its history. */
+        NOW("change feed on"),
+        /** The table is in a share that gives only its latest version. */
+        NO_HISTORY("history not shared");
 
         private final String description;
 
@@ -65,11 +72,20 @@ public record FoundTable(
         long version = table.latestVersion();
         var state = table.stateAt(version);
         ReaderFeatures.neededAt(version, state);
-        FeedReach feed = state.metadata().recordsChanges() ? reachOf(table.feedStart(0)) : FeedReach.OFF;
+        FeedReach feed = CatalogName.isOf(CatalogName.Kind.SHARE, entry.location())
+                ? reachInShare(table, version, state.metadata())
+                : state.metadata().recordsChanges() ? reachOf(table.feedStart(0)) : FeedReach.OFF;
         List<String> columns =
                 state.metadata().schema().fields().stream().map(Field::name).toList();
         return new FoundTable(
                 name, entry, version, feed, columns, state.metadata().rowIdColumn() != null);
+    }
+
+    private static FeedReach reachInShare(DeltaTable table, long version, Metadata metadata) {
+        if (ShareCheck.whyNoChanges(table, version).isPresent()) {
+            return FeedReach.NO_HISTORY;
+        }
+        return metadata.recordsChanges() ? FeedReach.NOW : FeedReach.OFF;
     }
 
     private static FeedReach reachOf(OptionalLong feedStart) {

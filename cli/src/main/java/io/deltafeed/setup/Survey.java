@@ -1,5 +1,11 @@
 package io.deltafeed.setup;
 
+import io.deltafeed.config.Catalogs;
+import java.util.regex.Matcher;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import io.deltafeed.sharing.ShareListings;
+
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Listing;
 import io.deltafeed.catalog.Sources;
@@ -13,6 +19,7 @@ import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.TableFiles;
+import java.io.File;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,18 +28,25 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The Delta tables at or under a location, or at a name in a catalog.
+ * The Delta tables at or under a location, at a name in a catalog, or in the shares of a profile file.
  *
  * @param root what was surveyed, as the configuration would name it
  * @param unreadable the cause, by the location of each table or folder that had to be left out
  */
-public record Survey(String root, List<FoundTable> tables, Map<String, String> unreadable) {
+public record Survey(String root, boolean isOfShare, List<FoundTable> tables, Map<String, String> unreadable) {
+
+    private static final Pattern PROFILE = Pattern.compile("(?s)(?<file>.+?)(?:#(?<share>[^#./]+))?");
 
     public static Survey of(String location, Optional<UnityCatalogConfig> catalog) {
         try (Lake lake = new Lake(HeapPlan.forReading())) {
-            Surveyor surveyor = new Surveyor(lake.sources(StorageSettings.defaults(), catalog));
-            String root = CatalogName.isMeantBy(location) ? surveyor.inCatalog(location) : surveyor.inStorage(location);
-            return new Survey(root, surveyor.tables, surveyor.unreadable);
+            Surveyor surveyor = new Surveyor(lake.sources(StorageSettings.defaults(), Catalogs.DEFAULTS.withUnity(catalog)));
+            Matcher profile = PROFILE.matcher(location);
+            boolean isProfile = profile.matches() && CatalogName.parse(location).isEmpty() && !new File(location).isDirectory()
+                    && (profile.group("file").endsWith(".share") || new File(profile.group("file")).isFile());
+            String root = isProfile
+                    ? surveyor.inProfile(profile.group("file"), Optional.ofNullable(profile.group("share")))
+                    : CatalogName.isMeantBy(location) ? surveyor.inCatalog(location) : surveyor.inStorage(location);
+            return new Survey(root, isProfile || CatalogName.isOf(CatalogName.Kind.SHARE, root), surveyor.tables, surveyor.unreadable);
         }
     }
 
@@ -45,7 +59,7 @@ public record Survey(String root, List<FoundTable> tables, Map<String, String> u
     public static TableName nameOf(TableEntry table) {
         return new TableNames()
                 .next(
-                        table.registration().map(registered -> registered.name().schema()).stream()
+                        CatalogName.parse(table.location()).map(CatalogName::schema).stream()
                                 .toList(),
                         table.name());
     }
@@ -61,19 +75,40 @@ public record Survey(String root, List<FoundTable> tables, Map<String, String> u
         }
 
         String inCatalog(String location) {
+            CatalogName.Kind kind = CatalogName.kindOf(location).orElseThrow();
             CatalogName name = CatalogName.parse(location)
                     .orElseThrow(() -> ErrorCode.INVALID_REQUEST.error(
-                            "Name a schema as uc://catalog.schema, or a table as uc://catalog.schema.table."));
+                            "Name a schema as " + kind.schemaForm() + ", or a table as " + kind.tableForm() + ".")).startingAt(Path.of(""));
             if (name.table().isPresent()) {
                 read(List.of(name.schema()), sources.find(name));
             } else {
-                Listing listing = sources.list(name, any -> true);
-                listing.refused()
-                        .forEach((table, reason) ->
-                                unreadable.put(name.child(table).toString(), reason));
-                listing.tables().forEach(table -> read(List.of(name.schema()), table));
+                readSchema(name, List.of(name.schema()));
             }
             return name.toString();
+        }
+
+        /** Where there are several shares, a schema's name here begins with that of its share. */
+        String inProfile(String typedFile, Optional<String> onlyShare) {
+            String file = CatalogName.inShare(typedFile, "any", "any").startingAt(Path.of("")).profileFile();
+            ShareListings listings = sources.shareOf(file).listings();
+            List<String> shares = onlyShare.map(List::of).orElseGet(listings::shares);
+            for (String share : shares) {
+                for (String schema : listings.schemas(share)) {
+                    CatalogName name = CatalogName.inShare(file, share, schema);
+                    if (name.canBeWritten()) {
+                        readSchema(name, shares.size() == 1 ? List.of(schema) : List.of(share, schema));
+                    } else {
+                        unreadable.put(name.toString(), "Its name has a dot, a slash, a space or a #, which no location can hold.");
+                    }
+                }
+            }
+            return file;
+        }
+
+        private void readSchema(CatalogName schema, List<String> parents) {
+            Listing listing = sources.list(schema, any -> true);
+            listing.refused().forEach((table, reason) -> unreadable.put(schema.child(table).toString(), reason));
+            listing.tables().forEach(table -> read(parents, table));
         }
 
         String inStorage(String location) {

@@ -61,7 +61,7 @@ final class TableCheck {
         findings.add(Finding.ok(
                 config.name(),
                 "version " + version + history()
-                        + (features.isEmpty()
+                        + (features.isEmpty() || config.isFromShare()
                                 ? ""
                                 : "; clients need delta format with " + String.join(", ", features))));
         if (config.startVersion() > version + 1) {
@@ -69,6 +69,9 @@ final class TableCheck {
                     config.name(),
                     "Nothing is shared until it reaches its 'startVersion', " + config.startVersion() + "."));
         }
+        if (config.isFromShare()) {
+ ShareCheck.tryTable(config, table, version, findings::add);
+}
         tryFeed(state.metadata());
         if (config.policy().hasRules()) {
             tryPolicy(version, state.metadata());
@@ -90,7 +93,7 @@ final class TableCheck {
     }
 
     private String history() {
-        return config.historyShared()
+        return config.historyShared() || config.isFromShare()
                 ? ", history from version " + Math.max(table.earliestVersion(), config.startVersion())
                 : ", history not shared";
     }
@@ -100,14 +103,14 @@ final class TableCheck {
                 .filter(publish -> publish.feed() == Feed.CHANGES)
                 .isPresent();
         if (metadata.recordsChanges()) {
-            findings.add(feedStart());
+            findings.add(config.isFromShare() ? Finding.ok(config.name(), "change data feed on") : feedStart());
         } else if (published) {
             findings.add(Finding.fail(
                     config.name(),
                     ErrorCode.FEED_OFF.error(
                             "The change data feed is off. Set 'feed: auto' under 'publish', or turn it on: "
                                     + turnFeedOn())));
-        } else if (config.historyShared() && config.served()) {
+        } else if (config.historyShared() && config.served() && !config.isFromShare()) {
             findings.add(Finding.warn(
                     config.name(), "The change data feed is off, so /changes is refused. Turn it on: " + turnFeedOn()));
         }
@@ -130,6 +133,9 @@ final class TableCheck {
     }
 
     private String turnFeedOn() {
+        if (config.isFromShare()) {
+            return "only the share's provider can.";
+        }
         String name = CatalogName.parse(config.location())
                 .map(inCatalog -> "`" + inCatalog.dotted().replace(".", "`.`") + "`")
                 .orElseGet(() -> {

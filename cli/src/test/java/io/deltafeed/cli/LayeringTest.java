@@ -37,7 +37,7 @@ class LayeringTest {
     private static final List<List<String>> FLOORS = List.of(
             List.of("catalog", "config"),
             List.of("changes", "lines", "rows", "registry"),
-            List.of("log", "actions", "kernel", "policy", "sql"),
+            List.of("log", "actions", "kernel", "policy", "sql", "sharing"),
             List.of("schema", "vector", "parquet"),
             List.of("storage", "remote", "runtime", "core"));
 

@@ -25,7 +25,7 @@ final class Guards {
     private final Map<TableName, Guard> byEntry = new HashMap<>();
     private final Map<Place, Guard> byPlace = new HashMap<>();
     private final Map<String, Map<Guard, String>> namesByParent = new HashMap<>();
-    private final List<LocatedTable.Unknown> unresolved = new ArrayList<>();
+    private final Map<Guard, LocatedTable.Unknown> unresolved = new LinkedHashMap<>();
 
     /** @param catalog gives what is known of a name in the catalog, if that is being asked for */
     Guards(Config config, Function<String, Optional<Lookout.Sight<TableEntry>>> catalog) {
@@ -41,11 +41,18 @@ final class Guards {
         }
     }
 
-    /** The names that the catalog must resolve, since a discovery of folders could find their tables. */
+    /** The names that the catalog must resolve, since a discovery could find their tables under other names. */
     static Stream<String> catalogNamesOf(Config config) {
-        return config.discoveries().stream().allMatch(discover -> CatalogName.isMeantBy(discover.location()))
-                ? Stream.empty()
-                : allOf(config).stream().map(Guard::location).filter(CatalogName::isMeantBy);
+        return allOf(config).stream()
+                .map(Guard::location)
+                .filter(name -> config.discoveries().stream().anyMatch(discover -> mayHaveAliasAt(name, discover.location())));
+    }
+
+    /** Unity Catalog gives a folder one name, while Glue gives it any number. */
+    private static boolean mayHaveAliasAt(String name, String location) {
+        return CatalogName.needsLookUp(name)
+                && !CatalogName.isOf(CatalogName.Kind.SHARE, location)
+                && !(CatalogName.isOf(CatalogName.Kind.UNITY, name) && CatalogName.isOf(CatalogName.Kind.UNITY, location));
     }
 
     /** The guard that the entry of that name is. */
@@ -65,9 +72,10 @@ final class Guards {
 
     /** Present while the catalog has not said where a guard's table lies, so that any folder may be that table. */
     Optional<LocatedTable.Unknown> doubtAbout(TableEntry table) {
-        return table.registration().isPresent()
-                ? Optional.empty()
-                : unresolved.stream().findFirst();
+        return unresolved.entrySet().stream()
+                .filter(doubt -> mayHaveAliasAt(doubt.getKey().location(), table.location()))
+                .map(Map.Entry::getValue)
+                .findFirst();
     }
 
     /** The guards whose tables should be in a discovery's location, by their names there, whatever its patterns say. */
@@ -99,10 +107,10 @@ final class Guards {
         if (sight.answer() != null) {
             byPlace.putIfAbsent(Place.of(sight.answer().storageLocation(), directory), guard);
         } else if (failure == null) {
-            unresolved.add(new LocatedTable.Unknown(
+            unresolved.put(guard, new LocatedTable.Unknown(
                     ErrorCode.CATALOG_UNAVAILABLE, doubt + "The catalog has not answered yet."));
         } else if (failure.code() != ErrorCode.TABLE_NOT_FOUND) {
-            unresolved.add(new LocatedTable.Unknown(failure.code(), doubt + failure.getMessage()));
+            unresolved.put(guard, new LocatedTable.Unknown(failure.code(), doubt + failure.getMessage()));
         }
     }
 

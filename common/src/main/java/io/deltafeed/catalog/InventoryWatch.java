@@ -85,7 +85,7 @@ public final class InventoryWatch implements AutoCloseable {
                 || before == null
                 || !accessOf(before.declared()).equals(accessOf(config))) {
             stocktaking = new Stocktaking(
-                    lake.sources(config.storageSettings().withClock(clock), config.unityCatalog()), lookouts);
+                    lake.sources(config.storageSettings().withClock(clock), config.catalogs()), lookouts);
         }
         if (before == null || !before.declared().equals(config)) {
             lookouts.follow(config, stocktaking.sources());
@@ -203,6 +203,6 @@ public final class InventoryWatch implements AutoCloseable {
                 config.signingKey(),
                 config.urlLifetime(),
                 config.server().endpointUrl(),
-                config.unityCatalog());
+                config.catalogs());
     }
 }

@@ -1,5 +1,8 @@
 package io.deltafeed.catalog;
 
+import io.deltafeed.config.Catalogs;
+import io.deltafeed.remote.Resolver;
+
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableLookup;
 import io.deltafeed.config.UnityCatalogConfig;
@@ -19,16 +22,22 @@ import java.util.function.Predicate;
 /** Wires a process's stores, tables and catalogs, and owns their connections, cache and threads. Thread-safe. */
 public final class Lake implements AutoCloseable {
     private final Stores stores = new Stores(StorageSettings.defaults());
-    private final HttpClients http = new HttpClients();
+    private final CatalogClients catalogs;
     private final DeltaTables logs;
 
     public Lake(HeapPlan heap) {
+        this(heap, Resolver.SYSTEM);
+    }
+
+    /** @param resolver looks up the hosts of shares and of their files */
+    public Lake(HeapPlan heap, Resolver resolver) {
+        this.catalogs = new CatalogClients(resolver);
         this.logs = new DeltaTables(heap, Machine.real());
     }
 
-    /** For tables that are known by their location, or by their name in a catalog. */
-    public Sources sources(StorageSettings storage, Optional<UnityCatalogConfig> catalog) {
-        return new Sources(catalog, http, stores.with(storage), logs);
+    /** For tables that are known by their location, or by their name in a catalog or a share. */
+    public Sources sources(StorageSettings storage, Catalogs settings) {
+        return new Sources(settings, catalogs, stores.with(storage), logs);
     }
 
     /**
@@ -79,7 +88,7 @@ public final class Lake implements AutoCloseable {
     @Override
     public void close() {
         try (stores;
-                http) {
+                catalogs) {
             logs.close();
         }
     }

@@ -1,5 +1,7 @@
 package io.deltafeed.catalog;
 
+import io.deltafeed.config.Catalogs;
+
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.config.CatalogName;
@@ -41,7 +43,7 @@ final class Lookouts implements AutoCloseable {
 
     /** What the lookouts ask with. */
     private record Terms(
-            Sources sources, Duration checkInterval, Map<Watched, DiscoveryConfig> discoveries, Guards guards) {}
+            Sources sources, Catalogs catalogs, Map<Watched, DiscoveryConfig> discoveries, Guards guards) {}
 
     private final ScheduledExecutorService timer;
     private final Predicate<String> ofInterest;
@@ -79,13 +81,13 @@ final class Lookouts implements AutoCloseable {
         }
         terms = new Terms(
                 sources,
-                config.unityCatalog().map(UnityCatalogConfig::checkInterval).orElse(NEVER),
+                config.catalogs(),
                 discoveries,
                 new Guards(config, location -> Optional.empty()));
         Stream<String> namesOfInterest = config.tables().stream()
                 .filter(table -> ofInterest.test(table.name().table()))
                 .map(TableConfig::location)
-                .filter(CatalogName::isMeantBy);
+                .filter(CatalogName::needsLookUp);
         keep(listings, discoveries.keySet(), this::newListing);
         keep(
                 names,
@@ -181,7 +183,7 @@ final class Lookouts implements AutoCloseable {
     private Lookout<TableEntry> newName(String location) {
         return new Lookout<>(
                 last -> terms().sources().find(CatalogName.ofTable(location)),
-                () -> terms().checkInterval(),
+                () -> terms().catalogs().checkIntervalOf(location).orElse(NEVER),
                 timer,
                 nameThreads,
                 onChange);

@@ -1,5 +1,8 @@
 package io.deltafeed.catalog;
 
+import io.deltafeed.config.Catalogs;
+import io.deltafeed.sharing.SharingServer;
+
 import io.deltafeed.catalog.TableEntry.Registration;
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.DiscoveryConfig;
@@ -19,22 +22,22 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Storage and the catalog under one configuration: the one place where a location becomes a table. Thread-safe. */
+/** Storage, catalogs and shares under one configuration: the one place where a location becomes a table. Thread-safe. */
 public final class Sources {
     private static final TableName LISTER = new TableName("deltafeed", "discover", "folders");
 
     private final Stores stores;
     private final DeltaTables logs;
-    private final Optional<TableCatalog> catalog;
-    private final boolean isVending;
+    private final Catalogs settings;
+    private final CatalogClients clients;
+    private final Optional<UnityCatalog> unity;
 
-    Sources(Optional<UnityCatalogConfig> unityCatalog, HttpClients http, Stores stores, DeltaTables logs) {
+    Sources(Catalogs settings, CatalogClients clients, Stores stores, DeltaTables logs) {
         this.stores = stores;
         this.logs = logs;
-        this.catalog = unityCatalog.map(config -> new UnityCatalog(config, http, InstantSource.system()));
-        this.isVending = unityCatalog
-                .filter(config -> config.credentials() == UnityCatalogConfig.Credentials.VENDED)
-                .isPresent();
+        this.settings = settings;
+        this.clients = clients;
+        this.unity = settings.unity().map(clients::unity);
     }
 
     public Stores stores() {
@@ -43,17 +46,22 @@ public final class Sources {
 
     /** Asks the catalog for a table. */
     public TableEntry find(CatalogName table) {
-        return catalog().find(table);
+        return catalogOf(table).find(table);
     }
 
     /** Asks the catalog for a schema's tables. */
     public Listing list(CatalogName schema, Predicate<String> wanted) {
-        return catalog().list(schema, wanted);
+        return catalogOf(schema).list(schema, wanted);
     }
 
     /** Lists a location once, for the names of its tables: also of those that its patterns or the catalog leave out. */
     public Set<String> namesAt(DiscoveryConfig discover) {
         return new Discovery(discover.location()).allNames(this, discover::wants);
+    }
+
+    /** The server that a profile file names. This does not read the file yet. */
+    public SharingServer shareOf(String profileFile) {
+        return clients.share(profileFile, settings.shares());
     }
 
     /** For listing a location that need not be a table. */
@@ -68,9 +76,19 @@ public final class Sources {
 
     /** @param onDoubt is called when reading the table shows that the entry may no longer hold */
     DeltaTable open(TableName name, TableEntry table, List<String> auxiliaryLocations, Runnable onDoubt) {
+        Optional<CatalogName> inShare = CatalogName.parse(table.location())
+                .filter(named -> named.kind() == CatalogName.Kind.SHARE && named.table().isPresent());
+        if (inShare.isPresent()) {
+            return openShared(inShare.get());
+        }
         DeltaTable log = openLog(name, table, auxiliaryLocations, onDoubt);
         log.whenAbsent(onDoubt);
         return log;
+    }
+
+    private DeltaTable openShared(CatalogName table) {
+        TableName inShare = new TableName(table.share(), table.schema(), table.table().orElseThrow());
+        return logs.open(shareOf(table.profileFile()).table(inShare), "the share of " + table.profileFile());
     }
 
     private DeltaTable openLog(TableName name, TableEntry table, List<String> auxiliaryLocations, Runnable onDoubt) {
@@ -78,15 +96,17 @@ public final class Sources {
         if (registered == null) {
             return logs.open(stores.table(name, table.location(), auxiliaryLocations));
         }
+        boolean isVending = registered.name().kind() == CatalogName.Kind.UNITY
+                && settings.unity().filter(config -> config.credentials() == UnityCatalogConfig.Credentials.VENDED).isPresent();
         TableFiles files = isVending
                 ? stores.table(
                         name,
                         registered.storageLocation(),
                         auxiliaryLocations,
-                        () -> ask(() -> catalog().credentials(registered), onDoubt))
+                        () -> ask(() -> unity().credentials(registered), onDoubt))
                 : stores.table(name, registered.storageLocation(), auxiliaryLocations);
         return registered.isManaged()
-                ? logs.open(files, () -> ask(() -> catalog().commits(registered), onDoubt))
+                ? logs.open(files, () -> ask(() -> unity().commits(registered), onDoubt))
                 : logs.open(files);
     }
 
@@ -106,8 +126,16 @@ public final class Sources {
         }
     }
 
-    private TableCatalog catalog() {
-        return catalog.orElseThrow(() -> ErrorCode.INVALID_CONFIGURATION.error(
+    private TableCatalog catalogOf(CatalogName name) {
+        return switch (name.kind()) {
+            case UNITY -> unity();
+            case GLUE -> clients.glue(settings.glue());
+            case SHARE -> new ShareCatalog(shareOf(name.profileFile()));
+        };
+    }
+
+    private UnityCatalog unity() {
+        return unity.orElseThrow(() -> ErrorCode.INVALID_CONFIGURATION.error(
                 "A name that starts with uc:// needs 'unityCatalog' in the configuration."));
     }
 }

@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 
 /**
  * A catalog of tables. Thread-safe. Its failures are {@code CATALOG_UNAVAILABLE}, {@code CATALOG_DENIED} and
- * {@code TABLE_NOT_FOUND}; or {@code TABLE_REPLACED} if a registration no longer holds.
+ * {@code TABLE_NOT_FOUND}; a share has codes of its own for the first two.
  */
 interface TableCatalog {
 
@@ -17,10 +17,4 @@ interface TableCatalog {
 
     /** It refuses a view or another format. */
     TableEntry find(CatalogName table);
-
-    /** Only asked for a table that it manages. */
-    RatifiedCommits commits(Registration table);
-
-    /** New ones at each call. */
-    VendedCredentials credentials(Registration table);
 }

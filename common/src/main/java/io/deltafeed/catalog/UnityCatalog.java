@@ -127,8 +127,8 @@ final class UnityCatalog implements TableCatalog {
         throw ErrorCode.CATALOG_DENIED.error(name + " " + table.closedPipeline());
     }
 
-    @Override
-    public RatifiedCommits commits(Registration table) {
+    /** Only for a table that it manages. It fails with {@code TABLE_REPLACED} if the registration no longer holds. */
+ RatifiedCommits commits(Registration table) {
         Optional<JsonNode> loaded = askNewer(table, "");
         if (loaded.isEmpty()) {
             return olderCommits(table);
@@ -161,8 +161,8 @@ final class UnityCatalog implements TableCatalog {
         }
     }
 
-    @Override
-    public VendedCredentials credentials(Registration table) {
+    /** New ones at each call. */
+ VendedCredentials credentials(Registration table) {
         String complaint = "gives no credentials for " + table.name()
                 + ". Give it a storage credential for that location, or set 'credentials: own' under unityCatalog.";
         return askNewer(table, "/credentials?operation=READ")

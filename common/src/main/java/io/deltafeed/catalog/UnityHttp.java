@@ -1,5 +1,7 @@
 package io.deltafeed.catalog;
 
+import io.deltafeed.remote.ClientCredentials;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.config.CatalogName;
@@ -31,17 +33,16 @@ final class UnityHttp {
 
     UnityHttp(UnityCatalogConfig config, HttpClients clients, InstantSource clock) {
         this.config = config;
-        this.remote = new Remote(
-                new Peer(
+        Peer peer = new Peer(
                         "catalog",
                         config.url(),
                         "unityCatalog",
                         config.caFile(),
                         ErrorCode.CATALOG_UNAVAILABLE,
-                        ErrorCode.CATALOG_DENIED),
-                clients);
+                        ErrorCode.CATALOG_DENIED);
+ this.remote = new Remote(peer, clients);
         this.client = config.login().orElse(null) instanceof UnityCatalogConfig.Client given
-                ? Optional.of(new ClientCredentials(given, config.caFile(), clients, clock))
+                ? Optional.of(new ClientCredentials(given.client(), peer, "Correct tokenEndpoint, clientId, clientSecret or scope under unityCatalog.", clients, clock))
                 : Optional.empty();
     }
 

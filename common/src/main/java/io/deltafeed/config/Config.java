@@ -41,7 +41,7 @@ public record Config(
         PublisherConfig publisher,
         List<ShareConfig> shares,
         Optional<RegistryConfig> schemaRegistry,
-        Optional<UnityCatalogConfig> unityCatalog) {
+        Catalogs catalogs) {
     public Config {
         storage = List.copyOf(storage);
         shares = List.copyOf(shares);
@@ -117,7 +117,7 @@ public record Config(
                 publisher,
                 shares,
                 schemaRegistry,
-                unityCatalog);
+                catalogs);
     }
 
     /** A copy in which only the chosen schemas keep their {@code discover}. */

@@ -26,10 +26,10 @@ final class ConfigParser {
         Optional<Secret> signingKey = root.get("signingKey").optional(Setting::secret);
         PublisherConfig publisher = PublisherParser.parse(root.get("publisher"));
         Optional<RegistryConfig> registry = root.get("schemaRegistry").optional(RegistryParser::parse);
-        Optional<UnityCatalogConfig> catalog = root.get("unityCatalog").optional(UnityCatalogParser::parse);
+        Catalogs catalogs = CatalogsParser.parse(root);
         TableParser tables =
                 new TableParser(new PublishParser(publisher, signingKey.isPresent(), registry.isPresent()));
-        List<ShareConfig> shares = new SharesParser(tables, catalog.isPresent()).shares(root.get("shares"));
+        List<ShareConfig> shares = new SharesParser(tables, catalogs.unity().isPresent()).shares(root.get("shares"));
         return new Config(
                 server,
                 new AccessParser(AccessParser.spellings(shares.stream().map(ShareConfig::name)))
@@ -42,7 +42,7 @@ final class ConfigParser {
                 publisher,
                 shares,
                 registry,
-                catalog);
+                catalogs);
     }
 
     /** The reference server's files have these. */

@@ -63,7 +63,7 @@ public record DiscoveryConfig(
     boolean mayFind(String tableLocation, Path directory) {
         Place place = Place.of(tableLocation, directory);
         return wants(place.name())
-                && (CatalogName.isMeantBy(tableLocation) != CatalogName.isMeantBy(location)
+                && (!CatalogName.kindOf(tableLocation).equals(CatalogName.kindOf(location))
                         || place.parent().equals(Place.spelling(location, directory)));
     }
 

@@ -6,9 +6,10 @@ import java.util.List;
 enum Keys {
     TOP("at the top", """
             version host port endpoint publicUrl ssl signingKey authorization recipients metrics limits storage kafka
-            publisher schemaRegistry unityCatalog shares preSignedUrlTimeoutSeconds temporaryCredentialValiditySeconds
-            evaluateJsonPredicateHints requestTimeoutSeconds queryTablePageSizeLimit queryTablePageTokenTtlMs
-            refreshTokenTtlMs deltaTableCacheSize stalenessAcceptable evaluatePredicateHints evaluateJsonPredicateHintsV2
+            publisher schemaRegistry unityCatalog glue remoteShares shares preSignedUrlTimeoutSeconds
+            temporaryCredentialValiditySeconds evaluateJsonPredicateHints requestTimeoutSeconds queryTablePageSizeLimit
+            queryTablePageTokenTtlMs refreshTokenTtlMs deltaTableCacheSize stalenessAcceptable evaluatePredicateHints
+            evaluateJsonPredicateHintsV2
             """),
     SSL("under 'ssl'", "selfSigned certificateFile certificateKeyFile certificatePasswordFile"),
     LIMITS("under 'limits'", "responsesPerRecipient waitingRequests spillMegabytes"),
@@ -28,6 +29,8 @@ enum Keys {
     CATALOG(
             "under 'unityCatalog'",
             "url token tokenEndpoint clientId clientSecret scope caFile credentials checkIntervalSeconds"),
+    GLUE("under 'glue'", "region endpoint catalogId accessKey secretKey sessionToken checkIntervalSeconds"),
+    REMOTE_SHARES("under 'remoteShares'", "pollIntervalSeconds privateHosts caFile"),
     SHARE("in an entry of 'shares'", "name schemas"),
     SCHEMA("in an entry of 'schemas'", "name tables discover"),
     TABLE("in an entry of 'tables'", "name location id " + Common.TABLE),

@@ -26,7 +26,7 @@ final class PublishParser {
 
     /** What the table's own settings say to those under {@code publish}. */
     record Table(
-            TableName name, Stage stage, boolean isLocal, long startVersion, List<String> keys, PolicyConfig policy) {}
+            TableName name, Stage stage, boolean isLocal, boolean isFromShare, long startVersion, List<String> keys, PolicyConfig policy) {}
 
     /** How much is known of a table when its settings are read. */
     enum Stage {
@@ -51,7 +51,7 @@ final class PublishParser {
 
     PublishConfig publish(Setting setting, Table table) {
         Section publish = setting.switchedSection(Keys.PUBLISH);
-        boolean lines = lines(publish, table.policy());
+        boolean lines = lines(publish, table);
         Urls urls = publish.get("urls").choice(Urls.SIGNED);
         if (lines && urls == Urls.SIGNED && table.isLocal() && !hasSigningKey) {
             throw setting.error("signs URLs of a local table, which the query service can check only with the same"
@@ -83,18 +83,22 @@ final class PublishParser {
                 publish.get("paused").flag(false));
     }
 
-    private static boolean lines(Section publish, PolicyConfig policy) {
+    private static boolean lines(Section publish, Table table) {
+ PolicyConfig policy = table.policy();
         Setting setting = publish.get("lines");
         Setting rows = publish.get("rows");
         // Lines would reveal the columns that the rows leave out.
         boolean leavesOutColumns = rows.isMapping()
                 && !rows.section(Keys.ROWS).get("columns").columnNames().isEmpty();
-        boolean lines = setting.flag(!policy.hasRules() && !leavesOutColumns);
-        if (lines && policy.hidesColumns()) {
+        boolean lines = setting.flag(!policy.hasRules() && !leavesOutColumns && !table.isFromShare());
+        if (lines && table.isFromShare()) {
+            throw setting.error("cannot be published for " + table.name() + ", which comes from a share: they would hand on the provider's"
+                    + " signed URLs, which expire. Remove it, and publish 'rows'");
+        } else if (lines && policy.hidesColumns()) {
             throw setting.error(
                     "would give out what the policy hides, since lines name whole files and carry statistics of every column. Remove it");
         } else if (!lines && !rows.isOn()) {
-            throw setting.error((setting.hasValue() ? "is false" : "is false for a table with a policy")
+            throw setting.error((setting.hasValue() ? "is false" : "is false for a table " + (table.isFromShare() ? "from a share" : "with a policy"))
                     + ", and there is no 'rows', so nothing would be published. Add 'rows: {}' under 'publish'");
         }
         return lines;

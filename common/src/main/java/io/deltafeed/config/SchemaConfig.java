@@ -8,7 +8,7 @@ import java.util.Optional;
  * The tables of one schema of a share.
  *
  * @param tables as loaded, only those that the file gives a location
- * @param templates by name, of the tables among these whose location is a {@link CatalogName}
+ * @param templates by name, of the tables among these whose location a catalog must look up
  */
 public record SchemaConfig(
         String name,

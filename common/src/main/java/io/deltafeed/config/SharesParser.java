@@ -1,5 +1,7 @@
 package io.deltafeed.config;
 
+import io.deltafeed.core.DeltafeedException;
+
 import static java.util.stream.Collectors.partitioningBy;
 
 import io.deltafeed.core.TableName;
@@ -26,7 +28,7 @@ final class SharesParser {
     private static final String ANY_TABLE = "TABLE";
 
     private final TableParser tables;
-    private final boolean hasCatalog;
+    private final boolean hasUnityCatalog;
     private final List<Guard> guards = new ArrayList<>();
 
     private record Entry(TableName name, Section settings) {
@@ -35,9 +37,9 @@ final class SharesParser {
         }
     }
 
-    SharesParser(TableParser tables, boolean hasCatalog) {
+    SharesParser(TableParser tables, boolean hasUnityCatalog) {
         this.tables = tables;
-        this.hasCatalog = hasCatalog;
+        this.hasUnityCatalog = hasUnityCatalog;
     }
 
     static boolean isAllowed(String name) {
@@ -75,9 +77,7 @@ final class SharesParser {
         List<TableConfig> listed = new ArrayList<>();
         Map<String, TableTemplate> templates = new HashMap<>();
         for (Entry entry : byIsOverride.getOrDefault(false, List.of())) {
-            boolean isInCatalog = CatalogName.isMeantBy(entry.location().text());
-            String location =
-                    isInCatalog ? catalogName(entry.location(), true) : TableParser.storageLocation(entry.location());
+            String location = location(entry.location(), true);
             // Listing a table that would be found, as for another name, must not take the defaults' policy from it.
             PolicyConfig inherited = discovery
                     .filter(finder -> finder.mayFind(location, discover.directory()))
@@ -86,7 +86,7 @@ final class SharesParser {
             TableTemplate template = new TableTemplate(
                     tables, entry.settings(), policy(entry, location, inherited), entry.name(), location);
             listed.add(template.sample());
-            if (isInCatalog) {
+            if (CatalogName.needsLookUp(location)) {
                 templates.put(template.name(), template);
             }
         }
@@ -109,9 +109,7 @@ final class SharesParser {
 
     private DiscoveryConfig discovery(Setting setting, TableName anyTable, List<Entry> overrides) {
         Section discover = setting.section(Keys.DISCOVER);
-        Setting place = discover.get("location");
-        String location =
-                CatalogName.isMeantBy(place.text()) ? catalogName(place, false) : TableParser.storageLocation(place);
+        String location = location(discover.get("location"), false);
         Section defaults = discover.get("defaults").section(Keys.DEFAULTS);
         Setting include = discover.get("include");
         if (include.isWritten() && include.list().isEmpty()) {
@@ -151,17 +149,26 @@ final class SharesParser {
         return setting.list().stream().map(Setting::text).toList();
     }
 
-    private String catalogName(Setting setting, boolean ofTable) {
-        if (!hasCatalog) {
+    /** A folder, or a name in its one spelling. */
+    private String location(Setting setting, boolean ofTable) {
+        String location = TableParser.storageLocation(setting);
+        CatalogName.Kind kind = CatalogName.kindOf(location).orElse(null);
+        if (kind == null) {
+            return location;
+        } else if (kind == CatalogName.Kind.UNITY && !hasUnityCatalog) {
             throw setting.error("is a name in Unity Catalog. Add 'unityCatalog' with its 'url' at the top");
         }
-        return CatalogName.parse(setting.text())
-                .filter(name -> name.table().isPresent() == ofTable)
+        CatalogName name = CatalogName.parse(location)
+                .filter(parsed -> parsed.table().isPresent() == ofTable)
                 .orElseThrow(() -> setting.error(
                         ofTable
-                                ? "must name a table, as uc://catalog.schema.table. For a whole schema, use 'discover'"
-                                : "must name a schema, as uc://catalog.schema"))
-                .toString();
+                                ? "must name a table, as " + kind.tableForm() + ". For a whole schema, use 'discover'"
+                                : "must name a schema, as " + kind.schemaForm()));
+        try {
+            return name.startingAt(setting.directory()).toString();
+        } catch (DeltafeedException e) {
+            throw setting.error("must have the path of a profile file on this machine before its #");
+        }
     }
 
     private static <T> List<T> named(Setting list, Keys keys, BiFunction<String, Section, T> reader) {

@@ -53,7 +53,7 @@ final class StorageParser {
         return new StorageEntry.S3(
                 prefix,
                 endpoints(entry),
-                entry.get("region").optional(region -> matching(region, "[\\w-]+", "a region such as us-east-1")),
+                region(entry),
                 entry.get("pathStyle").optional(flag -> flag.flag(false)),
                 keys(entry),
                 entry.get("roleArn")
@@ -101,7 +101,11 @@ final class StorageParser {
                 .orElseThrow(() -> setting.error("must be a URL such as http://minio:9000, with no _ in its host"));
     }
 
-    private static Optional<AccessKeys> keys(Section entry) {
+    static Optional<String> region(Section entry) {
+        return entry.get("region").optional(region -> matching(region, "[\\w-]+", "a region such as us-east-1"));
+    }
+
+    static Optional<AccessKeys> keys(Section entry) {
         if (Stream.of("accessKey", "secretKey", "sessionToken")
                 .noneMatch(key -> entry.get(key).hasValue())) {
             return Optional.empty();

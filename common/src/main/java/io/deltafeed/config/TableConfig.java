@@ -41,6 +41,11 @@ public record TableConfig(
         keys = List.copyOf(keys);
     }
 
+    /** Whether it is read from someone else's share, and so has only rows to give. */
+    public boolean isFromShare() {
+        return CatalogName.isOf(CatalogName.Kind.SHARE, location);
+    }
+
     /** A copy that gives out no version with any of these columns. */
     public TableConfig heldBackBy(List<String> columns) {
         return new TableConfig(

@@ -28,7 +28,7 @@ final class TableParser {
 
     /** Reads a table that the file lists with its location. */
     TableConfig declared(TableName name, String location, Section table, PolicyConfig policy) {
-        Stage stage = CatalogName.isMeantBy(location) ? Stage.AWAITING_KEYS : Stage.DECLARED;
+        Stage stage = CatalogName.isOf(CatalogName.Kind.UNITY, location) ? Stage.AWAITING_KEYS : Stage.DECLARED;
         return parse(name, new TableTemplate.Found(name.table(), location, location, List.of()), stage, table, policy);
     }
 
@@ -46,7 +46,8 @@ final class TableParser {
                 .orElse(0L);
         List<String> keys = table.get("keys").optional(Setting::columnNames).orElse(found.primaryKey());
         PolicyParser.requireKeysKept(table.get("keys"), keys, policy);
-        Set<AccessMode> accessModes = accessModes(table.get("accessModes"), policy);
+        boolean isFromShare = CatalogName.isOf(CatalogName.Kind.SHARE, found.location());
+        Set<AccessMode> accessModes = accessModes(table.get("accessModes"), policy, isFromShare);
         if (accessModes.contains(AccessMode.DIR) && (!historyShared || startVersion > 0)) {
             throw table.get("accessModes")
                     .error(
@@ -66,22 +67,24 @@ final class TableParser {
                         ? Optional.of(publishing.publish(
                                 table.get("publish"),
                                 new PublishParser.Table(
-                                        name, stage, isLocal(found.storageLocation()), startVersion, keys, policy)))
+                                        name, stage, isLocal(found.storageLocation()), isFromShare, startVersion, keys, policy)))
                         : Optional.empty(),
                 table.get("served").flag(true),
                 keys,
                 policy);
     }
 
-    private static Set<AccessMode> accessModes(Setting setting, PolicyConfig policy) {
+    private static Set<AccessMode> accessModes(Setting setting, PolicyConfig policy, boolean isFromShare) {
         if (!setting.hasValue()) {
-            return Set.of(policy.hasRules() ? AccessMode.ROWS : AccessMode.URL);
+            return Set.of(policy.hasRules() || isFromShare ? AccessMode.ROWS : AccessMode.URL);
         }
         Set<AccessMode> modes = setting.list().stream()
                 .map(mode -> mode.choice(AccessMode.class))
                 .collect(toSet());
         if (modes.isEmpty()) {
             throw setting.error("must have url, dir or rows");
+        } else if (isFromShare && !modes.equals(Set.of(AccessMode.ROWS))) {
+            throw setting.error("may have only rows for a table from a share, since its files are the provider's to give out");
         } else if (modes.contains(AccessMode.DIR) && policy.hasRules()) {
             throw setting.error("has dir, whose credentials open every file, whatever the policy says. Remove it");
         } else if (modes.contains(AccessMode.URL) && policy.hidesColumns()) {
@@ -103,7 +106,7 @@ final class TableParser {
 
     private static String auxiliaryLocation(Setting setting) {
         if (CatalogName.isMeantBy(setting.text())) {
-            throw setting.error("must be a folder in storage, not a name in the catalog");
+            throw setting.error("must be a folder in storage, not a name in a catalog or a share");
         }
         return storageLocation(setting);
     }

@@ -1,5 +1,7 @@
 package io.deltafeed.config;
 
+import io.deltafeed.remote.OAuthClient;
+
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
 import io.deltafeed.storage.StorageEntry;
@@ -48,12 +50,7 @@ public record UnityCatalogConfig(
 
     public record Token(Secret token) implements Login {}
 
-    /**
-     * OAuth's client credentials.
-     *
-     * @param scope empty if none is to be sent
-     */
-    public record Client(URI tokenEndpoint, String id, Secret secret, String scope) implements Login {}
+    public record Client(OAuthClient client) implements Login {}
 
     /** Whose credentials read a table's files. */
     public enum Credentials {

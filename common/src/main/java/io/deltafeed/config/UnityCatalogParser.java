@@ -1,5 +1,7 @@
 package io.deltafeed.config;
 
+import io.deltafeed.remote.OAuthClient;
+
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -31,10 +33,10 @@ final class UnityCatalogParser {
             throw token.error("cannot stand beside 'tokenEndpoint', 'clientId' and 'clientSecret'. Give one login");
         }
         Setting scope = catalog.get("scope");
-        return Optional.of(new UnityCatalogConfig.Client(
+        return Optional.of(new UnityCatalogConfig.Client(new OAuthClient(
                 catalog.get("tokenEndpoint").url(),
                 catalog.get("clientId").text(),
                 catalog.get("clientSecret").secret(),
-                scope.isWritten() ? scope.textOrEmpty() : USUAL_SCOPE));
+                scope.isWritten() ? scope.textOrEmpty() : USUAL_SCOPE)));
     }
 }

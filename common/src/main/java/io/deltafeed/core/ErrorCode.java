@@ -54,7 +54,10 @@ public enum ErrorCode {
     /** Different rows have one key, so a mirror would keep only one of them. */
     DUPLICATE_KEY(Fault.TABLE),
     /** A recipient's other requests for rows hold its share of the temporary folder. */
-    SPILL_SHARE_USED(Fault.TRANSIENT);
+    SPILL_SHARE_USED(Fault.TRANSIENT),
+    /** The share that a table comes from refuses its token, or gives an answer that deltafeed may not use. */
+    SHARE_DENIED(Fault.OPERATOR),
+    SHARE_UNAVAILABLE(Fault.TRANSIENT);
 
     /** Who has to act before the same attempt can succeed. */
     public enum Fault {

@@ -1,5 +1,7 @@
 package io.deltafeed.kernel;
 
+import java.io.ByteArrayInputStream;
+
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.internal.replay.ActionsIterator;
 import io.delta.kernel.internal.util.Utils;
@@ -44,6 +46,13 @@ public final class LogReader {
         Sequence<List<Action>> lines = Sequence.<List<Action>>empty()
                 .then(() -> new JsonLines(open.get(), LogSchema.COMMIT).map(ActionDecoder::decodeCommitLine));
         return explained(lines, commitSubject(version));
+    }
+
+    /** The actions in one line of a commit. It fails with any {@code RuntimeException} if the line is malformed. */
+    public static List<Action> line(byte[] json) {
+        return new JsonLines(new ByteArrayInputStream(json), LogSchema.COMMIT)
+                .flatMap(line -> Sequence.of(ActionDecoder.decodeCommitLine(line)))
+                .toList();
     }
 
     /** A commit's bytes. */

@@ -1,5 +1,7 @@
 package io.deltafeed.lines;
 
+import java.util.function.Supplier;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.actions.DeletionVector;
@@ -21,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** Turns one table's lines into bytes. Make one for each response or batch: its URLs' lifetime starts with it. Not thread-safe. */
 public final class LineEncoder {
     private final ShareTerms table;
-    private final TableFiles files;
+    
+/** It is asked only for a file or a folder, which a table from a share does not give out. */
+private final Supplier<TableFiles> files;
+
     private final FormatWriter format;
     private final FileIdScheme ids;
     private final Function<Location, String> urls;
@@ -30,7 +35,7 @@ public final class LineEncoder {
 
     private LineEncoder(
             ShareTerms table,
-            TableFiles files,
+            Supplier<TableFiles> files,
             LineFormat format,
             FileIdScheme ids,
             Function<Location, String> urls,
@@ -45,12 +50,12 @@ public final class LineEncoder {
 
     public static LineEncoder signing(ShareTerms table, TableFiles files, LineFormat format, FileIdScheme ids) {
         UrlSigner signer = files.signer();
-        return new LineEncoder(table, files, format, ids, signer::sign, signer.expiresAtMillis());
+        return new LineEncoder(table, () -> files, format, ids, signer::sign, signer.expiresAtMillis());
     }
 
     /** With plain storage URIs, which grant nothing and never expire. */
-    public static LineEncoder locating(ShareTerms table, TableFiles files, LineFormat format) {
-        return new LineEncoder(table, files, format, FileIdScheme.of(format), files::uri, null);
+    public static LineEncoder locating(ShareTerms table, Supplier<TableFiles> files, LineFormat format) {
+        return new LineEncoder(table, files, format, FileIdScheme.of(format), file -> files.get().uri(file), null);
     }
 
     /** When its URLs stop working, or null if they do not. */
@@ -86,7 +91,7 @@ public final class LineEncoder {
     }
 
     private Link link(String path) {
-        return new Link(Digests.hex(ids.newDigest().digest(path.getBytes(UTF_8))), urls.apply(files.resolve(path)));
+        return new Link(Digests.hex(ids.newDigest().digest(path.getBytes(UTF_8))), urls.apply(files.get().resolve(path)));
     }
 
     /** Only a client that may read the table's folder is told where it is. */
@@ -94,7 +99,7 @@ public final class LineEncoder {
         if (!table.protocolAccessModes().contains("dir")) {
             return metaData;
         }
-        List<String> roots = files.roots().stream().map(files::uri).toList();
+        List<String> roots = files.get().roots().stream().map(files.get()::uri).toList();
         return metaData.text("location", roots.get(0))
                 .texts("auxiliaryLocations", roots.size() == 1 ? null : roots.subList(1, roots.size()))
                 .texts("accessModes", table.protocolAccessModes());

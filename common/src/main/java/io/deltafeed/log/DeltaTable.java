@@ -24,9 +24,11 @@ public final class DeltaTable {
     private final VersionSource versions;
     private final Lane lane;
     private final MemoryBudget budget;
+    private final ReadAhead readAhead;
     private final LogFollower follower;
 
-    DeltaTable(VersionSource versions, Lane lane, MemoryBudget budget, LogFollower follower) {
+    DeltaTable(VersionSource versions, Lane lane, MemoryBudget budget, ReadAhead readAhead, LogFollower follower) {
+ this.readAhead = readAhead;
         this.versions = versions;
         this.lane = lane;
         this.budget = budget;
@@ -41,6 +43,11 @@ public final class DeltaTable {
     /** Its place in storage, which a table from a share does not have. */
     public TableFiles files() {
         return log().files();
+    }
+
+    /** Whether its log is on a local disk. */
+    public boolean isLocal() {
+        return versions instanceof DeltaLog log && log.files().root().isLocal();
     }
 
     /** Where work on this table is scheduled. */
@@ -150,7 +157,7 @@ public final class DeltaTable {
      * @param bytes what a result will hold in memory
      */
     public <T, R> Sequence<R> computeAhead(Sequence<T> sources, ToIntFunction<T> bytes, Function<T, R> work) {
-        return log().reader().readAhead().compute(lane, sources, bytes, work);
+        return readAhead.compute(lane, sources, bytes, work);
     }
 
     VersionSource versions() {

@@ -42,7 +42,7 @@ public final class DeltaTables implements AutoCloseable {
         LogFollower follower = rootOf(files).map(followers::get).orElseGet(LogFollower::new);
         Lane lane = scheduler.newLane(storeOf(files));
         DeltaLog log = new DeltaLog(new CommitReader(files, cache, readAhead, lane, false), null);
- return new DeltaTable(log, lane, budget, follower);
+ return new DeltaTable(log, lane, budget, readAhead, follower);
     }
 
     /**
@@ -54,7 +54,7 @@ public final class DeltaTables implements AutoCloseable {
         // These tables have slots of their own, so that a catalog that hangs does not hold up the rest of the store.
         Lane lane = scheduler.newLane("catalog of " + storeOf(files));
         DeltaLog log = new DeltaLog(new CommitReader(files, cache, readAhead, lane, true), catalog);
-        return new DeltaTable(log, lane, budget, new LogFollower());
+        return new DeltaTable(log, lane, budget, readAhead, new LogFollower());
     }
 
     /**
@@ -63,7 +63,7 @@ public final class DeltaTables implements AutoCloseable {
      * @param server tables with the same text share their slots, so a server that hangs holds up no others
      */
     public DeltaTable open(VersionSource versions, String server) {
-        return new DeltaTable(versions, scheduler.newLane(server), budget, new LogFollower());
+        return new DeltaTable(versions, scheduler.newLane(server), budget, readAhead, new LogFollower());
     }
 
     /** See {@link Scheduler#atClose}. */

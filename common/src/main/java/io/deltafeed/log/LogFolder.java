@@ -5,6 +5,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.storage.Location;
+import io.deltafeed.runtime.SharedCall;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.TableFiles;
 import java.io.IOException;

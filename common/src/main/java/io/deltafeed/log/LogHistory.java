@@ -5,6 +5,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.LogFolder.Entry;
 import io.deltafeed.log.LogSegment.CommitFile;
+import io.deltafeed.runtime.SharedCall;
 import io.deltafeed.storage.StoredFile;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,5 +1,7 @@
 package io.deltafeed.log;
 
+import java.util.stream.Stream;
+
 import io.deltafeed.actions.Protocol;
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.ErrorCode;
@@ -30,6 +32,11 @@ public final class ReaderFeatures {
             Set.of("v2Checkpoint", "vacuumProtocolCheck", "timestampNtz", COLUMN_MAPPING);
 
     private ReaderFeatures() {}
+
+    /** Every feature that deltafeed reads, in order. */
+    public static List<String> known() {
+        return Stream.concat(CHANGING_DATA_FILES.stream(), NEEDING_NO_DECLARATION.stream()).sorted().toList();
+    }
 
     /** The features without which a version's data files would be misread. Fails on one that is unknown. */
     public static SortedSet<String> neededAt(long version, TableState state) {

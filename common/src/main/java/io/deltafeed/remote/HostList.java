@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Hosts as {@code NO_PROXY} lists them. No name is ever looked up, and an entry of another form matches nothing. */
-final class HostList {
+public final class HostList {
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     private static final Pattern IP_V4 = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
     private static final Pattern RANGE = Pattern.compile("(.+)/(\\d{1,3})");
@@ -20,7 +20,7 @@ final class HostList {
 
     private final List<BiPredicate<String, Integer>> entries;
 
-    HostList(String text) {
+    public HostList(String text) {
         this.entries = Stream.of(text.toLowerCase(Locale.ROOT).split("[,\\s]+"))
                 .map(entry -> entry.replaceFirst("^https?://", "").replaceFirst("/$", ""))
                 .filter(entry -> !entry.isEmpty())
@@ -29,7 +29,7 @@ final class HostList {
     }
 
     /** @param host as a URL has it, so an IPv6 address is in brackets */
-    boolean contains(String host, int port) {
+    public boolean contains(String host, int port) {
         String name = withoutLastDot(host.toLowerCase(Locale.ROOT));
         return entries.stream().anyMatch(entry -> entry.test(name, port));
     }

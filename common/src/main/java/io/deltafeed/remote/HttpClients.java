@@ -33,25 +33,9 @@ public final class HttpClients implements AutoCloseable {
 
     private HttpClient open(List<Certificate> authorities) {
         HttpClient.Builder client = Proxies.ofProcess().newClient().executor(threads);
-        return (authorities.isEmpty() ? client : client.sslContext(contextOf(authorities))).build();
+        return (authorities.isEmpty() ? client : client.sslContext(Trust.contextOf(authorities))).build();
     }
 
-    private static SSLContext contextOf(List<Certificate> authorities) {
-        try {
-            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-            store.load(null, null);
-            for (Certificate authority : authorities) {
-                store.setCertificateEntry("ca-" + store.size(), authority);
-            }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(store);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
-            return context;
-        } catch (IOException | GeneralSecurityException e) {
-            throw new IllegalStateException("This JDK offers no TLS.", e);
-        }
-    }
 
     private static void shutDown(HttpClient client) {
         try {

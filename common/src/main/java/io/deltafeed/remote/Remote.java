@@ -1,5 +1,8 @@
 package io.deltafeed.remote;
 
+import java.io.ByteArrayOutputStream;
+import static java.util.Objects.requireNonNullElseGet;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.core.DeltafeedException;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends requests to one service, and names each transient fault. Making one reaches no server. Thread-safe. */
 public final class Remote {
-    private static final String USER_AGENT =
+    static final String USER_AGENT =
             "deltafeed/" + requireNonNullElse(Remote.class.getPackage().getImplementationVersion(), "unpackaged");
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
@@ -32,6 +35,8 @@ public final class Remote {
     private static final Duration LONGEST_SLEEP = Duration.ofSeconds(3);
 
     private static final int ATTEMPTS = 3;
+
+    private static final int MAX_BODY_BYTES = 32 << 20;
 
     /** The JDK tells a proxy's answer only in its message. */
     private static final Pattern REFUSED_TUNNEL = Pattern.compile("Tunnel failed, got: (\\d{3})");
@@ -66,7 +71,7 @@ public final class Remote {
                     throw peer.refusedByProxy();
                 } else if (!isTransient(status)) {
                     return RemoteReply.of(response);
-                } else if (!pause.take(response.headers()) || attempt == ATTEMPTS) {
+                } else if (!pause.take(response.headers().firstValue("Retry-After")) || attempt == ATTEMPTS) {
                     throw peer.away("it answers with HTTP " + status);
                 }
             }
@@ -77,7 +82,7 @@ public final class Remote {
     }
 
     /** 501 says that the service lacks the call. */
-    private static boolean isTransient(int status) {
+    public static boolean isTransient(int status) {
         return (status >= 500 && status != 501) || status == 408 || status == 429;
     }
 
@@ -96,7 +101,7 @@ public final class Remote {
             throw known;
         }
         try {
-            HttpResponse<byte[]> response = await(client().sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()));
+            HttpResponse<byte[]> response = await(client().sendAsync(request, head -> limitedBody()));
             outage = null;
             return response;
         } catch (DeltafeedException e) {
@@ -107,23 +112,30 @@ public final class Remote {
         }
     }
 
+    private HttpResponse.BodySubscriber<byte[]> limitedBody() {
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        return HttpResponse.BodySubscribers.mapping(
+                HttpResponse.BodySubscribers.ofByteArrayConsumer(chunk -> {
+                    chunk.ifPresent(body::writeBytes);
+                    if (body.size() > MAX_BODY_BYTES) {
+                        throw peer.denied().error("The " + peer.kind() + " at " + peer.url() + " gives an answer of more than "
+                                + (MAX_BODY_BYTES >> 20) + " MiB, which is the limit. Check its address.");
+                    }
+                }),
+                done -> body.toByteArray());
+    }
+
     /** A request's own timeout would end with the response's headers. */
     private HttpResponse<byte[]> await(CompletableFuture<HttpResponse<byte[]>> response) throws InterruptedException {
         try {
             return response.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
-            if (Stream.iterate(e.getCause(), Objects::nonNull, Throwable::getCause)
-                    .anyMatch(CertificateException.class::isInstance)) {
-                throw peer.untrusted();
-            }
+            
             Matcher tunnel = REFUSED_TUNNEL.matcher(String.valueOf(e.getMessage()));
             if (tunnel.find()) {
                 throw peer.away("the proxy answers HTTP " + tunnel.group(1) + " when it is asked to connect");
             }
-            throw peer.away(
-                    e.getCause() instanceof SSLException
-                            ? "it does not speak TLS"
-                            : "no connection can be made, or it was broken off");
+            throw requireNonNullElseGet(DeltafeedException.within(e), () -> peer.unanswered(requireNonNullElse(e.getCause(), e)));
         } catch (TimeoutException e) {
             throw peer.away("it has not answered within " + TIMEOUT.toSeconds() + " s");
         } finally {

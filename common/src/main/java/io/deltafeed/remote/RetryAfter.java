@@ -10,22 +10,25 @@ import java.util.List;
 import java.util.Optional;
 
 /** The pause that a service has asked for. It holds for every caller, since a rate limit does. Thread-safe. */
-final class RetryAfter {
+public final class RetryAfter {
     /** A mistaken header must not silence deltafeed for a day. */
     private static final Duration LONGEST = Duration.ofMinutes(5);
 
     private volatile long endNanos = System.nanoTime();
 
     /** Returns whether the header asks for a pause, in seconds or until a date. */
-    boolean take(HttpHeaders headers) {
-        Optional<Duration> asked = headers.firstValue("Retry-After").flatMap(RetryAfter::parse);
-        asked.ifPresent(pause -> endNanos =
-                System.nanoTime() + Collections.min(List.of(pause, LONGEST)).toNanos());
+    public boolean take(Optional<String> header) {
+        Optional<Duration> asked = header.flatMap(RetryAfter::parse);
+        asked.ifPresent(this::begin);
         return asked.isPresent();
     }
 
+    public void begin(Duration pause) {
+        endNanos = System.nanoTime() + Collections.min(List.of(pause, LONGEST)).toNanos();
+    }
+
     /** Zero or less once the pause is over. */
-    Duration remaining() {
+    public Duration remaining() {
         return Duration.ofNanos(endNanos - System.nanoTime());
     }
 

@@ -20,6 +20,9 @@ public final class HeapPlan {
     public static final int MAX_ACTION_CHARS = (int) Math.min(HEAP_BYTES / 64, 64 << 20);
 
     public static final long MAX_LOG_PAGE_BYTES = HEAP_BYTES / 8;
+    /** The files in one answer of a share. Each keeps about 70 bytes in memory. */
+    public static final long MAX_SHARED_FILES = HEAP_BYTES / 1024;
+
     public static final int MAX_CONFIG_BYTES = (int) Math.min(HEAP_BYTES / 32, 64 << 20);
 
     /** Each takes about 200 bytes in SnakeYAML's tree. */

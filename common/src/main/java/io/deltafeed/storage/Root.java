@@ -26,12 +26,12 @@ record Root(Location location, String origin) {
             return new Root(local(text, baseDirectory), "file://");
         }
         String scheme = uri.canonicalScheme();
-        if (uri.scheme().equals("uc")) {
+        if (uri.scheme().equals("uc") || uri.scheme().equals("glue")) {
             throw invalid(text, "is a name in a catalog, and a folder is needed here");
         } else if (scheme == null) {
             throw invalid(
                     uri.scheme() + ":",
-                    "has an unknown scheme. Use a path, file:, s3:, s3a:, abfs(s):, wasb(s):, gs: or uc:");
+                    "has an unknown scheme. Use a path, file:, s3:, s3a:, abfs(s):, wasb(s):, gs:, uc: or glue:");
         }
         String authority = uri.canonicalAuthority();
         if (authority.contains(":")) {

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Where Databricks answers otherwise than the open-source server. */
 class DatabricksTest {
     private static final String DISCOVER = "discover: {location: 'uc://main.sales'}";
-    private static final CatalogName SALES = new CatalogName("main", "sales", Optional.empty());
+    private static final CatalogName SALES = new CatalogName(CatalogName.Kind.UNITY, "main", "sales", Optional.empty());
     private static final String ONE_TABLE = "/tables/main.sales.";
 
     @AutoClose
@@ -46,7 +46,7 @@ class DatabricksTest {
 
     private UnityCatalog clientWith(String login) {
         return new UnityCatalog(
-                lakes.config("", lakes.unity(login)).unityCatalog().orElseThrow(), new HttpClients(), clock);
+                lakes.config("", lakes.unity(login)).catalogs().unity().orElseThrow(), new HttpClients(), clock);
     }
 
     private FakeCatalog.Table register(String name) {

@@ -35,7 +35,7 @@ import tools.jackson.databind.JsonNode;
 /** Holds the fake, and the client, to what Unity Catalog 0.6.0 answered. */
 class RecordedAnswersTest {
     private static final String DELTA = "/delta/v1/catalogs/main/schemas/sales/tables/";
-    private static final CatalogName SALES = new CatalogName("main", "sales", Optional.empty());
+    private static final CatalogName SALES = new CatalogName(CatalogName.Kind.UNITY, "main", "sales", Optional.empty());
     private static final String ID = recorded("get-table").get("table_id").asString();
     private static final String LOCATION =
             recorded("get-table").get("storage_location").asString();

@@ -142,7 +142,7 @@ class UnityCatalogTest {
         TestClock clock = new TestClock();
         UnityCatalog client = new UnityCatalog(
                 lakes.config("", clientLogin(FakeCatalog.CLIENT_SECRET))
-                        .unityCatalog()
+                        .catalogs().unity()
                         .orElseThrow(),
                 new HttpClients(),
                 clock);

@@ -168,7 +168,7 @@ final class Inspection implements AutoCloseable {
             case INVALID_REQUEST -> "from";
             case SCHEMA_REFUSED -> "envelope";
             case TOPIC_UNUSABLE -> given.containsKey(Property.TOPIC) ? Property.TOPIC : Property.TOPIC_PREFIX;
-            case CATALOG_DENIED -> "unityCatalog.url";
+            case CATALOG_DENIED -> given.containsKey("unityCatalog.url") ? "unityCatalog.url" : Property.LOCATION;
             case POLICY_MISMATCH -> ruleAt(failure, given);
             default -> Property.LOCATION;
         };

@@ -19,7 +19,9 @@ record Property(String name, ConfigDef.Type type, Place place, String help) {
         ROWS("Events"),
         POLICY("Policy"),
         STORAGE("Storage"),
-        CATALOG("Unity Catalog");
+        CATALOG("Unity Catalog"),
+ GLUE("Glue"),
+ SHARES("Shares");
 
         private final String group;
 
@@ -46,7 +48,7 @@ record Property(String name, ConfigDef.Type type, Place place, String help) {
     static final String MASK = "policy.mask.";
 
     static final List<Property> ALL = List.of(
-            text(LOCATION, Place.CONNECTOR, "One table: a path, a URI, or uc://catalog.schema.table."),
+            text(LOCATION, Place.CONNECTOR, "One table: a path, a URI, a name in a catalog, or PROFILE#share.schema.table."),
             text(TOPIC, Place.ROWS, "The topic of the events."),
             text(TOPIC_PREFIX, Place.CONNECTOR, "In the place of topic: what comes before each table's name."),
             text(HEARTBEAT_TOPIC, Place.CONNECTOR, "The topic of the records that only move an offset."),
@@ -104,7 +106,17 @@ record Property(String name, ConfigDef.Type type, Place place, String help) {
             text("unityCatalog.scope", Place.CATALOG, "The scope that the client asks for."),
             text("unityCatalog.caFile", Place.CATALOG, "The certificates by which to trust the catalog."),
             text("unityCatalog.credentials", Place.CATALOG, "Whose credentials read the files: vended or own."),
-            text("unityCatalog.checkIntervalSeconds", Place.CATALOG, "How often a table's name is looked up again."));
+            text("unityCatalog.checkIntervalSeconds", Place.CATALOG, "How often a table's name is looked up again."),
+            text("glue.region", Place.GLUE, "The region of the Glue catalog."),
+            text("glue.endpoint", Place.GLUE, "The URL of Glue, if it is not the region's own."),
+            text("glue.catalogId", Place.GLUE, "The account whose catalog it is."),
+            text("glue.accessKey", Place.GLUE, "The access key for Glue."),
+            secret("glue.secretKey", Place.GLUE, "The secret of the access key."),
+            secret("glue.sessionToken", Place.GLUE, "The session token of a temporary access key."),
+            text("glue.checkIntervalSeconds", Place.GLUE, "How often a table's name is looked up again."),
+            text("remoteShares.pollIntervalSeconds", Place.SHARES, "How often a share is asked for a table's version."),
+            list("remoteShares.privateHosts", Place.SHARES, "The private hosts at which a share's files may lie."),
+            text("remoteShares.caFile", Place.SHARES, "More certificates by which to trust a share."));
 
     /** For the worker, which shows it in forms, and hides the values of secrets. Defaults are the parsers' business. */
     static ConfigDef definition() {

@@ -1,5 +1,7 @@
 package io.deltafeed.connect;
 
+import io.deltafeed.sharing.SharingSettings;
+
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.SettingsTree.Given;
 import java.util.HashMap;
@@ -86,6 +88,8 @@ final class PropertyTree {
                         : under(table, "policy");
             case STORAGE -> stores.computeIfAbsent(meaning.owner(), owner -> new LinkedHashMap<>());
             case CATALOG -> under(root, "unityCatalog");
+ case GLUE -> under(root, "glue");
+ case SHARES -> under(root, SharingSettings.SECTION);
         };
         section.put(meaning.key(), valueOf(given(name, ""), meaning.property()));
     }

@@ -134,7 +134,7 @@ public record S3Access(
         }
     }
 
-    private static AwsCredentialsProvider provider(AccessKeys keys) {
+    public static AwsCredentialsProvider provider(AccessKeys keys) {
         return provider(keys, Optional.empty());
     }
 

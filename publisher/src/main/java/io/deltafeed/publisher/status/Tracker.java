@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.status;
 
+import java.util.Set;
+
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
@@ -216,7 +218,7 @@ public final class Tracker {
 
     /** A step may fail before it has read the log, while the table goes on growing. */
     private void measureLagAfter(DeltafeedException failure) {
-        if (failure.code() == ErrorCode.STORAGE_UNAVAILABLE || failure.code() == ErrorCode.CATALOG_UNAVAILABLE) {
+        if (Set.of(ErrorCode.STORAGE_UNAVAILABLE, ErrorCode.CATALOG_UNAVAILABLE, ErrorCode.SHARE_UNAVAILABLE, ErrorCode.SHARE_DENIED).contains(failure.code())) {
             latestVersion = null;
         } else {
             measureLagSoon();

@@ -72,8 +72,7 @@ public final class Exchange implements Lifetime {
     /** The refusal's message, with what only the operator may know. */
     String forOperator(Refusal refusal) {
         return deltaLog != null && deltaLog.wasAbsent()
-                ? refusal.getMessage() + " " + Whereabouts.of(deltaLog)
-                : String.valueOf(refusal.getMessage());
+                ? refusal.logged() + " " + Whereabouts.of(deltaLog) : refusal.logged();
     }
 
     public AuditEntry audit() {

@@ -1,5 +1,8 @@
 package io.deltafeed.server.http;
 
+import java.util.Set;
+import io.deltafeed.sharing.SharingServer;
+
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -14,6 +17,8 @@ import org.springframework.web.ErrorResponse;
 public final class HttpFailures {
     private static final Pattern QUOTED_FOLDER = Pattern.compile("\"\\w+://[^\"]*/");
 
+    private static final Set<ErrorCode> ABOUT_A_SHARE = Set.of(ErrorCode.SHARE_DENIED, ErrorCode.SHARE_UNAVAILABLE, ErrorCode.INVALID_CONFIGURATION);
+
     private HttpFailures() {}
 
     /** Names the table, if the request got as far as one. */
@@ -22,7 +27,7 @@ public final class HttpFailures {
             if (cause instanceof Refusal refusal) {
                 return refusal;
             } else if (cause instanceof DeltafeedException known) {
-                return explain(known.code(), table == null ? known.getMessage() : messageAbout(table, known));
+                return table == null ? explain(known.code(), known.getMessage()) : explain(known, table);
             } else if (cause instanceof ErrorResponse routing) {
                 return unrouted(routing.getStatusCode().value());
             } else if (cause instanceof InvalidParameterException) {
@@ -30,6 +35,18 @@ public final class HttpFailures {
             }
         }
         return Refusal.of(500, "The server failed unexpectedly. Its log has the cause.");
+    }
+
+    /** A recipient is not told whose share a table comes from, nor what that share has said. */
+    private static Refusal explain(DeltafeedException failure, TableConfig table) {
+        String whole = messageAbout(table, failure);
+        if (!table.isFromShare()) {
+            return explain(failure.code(), whole);
+        }
+        String shown = ABOUT_A_SHARE.contains(failure.code())
+                ? table.name() + ": Its source cannot be read. The server's log has the cause."
+                : SharingServer.withoutQuotation(whole);
+        return explain(failure.code(), shown).loggedAs(whole);
     }
 
     /** Whoever gets only rows is not told where the files lie. */
@@ -46,7 +63,7 @@ public final class HttpFailures {
             case UNEXPECTED -> Refusal.of(500, message);
             case SPILL_SHARE_USED -> Refusal.of(429, message);
             case SPILL_FAILED -> Refusal.fault(503, code.name(), message);
-            case STORAGE_DENIED, CATALOG_DENIED -> Refusal.fault(403, code.name(), message);
+            case STORAGE_DENIED, CATALOG_DENIED, SHARE_DENIED -> Refusal.fault(403, code.name(), message);
             default ->
                 switch (code.fault()) {
                     case CALLER -> Refusal.invalid(message);

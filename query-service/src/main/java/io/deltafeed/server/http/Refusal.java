@@ -9,9 +9,15 @@ public final class Refusal extends RuntimeException {
     private final int status;
     private final String errorCode;
     private final boolean needsOperator;
+ private final String logged;
 
     private Refusal(int status, String errorCode, String message, boolean needsOperator) {
+        this(status, errorCode, message, needsOperator, message);
+    }
+
+    private Refusal(int status, String errorCode, String message, boolean needsOperator, String logged) {
         super(message, null, false, false);
+        this.logged = logged;
         this.status = status;
         this.errorCode = errorCode;
         this.needsOperator = needsOperator;
@@ -53,6 +59,15 @@ public final class Refusal extends RuntimeException {
     @Override
     public String getMessage() {
         return String.valueOf(super.getMessage());
+    }
+
+    /** The same answer, with a fuller message for the log. */
+    Refusal loggedAs(String message) {
+        return new Refusal(status, errorCode, getMessage(), needsOperator, message);
+    }
+
+    String logged() {
+        return logged;
     }
 
     boolean needsOperator() {

@@ -38,7 +38,7 @@ public final class LongPolls implements AutoCloseable {
             throw Refusal.of(429, "Too many requests are waiting for changes. Try again in a moment.");
         }
         CompletableFuture<LogHead> next =
-                table.nextHead(head, Pace.steady(table.files().root().isLocal() ? LOCAL_POLL_INTERVAL : pollInterval));
+                table.nextHead(head, Pace.steady(table.isLocal() ? LOCAL_POLL_INTERVAL : pollInterval));
         // After a failure the client asks again, and meets that failure itself if it lasts.
         CompletableFuture<Boolean> moved =
                 next.handle((found, failure) -> failure == null && found.version() != head.version());

@@ -81,7 +81,7 @@ final class LineResponse {
         return new LineResponse(
                 exchange,
                 table.log(),
-                LineEncoder.locating(table.config(), table.log().files(), format),
+                LineEncoder.locating(table.config(), table.log()::files, format),
                 version,
                 format,
                 false);

@@ -1,4 +1,4 @@
-package io.deltafeed.log;
+package io.deltafeed.runtime;
 
 import io.deltafeed.core.Threads;
 import java.util.concurrent.FutureTask;
@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
  * Makes one call at a time for any number of callers. Those that arrive during a call share the next one, not that one:
  * no caller gets an answer that was begun before it asked.
  */
-final class SharedCall<T> {
+public final class SharedCall<T> {
     private final Supplier<T> call;
     private final AtomicReference<@Nullable FutureTask<T>> next = new AtomicReference<>();
 
-    SharedCall(Supplier<T> call) {
+    public SharedCall(Supplier<T> call) {
         this.call = call;
     }
 
-    T get() {
+    public T get() {
         FutureTask<T> own = new FutureTask<>(call::get);
         FutureTask<T> joined = next.compareAndExchange(null, own);
         if (joined != null) {

@@ -1,14 +1,9 @@
-package io.deltafeed.catalog;
+package io.deltafeed.remote;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
-import io.deltafeed.remote.HttpClients;
-import io.deltafeed.remote.Peer;
-import io.deltafeed.remote.Remote;
-import io.deltafeed.remote.RemoteReply;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
@@ -22,7 +17,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gets an OAuth token with a client's id and secret, and keeps it until shortly before its end. Thread-safe. */
-final class ClientCredentials {
+public final class ClientCredentials {
     private static final Duration MARGIN = Duration.ofMinutes(1);
     private static final long ASSUMED_SECONDS = 300;
 
@@ -31,7 +26,9 @@ final class ClientCredentials {
 
     private record Token(Secret value, Instant renewal) {}
 
-    private final UnityCatalogConfig.Client client;
+    private final OAuthClient client;
+ private final Peer peer;
+ private final String remedy;
     private final Remote endpoint;
     private final InstantSource clock;
     private volatile @Nullable Token token;
@@ -39,23 +36,20 @@ final class ClientCredentials {
     // Guarded by this.
     private Instant nextReplacement = Instant.MIN;
 
-    ClientCredentials(
-            UnityCatalogConfig.Client client, Optional<Path> caFile, HttpClients clients, InstantSource clock) {
+    /**
+     * @param service the one that the tokens are for, whose certificates and error codes hold for their endpoint too
+     * @param remedy a sentence that says what to do about a refused login
+     */
+    public ClientCredentials(OAuthClient client, Peer service, String remedy, HttpClients clients, InstantSource clock) {
+        this.remedy = remedy;
+        this.peer = service.beside("token endpoint", client.tokenEndpoint());
         this.client = client;
         this.clock = clock;
-        this.endpoint = new Remote(
-                new Peer(
-                        "token endpoint",
-                        client.tokenEndpoint(),
-                        "unityCatalog",
-                        caFile,
-                        ErrorCode.CATALOG_UNAVAILABLE,
-                        ErrorCode.CATALOG_DENIED),
-                clients);
+        this.endpoint = new Remote(peer, clients);
     }
 
     /** Callers do not wait for each other, or a silent endpoint would cost each of them its timeout in turn. */
-    Secret token() {
+    public Secret token() {
         Token known = token;
         if (known == null || !clock.instant().isBefore(known.renewal())) {
             known = request();
@@ -65,7 +59,7 @@ final class ClientCredentials {
     }
 
     /** Drops a token that has been refused before its time. Returns whether the next token will be another. */
-    synchronized boolean giveUp(Secret refused) {
+    public synchronized boolean giveUp(Secret refused) {
         Token known = token;
         if (known == null || !known.value().equals(refused)) {
             return true;
@@ -87,9 +81,9 @@ final class ClientCredentials {
                         + (client.scope().isEmpty() ? "" : "&scope=" + encode(client.scope())))));
         Secret value = new Secret(answer.body().path("access_token").stringValue(""));
         if (!answer.isOk() || !value.fitsHeader()) {
-            throw ErrorCode.CATALOG_DENIED.error("The token endpoint at " + client.tokenEndpoint()
+            throw peer.denied().error("The token endpoint at " + client.tokenEndpoint()
                     + " gives no token: it answers " + answer.summary("/error")
-                    + ". Correct tokenEndpoint, clientId, clientSecret or scope under unityCatalog.");
+                    + ". " + remedy);
         }
         Duration lifetime = Duration.ofSeconds(answer.body().path("expires_in").asLong(ASSUMED_SECONDS));
         return new Token(value, asked.plus(lifetime).minus(Collections.min(List.of(MARGIN, lifetime.dividedBy(2)))));

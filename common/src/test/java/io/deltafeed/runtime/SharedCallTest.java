@@ -1,4 +1,4 @@
-package io.deltafeed.log;
+package io.deltafeed.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

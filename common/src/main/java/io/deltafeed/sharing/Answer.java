@@ -1,0 +1,33 @@
+package io.deltafeed.sharing;
+
+import java.util.Map;
+import io.deltafeed.actions.Metadata;
+import io.deltafeed.actions.Protocol;
+import io.deltafeed.remote.Reach;
+import io.deltafeed.actions.TableState;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * All pages of a share's answer about a range of versions, or about a snapshot.
+ *
+ * @param tableVersion what its header says, or -1
+ * @param state at the first version
+ * @param protocols those that later versions set, by version
+ * @param files has each version of the range
+ * @param reach the outermost at which one of its pages was given, which limits where its URLs may point
+ */
+record Answer(
+        long tableVersion,
+        TableState state,
+        Map<Long, Protocol> protocols,
+        Map<Long, Metadata> metadata,
+        Map<Long, FileList> files,
+        Reach reach) {
+    FileList filesOf(long version) {
+        return requireNonNull(files.get(version));
+    }
+
+    String tableId() {
+        return state.metadata().id();
+    }
+}

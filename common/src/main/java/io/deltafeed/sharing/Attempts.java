@@ -1,0 +1,52 @@
+package io.deltafeed.sharing;
+
+import io.deltafeed.core.DeltafeedException;
+import java.time.Duration;
+import io.deltafeed.core.ErrorCode;
+import java.util.List;
+import io.deltafeed.remote.Peer;
+import io.deltafeed.remote.RetryAfter;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+
+import java.util.Iterator;
+
+/** Paces the few attempts of one request. After the last, the caller's own back-off takes over, which holds no thread. */
+final class Attempts {
+    private static final List<Duration> WAITS = Stream.of(50, 250, 1000, 3000).map(Duration::ofMillis).toList();
+
+    /** A longer pause is a transient fault, so that the status shows it. */
+    private static final Duration LONGEST_SLEEP = Duration.ofSeconds(30);
+
+    private final RetryAfter pause;
+    private final Iterator<Duration> waits = WAITS.iterator();
+
+    Attempts(RetryAfter pause) {
+        this.pause = pause;
+    }
+
+    /** Waits for the end of a pause that the peer has asked for. */
+    void sitOutPause(Peer peer) {
+        if (pause.remaining().compareTo(LONGEST_SLEEP) > 0) {
+            throw peer.away("it has asked for a pause, with Retry-After");
+        }
+        sleep(pause.remaining());
+    }
+
+    /** Returns when it is time for another attempt. */
+    void waitOrThrow(DeltafeedException failure, boolean mayPass) {
+        if (!mayPass || !waits.hasNext()) {
+            throw failure;
+        }
+        sleep(waits.next());
+    }
+
+    private static void sleep(Duration time) {
+        try {
+            TimeUnit.NANOSECONDS.sleep(time.toNanos());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw ErrorCode.SHARE_UNAVAILABLE.error("Waiting for the share was interrupted.");
+        }
+    }
+}
