@@ -31,6 +31,7 @@ public final class Benchmarks {
         MEASURES.put("rows-forms", FormsMeasure::run);
         MEASURES.put("connect", ConnectMeasure::run);
         MEASURES.put("connect-schemas", ConnectMeasure::withSchemas);
+        MEASURES.put("share", ShareMeasure::run);
         MEASURES.put("command", CommandMeasure::run);
         MEASURES.put("events", EventsMeasure::run);
         MEASURES.put("small-files", SmallFilesMeasure::run);

@@ -94,6 +94,22 @@ final class RowsSide {
                         .publish());
     }
 
+    /** The publisher's rows alone, of a copy of the table that is at that location already. */
+    static RowsSide at(Rig rig, RowsTable table, String name, String location) {
+        return new RowsSide(
+                name,
+                rig,
+                table,
+                false,
+                (folder, rows, lines) -> new Product(rig)
+                        .storage(rig.minio().endpoint())
+                        .published(
+                                "orders",
+                                location,
+                                "lines: false, rows: {topic: %s, keys: [id]}".formatted(rows.name()))
+                        .publish());
+    }
+
     /** Exactly once, with the producer's settings that the manual gives. Each of {@code more} is a property, as {@code name=value}. */
     static RowsSide connector(Rig rig, RowsTable table, String label, List<String> more) {
         return new RowsSide("the connector, " + label, rig, table, false, (folder, rows, lines) -> {

@@ -42,7 +42,9 @@ import picocli.CommandLine.Spec;
 final class InitCommand implements Runnable {
     private static final String SERVER = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}";
 
-    @Parameters(paramLabel = "LOCATION", description = "A folder; an s3:, abfss:, gs:, uc: or glue: location; or a share's profile file.")
+    @Parameters(
+            paramLabel = "LOCATION",
+            description = "A folder; an s3:, abfss:, gs:, uc: or glue: location; or a share's profile file.")
     private String location = "";
 
     @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Also publish every table to this Kafka.")
@@ -106,7 +108,10 @@ final class InitCommand implements Runnable {
         if (survey.tables().isEmpty() && !survey.unreadable().isEmpty()) {
             throw ErrorCode.TABLE_NOT_FOUND.error("No table there can be read" + unwritten);
         } else if (survey.tables().isEmpty()
-                && (!discover || (survey.root().startsWith("/") && !CatalogName.isMeantBy(survey.root()) && !new File(survey.root()).isDirectory()))) {
+                && (!discover
+                        || (survey.root().startsWith("/")
+                                && !CatalogName.isMeantBy(survey.root())
+                                && !new File(survey.root()).isDirectory()))) {
             throw ErrorCode.TABLE_NOT_FOUND.error(
                     "There is no Delta table at or under " + survey.root()
                             + (CatalogName.isMeantBy(survey.root()) || survey.isOfShare()

@@ -1,28 +1,27 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.catalog.Inventory;
+import io.deltafeed.catalog.Lake;
+import io.deltafeed.catalog.Sources;
+import io.deltafeed.catalog.TableEntry;
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.Catalogs;
 import io.deltafeed.config.Config;
-import io.deltafeed.log.DeltaTable;
-import java.time.Duration;
-import java.nio.file.Files;
-import io.deltafeed.catalog.Inventory;
-import io.deltafeed.catalog.Lake;
-import java.util.List;
-import io.deltafeed.storage.Location;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.deltafeed.policy.PolicyConfig;
-import java.util.Set;
-import io.deltafeed.catalog.Sources;
-import io.deltafeed.storage.StorageSettings;
-import io.deltafeed.setup.Survey;
 import io.deltafeed.config.TableConfig;
-import io.deltafeed.catalog.TableEntry;
 import io.deltafeed.config.TableLookup;
 import io.deltafeed.core.TableName;
-
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.policy.PolicyConfig;
+import io.deltafeed.setup.Survey;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.StorageSettings;
 import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * The table that an argument means: one of the configuration, or the one at a location.
@@ -31,7 +30,11 @@ import java.io.File;
  * @param checkInterval present for a name that a catalog looks up
  */
 record NamedTable(
-        TableConfig config, DeltaTable deltaLog, Optional<Config> namedBy, Optional<Duration> checkInterval, Sources sources) {
+        TableConfig config,
+        DeltaTable deltaLog,
+        Optional<Config> namedBy,
+        Optional<Duration> checkInterval,
+        Sources sources) {
 
     /** A configured name wins over a folder of that name, or its policy would be passed over by accident. */
     static NamedTable open(String nameOrLocation, ConfigOption option, CatalogOption catalog, Lake lake) {
@@ -48,7 +51,8 @@ record NamedTable(
             List<TableConfig> tables = inventory.config().tables();
             boolean isUnknown = TableLookup.matching(tables, nameOrLocation).isEmpty();
             boolean isLocation = CatalogName.isMeantBy(nameOrLocation)
-                    || (new File(nameOrLocation).isDirectory() && inventory.whyMissing().isEmpty());
+                    || (new File(nameOrLocation).isDirectory()
+                            && inventory.whyMissing().isEmpty());
             if (!isUnknown || !isLocation) {
                 TableConfig table = inventory.only(tables, nameOrLocation, "configured");
                 return new NamedTable(
@@ -63,7 +67,8 @@ record NamedTable(
     }
 
     /** It has the name that {@code init} would give it. */
-    private static NamedTable at(String location, Catalogs configured, CatalogOption option, StorageSettings storage, Lake lake) {
+    private static NamedTable at(
+            String location, Catalogs configured, CatalogOption option, StorageSettings storage, Lake lake) {
         Catalogs catalogs = configured.withUnity(option.forLocation(location, configured.unity()));
         Sources sources = lake.sources(storage, catalogs);
         TableEntry entry = CatalogName.isMeantBy(location)
@@ -82,7 +87,12 @@ record NamedTable(
                 true,
                 entry.primaryKey(),
                 PolicyConfig.NONE);
-        return new NamedTable(config, sources.open(name, entry, List.of()), Optional.empty(), catalogs.checkIntervalOf(location), sources);
+        return new NamedTable(
+                config,
+                sources.open(name, entry, List.of()),
+                Optional.empty(),
+                catalogs.checkIntervalOf(location),
+                sources);
     }
 
     private static TableEntry inStorage(String location) {

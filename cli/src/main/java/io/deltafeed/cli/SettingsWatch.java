@@ -1,16 +1,14 @@
 package io.deltafeed.cli;
 
-import java.time.Duration;
-
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.ConfigReloader;
 import io.deltafeed.config.TableConfig;
-import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;

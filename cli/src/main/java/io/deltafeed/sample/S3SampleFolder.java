@@ -1,9 +1,8 @@
 package io.deltafeed.sample;
 
-import io.deltafeed.config.Catalogs;
-
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Sources;
+import io.deltafeed.config.Catalogs;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.runtime.HeapPlan;

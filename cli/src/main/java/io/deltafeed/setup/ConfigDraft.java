@@ -34,7 +34,9 @@ public record ConfigDraft(Optional<String> kafka, Optional<UnityCatalogConfig> c
     /** With {@code discover} for each folder that has tables, and an entry only for a table that needs one. */
     public String discovering(Survey survey) {
         return head(survey)
-                + new DiscoveryDraft(kafka.isPresent(), keys, survey.isOfShare()).schemas(survey).indent(6);
+                + new DiscoveryDraft(kafka.isPresent(), keys, survey.isOfShare())
+                        .schemas(survey)
+                        .indent(6);
     }
 
     private StringBuilder head(Survey survey) {

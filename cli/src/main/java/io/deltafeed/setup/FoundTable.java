@@ -1,9 +1,8 @@
 package io.deltafeed.setup;
 
-import io.deltafeed.config.CatalogName;
 import io.deltafeed.actions.Metadata;
-
 import io.deltafeed.catalog.TableEntry;
+import io.deltafeed.config.CatalogName;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ReaderFeatures;

@@ -1,16 +1,15 @@
 package io.deltafeed.setup;
 
 import io.deltafeed.actions.AddFile;
+import io.deltafeed.catalog.Inventory;
 import io.deltafeed.config.CatalogName;
-import io.deltafeed.log.DeltaTable;
+import io.deltafeed.config.PublishConfig;
+import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
-import io.deltafeed.catalog.Inventory;
+import io.deltafeed.log.DeltaTable;
 import java.util.Optional;
-import io.deltafeed.config.PublishConfig;
-import io.deltafeed.config.TableConfig;
-
 import java.util.function.Consumer;
 
 /** Tries what is particular to a table from a share: its token's end, its history, and a download from its storage. */
@@ -38,7 +37,11 @@ final class ShareCheck {
                 .distinct()
                 .forEach(file -> {
                     try {
-                        inventory.sources().shareOf(file).expiryWarning().ifPresent(warning -> report.accept(Finding.warn("profile", warning)));
+                        inventory
+                                .sources()
+                                .shareOf(file)
+                                .expiryWarning()
+                                .ifPresent(warning -> report.accept(Finding.warn("profile", warning)));
                     } catch (DeltafeedException unreadable) {
                         // Each of its tables reports that.
                     }
@@ -46,17 +49,24 @@ final class ShareCheck {
     }
 
     static void tryTable(TableConfig config, DeltaTable table, long version, Consumer<Finding> report) {
-        boolean needsChanges = config.publish().filter(publish -> publish.recover() != PublishConfig.Recover.SNAPSHOT).isPresent();
+        boolean needsChanges = config.publish()
+                .filter(publish -> publish.recover() != PublishConfig.Recover.SNAPSHOT)
+                .isPresent();
         whyNoChanges(table, version)
-                .map(refusal -> needsChanges ? Finding.fail(config.name(), refusal) : Finding.warn(config.name(), refusal.getMessage()))
+                .map(refusal -> needsChanges
+                        ? Finding.fail(config.name(), refusal)
+                        : Finding.warn(config.name(), refusal.getMessage()))
                 .ifPresent(report);
         AddFile file = table.snapshot(version).files().first();
         if (file == null) {
             report.accept(Finding.ok(config.name(), "no data file yet, so no download was tried"));
-        } else if (table.dataFiles().stat(table.dataFiles().resolve(file.path())).isPresent()) {
+        } else if (table.dataFiles()
+                .stat(table.dataFiles().resolve(file.path()))
+                .isPresent()) {
             report.accept(Finding.ok(config.name(), "a file of the share can be downloaded"));
         } else {
-            throw ErrorCode.FILE_MISSING.error("A file of its latest version is not in the share's storage. Ask the share's provider.");
+            throw ErrorCode.FILE_MISSING.error(
+                    "A file of its latest version is not in the share's storage. Ask the share's provider.");
         }
     }
 }

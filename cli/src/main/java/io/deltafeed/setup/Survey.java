@@ -1,31 +1,30 @@
 package io.deltafeed.setup;
 
-import io.deltafeed.config.Catalogs;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.deltafeed.sharing.ShareListings;
-
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Listing;
 import io.deltafeed.catalog.Sources;
 import io.deltafeed.catalog.TableEntry;
 import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.Catalogs;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.runtime.HeapPlan;
+import io.deltafeed.sharing.ShareListings;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.TableFiles;
 import java.io.File;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The Delta tables at or under a location, at a name in a catalog, or in the shares of a profile file.
@@ -39,14 +38,21 @@ public record Survey(String root, boolean isOfShare, List<FoundTable> tables, Ma
 
     public static Survey of(String location, Optional<UnityCatalogConfig> catalog) {
         try (Lake lake = new Lake(HeapPlan.forReading())) {
-            Surveyor surveyor = new Surveyor(lake.sources(StorageSettings.defaults(), Catalogs.DEFAULTS.withUnity(catalog)));
+            Surveyor surveyor =
+                    new Surveyor(lake.sources(StorageSettings.defaults(), Catalogs.DEFAULTS.withUnity(catalog)));
             Matcher profile = PROFILE.matcher(location);
-            boolean isProfile = profile.matches() && CatalogName.parse(location).isEmpty() && !new File(location).isDirectory()
+            boolean isProfile = profile.matches()
+                    && CatalogName.parse(location).isEmpty()
+                    && !new File(location).isDirectory()
                     && (profile.group("file").endsWith(".share") || new File(profile.group("file")).isFile());
             String root = isProfile
                     ? surveyor.inProfile(profile.group("file"), Optional.ofNullable(profile.group("share")))
                     : CatalogName.isMeantBy(location) ? surveyor.inCatalog(location) : surveyor.inStorage(location);
-            return new Survey(root, isProfile || CatalogName.isOf(CatalogName.Kind.SHARE, root), surveyor.tables, surveyor.unreadable);
+            return new Survey(
+                    root,
+                    isProfile || CatalogName.isOf(CatalogName.Kind.SHARE, root),
+                    surveyor.tables,
+                    surveyor.unreadable);
         }
     }
 
@@ -78,7 +84,8 @@ public record Survey(String root, boolean isOfShare, List<FoundTable> tables, Ma
             CatalogName.Kind kind = CatalogName.kindOf(location).orElseThrow();
             CatalogName name = CatalogName.parse(location)
                     .orElseThrow(() -> ErrorCode.INVALID_REQUEST.error(
-                            "Name a schema as " + kind.schemaForm() + ", or a table as " + kind.tableForm() + ".")).startingAt(Path.of(""));
+                            "Name a schema as " + kind.schemaForm() + ", or a table as " + kind.tableForm() + "."))
+                    .startingAt(Path.of(""));
             if (name.table().isPresent()) {
                 read(List.of(name.schema()), sources.find(name));
             } else {
@@ -89,7 +96,9 @@ public record Survey(String root, boolean isOfShare, List<FoundTable> tables, Ma
 
         /** Where there are several shares, a schema's name here begins with that of its share. */
         String inProfile(String typedFile, Optional<String> onlyShare) {
-            String file = CatalogName.inShare(typedFile, "any", "any").startingAt(Path.of("")).profileFile();
+            String file = CatalogName.inShare(typedFile, "any", "any")
+                    .startingAt(Path.of(""))
+                    .profileFile();
             ShareListings listings = sources.shareOf(file).listings();
             List<String> shares = onlyShare.map(List::of).orElseGet(listings::shares);
             for (String share : shares) {
@@ -98,7 +107,9 @@ public record Survey(String root, boolean isOfShare, List<FoundTable> tables, Ma
                     if (name.canBeWritten()) {
                         readSchema(name, shares.size() == 1 ? List.of(schema) : List.of(share, schema));
                     } else {
-                        unreadable.put(name.toString(), "Its name has a dot, a slash, a space or a #, which no location can hold.");
+                        unreadable.put(
+                                name.toString(),
+                                "Its name has a dot, a slash, a space or a #, which no location can hold.");
                     }
                 }
             }
@@ -107,7 +118,9 @@ public record Survey(String root, boolean isOfShare, List<FoundTable> tables, Ma
 
         private void readSchema(CatalogName schema, List<String> parents) {
             Listing listing = sources.list(schema, any -> true);
-            listing.refused().forEach((table, reason) -> unreadable.put(schema.child(table).toString(), reason));
+            listing.refused()
+                    .forEach((table, reason) ->
+                            unreadable.put(schema.child(table).toString(), reason));
             listing.tables().forEach(table -> read(parents, table));
         }
 

@@ -70,8 +70,8 @@ final class TableCheck {
                     "Nothing is shared until it reaches its 'startVersion', " + config.startVersion() + "."));
         }
         if (config.isFromShare()) {
- ShareCheck.tryTable(config, table, version, findings::add);
-}
+            ShareCheck.tryTable(config, table, version, findings::add);
+        }
         tryFeed(state.metadata());
         if (config.policy().hasRules()) {
             tryPolicy(version, state.metadata());

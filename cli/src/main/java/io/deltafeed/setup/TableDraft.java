@@ -16,9 +16,10 @@ record TableDraft(boolean published, List<String> wantedKeys, boolean expectsKey
     private static final String AUTO =
             "feed: auto   # the change feed while it is on, and the data files while it is off\n";
 
-    private static final String FROM_SHARE = "from: snapshot   # the provider may have vacuumed the files of old versions\n";
-    private static final String BY_SNAPSHOTS = "recover: snapshot   # its history is not shared, so each commit sends all rows again\n";
-
+    private static final String FROM_SHARE =
+            "from: snapshot   # the provider may have vacuumed the files of old versions\n";
+    private static final String BY_SNAPSHOTS =
+            "recover: snapshot   # its history is not shared, so each commit sends all rows again\n";
 
     /** An entry with a location, and with all its settings. */
     String whole(FoundTable table) {
@@ -47,7 +48,8 @@ record TableDraft(boolean published, List<String> wantedKeys, boolean expectsKey
         String ownKeys = keys.isEmpty() ? "keys: []   # it lacks a column of the default keys\n" : keys(keys);
         String from = from(table, keys);
         String ownStart = (from.equals(defaultFrom()) ? "" : from)
-                + (suitsAuto(table, keys) == expectsKeys ? "" : expectsKeys ? "feed: changes\n" : AUTO) + recovery(table, keys);
+                + (suitsAuto(table, keys) == expectsKeys ? "" : expectsKeys ? "feed: changes\n" : AUTO)
+                + recovery(table, keys);
         String settings = (keys.equals(wantedKeys.isEmpty() ? table.entry().primaryKey() : wantedKeys) ? "" : ownKeys)
                 + (!published || ownStart.isEmpty() ? "" : "publish:\n" + ownStart.indent(2));
         return settings.isEmpty() ? "" : entry(table, settings);
@@ -70,7 +72,9 @@ record TableDraft(boolean published, List<String> wantedKeys, boolean expectsKey
 
     /** Without keys, data files do not show the true changes. So a table that has the change feed stops if it loses it. */
     private static boolean suitsAuto(FoundTable table, List<String> keys) {
-        return !keys.isEmpty() || table.feed() == FoundTable.FeedReach.OFF || table.feed() == FoundTable.FeedReach.NO_HISTORY;
+        return !keys.isEmpty()
+                || table.feed() == FoundTable.FeedReach.OFF
+                || table.feed() == FoundTable.FeedReach.NO_HISTORY;
     }
 
     private static boolean hasRowIds(List<String> keys) {
@@ -96,7 +100,7 @@ record TableDraft(boolean published, List<String> wantedKeys, boolean expectsKey
             case ALL -> FROM_EARLIEST;
             case RECENT -> "from: snapshot   # the change feed does not reach back to version 0\n";
             case OFF -> isOfShare ? FROM_SHARE : "from: snapshot   # the change feed is off\n";
- case NOW, NO_HISTORY -> FROM_SHARE;
+            case NOW, NO_HISTORY -> FROM_SHARE;
         };
     }
 

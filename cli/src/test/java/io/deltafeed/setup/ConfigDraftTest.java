@@ -64,7 +64,7 @@ class ConfigDraftTest {
                 .toList();
 
         List<TableConfig> loaded = Config.parse(new ConfigDraft(Optional.of("kafka:9092"), Optional.empty(), keys)
-                        .listing(new Survey("s3://lake", found, Map.of())))
+                        .listing(new Survey("s3://lake", false, found, Map.of())))
                 .tables();
 
         assertThat(loaded).allMatch(table -> table.keys().equals(keys));
@@ -91,7 +91,7 @@ class ConfigDraftTest {
                 .toList();
 
         Config loaded = Config.parse(new ConfigDraft(Optional.of("kafka:9092"), Optional.empty(), List.of())
-                .discovering(new Survey("s3://lake", found, Map.of())));
+                .discovering(new Survey("s3://lake", false, found, Map.of())));
 
         // Each needs settings of its own, so each has an entry.
         Stream<String> overridden = loaded.discoveries().stream()
@@ -106,7 +106,7 @@ class ConfigDraftTest {
     void laterTablesGetAutoWhereTheyWillHaveKeys() {
         Function<List<String>, Feed> feedOfLaterTables =
                 keys -> Config.parse(new ConfigDraft(Optional.of("kafka:9092"), Optional.empty(), keys)
-                                .discovering(new Survey("s3://lake", List.of(), Map.of())))
+                                .discovering(new Survey("s3://lake", false, List.of(), Map.of())))
                         .discoveries()
                         .get(0)
                         .defaults()

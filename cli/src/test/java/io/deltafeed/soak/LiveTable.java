@@ -64,6 +64,11 @@ record LiveTable(String name, String location, Map<String, ?> publish, LongSuppl
         return new LiveTable(name, "s3://" + S3Server.BUCKET + "/" + name, publish, uploading, rows);
     }
 
+    /** Its writer goes on while the provider's server is dead. */
+    LiveTable sharedBy(Provider provider) {
+        return new LiveTable(name, provider.share(name, location), publish, writer, rows);
+    }
+
     private static LiveTable onDisk(Path root, Map<String, ?> publish, LongSupplier writer, RandomTable rows) {
         return new LiveTable(root.getFileName().toString(), root.toString(), publish, writer, rows);
     }

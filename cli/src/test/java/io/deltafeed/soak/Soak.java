@@ -42,6 +42,7 @@ class Soak {
     private static final int BROKERS = Integer.getInteger("soak.brokers", 1);
     private static final int PUBLISHERS = 2;
     private static final String MOVED_TABLE = "disk1";
+    private static final String SHARED_TABLE = "shared1";
     private static final int BACKLOG_ROWS = 30_000;
     private static final long WRITE_INTERVAL_MILLIS = 400;
     /** Shorter than the default, so that a short freeze already makes a zombie. */
@@ -57,6 +58,7 @@ class Soak {
         TERMINATE(1),
         BROKER_RESTART(BROKERS == 1 ? 2 : 9),
         STORAGE_OUTAGE(4),
+        SHARE_KILLED(5),
         SLOW_LINK(3),
         QUOTA(2),
         LOWERED_LIMIT(2),
@@ -89,6 +91,7 @@ class Soak {
     final S3Server s3 = S3Server.start();
 
     Brokers brokers;
+    Provider provider;
     KafkaOperator operator;
     Deployment deployment;
     List<LiveTable> tables;
@@ -99,9 +102,11 @@ class Soak {
     void nothingIsLostRepeatedOrReordered() throws Exception {
         try (Brokers kafka = Brokers.start(BROKERS, PUBLISHERS, folder.resolve("kafka"));
                 KafkaOperator admin = new KafkaOperator(kafka.bootstrapServers());
+                Provider partner = new Provider(folder.resolve("partner"));
                 Deployment deployed = new Deployment(folder, kafka.bootstrapServers())) {
             brokers = kafka;
             operator = admin;
+            provider = partner;
             deployment = deployed;
             deploy();
             long began = System.nanoTime();
@@ -113,9 +118,13 @@ class Soak {
             Audit rows = Audit.NONE;
             Audit ends = Audit.NONE;
             for (LiveTable table : tables) {
-                lines = lines.plus(deployment.audit(table.name()));
+                if (!table.name().equals(SHARED_TABLE)) {
+                    lines = lines.plus(deployment.audit(table.name()));
+                }
                 if (table.rows() != null) {
-                    rows = rows.plus(RowAudit.of(table.rows(), deployment, table.name()));
+                    Audit own = RowAudit.of(table.rows(), deployment, table.name());
+                    System.out.println("Rows of " + table.name() + ": " + own);
+                    rows = rows.plus(own);
                     int moves = table.name().equals(MOVED_TABLE) ? faults.getOrDefault(Fault.DELETED_TOPIC, 0) : 0;
                     ends = ends.plus(EndAudit.of(table.rows(), deployment, table.name(), moves));
                 }
@@ -151,6 +160,7 @@ class Soak {
                 quiet,
                 LiveTable.withRows(folder.resolve("disk1"), SEED + 1),
                 LiveTable.withRows(folder.resolve("cloud1"), SEED + 2).movedTo(s3),
+                LiveTable.withRows(folder.resolve(SHARED_TABLE), SEED + 3).sharedBy(provider),
                 LiveTable.sample(folder.resolve("disk2")),
                 LiveTable.sample(folder.resolve("cloud2")).movedTo(s3),
                 LiveTable.withLargeCommits(folder.resolve("large")));
@@ -230,6 +240,10 @@ class Soak {
                 s3.stop();
                 pause(500 + random.nextInt(2000));
                 s3.resume();
+            }
+            case SHARE_KILLED -> {
+                provider.close();
+                mends.add(provider::start);
             }
             case SLOW_LINK ->
                 brokers.listeners().forEach(node -> hinder(node.link(index), link -> link.slowTo(100_000 / BROKERS)));

@@ -5,12 +5,16 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.config.Config;
 import io.deltafeed.core.Json;
+import io.deltafeed.server.QueryService;
 import io.deltafeed.testkit.ConnectWorker;
+import io.deltafeed.testkit.FakeShare;
 import io.deltafeed.testkit.PeopleTable;
 import io.deltafeed.testkit.Person;
 import io.deltafeed.testkit.S3Server;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -92,6 +96,39 @@ class ConnectOperatorIT {
                 .as("the record that stores the snapshot's version first")
                 .hasSize(1);
         assertThat(eventsAfter("DELETE", null)).containsExactly("c2", "c3", "c4");
+    }
+
+    @Test
+    void aTableIsReadFromAShareAndItsSecretsStayOutOfTheWorker() {
+        PeopleTable table = new PeopleTable(folder.resolve("shared"), 3);
+        table.append(20);
+        Config settings = Config.parse(
+                "port: 0\nshares: [{name: s, schemas: [{name: d, tables: [{name: shared, location: '%s', historyShared: true}]}]}]"
+                        .formatted(table.root()));
+        try (QueryService provider = QueryService.start(settings);
+                FakeShare share = new FakeShare(URI.create(
+                                provider.config().server().endpointUrl().toString()))
+                        .misbehave(1)) {
+            Path profile = FakeShare.profile(folder.resolve("partner.share"), share.endpoint(), "QZXTOKEN");
+            operator.create(
+                    "shared",
+                    Map.of(
+                            "location",
+                            profile + "#s.d.shared",
+                            "topic",
+                            "shared",
+                            "from",
+                            "snapshot",
+                            "remoteShares.privateHosts",
+                            "a.test, b.test"));
+            operator.awaitCopy("shared", "shared", table);
+            operator.halt("shared");
+            IntStream.range(0, 5).forEach(unused -> table.change());
+            worker.require("PUT", "/connectors/shared/resume", null);
+            operator.awaitCopy("shared", "shared", table);
+            operator.halt("shared");
+        }
+        assertThat(worker.offsets("shared") + worker.process().err()).doesNotContain("QZXTOKEN", FakeShare.SIGNATURE);
     }
 
     @Test

@@ -1,15 +1,15 @@
 package io.deltafeed.catalog;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.deltafeed.config.GlueConfig;
+import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.remote.HttpClients;
-import java.time.InstantSource;
-import java.util.Map;
 import io.deltafeed.remote.Resolver;
 import io.deltafeed.sharing.SharingClient;
 import io.deltafeed.sharing.SharingServer;
 import io.deltafeed.sharing.SharingSettings;
-import io.deltafeed.config.UnityCatalogConfig;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A process's connections to catalogs and shares, which outlast a change of the configuration. Thread-safe. */
 final class CatalogClients implements AutoCloseable {
@@ -35,7 +35,8 @@ final class CatalogClients implements AutoCloseable {
 
     @Override
     public void close() {
-        try (http; sharing) {
+        try (http;
+                sharing) {
             glue.values().forEach(GlueCatalog::close);
         }
     }

@@ -1,34 +1,33 @@
 package io.deltafeed.catalog;
 
-import java.util.ArrayList;
-import io.deltafeed.storage.AwsClients;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.GlueConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import io.deltafeed.config.GlueConfig;
+import io.deltafeed.remote.Remote;
+import io.deltafeed.storage.AwsClients;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.function.Predicate;
-import io.deltafeed.remote.Remote;
 import java.util.Set;
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
-import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.GlueClientBuilder;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
 import software.amazon.awssdk.services.glue.model.GetTablesResponse;
 import software.amazon.awssdk.services.glue.model.Table;
-import software.amazon.awssdk.utils.IoUtils;
-import java.util.function.Function;
 
 /** AWS Glue's Data Catalog. It only says where a table lies: the files are read as at any location. Making one reaches no server. */
 final class GlueCatalog implements TableCatalog, AutoCloseable {
@@ -36,7 +35,8 @@ final class GlueCatalog implements TableCatalog, AutoCloseable {
     private static final int TABLES_PER_PAGE = 100;
 
     /** Glue answers these with the status 400, though they pass. */
-    private static final Set<String> TRANSIENT_CODES = Set.of("OperationTimeoutException", "InternalServiceException", "ResourceNotReadyException");
+    private static final Set<String> TRANSIENT_CODES =
+            Set.of("OperationTimeoutException", "InternalServiceException", "ResourceNotReadyException");
 
     private final GlueConfig config;
     private volatile boolean hadCredentials;
@@ -76,14 +76,17 @@ final class GlueCatalog implements TableCatalog, AutoCloseable {
 
     @Override
     public TableEntry find(CatalogName name) {
-        Table found = ask(name, client -> client.getTable(request -> request
-                        .catalogId(config.catalogId().orElse(null))
-                        .databaseName(name.schema())
-                        .name(name.table().orElseThrow())))
+        Table found = ask(
+                        name,
+                        client -> client.getTable(
+                                request -> request.catalogId(config.catalogId().orElse(null))
+                                        .databaseName(name.schema())
+                                        .name(name.table().orElseThrow())))
                 .table();
         GlueTable table = new GlueTable(Optional.ofNullable(found).orElseThrow(() -> notGlue(name)));
         if (!table.mayBeDelta()) {
-            throw ErrorCode.TABLE_NOT_FOUND.error(name + " is not registered as a Delta table, and only Delta tables can be read.");
+            throw ErrorCode.TABLE_NOT_FOUND.error(
+                    name + " is not registered as a Delta table, and only Delta tables can be read.");
         } else if (table.refusal().isPresent()) {
             throw ErrorCode.CATALOG_DENIED.error(name + " " + table.refusal().get());
         }
@@ -98,11 +101,13 @@ final class GlueCatalog implements TableCatalog, AutoCloseable {
     }
 
     private GetTablesResponse pageOf(CatalogName database, String token) {
-        GetTablesResponse page = ask(database, client -> client.getTables(request -> request
-                .catalogId(config.catalogId().orElse(null))
-                .databaseName(database.schema())
-                .maxResults(TABLES_PER_PAGE)
-                .nextToken(token.isEmpty() ? null : token)));
+        GetTablesResponse page = ask(
+                database,
+                client -> client.getTables(
+                        request -> request.catalogId(config.catalogId().orElse(null))
+                                .databaseName(database.schema())
+                                .maxResults(TABLES_PER_PAGE)
+                                .nextToken(token.isEmpty() ? null : token)));
         if (!page.hasTableList()) {
             // Another server's answer must not look like an empty database.
             throw notGlue(database);
@@ -116,7 +121,8 @@ final class GlueCatalog implements TableCatalog, AutoCloseable {
         try {
             return question.apply(client);
         } catch (EntityNotFoundException e) {
-            throw ErrorCode.TABLE_NOT_FOUND.error("Glue does not have " + subject + ". Check the name, and glue.region.");
+            throw ErrorCode.TABLE_NOT_FOUND.error(
+                    "Glue does not have " + subject + ". Check the name, and glue.region.");
         } catch (AwsServiceException e) {
             String code = String.valueOf(e.awsErrorDetails().errorCode()).replaceAll("^null$|\\W", "");
             String answer = ("HTTP " + e.statusCode() + " " + code).strip();
@@ -125,7 +131,8 @@ final class GlueCatalog implements TableCatalog, AutoCloseable {
                     : ErrorCode.CATALOG_DENIED.error("Glue refuses a request about " + subject + ", with " + answer
                             + ". Check the credentials, and that they may call glue:GetTable and glue:GetTables.");
         } catch (SdkException | IllegalStateException e) {
-            throw ErrorCode.CATALOG_UNAVAILABLE.error("Glue cannot be reached: no connection can be made, or its answer was broken off.");
+            throw ErrorCode.CATALOG_UNAVAILABLE.error(
+                    "Glue cannot be reached: no connection can be made, or its answer was broken off.");
         }
     }
 
@@ -138,15 +145,17 @@ final class GlueCatalog implements TableCatalog, AutoCloseable {
         } catch (RuntimeException e) {
             throw hadCredentials
                     ? ErrorCode.CATALOG_UNAVAILABLE.error("The credentials for Glue could not be renewed.")
-                    : ErrorCode.CATALOG_DENIED.error("No usable credentials were found for Glue. Give accessKey and secretKey under 'glue',"
-                            + " AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, an AWS profile or a role.");
+                    : ErrorCode.CATALOG_DENIED.error(
+                            "No usable credentials were found for Glue. Give accessKey and secretKey under 'glue',"
+                                    + " AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, an AWS profile or a role.");
         }
     }
 
     private synchronized Connection connection() {
         if (connection == null) {
             AwsCredentialsProvider credentials = AwsClients.credentials(config.keys());
-            GlueClientBuilder builder = AwsClients.configure(GlueClient.builder()).credentialsProvider(credentials);
+            GlueClientBuilder builder =
+                    AwsClients.configure(GlueClient.builder()).credentialsProvider(credentials);
             config.region().map(Region::of).ifPresent(builder::region);
             config.endpoint().ifPresent(builder::endpointOverride);
             try {
@@ -159,6 +168,7 @@ final class GlueCatalog implements TableCatalog, AutoCloseable {
     }
 
     private static DeltafeedException notGlue(CatalogName subject) {
-        return ErrorCode.CATALOG_DENIED.error("The answer about " + subject + " is not one of Glue. Correct glue.endpoint.");
+        return ErrorCode.CATALOG_DENIED.error(
+                "The answer about " + subject + " is not one of Glue. Correct glue.endpoint.");
     }
 }

@@ -45,14 +45,16 @@ final class Guards {
     static Stream<String> catalogNamesOf(Config config) {
         return allOf(config).stream()
                 .map(Guard::location)
-                .filter(name -> config.discoveries().stream().anyMatch(discover -> mayHaveAliasAt(name, discover.location())));
+                .filter(name ->
+                        config.discoveries().stream().anyMatch(discover -> mayHaveAliasAt(name, discover.location())));
     }
 
     /** Unity Catalog gives a folder one name, while Glue gives it any number. */
     private static boolean mayHaveAliasAt(String name, String location) {
         return CatalogName.needsLookUp(name)
                 && !CatalogName.isOf(CatalogName.Kind.SHARE, location)
-                && !(CatalogName.isOf(CatalogName.Kind.UNITY, name) && CatalogName.isOf(CatalogName.Kind.UNITY, location));
+                && !(CatalogName.isOf(CatalogName.Kind.UNITY, name)
+                        && CatalogName.isOf(CatalogName.Kind.UNITY, location));
     }
 
     /** The guard that the entry of that name is. */
@@ -107,8 +109,10 @@ final class Guards {
         if (sight.answer() != null) {
             byPlace.putIfAbsent(Place.of(sight.answer().storageLocation(), directory), guard);
         } else if (failure == null) {
-            unresolved.put(guard, new LocatedTable.Unknown(
-                    ErrorCode.CATALOG_UNAVAILABLE, doubt + "The catalog has not answered yet."));
+            unresolved.put(
+                    guard,
+                    new LocatedTable.Unknown(
+                            ErrorCode.CATALOG_UNAVAILABLE, doubt + "The catalog has not answered yet."));
         } else if (failure.code() != ErrorCode.TABLE_NOT_FOUND) {
             unresolved.put(guard, new LocatedTable.Unknown(failure.code(), doubt + failure.getMessage()));
         }

@@ -1,21 +1,17 @@
 package io.deltafeed.catalog;
 
 import io.deltafeed.config.Catalogs;
-import io.deltafeed.remote.Resolver;
-
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableLookup;
-import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTables;
-import io.deltafeed.remote.HttpClients;
+import io.deltafeed.remote.Resolver;
 import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.storage.StorageCall;
 import io.deltafeed.storage.StorageSettings;
 import io.deltafeed.storage.Stores;
 import java.time.Clock;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 

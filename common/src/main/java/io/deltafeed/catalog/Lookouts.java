@@ -1,16 +1,14 @@
 package io.deltafeed.catalog;
 
-import io.deltafeed.config.Catalogs;
-
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.Catalogs;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.config.SchemaConfig;
 import io.deltafeed.config.ShareConfig;
 import io.deltafeed.config.TableConfig;
-import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.TableName;
 import io.deltafeed.core.Threads;
 import io.deltafeed.storage.Stores;
@@ -79,11 +77,7 @@ final class Lookouts implements AutoCloseable {
                                 new Watched(share.name(), schema.name(), discover.location()), discover));
             }
         }
-        terms = new Terms(
-                sources,
-                config.catalogs(),
-                discoveries,
-                new Guards(config, location -> Optional.empty()));
+        terms = new Terms(sources, config.catalogs(), discoveries, new Guards(config, location -> Optional.empty()));
         Stream<String> namesOfInterest = config.tables().stream()
                 .filter(table -> ofInterest.test(table.name().table()))
                 .map(TableConfig::location)

@@ -1,12 +1,12 @@
 package io.deltafeed.catalog;
 
-import java.util.ArrayList;
 import io.deltafeed.config.CatalogName;
+import io.deltafeed.sharing.SharingServer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import io.deltafeed.sharing.SharingServer;
 
 /** The names in someone else's share. */
 record ShareCatalog(SharingServer server) implements TableCatalog {

@@ -1,10 +1,8 @@
 package io.deltafeed.catalog;
 
-import io.deltafeed.config.Catalogs;
-import io.deltafeed.sharing.SharingServer;
-
 import io.deltafeed.catalog.TableEntry.Registration;
 import io.deltafeed.config.CatalogName;
+import io.deltafeed.config.Catalogs;
 import io.deltafeed.config.DiscoveryConfig;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
@@ -12,10 +10,9 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
-import io.deltafeed.remote.HttpClients;
+import io.deltafeed.sharing.SharingServer;
 import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -77,7 +74,8 @@ public final class Sources {
     /** @param onDoubt is called when reading the table shows that the entry may no longer hold */
     DeltaTable open(TableName name, TableEntry table, List<String> auxiliaryLocations, Runnable onDoubt) {
         Optional<CatalogName> inShare = CatalogName.parse(table.location())
-                .filter(named -> named.kind() == CatalogName.Kind.SHARE && named.table().isPresent());
+                .filter(named ->
+                        named.kind() == CatalogName.Kind.SHARE && named.table().isPresent());
         if (inShare.isPresent()) {
             return openShared(inShare.get());
         }
@@ -87,7 +85,8 @@ public final class Sources {
     }
 
     private DeltaTable openShared(CatalogName table) {
-        TableName inShare = new TableName(table.share(), table.schema(), table.table().orElseThrow());
+        TableName inShare =
+                new TableName(table.share(), table.schema(), table.table().orElseThrow());
         return logs.open(shareOf(table.profileFile()).table(inShare), "the share of " + table.profileFile());
     }
 
@@ -97,7 +96,9 @@ public final class Sources {
             return logs.open(stores.table(name, table.location(), auxiliaryLocations));
         }
         boolean isVending = registered.name().kind() == CatalogName.Kind.UNITY
-                && settings.unity().filter(config -> config.credentials() == UnityCatalogConfig.Credentials.VENDED).isPresent();
+                && settings.unity()
+                        .filter(config -> config.credentials() == UnityCatalogConfig.Credentials.VENDED)
+                        .isPresent();
         TableFiles files = isVending
                 ? stores.table(
                         name,

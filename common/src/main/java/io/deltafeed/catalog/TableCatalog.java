@@ -1,9 +1,6 @@
 package io.deltafeed.catalog;
 
-import io.deltafeed.catalog.TableEntry.Registration;
 import io.deltafeed.config.CatalogName;
-import io.deltafeed.log.RatifiedCommits;
-import io.deltafeed.storage.VendedCredentials;
 import java.util.function.Predicate;
 
 /**

@@ -128,7 +128,7 @@ final class UnityCatalog implements TableCatalog {
     }
 
     /** Only for a table that it manages. It fails with {@code TABLE_REPLACED} if the registration no longer holds. */
- RatifiedCommits commits(Registration table) {
+    RatifiedCommits commits(Registration table) {
         Optional<JsonNode> loaded = askNewer(table, "");
         if (loaded.isEmpty()) {
             return olderCommits(table);
@@ -162,7 +162,7 @@ final class UnityCatalog implements TableCatalog {
     }
 
     /** New ones at each call. */
- VendedCredentials credentials(Registration table) {
+    VendedCredentials credentials(Registration table) {
         String complaint = "gives no credentials for " + table.name()
                 + ". Give it a storage credential for that location, or set 'credentials: own' under unityCatalog.";
         return askNewer(table, "/credentials?operation=READ")

@@ -1,7 +1,5 @@
 package io.deltafeed.catalog;
 
-import io.deltafeed.remote.ClientCredentials;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.config.CatalogName;
@@ -10,6 +8,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Secret;
+import io.deltafeed.remote.ClientCredentials;
 import io.deltafeed.remote.HttpClients;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.Remote;
@@ -34,15 +33,20 @@ final class UnityHttp {
     UnityHttp(UnityCatalogConfig config, HttpClients clients, InstantSource clock) {
         this.config = config;
         Peer peer = new Peer(
-                        "catalog",
-                        config.url(),
-                        "unityCatalog",
-                        config.caFile(),
-                        ErrorCode.CATALOG_UNAVAILABLE,
-                        ErrorCode.CATALOG_DENIED);
- this.remote = new Remote(peer, clients);
+                "catalog",
+                config.url(),
+                "unityCatalog",
+                config.caFile(),
+                ErrorCode.CATALOG_UNAVAILABLE,
+                ErrorCode.CATALOG_DENIED);
+        this.remote = new Remote(peer, clients);
         this.client = config.login().orElse(null) instanceof UnityCatalogConfig.Client given
-                ? Optional.of(new ClientCredentials(given.client(), peer, "Correct tokenEndpoint, clientId, clientSecret or scope under unityCatalog.", clients, clock))
+                ? Optional.of(new ClientCredentials(
+                        given.client(),
+                        peer,
+                        "Correct tokenEndpoint, clientId, clientSecret or scope under unityCatalog.",
+                        clients,
+                        clock))
                 : Optional.empty();
     }
 

@@ -1,7 +1,5 @@
 package io.deltafeed.changes;
 
-import io.deltafeed.log.LogCommit;
-
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.actions.TableState;
@@ -13,6 +11,7 @@ import io.deltafeed.lines.Line;
 import io.deltafeed.log.Commit;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.ListedCommit;
+import io.deltafeed.log.LogCommit;
 import io.deltafeed.log.TableVersion;
 import io.deltafeed.log.VersionCheck;
 import io.deltafeed.log.VersionWalk;
@@ -44,7 +43,7 @@ public final class ChangeRange {
 
         void add(TableVersion version, Feed feed) {
             LogCommit commit = LogCommit.of(version.commit());
-commit.verify(feed);
+            commit.verify(feed);
             first = first == null ? version.state() : first;
             commits.add(commit.listed());
             longestLineChars = Math.max(longestLineChars, commit.longestLineChars());

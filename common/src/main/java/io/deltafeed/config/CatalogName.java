@@ -2,12 +2,11 @@ package io.deltafeed.config;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.Location;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-
 import java.io.File;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A schema or a table that is named, where a location would be, by its name elsewhere: {@code uc://main.sales.orders},
@@ -21,7 +20,8 @@ public record CatalogName(Kind kind, String catalog, String schema, Optional<Str
     private static final String END = PART + "(?:\\." + PART + ")?/*";
 
     /** A folder may have a # in its name too, so this asks for more: a dot behind it, or the usual ending before it. */
-    private static final Pattern MAY_BE_SHARE = Pattern.compile("(?s).+\\.share#[^/]*/*|(?![\\w+.-]{2,}:/).+#[^/.]*\\.[^/]*/*");
+    private static final Pattern MAY_BE_SHARE =
+            Pattern.compile("(?s).+\\.share#[^/]*/*|(?![\\w+.-]{2,}:/).+#[^/.]*\\.[^/]*/*");
 
     public enum Kind {
         UNITY("uc://", "uc://catalog.schema", "(?i)uc://" + PART + "\\." + END),
@@ -60,7 +60,9 @@ public record CatalogName(Kind kind, String catalog, String schema, Optional<Str
         } else if (location.regionMatches(true, 0, "glue:", 0, 5)) {
             return Optional.of(Kind.GLUE);
         }
-        boolean isShare = location.indexOf('#') > 0 && MAY_BE_SHARE.matcher(location).matches() && !new File(location).isDirectory();
+        boolean isShare = location.indexOf('#') > 0
+                && MAY_BE_SHARE.matcher(location).matches()
+                && !new File(location).isDirectory();
         return isShare ? Optional.of(Kind.SHARE) : Optional.empty();
     }
 
@@ -81,7 +83,8 @@ public record CatalogName(Kind kind, String catalog, String schema, Optional<Str
         return kindOf(location).flatMap(kind -> {
             Matcher parts = kind.form.matcher(kind == Kind.SHARE ? location : location.replace("`", ""));
             return parts.matches()
-                    ? Optional.of(new CatalogName(kind, parts.group(1), parts.group(2), Optional.ofNullable(parts.group(3))))
+                    ? Optional.of(
+                            new CatalogName(kind, parts.group(1), parts.group(2), Optional.ofNullable(parts.group(3))))
                     : Optional.empty();
         });
     }
@@ -90,8 +93,8 @@ public record CatalogName(Kind kind, String catalog, String schema, Optional<Str
     public static CatalogName ofTable(String location) {
         return parse(location)
                 .filter(name -> name.table().isPresent())
-                .orElseThrow(() -> ErrorCode.INVALID_CONFIGURATION.error(
-                        "Such a table is named as " + kindOf(location).orElse(Kind.UNITY).tableForm() + "."));
+                .orElseThrow(() -> ErrorCode.INVALID_CONFIGURATION.error("Such a table is named as "
+                        + kindOf(location).orElse(Kind.UNITY).tableForm() + "."));
     }
 
     /** A schema of a share. */
@@ -106,9 +109,11 @@ public record CatalogName(Kind kind, String catalog, String schema, Optional<Str
         }
         Location file = Location.parse(profileFile(), directory);
         if (!file.isLocal()) {
-            throw ErrorCode.INVALID_CONFIGURATION.error("A share's profile file must be on this machine. Download it, and give its path.");
+            throw ErrorCode.INVALID_CONFIGURATION.error(
+                    "A share's profile file must be on this machine. Download it, and give its path.");
         }
-        return new CatalogName(kind, (new File(file.path()).isAbsolute() ? "" : "/") + file.path() + "#" + share(), schema, table);
+        return new CatalogName(
+                kind, (new File(file.path()).isAbsolute() ? "" : "/") + file.path() + "#" + share(), schema, table);
     }
 
     /** Only for a name in a share. */
@@ -133,7 +138,9 @@ public record CatalogName(Kind kind, String catalog, String schema, Optional<Str
 
     /** As the catalog itself writes it. */
     public String dotted() {
-        return (catalog.isEmpty() ? "" : catalog + ".") + schema + table.map(name -> "." + name).orElse("");
+        return (catalog.isEmpty() ? "" : catalog + ".")
+                + schema
+                + table.map(name -> "." + name).orElse("");
     }
 
     @Override

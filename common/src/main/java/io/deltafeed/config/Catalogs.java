@@ -1,12 +1,13 @@
 package io.deltafeed.config;
 
+import io.deltafeed.sharing.SharingSettings;
 import java.time.Duration;
 import java.util.Optional;
-import io.deltafeed.sharing.SharingSettings;
 
 /** How the tables are reached that have a {@link CatalogName} as their location. */
 public record Catalogs(Optional<UnityCatalogConfig> unity, GlueConfig glue, SharingSettings shares) {
-    public static final Catalogs DEFAULTS = new Catalogs(Optional.empty(), GlueConfig.DEFAULTS, SharingSettings.DEFAULTS);
+    public static final Catalogs DEFAULTS =
+            new Catalogs(Optional.empty(), GlueConfig.DEFAULTS, SharingSettings.DEFAULTS);
 
     public Catalogs withUnity(Optional<UnityCatalogConfig> other) {
         return new Catalogs(other, glue, shares);

@@ -1,7 +1,7 @@
 package io.deltafeed.config;
 
-import java.time.Duration;
 import io.deltafeed.sharing.SharingSettings;
+import java.time.Duration;
 
 /** Reads the sections that say how named tables are reached. */
 final class CatalogsParser {
@@ -20,14 +20,19 @@ final class CatalogsParser {
                 glue.get("endpoint").optional(Setting::baseUrl),
                 glue.get("catalogId").optional(Setting::text),
                 StorageParser.keys(glue),
-                glue.get("checkIntervalSeconds").optional(Setting::seconds).orElse(GlueConfig.DEFAULTS.checkInterval()));
+                glue.get("checkIntervalSeconds")
+                        .optional(Setting::seconds)
+                        .orElse(GlueConfig.DEFAULTS.checkInterval()));
     }
 
     private static SharingSettings shares(Section shares) {
         int least = (int) SharingSettings.LEAST_POLL_INTERVAL.toSeconds();
         return new SharingSettings(
-                Duration.ofSeconds(shares.get("pollIntervalSeconds").integer(least, (int) Duration.ofDays(1).toSeconds(), least)),
-                shares.get("privateHosts").list().stream().map(CatalogsParser::host).toList(),
+                Duration.ofSeconds(shares.get("pollIntervalSeconds")
+                        .integer(least, (int) Duration.ofDays(1).toSeconds(), least)),
+                shares.get("privateHosts").list().stream()
+                        .map(CatalogsParser::host)
+                        .toList(),
                 shares.get("caFile").optional(Setting::path));
     }
 

@@ -1,9 +1,9 @@
 package io.deltafeed.config;
 
-import java.time.Duration;
-import java.util.Optional;
 import io.deltafeed.storage.StorageEntry;
 import java.net.URI;
+import java.time.Duration;
+import java.util.Optional;
 
 /**
  * AWS Glue's Data Catalog. What is left out comes from the environment, as for any AWS tool.
@@ -18,6 +18,6 @@ public record GlueConfig(
         Optional<StorageEntry.AccessKeys> keys,
         Duration checkInterval) {
     /** Glue charges for each request. */
-    public static final GlueConfig DEFAULTS =
-            new GlueConfig(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), Duration.ofMinutes(1));
+    public static final GlueConfig DEFAULTS = new GlueConfig(
+            Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), Duration.ofMinutes(1));
 }

@@ -26,7 +26,13 @@ final class PublishParser {
 
     /** What the table's own settings say to those under {@code publish}. */
     record Table(
-            TableName name, Stage stage, boolean isLocal, boolean isFromShare, long startVersion, List<String> keys, PolicyConfig policy) {}
+            TableName name,
+            Stage stage,
+            boolean isLocal,
+            boolean isFromShare,
+            long startVersion,
+            List<String> keys,
+            PolicyConfig policy) {}
 
     /** How much is known of a table when its settings are read. */
     enum Stage {
@@ -84,7 +90,7 @@ final class PublishParser {
     }
 
     private static boolean lines(Section publish, Table table) {
- PolicyConfig policy = table.policy();
+        PolicyConfig policy = table.policy();
         Setting setting = publish.get("lines");
         Setting rows = publish.get("rows");
         // Lines would reveal the columns that the rows leave out.
@@ -92,13 +98,16 @@ final class PublishParser {
                 && !rows.section(Keys.ROWS).get("columns").columnNames().isEmpty();
         boolean lines = setting.flag(!policy.hasRules() && !leavesOutColumns && !table.isFromShare());
         if (lines && table.isFromShare()) {
-            throw setting.error("cannot be published for " + table.name() + ", which comes from a share: they would hand on the provider's"
+            throw setting.error("cannot be published for " + table.name()
+                    + ", which comes from a share: they would hand on the provider's"
                     + " signed URLs, which expire. Remove it, and publish 'rows'");
         } else if (lines && policy.hidesColumns()) {
             throw setting.error(
                     "would give out what the policy hides, since lines name whole files and carry statistics of every column. Remove it");
         } else if (!lines && !rows.isOn()) {
-            throw setting.error((setting.hasValue() ? "is false" : "is false for a table " + (table.isFromShare() ? "from a share" : "with a policy"))
+            throw setting.error((setting.hasValue()
+                            ? "is false"
+                            : "is false for a table " + (table.isFromShare() ? "from a share" : "with a policy"))
                     + ", and there is no 'rows', so nothing would be published. Add 'rows: {}' under 'publish'");
         }
         return lines;

@@ -1,9 +1,8 @@
 package io.deltafeed.config;
 
-import io.deltafeed.core.DeltafeedException;
-
 import static java.util.stream.Collectors.partitioningBy;
 
+import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.TableName;
 import io.deltafeed.policy.PolicyConfig;
 import java.time.Duration;

@@ -67,7 +67,13 @@ final class TableParser {
                         ? Optional.of(publishing.publish(
                                 table.get("publish"),
                                 new PublishParser.Table(
-                                        name, stage, isLocal(found.storageLocation()), isFromShare, startVersion, keys, policy)))
+                                        name,
+                                        stage,
+                                        isLocal(found.storageLocation()),
+                                        isFromShare,
+                                        startVersion,
+                                        keys,
+                                        policy)))
                         : Optional.empty(),
                 table.get("served").flag(true),
                 keys,
@@ -84,7 +90,8 @@ final class TableParser {
         if (modes.isEmpty()) {
             throw setting.error("must have url, dir or rows");
         } else if (isFromShare && !modes.equals(Set.of(AccessMode.ROWS))) {
-            throw setting.error("may have only rows for a table from a share, since its files are the provider's to give out");
+            throw setting.error(
+                    "may have only rows for a table from a share, since its files are the provider's to give out");
         } else if (modes.contains(AccessMode.DIR) && policy.hasRules()) {
             throw setting.error("has dir, whose credentials open every file, whatever the policy says. Remove it");
         } else if (modes.contains(AccessMode.URL) && policy.hidesColumns()) {

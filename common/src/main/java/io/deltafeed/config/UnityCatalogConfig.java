@@ -1,9 +1,8 @@
 package io.deltafeed.config;
 
-import io.deltafeed.remote.OAuthClient;
-
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
+import io.deltafeed.remote.OAuthClient;
 import io.deltafeed.storage.StorageEntry;
 import java.net.URI;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package io.deltafeed.config;
 
 import io.deltafeed.remote.OAuthClient;
-
 import java.util.Optional;
 import java.util.stream.Stream;
 

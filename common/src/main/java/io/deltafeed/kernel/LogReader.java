@@ -1,7 +1,5 @@
 package io.deltafeed.kernel;
 
-import java.io.ByteArrayInputStream;
-
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.internal.replay.ActionsIterator;
 import io.delta.kernel.internal.util.Utils;
@@ -14,6 +12,7 @@ import io.deltafeed.core.Sequence;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
 import io.deltafeed.storage.TableFiles;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

@@ -1,7 +1,5 @@
 package io.deltafeed.lines;
 
-import java.util.function.Supplier;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.actions.DeletionVector;
@@ -18,14 +16,13 @@ import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.UrlSigner;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one table's lines into bytes. Make one for each response or batch: its URLs' lifetime starts with it. Not thread-safe. */
 public final class LineEncoder {
     private final ShareTerms table;
-    
-/** It is asked only for a file or a folder, which a table from a share does not give out. */
-private final Supplier<TableFiles> files;
+    private final Supplier<TableFiles> files;
 
     private final FormatWriter format;
     private final FileIdScheme ids;
@@ -54,8 +51,19 @@ private final Supplier<TableFiles> files;
     }
 
     /** With plain storage URIs, which grant nothing and never expire. */
+    public static LineEncoder locating(ShareTerms table, TableFiles files, LineFormat format) {
+        return locating(table, () -> files, format);
+    }
+
+    /** For lines that may name no file, so that a table without a place in storage can have them too. */
     public static LineEncoder locating(ShareTerms table, Supplier<TableFiles> files, LineFormat format) {
-        return new LineEncoder(table, files, format, FileIdScheme.of(format), file -> files.get().uri(file), null);
+        return new LineEncoder(
+                table,
+                files,
+                format,
+                FileIdScheme.of(format),
+                file -> files.get().uri(file),
+                null);
     }
 
     /** When its URLs stop working, or null if they do not. */
@@ -91,7 +99,9 @@ private final Supplier<TableFiles> files;
     }
 
     private Link link(String path) {
-        return new Link(Digests.hex(ids.newDigest().digest(path.getBytes(UTF_8))), urls.apply(files.get().resolve(path)));
+        return new Link(
+                Digests.hex(ids.newDigest().digest(path.getBytes(UTF_8))),
+                urls.apply(files.get().resolve(path)));
     }
 
     /** Only a client that may read the table's folder is told where it is. */

@@ -1,13 +1,14 @@
 package io.deltafeed.log;
 
-import io.deltafeed.core.Feed;
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
-import org.jspecify.annotations.Nullable;
 import io.deltafeed.actions.Protocol;
-import io.deltafeed.core.Sequence;
 import io.deltafeed.actions.TableState;
-import static java.util.Objects.requireNonNullElse;
+import io.deltafeed.core.Feed;
+import io.deltafeed.core.Sequence;
+import org.jspecify.annotations.Nullable;
 
 /** One version of a table. HTTP and Kafka both take its meaning from here. */
 public interface Commit {

@@ -1,16 +1,16 @@
 package io.deltafeed.log;
 
-import io.deltafeed.log.LogSegment.CommitFile;
+import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.log.LogSegment.CommitFile;
+import io.deltafeed.storage.TableFiles;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.deltafeed.core.Sequence;
 import java.util.function.Supplier;
-import io.deltafeed.storage.TableFiles;
-import io.deltafeed.actions.TableState;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The versions in a {@code _delta_log}. Every answer rests on a fresh listing, so none is stale, even when the table has

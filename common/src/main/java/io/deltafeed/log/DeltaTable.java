@@ -1,20 +1,20 @@
 package io.deltafeed.log;
 
-import java.util.concurrent.CompletableFuture;
-import io.deltafeed.storage.DataFiles;
+import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import java.util.function.Function;
-import java.time.Instant;
-import io.deltafeed.runtime.Lane;
-import java.util.List;
-import io.deltafeed.runtime.MemoryBudget;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
 import io.deltafeed.core.Sequence;
+import io.deltafeed.runtime.Lane;
+import io.deltafeed.runtime.MemoryBudget;
+import io.deltafeed.storage.DataFiles;
 import io.deltafeed.storage.TableFiles;
-import io.deltafeed.actions.TableState;
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One table's versions, from its log or from a share. Thread-safe; keep it for as long as the table is served, since it
@@ -28,7 +28,7 @@ public final class DeltaTable {
     private final LogFollower follower;
 
     DeltaTable(VersionSource versions, Lane lane, MemoryBudget budget, ReadAhead readAhead, LogFollower follower) {
- this.readAhead = readAhead;
+        this.readAhead = readAhead;
         this.versions = versions;
         this.lane = lane;
         this.budget = budget;
@@ -77,6 +77,11 @@ public final class DeltaTable {
 
     public long latestVersion() {
         return head().version();
+    }
+
+    /** See {@link VersionSource#head(long)}. */
+    public long latestVersion(long expectedVersion) {
+        return versions.head(expectedVersion).version();
     }
 
     /** Whether the last look for the head found a folder without a log. This makes no call. */

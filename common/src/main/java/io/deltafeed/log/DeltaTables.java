@@ -42,7 +42,7 @@ public final class DeltaTables implements AutoCloseable {
         LogFollower follower = rootOf(files).map(followers::get).orElseGet(LogFollower::new);
         Lane lane = scheduler.newLane(storeOf(files));
         DeltaLog log = new DeltaLog(new CommitReader(files, cache, readAhead, lane, false), null);
- return new DeltaTable(log, lane, budget, readAhead, follower);
+        return new DeltaTable(log, lane, budget, readAhead, follower);
     }
 
     /**

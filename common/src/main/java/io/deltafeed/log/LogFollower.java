@@ -106,7 +106,9 @@ final class LogFollower {
         }
         try {
             // The watch starts first, so that no commit falls between the listing and the watch.
-            watch = watch != null ? watch : table.versions().watch(this::folderChanged).orElse(null);
+            watch = watch != null
+                    ? watch
+                    : table.versions().watch(this::folderChanged).orElse(null);
             LogHead found = head != null && !mustList && seemsToEndAt(table, head) ? head : list(table);
             rest(
                             table,

@@ -3,7 +3,6 @@ package io.deltafeed.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltafeed.actions.AddFile;
-import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.log.LogSegment.CommitFile;
@@ -31,8 +30,6 @@ public final class LogSnapshot implements Snapshot {
                 fingerprint(segment, reader.isCatalogManaged()));
     }
 
-    
-
     /** See {@link LogCommit#of}. */
     public static LogSnapshot of(Snapshot snapshot) {
         return (LogSnapshot) snapshot;
@@ -48,8 +45,6 @@ public final class LogSnapshot implements Snapshot {
     public long listBytes() {
         return logFiles(segment).mapToLong(StoredFile::size).sum();
     }
-
-    
 
     @Override
     public Sequence<AddFile> files() {
@@ -68,7 +63,7 @@ public final class LogSnapshot implements Snapshot {
     }
 
     private Survey survey() {
-        
+
         return reader.cache().get(reader.key(Survey.class, pin), this::count, survey -> 0);
     }
 

@@ -1,7 +1,5 @@
 package io.deltafeed.log;
 
-import java.util.stream.Stream;
-
 import io.deltafeed.actions.Protocol;
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.ErrorCode;
@@ -10,6 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Which of Delta's reader features deltafeed knows, and which of them concern whoever reads the data files. */
 public final class ReaderFeatures {
@@ -35,7 +34,9 @@ public final class ReaderFeatures {
 
     /** Every feature that deltafeed reads, in order. */
     public static List<String> known() {
-        return Stream.concat(CHANGING_DATA_FILES.stream(), NEEDING_NO_DECLARATION.stream()).sorted().toList();
+        return Stream.concat(CHANGING_DATA_FILES.stream(), NEEDING_NO_DECLARATION.stream())
+                .sorted()
+                .toList();
     }
 
     /** The features without which a version's data files would be misread. Fails on one that is unknown. */

@@ -19,6 +19,4 @@ public interface Snapshot {
 
     /** About how many bytes {@link #files} reads. */
     long listBytes();
-
-    
 }

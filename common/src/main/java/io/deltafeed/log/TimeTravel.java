@@ -92,7 +92,9 @@ final class TimeTravel {
                 && (hadStampsAt(early.get(early.size() - 1).version())
                         || commitAt(Math.max(0, Math.min(index, early.size() - 1)))
                                 .hasInCommitTimestamp());
-        return stampedBefore ? indexOf(log.read(Sequence.of(early)).map(Commit::timestampMillis), matches, first) : index;
+        return stampedBefore
+                ? indexOf(log.read(Sequence.of(early)).map(Commit::timestampMillis), matches, first)
+                : index;
     }
 
     private static int indexOf(Sequence<Long> times, LongPredicate matches, boolean first) {
@@ -137,7 +139,8 @@ final class TimeTravel {
     }
 
     private LogCommit commitAt(int index) {
-        return LogCommit.of(log.read(Sequence.of(List.of(commits.get(index)))).toList().get(0));
+        return LogCommit.of(
+                log.read(Sequence.of(List.of(commits.get(index)))).toList().get(0));
     }
 
     private static long firstStampedVersion(Metadata metadata) {

@@ -32,7 +32,7 @@ public record VersionFinder(DeltaTable table, long startVersion) {
         if (start instanceof Bound.Time time) {
             return find(new Bound.Version(firstVersion(time)), feed);
         }
-        long latest = table.latestVersion();
+        long latest = table.latestVersion(start instanceof Bound.Version expected ? expected.version() - 1 : 0);
         long first = start instanceof Bound.Version given
                 ? given.version()
                 : start == Start.EARLIEST ? earliestVersion(feed, latest) : start == Start.LATEST ? latest + 1 : latest;

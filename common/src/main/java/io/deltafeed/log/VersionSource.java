@@ -1,12 +1,12 @@
 package io.deltafeed.log;
 
+import io.deltafeed.actions.TableState;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.storage.DataFiles;
+import io.deltafeed.storage.TableFiles;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.deltafeed.core.Sequence;
-import io.deltafeed.storage.TableFiles;
-import io.deltafeed.actions.TableState;
 
 /**
  * Where a table's versions come from: its {@code _delta_log}, or a sharing server. {@link DeltaTable} builds all else on
@@ -17,6 +17,11 @@ public interface VersionSource {
     DataFiles files();
 
     LogHead head();
+
+    /** For a caller that has heard of that version elsewhere. A source that keeps its head for a while then asks again. */
+    default LogHead head(long expectedVersion) {
+        return head();
+    }
 
     /** The first version that can still be read. */
     long earliestVersion();

@@ -1,8 +1,8 @@
 package io.deltafeed.parquet;
 
 import io.deltafeed.runtime.Memory;
-import io.deltafeed.storage.Location;
 import io.deltafeed.storage.DataFiles;
+import io.deltafeed.storage.Location;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

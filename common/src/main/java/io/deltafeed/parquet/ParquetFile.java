@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.runtime.Memory;
+import io.deltafeed.storage.DataFiles;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
-import io.deltafeed.storage.DataFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -2,18 +2,15 @@ package io.deltafeed.remote;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gets an OAuth token with a client's id and secret, and keeps it until shortly before its end. Thread-safe. */
@@ -27,8 +24,8 @@ public final class ClientCredentials {
     private record Token(Secret value, Instant renewal) {}
 
     private final OAuthClient client;
- private final Peer peer;
- private final String remedy;
+    private final Peer peer;
+    private final String remedy;
     private final Remote endpoint;
     private final InstantSource clock;
     private volatile @Nullable Token token;
@@ -40,7 +37,8 @@ public final class ClientCredentials {
      * @param service the one that the tokens are for, whose certificates and error codes hold for their endpoint too
      * @param remedy a sentence that says what to do about a refused login
      */
-    public ClientCredentials(OAuthClient client, Peer service, String remedy, HttpClients clients, InstantSource clock) {
+    public ClientCredentials(
+            OAuthClient client, Peer service, String remedy, HttpClients clients, InstantSource clock) {
         this.remedy = remedy;
         this.peer = service.beside("token endpoint", client.tokenEndpoint());
         this.client = client;
@@ -81,9 +79,10 @@ public final class ClientCredentials {
                         + (client.scope().isEmpty() ? "" : "&scope=" + encode(client.scope())))));
         Secret value = new Secret(answer.body().path("access_token").stringValue(""));
         if (!answer.isOk() || !value.fitsHeader()) {
-            throw peer.denied().error("The token endpoint at " + client.tokenEndpoint()
-                    + " gives no token: it answers " + answer.summary("/error")
-                    + ". " + remedy);
+            throw peer.denied()
+                    .error("The token endpoint at " + client.tokenEndpoint()
+                            + " gives no token: it answers " + answer.summary("/error")
+                            + ". " + remedy);
         }
         Duration lifetime = Duration.ofSeconds(answer.body().path("expires_in").asLong(ASSUMED_SECONDS));
         return new Token(value, asked.plus(lifetime).minus(Collections.min(List.of(MARGIN, lifetime.dividedBy(2)))));

@@ -1,18 +1,13 @@
 package io.deltafeed.remote;
 
 import io.deltafeed.core.Threads;
-import java.io.IOException;
 import java.net.http.HttpClient;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 
 /** The JDK's HTTP clients, each of which has a thread. Peers that trust the same authorities share one. Thread-safe. */
 public final class HttpClients implements AutoCloseable {
@@ -35,7 +30,6 @@ public final class HttpClients implements AutoCloseable {
         HttpClient.Builder client = Proxies.ofProcess().newClient().executor(threads);
         return (authorities.isEmpty() ? client : client.sslContext(Trust.contextOf(authorities))).build();
     }
-
 
     private static void shutDown(HttpClient client) {
         try {

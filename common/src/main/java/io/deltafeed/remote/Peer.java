@@ -1,24 +1,23 @@
 package io.deltafeed.remote;
 
-import java.util.Objects;
-import javax.net.ssl.SSLException;
-import java.util.stream.Stream;
-
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.io.InterruptedIOException;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
-import java.net.UnknownHostException;
 
 /**
  * A service that deltafeed calls, as its failures name it.
@@ -31,7 +30,13 @@ import java.net.UnknownHostException;
  * @param denied the code of one that the operator must mend
  */
 public record Peer(
-        String kind, URI url, String section, Optional<Path> caFile, boolean trustsJdkToo, ErrorCode unavailable, ErrorCode denied) {
+        String kind,
+        URI url,
+        String section,
+        Optional<Path> caFile,
+        boolean trustsJdkToo,
+        ErrorCode unavailable,
+        ErrorCode denied) {
     public Peer(String kind, URI url, String section, Optional<Path> caFile, ErrorCode unavailable, ErrorCode denied) {
         this(kind, url, section, caFile, false, unavailable, denied);
     }
@@ -44,7 +49,8 @@ public record Peer(
     /** Names the cause of a request that got no whole answer. The failure is not attached, since it may quote a signed URL. */
     public DeltafeedException unanswered(Throwable failure) {
         if (Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .anyMatch(cause -> cause instanceof CertificateException || cause instanceof SSLPeerUnverifiedException)) {
+                .anyMatch(cause ->
+                        cause instanceof CertificateException || cause instanceof SSLPeerUnverifiedException)) {
             return untrusted();
         } else if (failure instanceof InterruptedIOException) {
             return away("it has not answered in time");
@@ -54,7 +60,6 @@ public record Peer(
         boolean isOfTls = failure instanceof SSLException && !(failure.getCause() instanceof IOException);
         return away(isOfTls ? "it does not speak TLS" : "no connection can be made, or it was broken off");
     }
-
 
     public DeltafeedException away(String reason) {
         return unavailable.error("The " + kind + " at " + url + " cannot be reached" + route() + ": " + reason + ".");
@@ -79,7 +84,10 @@ public record Peer(
 
     /** Empty for those of the JDK. */
     List<Certificate> authorities() {
-        return caFile.map(file -> Stream.concat(certificatesIn(file).stream(), trustsJdkToo ? Trust.ofJdk().stream() : Stream.empty()).toList()).orElse(List.of());
+        return caFile.map(file -> Stream.concat(
+                                certificatesIn(file).stream(), trustsJdkToo ? Trust.ofJdk().stream() : Stream.empty())
+                        .toList())
+                .orElse(List.of());
     }
 
     private List<Certificate> certificatesIn(Path file) {

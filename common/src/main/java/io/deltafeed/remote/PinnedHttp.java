@@ -1,27 +1,27 @@
 package io.deltafeed.remote;
 
-import java.util.function.BiConsumer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.core.Threads;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.UnknownHostException;
+import java.security.cert.Certificate;
 import java.time.Duration;
 import java.util.HashMap;
-import java.io.IOException;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
-import io.deltafeed.core.Threads;
 import java.util.concurrent.TimeUnit;
-import java.net.URI;
-import java.net.URISyntaxException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.UnknownHostException;
-import java.net.SocketException;
-import java.util.concurrent.Future;
-import java.util.Iterator;
+import java.util.function.BiConsumer;
 import org.apache.commons.io.IOUtils;
-import java.net.SocketTimeoutException;
-import java.security.cert.Certificate;
 import org.apache.http.HttpHost;
 import org.apache.http.auth.AuthScope;
 import org.apache.http.auth.UsernamePasswordCredentials;
@@ -80,7 +80,9 @@ public final class PinnedHttp implements AutoCloseable {
     public static Optional<URI> parse(String text) {
         try {
             URI url = new URI(text);
-            return Optional.of(url).filter(unused -> text.matches("(?is)https?://[^/?#@]+([/?].*)?") && URIUtils.extractHost(url) != null);
+            return Optional.of(url)
+                    .filter(unused ->
+                            text.matches("(?is)https?://[^/?#@]+([/?].*)?") && URIUtils.extractHost(url) != null);
         } catch (URISyntaxException quotesTheText) {
             return Optional.empty();
         }
@@ -107,21 +109,23 @@ public final class PinnedHttp implements AutoCloseable {
         if (deadlines.isShutdown()) {
             throw new IOException("The client is closed.");
         }
-        return clients.computeIfAbsent(authorities, unused -> HttpClientBuilder.create()
-                .setSSLContext(authorities.isEmpty() ? null : Trust.contextOf(authorities))
-                .setUserAgent(Remote.USER_AGENT)
-                .setMaxConnTotal(MAX_CONNECTIONS)
-                .setMaxConnPerRoute(MAX_CONNECTIONS)
-                .setDefaultConnectionConfig(ConnectionConfig.custom()
-                        .setMessageConstraints(HEADER_LIMITS)
-                        .build())
-                .evictIdleConnections(1, TimeUnit.MINUTES)
-                .disableRedirectHandling()
-                .disableCookieManagement()
-                .disableAutomaticRetries()
-                .disableContentCompression()
-                .disableConnectionState()
-                .build());
+        return clients.computeIfAbsent(
+                authorities,
+                unused -> HttpClientBuilder.create()
+                        .setSSLContext(authorities.isEmpty() ? null : Trust.contextOf(authorities))
+                        .setUserAgent(Remote.USER_AGENT)
+                        .setMaxConnTotal(MAX_CONNECTIONS)
+                        .setMaxConnPerRoute(MAX_CONNECTIONS)
+                        .setDefaultConnectionConfig(ConnectionConfig.custom()
+                                .setMessageConstraints(HEADER_LIMITS)
+                                .build())
+                        .evictIdleConnections(1, TimeUnit.MINUTES)
+                        .disableRedirectHandling()
+                        .disableCookieManagement()
+                        .disableAutomaticRetries()
+                        .disableContentCompression()
+                        .disableConnectionState()
+                        .build());
     }
 
     public final class Client {
@@ -135,7 +139,8 @@ public final class PinnedHttp implements AutoCloseable {
         public StreamedReply send(Request request, BiConsumer<HttpHost, Resolver.Address> guard) throws IOException {
             HttpHost named = URIUtils.extractHost(request.url());
             int usualPort = named.getSchemeName().equals("https") ? 443 : 80;
-            HttpHost host = new HttpHost(named.getHostName(), named.getPort() < 0 ? usualPort : named.getPort(), named.getSchemeName());
+            HttpHost host = new HttpHost(
+                    named.getHostName(), named.getPort() < 0 ? usualPort : named.getPort(), named.getSchemeName());
             Optional<ProxyServer> proxy = Proxies.ofProcess().serverFor(request.url());
             List<Resolver.Address> addresses = resolve(host, proxy.isPresent());
             addresses.forEach(address -> guard.accept(host, address));
@@ -146,7 +151,8 @@ public final class PinnedHttp implements AutoCloseable {
             for (Iterator<Resolver.Address> left = addresses.iterator(); ; ) {
                 Resolver.Address next = left.next();
                 try {
-                    HttpHost pinned = new HttpHost(next.address(), host.getHostName(), host.getPort(), host.getSchemeName());
+                    HttpHost pinned =
+                            new HttpHost(next.address(), host.getHostName(), host.getPort(), host.getSchemeName());
                     return execute(request, pinned, proxy, next.reach());
                 } catch (SocketException | ConnectTimeoutException e) {
                     if (!left.hasNext()) {
@@ -173,17 +179,23 @@ public final class PinnedHttp implements AutoCloseable {
             HttpUriRequest message = messageOf(request, proxy);
             HttpClientContext context = HttpClientContext.create();
             context.setCredentialsProvider(new BasicCredentialsProvider());
-            proxy.ifPresent(server -> server.login().ifPresent(login -> context.getCredentialsProvider().setCredentials(
-                    new AuthScope(server.host(), server.port()),
-                    new UsernamePasswordCredentials(login.user(), login.password().value()))));
+            proxy.ifPresent(server -> server.login()
+                    .ifPresent(login -> context.getCredentialsProvider()
+                            .setCredentials(
+                                    new AuthScope(server.host(), server.port()),
+                                    new UsernamePasswordCredentials(
+                                            login.user(), login.password().value()))));
             CloseableHttpClient client = trusting(authorities);
-            Future<?> deadline = deadlines.schedule(message::abort, request.limit().toMillis(), TimeUnit.MILLISECONDS);
+            Future<?> deadline =
+                    deadlines.schedule(message::abort, request.limit().toMillis(), TimeUnit.MILLISECONDS);
             try {
                 return new StreamedReply(client.execute(host, message, context), reach, deadline);
             } catch (IOException | RuntimeException e) {
                 deadline.cancel(false);
                 // A client that is being closed throws unchecked exceptions.
-                throw message.isAborted() ? new SocketTimeoutException() : e instanceof IOException known ? known : new IOException();
+                throw message.isAborted()
+                        ? new SocketTimeoutException()
+                        : e instanceof IOException known ? known : new IOException();
             }
         }
     }
@@ -198,10 +210,13 @@ public final class PinnedHttp implements AutoCloseable {
                         .setConnectTimeout(CONNECT_MILLIS)
                         .setConnectionRequestTimeout(CONNECT_MILLIS)
                         .setSocketTimeout((int) request.silence().toMillis())
-                        .setProxy(proxy.map(server -> new HttpHost(server.host(), server.port())).orElse(null))
+                        .setProxy(proxy.map(server -> new HttpHost(server.host(), server.port()))
+                                .orElse(null))
                         .build());
         request.headers().forEach(message::setHeader);
-        request.json().ifPresent(json -> message.setEntity(new ByteArrayEntity(json.getBytes(UTF_8), ContentType.APPLICATION_JSON)));
+        request.json()
+                .ifPresent(json ->
+                        message.setEntity(new ByteArrayEntity(json.getBytes(UTF_8), ContentType.APPLICATION_JSON)));
         return message.build();
     }
 }

@@ -1,10 +1,9 @@
 package io.deltafeed.remote;
 
-import java.util.Arrays;
 import java.net.InetAddress;
-import java.util.Locale;
-
 import java.net.UnknownHostException;
+import java.util.Arrays;
+import java.util.Locale;
 
 /** How far inside the operator's own network an address lies, from the outside in. */
 public enum Reach {
@@ -17,8 +16,9 @@ public enum Reach {
     private static final HostList LINK_LOCAL_RANGES = new HostList(
             "169.254.0.0/16, fe80::/10, fd00:ec2::/32, fd20:ce::254, 168.63.129.16, 100.100.100.200, 192.0.0.192");
     private static final HostList LOOPBACK_RANGES = new HostList("127.0.0.0/8, 0.0.0.0/8, ::/96");
-    private static final HostList PRIVATE_RANGES = new HostList("10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10,"
-            + " 192.0.0.0/24, 198.18.0.0/15, 224.0.0.0/3, fc00::/7, fec0::/10, ff00::/8, 2002::/16, 64:ff9b:1::/48");
+    private static final HostList PRIVATE_RANGES = new HostList(
+            "10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10,"
+                    + " 192.0.0.0/24, 198.18.0.0/15, 224.0.0.0/3, fc00::/7, fec0::/10, ff00::/8, 2002::/16, 64:ff9b:1::/48");
 
     /** A gateway passes these on to the IPv4 address in their last four bytes. */
     private static final HostList NAT64 = new HostList("64:ff9b::/96");

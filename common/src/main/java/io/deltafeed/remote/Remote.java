@@ -1,19 +1,16 @@
 package io.deltafeed.remote;
 
-import java.io.ByteArrayOutputStream;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.deltafeed.core.DeltafeedException;
+import java.io.ByteArrayOutputStream;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
@@ -21,8 +18,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests to one service, and names each transient fault. Making one reaches no server. Thread-safe. */
@@ -118,8 +113,9 @@ public final class Remote {
                 HttpResponse.BodySubscribers.ofByteArrayConsumer(chunk -> {
                     chunk.ifPresent(body::writeBytes);
                     if (body.size() > MAX_BODY_BYTES) {
-                        throw peer.denied().error("The " + peer.kind() + " at " + peer.url() + " gives an answer of more than "
-                                + (MAX_BODY_BYTES >> 20) + " MiB, which is the limit. Check its address.");
+                        throw peer.denied()
+                                .error("The " + peer.kind() + " at " + peer.url() + " gives an answer of more than "
+                                        + (MAX_BODY_BYTES >> 20) + " MiB, which is the limit. Check its address.");
                     }
                 }),
                 done -> body.toByteArray());
@@ -130,12 +126,13 @@ public final class Remote {
         try {
             return response.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
-            
+
             Matcher tunnel = REFUSED_TUNNEL.matcher(String.valueOf(e.getMessage()));
             if (tunnel.find()) {
                 throw peer.away("the proxy answers HTTP " + tunnel.group(1) + " when it is asked to connect");
             }
-            throw requireNonNullElseGet(DeltafeedException.within(e), () -> peer.unanswered(requireNonNullElse(e.getCause(), e)));
+            throw requireNonNullElseGet(
+                    DeltafeedException.within(e), () -> peer.unanswered(requireNonNullElse(e.getCause(), e)));
         } catch (TimeoutException e) {
             throw peer.away("it has not answered within " + TIMEOUT.toSeconds() + " s");
         } finally {

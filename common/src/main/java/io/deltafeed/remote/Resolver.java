@@ -1,10 +1,9 @@
 package io.deltafeed.remote;
 
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.stream.Stream;
-
-import java.net.UnknownHostException;
 
 /** Looks a host up. Tests supply their own, so that a server on loopback can pass for one anywhere. */
 @FunctionalInterface

@@ -1,6 +1,5 @@
 package io.deltafeed.remote;
 
-import java.net.http.HttpHeaders;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;

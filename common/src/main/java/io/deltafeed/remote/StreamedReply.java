@@ -3,7 +3,6 @@ package io.deltafeed.remote;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
-
 import java.util.concurrent.Future;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.IOUtils;

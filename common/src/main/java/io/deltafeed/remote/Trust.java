@@ -1,13 +1,12 @@
 package io.deltafeed.remote;
 
-import java.security.GeneralSecurityException;
 import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.util.List;
-import javax.net.ssl.TrustManagerFactory;
-
 import java.security.cert.Certificate;
+import java.util.List;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
 /** The certificate authorities that a client trusts. */

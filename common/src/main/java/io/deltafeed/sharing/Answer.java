@@ -1,11 +1,12 @@
 package io.deltafeed.sharing;
 
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.Protocol;
-import io.deltafeed.remote.Reach;
 import io.deltafeed.actions.TableState;
-import static java.util.Objects.requireNonNull;
+import io.deltafeed.remote.Reach;
+import java.util.Map;
 
 /**
  * All pages of a share's answer about a range of versions, or about a snapshot.

@@ -1,27 +1,27 @@
 package io.deltafeed.sharing;
 
-import io.deltafeed.actions.Action;
-import java.util.Collections;
-import io.deltafeed.core.ErrorCode;
-import java.util.HashMap;
-import io.deltafeed.runtime.HeapPlan;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.LongStream;
-import java.util.Map;
-import io.deltafeed.actions.Metadata;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.deltafeed.actions.Protocol;
-import io.deltafeed.remote.Reach;
-import java.util.stream.Stream;
-import io.deltafeed.remote.StreamedReply;
-import io.deltafeed.actions.TableState;
 import static java.util.Objects.requireNonNull;
 
+import io.deltafeed.actions.Action;
+import io.deltafeed.actions.Metadata;
+import io.deltafeed.actions.Protocol;
+import io.deltafeed.actions.TableState;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.remote.Reach;
+import io.deltafeed.remote.StreamedReply;
+import io.deltafeed.runtime.HeapPlan;
 import java.io.EOFException;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Reads the pages of one answer. It accepts only an answer that shows that it is whole. */
 final class AnswerReader {
@@ -47,7 +47,8 @@ final class AnswerReader {
         this.query = query;
         this.firstVersion = firstVersion;
         this.lastVersion = lastVersion;
-        LongStream.rangeClosed(firstVersion, lastVersion).forEach(version -> files.put(version, new FileList.Builder(store)));
+        LongStream.rangeClosed(firstVersion, lastVersion)
+                .forEach(version -> files.put(version, new FileList.Builder(store)));
     }
 
     /** Reads the two lines that open every answer. */
@@ -69,7 +70,10 @@ final class AnswerReader {
 
     /** After an {@code IOException}, a page other than the first may be read again. */
     AnswerReader readPage(StreamedReply reply) throws IOException {
-        boolean promisesEnd = reply.header(TableCalls.CAPABILITIES).orElse("").toLowerCase(Locale.ROOT).matches(".*includeendstreamaction *= *true.*");
+        boolean promisesEnd = reply.header(TableCalls.CAPABILITIES)
+                .orElse("")
+                .toLowerCase(Locale.ROOT)
+                .matches(".*includeendstreamaction *= *true.*");
         TableCalls.requireIdScheme(reply);
         reach = Collections.min(List.of(reach, reply.reach()));
         JsonStream lines = new JsonStream(reply.body());
@@ -88,7 +92,8 @@ final class AnswerReader {
         if (end == null && promisesEnd) {
             throw new EOFException("The answer ends before its endStreamAction.");
         } else if (end == null && !reply.showsCuts()) {
-            throw new MalformedAnswer("it has no length, no chunks and no endStreamAction, so a part of it could pass for the whole");
+            throw new MalformedAnswer(
+                    "it has no length, no chunks and no endStreamAction, so a part of it could pass for the whole");
         }
         earlierBytes += lines.bytesRead();
         paging.advance(end == null ? "" : end.path("nextPageToken").stringValue(""), fileCount == filesBefore);
@@ -106,8 +111,10 @@ final class AnswerReader {
         if (state == null) {
             state = opening;
             tableVersion = TableCalls.versionIn(reply).orElse(-1);
-        } else if (Stream.concat(Stream.of(state.metadata()), metadata.values().stream()).noneMatch(known -> known.id().equals(opening.metadata().id()))) {
-            throw ErrorCode.TABLE_REPLACED.error("The table has been replaced: its id has changed between two pages of the share's answer.");
+        } else if (Stream.concat(Stream.of(state.metadata()), metadata.values().stream())
+                .noneMatch(known -> known.id().equals(opening.metadata().id()))) {
+            throw ErrorCode.TABLE_REPLACED.error(
+                    "The table has been replaced: its id has changed between two pages of the share's answer.");
         }
     }
 
@@ -115,13 +122,16 @@ final class AnswerReader {
     private void take(JsonNode line, long bytes) {
         StateLine change = StateLine.parse(line).orElse(null);
         if (change != null) {
-            long version = change.version().orElseThrow(() -> new MalformedAnswer("a later protocol or metaData line has no version"));
+            long version = change.version()
+                    .orElseThrow(() -> new MalformedAnswer("a later protocol or metaData line has no version"));
             if (version > firstVersion && version <= lastVersion) {
                 take(change.action(), version);
                 stateChars += line.toString().length();
             }
         } else {
-            FileLine.parse(line, query, firstVersion).filter(file -> file.version() <= lastVersion).ifPresent(this::take);
+            FileLine.parse(line, query, firstVersion)
+                    .filter(file -> file.version() <= lastVersion)
+                    .ifPresent(this::take);
         }
         if (fileCount > HeapPlan.MAX_SHARED_FILES || stateChars > MAX_STATE_CHARS) {
             throw ErrorCode.LIMIT_EXCEEDED.error(String.format(
@@ -130,7 +140,8 @@ final class AnswerReader {
                     HeapPlan.MAX_SHARED_FILES,
                     MAX_STATE_CHARS));
         } else if (bytes > MAX_BYTES) {
-            throw ErrorCode.LIMIT_EXCEEDED.error("The share's answer has more than " + (MAX_BYTES >> 30) + " GiB, which is the limit.");
+            throw ErrorCode.LIMIT_EXCEEDED.error(
+                    "The share's answer has more than " + (MAX_BYTES >> 30) + " GiB, which is the limit.");
         }
     }
 
@@ -155,7 +166,10 @@ final class AnswerReader {
     private static @Nullable JsonNode endOf(JsonNode line) throws ErrorAnswer {
         JsonNode end = line.get("endStreamAction");
         if (end != null && end.hasNonNull("errorMessage")) {
-            throw new ErrorAnswer(end.path("httpStatusErrorCode").intValue(500), "", end.path("errorMessage").stringValue(""));
+            throw new ErrorAnswer(
+                    end.path("httpStatusErrorCode").intValue(500),
+                    "",
+                    end.path("errorMessage").stringValue(""));
         }
         return end;
     }
@@ -165,7 +179,8 @@ final class AnswerReader {
         if (line == null) {
             throw new EOFException("The answer ends before its metadata.");
         }
-        return (endOf(line) == null ? StateLine.parse(line) : Optional.<StateLine>empty()).orElseThrow(AnswerReader::notOpened);
+        return (endOf(line) == null ? StateLine.parse(line) : Optional.<StateLine>empty())
+                .orElseThrow(AnswerReader::notOpened);
     }
 
     private static MalformedAnswer notOpened() {

@@ -1,19 +1,19 @@
 package io.deltafeed.sharing;
 
 import io.deltafeed.core.DeltafeedException;
-import java.time.Duration;
 import io.deltafeed.core.ErrorCode;
-import java.util.List;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.RetryAfter;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-
+import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Paces the few attempts of one request. After the last, the caller's own back-off takes over, which holds no thread. */
 final class Attempts {
-    private static final List<Duration> WAITS = Stream.of(50, 250, 1000, 3000).map(Duration::ofMillis).toList();
+    private static final List<Duration> WAITS =
+            Stream.of(50, 250, 1000, 3000).map(Duration::ofMillis).toList();
 
     /** A longer pause is a transient fault, so that the status shows it. */
     private static final Duration LONGEST_SLEEP = Duration.ofSeconds(30);

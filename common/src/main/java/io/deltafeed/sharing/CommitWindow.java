@@ -1,23 +1,23 @@
 package io.deltafeed.sharing;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.actions.FileAction;
+import io.deltafeed.actions.Metadata;
+import io.deltafeed.actions.Protocol;
+import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
-import io.deltafeed.actions.FileAction;
+import io.deltafeed.core.Sequence;
+import io.deltafeed.log.Commit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import io.deltafeed.actions.Metadata;
-import org.jspecify.annotations.Nullable;
 import java.util.OptionalLong;
-import io.deltafeed.actions.Protocol;
-import io.deltafeed.core.Sequence;
-import io.deltafeed.actions.TableState;
-import static java.util.Objects.requireNonNull;
-
-import io.deltafeed.log.Commit;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commits of a short range. Their states and digests come from the range's data changes, which a share gives whether or not
@@ -58,12 +58,14 @@ final class CommitWindow {
     private synchronized FileList feedAt(long version) {
         if (!feeds.containsKey(version)) {
             long last = version;
-            while (last + 1 < firstVersion + commits.size() && stateAt(last + 1).metadata().recordsChanges()) {
+            while (last + 1 < firstVersion + commits.size()
+                    && stateAt(last + 1).metadata().recordsChanges()) {
                 last++;
             }
             SharedFiles.Held held = files.hold(Query.CHANGES, askForFeed(version, last));
             if (!held.answer().tableId().equals(stateAt(version).metadata().id())) {
-                throw ErrorCode.TABLE_REPLACED.error("The table has been replaced: its id has changed between two answers of the share.");
+                throw ErrorCode.TABLE_REPLACED.error(
+                        "The table has been replaced: its id has changed between two answers of the share.");
             }
             held.answer().files().keySet().forEach(covered -> feeds.put(covered, held));
         }
@@ -78,8 +80,10 @@ final class CommitWindow {
                 // The fault may be that of a later version.
                 return askForFeed(version, version);
             }
-            throw e.code() != ErrorCode.HISTORY_LOST ? e : ErrorCode.FEED_OFF.error("The share does not give the change feed of version " + version
-                    + ". " + e.getMessage() + " Only the feed 'files' can be read from it.");
+            throw e.code() != ErrorCode.HISTORY_LOST
+                    ? e
+                    : ErrorCode.FEED_OFF.error("The share does not give the change feed of version " + version + ". "
+                            + e.getMessage() + " Only the feed 'files' can be read from it.");
         }
     }
 
@@ -103,10 +107,13 @@ final class CommitWindow {
         @Override
         public long timestampMillis() {
             Long created = version == 0 ? state.metadata().createdTime() : null;
-            return exactMillis().orElseGet(() -> created != null ? created : LongStream.range(version, firstVersion + commits.size())
-                    .flatMap(later -> dataChanges.answer().filesOf(later).timestampMillis().stream())
-                    .findFirst()
-                    .orElseGet(System::currentTimeMillis));
+            return exactMillis()
+                    .orElseGet(() -> created != null
+                            ? created
+                            : LongStream.range(version, firstVersion + commits.size())
+                                    .flatMap(later -> dataChanges.answer().filesOf(later).timestampMillis().stream())
+                                    .findFirst()
+                                    .orElseGet(System::currentTimeMillis));
         }
 
         @Override
@@ -127,12 +134,16 @@ final class CommitWindow {
         /** An answer does not say whether its first version has set what it opens with. */
         @Override
         public @Nullable Protocol protocol() {
-            return version == firstVersion ? before.protocol() : dataChanges.answer().protocols().get(version);
+            return version == firstVersion
+                    ? before.protocol()
+                    : dataChanges.answer().protocols().get(version);
         }
 
         @Override
         public @Nullable Metadata metadata() {
-            return version == firstVersion ? before.metadata() : dataChanges.answer().metadata().get(version);
+            return version == firstVersion
+                    ? before.metadata()
+                    : dataChanges.answer().metadata().get(version);
         }
 
         @Override
@@ -148,8 +159,12 @@ final class CommitWindow {
         @Override
         public Sequence<FileAction> files(Feed feed) {
             FileList list = listOf(feed);
-            if (list.lacksPartitionValues() && !before.metadata().partitionColumns().isEmpty() && !state.metadata().partitionColumns().isEmpty()) {
-                throw ErrorCode.LOG_CORRUPT.error("Version " + version + " removes a file, and the share does not give that file's partition values. Ask the share's provider.");
+            if (list.lacksPartitionValues()
+                    && !before.metadata().partitionColumns().isEmpty()
+                    && !state.metadata().partitionColumns().isEmpty()) {
+                throw ErrorCode.LOG_CORRUPT.error(
+                        "Version " + version
+                                + " removes a file, and the share does not give that file's partition values. Ask the share's provider.");
             }
             return list.actions();
         }
@@ -160,7 +175,9 @@ final class CommitWindow {
         }
 
         private FileList listOf(Feed feed) {
-            return feed != Feed.FILES && state.metadata().recordsChanges() ? feedAt(version) : dataChanges.answer().filesOf(version);
+            return feed != Feed.FILES && state.metadata().recordsChanges()
+                    ? feedAt(version)
+                    : dataChanges.answer().filesOf(version);
         }
 
         /** A version may have change files and no data changes. */
@@ -168,7 +185,9 @@ final class CommitWindow {
             OptionalLong ofData = dataChanges.answer().filesOf(version).timestampMillis();
             synchronized (CommitWindow.this) {
                 SharedFiles.Held feed = feeds.get(version);
-                return ofData.isPresent() || feed == null ? ofData : feed.answer().filesOf(version).timestampMillis();
+                return ofData.isPresent() || feed == null
+                        ? ofData
+                        : feed.answer().filesOf(version).timestampMillis();
             }
         }
     }

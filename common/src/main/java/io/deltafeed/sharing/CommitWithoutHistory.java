@@ -1,13 +1,12 @@
 package io.deltafeed.sharing;
 
-import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.Feed;
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
 import io.deltafeed.actions.Protocol;
-import io.deltafeed.core.Sequence;
 import io.deltafeed.actions.TableState;
-
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.Feed;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.log.Commit;
 
 /**
@@ -16,7 +15,8 @@ import io.deltafeed.log.Commit;
  * @param timestampMillis when it was seen, since such a share tells no times
  * @param refusal why its changes cannot be read
  */
-record CommitWithoutHistory(long version, TableState state, long timestampMillis, DeltafeedException refusal) implements Commit {
+record CommitWithoutHistory(long version, TableState state, long timestampMillis, DeltafeedException refusal)
+        implements Commit {
     @Override
     public String digest() {
         return ShareDigest.withoutFiles(state.metadata().id());

@@ -1,16 +1,17 @@
 package io.deltafeed.sharing;
 
+import static java.util.stream.Collectors.joining;
+
 import io.deltafeed.core.ErrorCode;
-import java.io.IOException;
-import tools.jackson.core.JacksonException;
 import io.deltafeed.core.Json;
-import tools.jackson.databind.JsonNode;
+import io.deltafeed.core.Secret;
+import io.deltafeed.remote.StreamedReply;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import io.deltafeed.core.Secret;
 import java.util.stream.Stream;
-import io.deltafeed.remote.StreamedReply;
-import static java.util.stream.Collectors.joining;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 
 /** A share's own account of why it does not answer, from a response's status or from its last line. */
 final class ErrorAnswer extends IOException {
@@ -35,7 +36,8 @@ final class ErrorAnswer extends IOException {
         try {
             JsonNode body = Json.MAPPER.readTree(reply.body().readNBytes(MAX_BODY_BYTES));
             // Databricks spells the first field in its own way.
-            String code = body.path("errorCode").stringValue(body.path("error_code").stringValue(""));
+            String code =
+                    body.path("errorCode").stringValue(body.path("error_code").stringValue(""));
             return new ErrorAnswer(reply.status(), code, body.path("message").stringValue(""));
         } catch (JacksonException notJson) {
             return new ErrorAnswer(reply.status(), "", "");

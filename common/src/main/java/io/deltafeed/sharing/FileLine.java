@@ -1,19 +1,19 @@
 package io.deltafeed.sharing;
 
-import org.apache.commons.codec.digest.DigestUtils;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.core.Json;
-import tools.jackson.databind.JsonNode;
+import io.deltafeed.core.Secret;
 import io.deltafeed.kernel.LogReader;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
-import io.deltafeed.core.Secret;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
+import org.apache.commons.codec.digest.DigestUtils;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -65,7 +65,10 @@ record FileLine(
             String wrapper = isDelta ? kind.inLog : isLive ? "file" : kind.inParquetFormat;
             if (actions.path(wrapper) instanceof ObjectNode fields && (isLive || query != Query.SNAPSHOT)) {
                 JsonNode outer = isDelta ? line.path("file") : fields;
-                boolean changesRows = isLive || (kind == Kind.CDC ? query == Query.CHANGES : fields.path("dataChange").booleanValue(true));
+                boolean changesRows = isLive
+                        || (kind == Kind.CDC
+                                ? query == Query.CHANGES
+                                : fields.path("dataChange").booleanValue(true));
                 long version = isLive ? snapshotVersion : required(outer, "version");
                 return changesRows ? Optional.of(of(kind, query, version, outer, fields)) : Optional.empty();
             }
@@ -98,7 +101,11 @@ record FileLine(
             if (!isInline) {
                 String id = outer.path("deletionVectorFileId").stringValue(data.name() + " " + variant);
                 vector = Optional.of(new Link("vector-" + nameOf(id), new Secret(text(descriptor, "pathOrInlineDv"))));
-                descriptor.put("storageType", "p").put("pathOrInlineDv", query.pathOf(version, vector.get().name()));
+                descriptor
+                        .put("storageType", "p")
+                        .put(
+                                "pathOrInlineDv",
+                                query.pathOf(version, vector.get().name()));
             }
             action.set("deletionVector", descriptor);
         }

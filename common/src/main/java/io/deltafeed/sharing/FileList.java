@@ -1,20 +1,21 @@
 package io.deltafeed.sharing;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.util.Comparator;
-import org.apache.commons.codec.digest.DigestUtils;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.deltafeed.actions.FileAction;
-import java.util.HexFormat;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.security.MessageDigest;
-import java.util.Optional;
-import java.util.OptionalLong;
 import io.deltafeed.core.Secret;
 import io.deltafeed.core.Sequence;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * The files that an answer gives for one version. A server promises no order, so they are sorted by a hash of their ids, which
@@ -26,7 +27,8 @@ final class FileList {
 
     private static final Comparator<Entry> BY_ID =
             Comparator.comparingLong(Entry::idHigh).thenComparingLong(Entry::idLow);
-    private static final Comparator<Entry> ORDER = BY_ID.thenComparingInt(Entry::kind).thenComparingLong(Entry::variant);
+    private static final Comparator<Entry> ORDER =
+            BY_ID.thenComparingInt(Entry::kind).thenComparingLong(Entry::variant);
 
     /** The store has the URL at the offset, and the action right behind it. */
     private record Entry(long idHigh, long idLow, int kind, long variant, long offset, int urlBytes, int actionBytes) {
@@ -52,7 +54,8 @@ final class FileList {
                 .forEachOrdered(entries::add);
         // Where a version has change files, they alone are its changes.
         this.files = entries.stream()
-                .filter(entry -> built.hasChangeFiles ? entry.kind() == FileLine.Kind.CDC.ordinal() : entry.kind() != VECTOR)
+                .filter(entry ->
+                        built.hasChangeFiles ? entry.kind() == FileLine.Kind.CDC.ordinal() : entry.kind() != VECTOR)
                 .toList();
         this.timestampMillis = built.timestampMillis;
         this.lacksPartitionValues = built.lacksPartitionValues && !built.hasChangeFiles;
@@ -76,7 +79,8 @@ final class FileList {
     }
 
     Sequence<FileAction> actions() {
-        return Sequence.<Entry>of(files).map(entry -> FileLine.decode(store.get(entry.offset() + entry.urlBytes(), entry.actionBytes())));
+        return Sequence.<Entry>of(files)
+                .map(entry -> FileLine.decode(store.get(entry.offset() + entry.urlBytes(), entry.actionBytes())));
     }
 
     /** Empty unless the list has a file or a deletion vector of that name. */
@@ -90,8 +94,12 @@ final class FileList {
     String digest() {
         MessageDigest digest = DigestUtils.getSha256Digest();
         ByteBuffer one = ByteBuffer.allocate(4 * Long.BYTES);
-        files.forEach(file -> digest.update(
-                one.clear().putLong(file.idHigh()).putLong(file.idLow()).putLong(file.kind()).putLong(file.variant()).flip()));
+        files.forEach(file -> digest.update(one.clear()
+                .putLong(file.idHigh())
+                .putLong(file.idLow())
+                .putLong(file.kind())
+                .putLong(file.variant())
+                .flip()));
         return HexFormat.of().formatHex(digest.digest(), 0, 16);
     }
 
@@ -108,10 +116,13 @@ final class FileList {
         }
 
         void add(FileLine line) {
-            long variant = line.variant().isEmpty() ? 0 : ByteBuffer.wrap(DigestUtils.sha256(line.variant())).getLong();
+            long variant = line.variant().isEmpty()
+                    ? 0
+                    : ByteBuffer.wrap(DigestUtils.sha256(line.variant())).getLong();
             add(line.data(), line.kind().ordinal(), variant, line.action());
             line.vector().ifPresent(vector -> add(vector, VECTOR, 0, ""));
-            timestampMillis = LongStream.concat(timestampMillis.stream(), line.timestampMillis().stream()).max();
+            timestampMillis = LongStream.concat(timestampMillis.stream(), line.timestampMillis().stream())
+                    .max();
             hasChangeFiles |= line.kind() == FileLine.Kind.CDC;
             lacksPartitionValues |= line.lacksPartitionValues();
         }

@@ -1,14 +1,13 @@
 package io.deltafeed.sharing;
 
 import io.deltafeed.core.DeltafeedException;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
 import io.deltafeed.runtime.SharedCall;
 import io.deltafeed.storage.TableFiles;
-
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shared table's latest version. An answer is used for the poll interval, however often it is wanted. A deltafeed server
@@ -40,6 +39,12 @@ final class LatestVersion {
 
     long get() {
         return recent().orElseGet(polling::get);
+    }
+
+    /** Asks again if it knows of no such version, since another process may have polled later than this one. */
+    long atLeast(long expectedVersion) {
+        OptionalLong kept = recent();
+        return kept.isEmpty() ? get() : kept.getAsLong() >= expectedVersion ? kept.getAsLong() : refresh();
     }
 
     /** Asks now, for a caller that has reason to doubt the last answer. */
@@ -103,7 +108,9 @@ final class LatestVersion {
 
     private OptionalLong recent() {
         Known last = known;
-        return last != null && System.nanoTime() - last.askedNanos() < server.settings().pollInterval().toNanos()
+        return last != null
+                        && System.nanoTime() - last.askedNanos()
+                                < server.settings().pollInterval().toNanos()
                 ? OptionalLong.of(last.version())
                 : OptionalLong.empty();
     }

@@ -1,15 +1,14 @@
 package io.deltafeed.sharing;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import java.io.ByteArrayOutputStream;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the texts of one answer: in memory while they are few, and else in a temporary file that has no name, so that no
@@ -76,7 +75,8 @@ final class LineStore {
 
     private static DeltafeedException failure(IOException cause) {
         return ErrorCode.SPILL_FAILED.error(
-                "The share's list of files is too large for memory, and cannot be kept in " + System.getProperty("java.io.tmpdir")
+                "The share's list of files is too large for memory, and cannot be kept in "
+                        + System.getProperty("java.io.tmpdir")
                         + ". Make room there and make the folder writable, or name another with -Djava.io.tmpdir=FOLDER and restart.",
                 cause);
     }

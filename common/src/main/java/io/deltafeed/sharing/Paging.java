@@ -29,7 +29,10 @@ final class Paging {
         hasNext = !next.isEmpty();
         if (next.length() > MAX_TOKEN_CHARS) {
             throw new MalformedAnswer("a page token has more than " + MAX_TOKEN_CHARS + " characters");
-        } else if (hasNext && (token.equals(Optional.of(next)) || emptyPages > MAX_EMPTY_PAGES || System.nanoTime() - startNanos > TIME_LIMIT.toNanos())) {
+        } else if (hasNext
+                && (token.equals(Optional.of(next))
+                        || emptyPages > MAX_EMPTY_PAGES
+                        || System.nanoTime() - startNanos > TIME_LIMIT.toNanos())) {
             throw new MalformedAnswer("its pages do not end");
         }
         token = Optional.of(next);

@@ -1,10 +1,10 @@
 package io.deltafeed.sharing;
 
 import io.deltafeed.core.ErrorCode;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
 
 /** Lists what a profile's token may read. */
 public final class ShareListings {
@@ -33,15 +33,20 @@ public final class ShareListings {
         Set<String> names = new TreeSet<>();
         Paging paging = new Paging();
         for (int pages = 1; paging.hasNext(); pages++) {
-            String query = paging.token().map(token -> "?pageToken=" + TableCalls.encode(token)).orElse("");
+            String query = paging.token()
+                    .map(token -> "?pageToken=" + TableCalls.encode(token))
+                    .orElse("");
             server.ask(SharingServer.Call.get(path + query), reply -> {
                 JsonNode page = JsonStream.whole(reply.body());
                 // Servers leave out an empty list, but any other answer must not pass for one.
-                if (!page.path("items").isArray() && (!page.isObject() || page.size() > (page.has("nextPageToken") ? 1 : 0))) {
+                if (!page.path("items").isArray()
+                        && (!page.isObject() || page.size() > (page.has("nextPageToken") ? 1 : 0))) {
                     throw new MalformedAnswer("it is no list of names");
                 }
                 page.path("items").forEach(item -> names.add(nameOf(item)));
-                paging.advance(page.path("nextPageToken").stringValue(""), page.path("items").isEmpty());
+                paging.advance(
+                        page.path("nextPageToken").stringValue(""),
+                        page.path("items").isEmpty());
                 return page;
             });
             if (names.size() > MAX_NAMES || pages > MAX_PAGES) {

@@ -1,17 +1,17 @@
 package io.deltafeed.sharing;
 
-import io.deltafeed.remote.ClientCredentials;
 import io.deltafeed.core.DeltafeedException;
-import java.time.Duration;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Secret;
+import io.deltafeed.remote.ClientCredentials;
 import io.deltafeed.remote.HttpClients;
+import io.deltafeed.remote.Peer;
+import io.deltafeed.remote.PinnedHttp;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.deltafeed.remote.Peer;
-import io.deltafeed.remote.PinnedHttp;
-import io.deltafeed.core.Secret;
 
 /** The way into a share under one state of its profile file. Thread-safe. */
 final class ShareLogin {
@@ -26,9 +26,17 @@ final class ShareLogin {
     ShareLogin(Path file, ShareProfile profile, SharingSettings settings, PinnedHttp pinned, HttpClients clients) {
         this.file = file;
         this.profile = profile;
-        this.peer = new Peer("share", profile.endpoint(), SharingSettings.SECTION, settings.caFile(), true, ErrorCode.SHARE_UNAVAILABLE, ErrorCode.SHARE_DENIED);
+        this.peer = new Peer(
+                "share",
+                profile.endpoint(),
+                SharingSettings.SECTION,
+                settings.caFile(),
+                true,
+                ErrorCode.SHARE_UNAVAILABLE,
+                ErrorCode.SHARE_DENIED);
         this.http = pinned.clientFor(peer);
-        this.client = profile.client().map(given -> new ClientCredentials(given, peer, askProvider(), clients, InstantSource.system()));
+        this.client = profile.client()
+                .map(given -> new ClientCredentials(given, peer, askProvider(), clients, InstantSource.system()));
     }
 
     ShareProfile profile() {
@@ -57,9 +65,10 @@ final class ShareLogin {
         String cause = profile.expiration()
                 .filter(end -> end.isBefore(Instant.now()))
                 .map(end -> "refuses the token, which expired at " + end)
-                .orElse(answer.status() == 401
-                        ? "refuses the token, which may have expired or been revoked"
-                        : "refuses access, so the token may have been revoked, or the table withdrawn");
+                .orElse(
+                        answer.status() == 401
+                                ? "refuses the token, which may have expired or been revoked"
+                                : "refuses access, so the token may have been revoked, or the table withdrawn");
         return denied(cause + "." + answer.words()).withRemedy(askProvider());
     }
 
@@ -72,7 +81,8 @@ final class ShareLogin {
         Instant now = Instant.now();
         return profile.expiration()
                 .filter(end -> end.isBefore(now.plus(WARNING_TIME)))
-                .map(end -> "The token of the share at " + profile.endpoint() + (end.isBefore(now) ? " expired at " : " expires at ") + end + ". " + askProvider());
+                .map(end -> "The token of the share at " + profile.endpoint()
+                        + (end.isBefore(now) ? " expired at " : " expires at ") + end + ". " + askProvider());
     }
 
     private String askProvider() {

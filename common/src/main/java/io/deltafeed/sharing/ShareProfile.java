@@ -1,22 +1,22 @@
 package io.deltafeed.sharing;
 
-import java.nio.file.AccessDeniedException;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import tools.jackson.core.JacksonException;
 import io.deltafeed.core.Json;
-import tools.jackson.databind.JsonNode;
-import io.deltafeed.remote.OAuthClient;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.deltafeed.remote.PinnedHttp;
 import io.deltafeed.core.Secret;
 import io.deltafeed.core.Timestamps;
+import io.deltafeed.remote.OAuthClient;
+import io.deltafeed.remote.PinnedHttp;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 
 /**
  * What a profile file says. It has either a token or a client.
@@ -31,9 +31,11 @@ record ShareProfile(URI endpoint, Optional<Secret> token, Optional<OAuthClient> 
         Fields fields = new Fields(file, parse(file));
         long version = fields.json().path("shareCredentialsVersion").asLong(-1);
         if (version != 1 && version != 2) {
-            throw invalid(file, version < 0
-                    ? "has no shareCredentialsVersion, so it is no Delta Sharing profile"
-                    : "has a shareCredentialsVersion other than 1 or 2, which deltafeed does not know");
+            throw invalid(
+                    file,
+                    version < 0
+                            ? "has no shareCredentialsVersion, so it is no Delta Sharing profile"
+                            : "has a shareCredentialsVersion other than 1 or 2, which deltafeed does not know");
         }
         URI endpoint = fields.url("endpoint");
         if (endpoint.getRawQuery() != null) {
@@ -41,11 +43,17 @@ record ShareProfile(URI endpoint, Optional<Secret> token, Optional<OAuthClient> 
         }
         URI base = URI.create(endpoint.toString().replaceFirst("/+$", ""));
         Optional<Instant> expiration = fields.optional("expirationTime")
-                .map(text -> Timestamps.parse(text).orElseThrow(() -> invalid(file, "has an expirationTime that is no time such as " + Timestamps.EXAMPLE)));
+                .map(text -> Timestamps.parse(text)
+                        .orElseThrow(() ->
+                                invalid(file, "has an expirationTime that is no time such as " + Timestamps.EXAMPLE)));
         return switch (fields.optional("type").orElse("bearer_token")) {
             case "bearer_token" -> new ShareProfile(base, Optional.of(fields.token()), Optional.empty(), expiration);
-            case "oauth_client_credentials" -> new ShareProfile(base, Optional.empty(), Optional.of(fields.client()), expiration);
-            default -> throw invalid(file, "has a type other than bearer_token or oauth_client_credentials. Ask the share's provider for one of those");
+            case "oauth_client_credentials" ->
+                new ShareProfile(base, Optional.empty(), Optional.of(fields.client()), expiration);
+            default ->
+                throw invalid(
+                        file,
+                        "has a type other than bearer_token or oauth_client_credentials. Ask the share's provider for one of those");
         };
     }
 
@@ -61,7 +69,9 @@ record ShareProfile(URI endpoint, Optional<Secret> token, Optional<OAuthClient> 
             }
             return Json.MAPPER.readTree(bytes);
         } catch (JacksonException e) {
-            String place = e.getLocation() == null ? "" : ", near line " + e.getLocation().getLineNr();
+            String place = e.getLocation() == null
+                    ? ""
+                    : ", near line " + e.getLocation().getLineNr();
             throw invalid(file, "is not valid JSON" + place + ". Save it just as the provider gave it");
         } catch (AccessDeniedException e) {
             throw invalid(file, "may not be read by this user");
@@ -86,7 +96,10 @@ record ShareProfile(URI endpoint, Optional<Secret> token, Optional<OAuthClient> 
         URI url(String name) {
             return PinnedHttp.parse(text(name))
                     .filter(url -> url.getRawFragment() == null)
-                    .orElseThrow(() -> invalid(file, "must have a URL as its " + name + ": one that starts with https:// or http://, and has no login in it"));
+                    .orElseThrow(() -> invalid(
+                            file,
+                            "must have a URL as its " + name
+                                    + ": one that starts with https:// or http://, and has no login in it"));
         }
 
         Secret token() {
@@ -102,7 +115,11 @@ record ShareProfile(URI endpoint, Optional<Secret> token, Optional<OAuthClient> 
             if (tokenEndpoint.getHost() == null) {
                 throw invalid(file, "has a tokenEndpoint whose host is no valid name");
             }
-            return new OAuthClient(tokenEndpoint, text("clientId"), new Secret(text("clientSecret")), optional("scope").orElse(""));
+            return new OAuthClient(
+                    tokenEndpoint,
+                    text("clientId"),
+                    new Secret(text("clientSecret")),
+                    optional("scope").orElse(""));
         }
     }
 }

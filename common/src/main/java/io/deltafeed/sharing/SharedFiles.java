@@ -1,22 +1,23 @@
 package io.deltafeed.sharing;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.Collections;
-import io.deltafeed.storage.DataFiles;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.remote.Reach;
+import io.deltafeed.storage.DataFiles;
+import io.deltafeed.storage.Location;
+import io.deltafeed.storage.StoredFile;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import io.deltafeed.storage.Location;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.deltafeed.remote.Reach;
-import io.deltafeed.storage.StoredFile;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A shared table's files. Actions name them by paths that hold no URL. The URL is looked up for each download, and is renewed
@@ -44,7 +45,8 @@ final class SharedFiles implements DataFiles {
     }
 
     private final TableCalls calls;
-    private final Cache<Key, Links> inUse = Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
+    private final Cache<Key, Links> inUse =
+            Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
     SharedFiles(TableCalls calls) {
         this.calls = calls;
@@ -126,10 +128,13 @@ final class SharedFiles implements DataFiles {
         @Override
         public UrlStream.Target get() {
             Urls known = links.urls;
-            boolean isUsable = known != null && !known.equals(given) && known.files().urlOf(file.name()).isPresent();
+            boolean isUsable = known != null
+                    && !known.equals(given)
+                    && known.files().urlOf(file.name()).isPresent();
             Urls urls = isUsable ? requireNonNull(known) : renew(key, links, known);
             given = urls;
-            return new UrlStream.Target(urls.files().urlOf(file.name()).orElseThrow(this::noLongerListed), urls.reach());
+            return new UrlStream.Target(
+                    urls.files().urlOf(file.name()).orElseThrow(this::noLongerListed), urls.reach());
         }
 
         private DeltafeedException noLongerListed() {

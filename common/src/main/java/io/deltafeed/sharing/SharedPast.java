@@ -2,18 +2,19 @@ package io.deltafeed.sharing;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
-import java.util.function.Function;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out which versions a share gives. Servers refuse a version in their own words, so this goes by what they do: whether
  * they give the version's state, and whether they give that of the latest. Thread-safe.
  */
 final class SharedPast {
-    private static final String WITHOUT_HISTORY_REMEDY = "Only its latest rows can be read: once, from snapshot; or after each commit, with keys and"
-            + " 'recover: snapshot' under 'publish'. For its changes, ask the provider to share the table with history.";
+    private static final String WITHOUT_HISTORY_REMEDY =
+            "Only its latest rows can be read: once, from snapshot; or after each commit, with keys and"
+                    + " 'recover: snapshot' under 'publish'. For its changes, ask the provider to share the table with history.";
 
     private final TableCalls calls;
     private final LatestVersion latest;
@@ -27,18 +28,13 @@ final class SharedPast {
         this.latest = latest;
     }
 
-    /** Another process may know of a version that this one has not polled yet. */
-    boolean isCommitted(long version) {
-        return version <= latest.get() || version <= latest.refresh();
-    }
-
     /**
      * Asks a question about a version, and explains a refusal.
      *
      * @param withoutHistory answers in its place if the table has no shared history, and the version is its latest
      */
     <T> T ask(long version, Supplier<T> question, Function<CommitWithoutHistory, T> withoutHistory) {
-        if (!isCommitted(version)) {
+        if (latest.atLeast(version) < version) {
             throw notCommitted(version);
         }
         try {
@@ -91,13 +87,16 @@ final class SharedPast {
         try {
             return calls.firstVersionAtOrAfter(time);
         } catch (DeltafeedException e) {
-            throw e.code() != ErrorCode.HISTORY_LOST ? e : e.code().error("The share gives no version for the time " + time + ". " + e.getMessage());
+            throw e.code() != ErrorCode.HISTORY_LOST
+                    ? e
+                    : e.code().error("The share gives no version for the time " + time + ". " + e.getMessage());
         }
     }
 
     /** For a snapshot that a commit has replaced before it could be listed. */
     DeltafeedException overtaken(long version) {
-        return ErrorCode.HISTORY_LOST.error("Version " + version + " is no longer the latest, and the table's history is not shared. Start the snapshot again.");
+        return ErrorCode.HISTORY_LOST.error("Version " + version
+                + " is no longer the latest, and the table's history is not shared. Start the snapshot again.");
     }
 
     /** Fails with the reason for the refusal, unless it is that the latest version has no history. */
@@ -111,9 +110,11 @@ final class SharedPast {
         if (version > newest) {
             throw notCommitted(version);
         } else if (has(newest)) {
-            throw ErrorCode.HISTORY_LOST.error("The share does not give version " + version + ". " + refusal.getMessage());
+            throw ErrorCode.HISTORY_LOST.error(
+                    "The share does not give version " + version + ". " + refusal.getMessage());
         }
-        DeltafeedException withoutHistory = ErrorCode.HISTORY_LOST.error("The table is shared without its history. " + refusal.getMessage() + " " + WITHOUT_HISTORY_REMEDY);
+        DeltafeedException withoutHistory = ErrorCode.HISTORY_LOST.error(
+                "The table is shared without its history. " + refusal.getMessage() + " " + WITHOUT_HISTORY_REMEDY);
         TableCalls.Latest now = calls.latestState();
         if (now.version() != version) {
             throw withoutHistory;

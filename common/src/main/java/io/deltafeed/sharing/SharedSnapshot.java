@@ -2,9 +2,8 @@ package io.deltafeed.sharing;
 
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.core.Sequence;
-import io.deltafeed.log.SnapshotPin;
-
 import io.deltafeed.log.Snapshot;
+import io.deltafeed.log.SnapshotPin;
 
 /** A snapshot that a share has listed. Its order depends on its files alone, so their digest pins it. */
 record SharedSnapshot(SnapshotPin pin, SharedFiles.Held held) implements Snapshot {

@@ -1,25 +1,25 @@
 package io.deltafeed.sharing;
 
-import java.time.temporal.ChronoUnit;
-import io.deltafeed.storage.DataFiles;
-import io.deltafeed.core.DeltafeedException;
-import io.deltafeed.core.ErrorCode;
-import java.time.Instant;
-import java.util.List;
-import io.deltafeed.log.LogHead;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
-import io.deltafeed.core.Sequence;
-import io.deltafeed.log.SnapshotPin;
-import io.deltafeed.storage.TableFiles;
-import io.deltafeed.actions.TableState;
-import io.deltafeed.log.VersionSource;
 import static java.util.Objects.requireNonNull;
 
+import io.deltafeed.actions.TableState;
+import io.deltafeed.core.DeltafeedException;
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Sequence;
 import io.deltafeed.log.Commit;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.log.Snapshot;
+import io.deltafeed.log.SnapshotPin;
+import io.deltafeed.log.VersionSource;
+import io.deltafeed.storage.DataFiles;
+import io.deltafeed.storage.TableFiles;
 import java.lang.ref.SoftReference;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** A table's versions as a sharing server gives them. Only the latest version's number may be as old as the poll interval. */
 final class SharedVersions implements VersionSource {
@@ -51,6 +51,11 @@ final class SharedVersions implements VersionSource {
     @Override
     public LogHead head() {
         return new LogHead(latest.get(), null);
+    }
+
+    @Override
+    public LogHead head(long expectedVersion) {
+        return new LogHead(latest.atLeast(expectedVersion), null);
     }
 
     @Override
@@ -88,7 +93,8 @@ final class SharedVersions implements VersionSource {
 
     @Override
     public Sequence<Commit> commits(long firstVersion, long lastVersion) {
-        return Sequence.from(new Windows(firstVersion, lastVersion)::next, () -> {}).flatMap(Sequence::of);
+        return Sequence.from(new Windows(firstVersion, lastVersion)::next, () -> {})
+                .flatMap(Sequence::of);
     }
 
     @Override
@@ -111,8 +117,8 @@ final class SharedVersions implements VersionSource {
         Snapshot known = lastSnapshot.get();
         Snapshot snapshot = known != null && known.pin().equals(pin) ? known : snapshot(pin.version());
         if (!snapshot.pin().equals(pin)) {
-            throw ErrorCode.HISTORY_LOST.error("The share now lists other files for the snapshot of version " + pin.version()
-                    + " than those that were being read. Start the snapshot again.");
+            throw ErrorCode.HISTORY_LOST.error("The share now lists other files for the snapshot of version "
+                    + pin.version() + " than those that were being read. Start the snapshot again.");
         }
         return snapshot;
     }
@@ -125,7 +131,9 @@ final class SharedVersions implements VersionSource {
         long version = past.firstVersionAtOrAfter(time);
         // Some servers answer with the earliest version that they still have.
         if (version > 0 && !past.has(version - 1) && timeOf(version).isAfter(time)) {
-            throw ErrorCode.HISTORY_LOST.error("The time " + time + " may belong to a version that the share does not give. Its earliest version is " + version + ".");
+            throw ErrorCode.HISTORY_LOST.error("The time " + time
+                    + " may belong to a version that the share does not give. Its earliest version is " + version
+                    + ".");
         }
         return OptionalLong.of(version);
     }
@@ -133,12 +141,15 @@ final class SharedVersions implements VersionSource {
     @Override
     public OptionalLong lastVersionAtOrBefore(Instant time) {
         long latestBefore = latest.get();
-        long version = firstVersionAtOrAfter(time.truncatedTo(ChronoUnit.MILLIS).plusMillis(1)).orElse(latestBefore + 1) - 1;
+        long version = firstVersionAtOrAfter(time.truncatedTo(ChronoUnit.MILLIS).plusMillis(1))
+                        .orElse(latestBefore + 1)
+                - 1;
         return version < 0 ? OptionalLong.empty() : OptionalLong.of(version);
     }
 
     private Instant timeOf(long version) {
-        return Instant.ofEpochMilli(requireNonNull(commits(version, version).first()).snapshotMillis());
+        return Instant.ofEpochMilli(
+                requireNonNull(commits(version, version).first()).snapshotMillis());
     }
 
     /**
@@ -163,7 +174,8 @@ final class SharedVersions implements VersionSource {
             }
             List<Commit> commits = read();
             if (previousDigest != null && !commits.get(0).hasDigest(previousDigest)) {
-                throw ErrorCode.TABLE_REPLACED.error("The table has been replaced: version " + commits.get(0).version() + " is another commit now.");
+                throw ErrorCode.TABLE_REPLACED.error(
+                        "The table has been replaced: version " + commits.get(0).version() + " is another commit now.");
             }
             List<Commit> unseen = commits.subList(previousDigest == null ? 0 : 1, commits.size());
             previousDigest = commits.get(commits.size() - 1).digest();
@@ -175,7 +187,7 @@ final class SharedVersions implements VersionSource {
         private List<Commit> read() {
             long first = previousDigest == null ? nextVersion : nextVersion - 1;
             long last = Math.min(lastVersion, nextVersion + size - 1);
-            if (last > nextVersion && past.isCommitted(last)) {
+            if (last > nextVersion && latest.atLeast(last) >= last) {
                 try {
                     return new CommitWindow(calls, files, first, last).commits();
                 } catch (DeltafeedException e) {

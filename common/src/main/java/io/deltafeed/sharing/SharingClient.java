@@ -1,14 +1,14 @@
 package io.deltafeed.sharing;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.concurrent.ExecutorService;
-import io.deltafeed.remote.HttpClients;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import java.nio.file.Path;
+import io.deltafeed.core.Threads;
+import io.deltafeed.remote.HttpClients;
 import io.deltafeed.remote.PinnedHttp;
 import io.deltafeed.remote.Resolver;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
-import io.deltafeed.core.Threads;
 
 /** A process's connections to other people's shares, and its threads that wait there for commits. Thread-safe. */
 public final class SharingClient implements AutoCloseable {

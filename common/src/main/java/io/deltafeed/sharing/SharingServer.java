@@ -1,31 +1,29 @@
 package io.deltafeed.sharing;
 
 import io.deltafeed.core.DeltafeedException;
-import java.time.Duration;
 import io.deltafeed.core.ErrorCode;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.nio.file.InvalidPathException;
 import io.deltafeed.core.Json;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+import io.deltafeed.core.Secret;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.VersionSource;
 import io.deltafeed.remote.PinnedHttp;
 import io.deltafeed.remote.Remote;
 import io.deltafeed.remote.RetryAfter;
-import io.deltafeed.core.Secret;
 import io.deltafeed.remote.StreamedReply;
-import io.deltafeed.core.TableName;
-import java.net.URI;
-import io.deltafeed.log.VersionSource;
-
-import org.slf4j.Logger;
+import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.Iterator;
+import java.net.URI;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The server that one profile file names. It sends requests with the token, and names their failures. Thread-safe. */
 public final class SharingServer {
@@ -149,7 +147,8 @@ public final class SharingServer {
                 DeltafeedException failure = explain(answer.scrubbed(token), call, current);
                 attempts.waitOrThrow(failure, failure.isPassing() || (answer.status() == 401 && current.giveUp(token)));
             } catch (MalformedAnswer e) {
-                throw current.denied("gives an answer that cannot be used: " + e.getMessage() + ". Check the profile's endpoint, and then ask the share's provider.");
+                throw current.denied("gives an answer that cannot be used: " + e.getMessage()
+                        + ". Check the profile's endpoint, and then ask the share's provider.");
             } catch (IOException e) {
                 DeltafeedException failure = current.peer().unanswered(e);
                 attempts.waitOrThrow(failure, failure.isPassing() && !(e instanceof InterruptedIOException));
@@ -171,7 +170,9 @@ public final class SharingServer {
         try (StreamedReply reply = current.http().send(request, (host, address) -> {})) {
             if (reply.status() == 200 || reply.status() == 204) {
                 return reader.read(reply);
-            } else if (Remote.isTransient(reply.status()) && !pause.take(reply.header("Retry-After")) && reply.status() == 429) {
+            } else if (Remote.isTransient(reply.status())
+                    && !pause.take(reply.header("Retry-After"))
+                    && reply.status() == 429) {
                 pause.begin(USUAL_PAUSE);
             }
             throw ErrorAnswer.of(reply);
@@ -183,18 +184,23 @@ public final class SharingServer {
         if (answer.tableFault().isPresent() && status != 429) {
             return answer.tableFault().get().error("The share cannot give this part of the table." + answer.words());
         } else if (Remote.isTransient(status)) {
-            return current.peer().away("it answers with HTTP " + status).withRemedy(answer.words().strip());
+            return current.peer()
+                    .away("it answers with HTTP " + status)
+                    .withRemedy(answer.words().strip());
         } else if ((status == 400 || status == 403) && call.refusal().isPresent()) {
             return call.refusal().get().error(answer.words().strip());
         }
         return switch (status) {
             case 401, 403 -> current.refused(answer);
-            case 404 -> ErrorCode.TABLE_NOT_FOUND.error("The share does not have that name, or no longer grants it." + answer.words()
-                    + " Check the name and the profile's endpoint, or ask the share's provider.");
+            case 404 ->
+                ErrorCode.TABLE_NOT_FOUND.error("The share does not have that name, or no longer grants it."
+                        + answer.words() + " Check the name and the profile's endpoint, or ask the share's provider.");
             case 407 -> current.peer().refusedByProxy();
-            default -> current.denied(status / 100 == 3
-                    ? "answers with a redirect, and its token may go only to that endpoint. Ask the share's provider for a profile with the new one."
-                    : "refuses a request." + answer.words() + " Ask the share's provider.");
+            default ->
+                current.denied(
+                        status / 100 == 3
+                                ? "answers with a redirect, and its token may go only to that endpoint. Ask the share's provider for a profile with the new one."
+                                : "refuses a request." + answer.words() + " Ask the share's provider.");
         };
     }
 

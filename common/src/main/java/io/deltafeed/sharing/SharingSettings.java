@@ -1,9 +1,9 @@
 package io.deltafeed.sharing;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 
 /**
  * How other people's shares are read.
@@ -16,7 +16,8 @@ public record SharingSettings(Duration pollInterval, List<String> privateHosts, 
     /** The protocol asks this of a client that streams. */
     public static final Duration LEAST_POLL_INTERVAL = Duration.ofSeconds(10);
 
-    public static final SharingSettings DEFAULTS = new SharingSettings(LEAST_POLL_INTERVAL, List.of(), Optional.empty());
+    public static final SharingSettings DEFAULTS =
+            new SharingSettings(LEAST_POLL_INTERVAL, List.of(), Optional.empty());
 
     /** The key of these settings in the configuration. */
     public static final String SECTION = "remoteShares";

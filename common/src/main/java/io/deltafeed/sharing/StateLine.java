@@ -2,12 +2,11 @@ package io.deltafeed.sharing;
 
 import io.deltafeed.actions.Action;
 import io.deltafeed.core.Json;
-import tools.jackson.databind.JsonNode;
 import io.deltafeed.kernel.LogReader;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -21,16 +20,23 @@ record StateLine(Action action, OptionalLong version) {
     /** Empty for a line of another kind. */
     static Optional<StateLine> parse(JsonNode line) {
         if (line.path("protocol") instanceof ObjectNode protocol) {
-            return Optional.of(of("protocol", protocol, protocol.has("deltaProtocol") ? protocol.path("deltaProtocol") : plainProtocol(protocol)));
+            return Optional.of(of(
+                    "protocol",
+                    protocol,
+                    protocol.has("deltaProtocol") ? protocol.path("deltaProtocol") : plainProtocol(protocol)));
         } else if (line.path("metaData") instanceof ObjectNode metadata) {
-            return Optional.of(of("metaData", metadata, metadata.has("deltaMetadata") ? metadata.path("deltaMetadata") : plainMetadata(metadata)));
+            return Optional.of(of(
+                    "metaData",
+                    metadata,
+                    metadata.has("deltaMetadata") ? metadata.path("deltaMetadata") : plainMetadata(metadata)));
         }
         return Optional.empty();
     }
 
     private static StateLine of(String kind, JsonNode outer, JsonNode fields) {
         try {
-            Action action = LogReader.line(Json.MAPPER.writeValueAsBytes(Map.of(kind, fields))).get(0);
+            Action action = LogReader.line(Json.MAPPER.writeValueAsBytes(Map.of(kind, fields)))
+                    .get(0);
             return new StateLine(action, outer.path("version").longValueOpt());
         } catch (RuntimeException e) {
             throw new MalformedAnswer("its " + kind + " line lacks a field, or has one of the wrong type");

@@ -1,24 +1,24 @@
 package io.deltafeed.sharing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
-import java.time.Duration;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.TableName;
+import io.deltafeed.log.ReaderFeatures;
+import io.deltafeed.remote.StreamedReply;
+import io.deltafeed.sharing.SharingServer.Call;
+import java.net.URLEncoder;
+import java.time.Duration;
 import java.time.Instant;
-import tools.jackson.databind.JsonNode;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.deltafeed.log.ReaderFeatures;
-import io.deltafeed.remote.StreamedReply;
-import io.deltafeed.core.TableName;
-import io.deltafeed.actions.TableState;
 import java.util.TreeMap;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
-import io.deltafeed.sharing.SharingServer.Call;
+import tools.jackson.databind.JsonNode;
 
 /**
  * The protocol's requests for one table. Each that needs history fails with {@code HISTORY_LOST} if the server refuses it.
@@ -32,7 +32,9 @@ final class TableCalls {
     /** Delta format alone is offered, since it has more of a table's settings. A server that lacks it sends parquet format. */
     static final Map<String, String> HEADERS = Map.of(
             CAPABILITIES,
-            "responseformat=delta;readerfeatures=" + String.join(",", ReaderFeatures.known()).toLowerCase(Locale.ROOT) + ";includeendstreamaction=true",
+            "responseformat=delta;readerfeatures="
+                    + String.join(",", ReaderFeatures.known()).toLowerCase(Locale.ROOT)
+                    + ";includeendstreamaction=true",
             ID_HEADER,
             ID_SCHEME);
 
@@ -51,7 +53,8 @@ final class TableCalls {
 
     TableCalls(SharingServer server, TableName name) {
         this.server = server;
-        this.path = "/shares/" + encode(name.share()) + "/schemas/" + encode(name.schema()) + "/tables/" + encode(name.table());
+        this.path = "/shares/" + encode(name.share()) + "/schemas/" + encode(name.schema()) + "/tables/"
+                + encode(name.table());
     }
 
     /** For a segment of a path, or a value of a query. */
@@ -60,7 +63,9 @@ final class TableCalls {
     }
 
     static OptionalLong versionIn(StreamedReply reply) {
-        return reply.header("Delta-Table-Version").filter(text -> text.matches("\\d{1,18}")).stream().mapToLong(Long::parseLong).findFirst();
+        return reply.header("Delta-Table-Version").filter(text -> text.matches("\\d{1,18}")).stream()
+                .mapToLong(Long::parseLong)
+                .findFirst();
     }
 
     static void requireIdScheme(StreamedReply reply) {
@@ -83,20 +88,27 @@ final class TableCalls {
     }
 
     Latest latestState() {
-        return server.ask(Call.get(path + "/metadata"), reply -> new Latest(
-                requireVersion(reply), AnswerReader.readState(new JsonStream(reply.body()), Long.MAX_VALUE)));
+        return server.ask(
+                Call.get(path + "/metadata"),
+                reply -> new Latest(
+                        requireVersion(reply), AnswerReader.readState(new JsonStream(reply.body()), Long.MAX_VALUE)));
     }
 
     /** It asks as for changes, since older servers ignore a version on {@code /metadata}. */
     TableState stateAt(long version) {
-        Call call = Call.post(path + "/query", Map.of("startingVersion", version, "endingVersion", version, "maxFiles", 1));
-        return server.ask(call.refusedAs(ErrorCode.HISTORY_LOST), reply -> AnswerReader.readState(new JsonStream(reply.body()), version));
+        Call call =
+                Call.post(path + "/query", Map.of("startingVersion", version, "endingVersion", version, "maxFiles", 1));
+        return server.ask(
+                call.refusedAs(ErrorCode.HISTORY_LOST),
+                reply -> AnswerReader.readState(new JsonStream(reply.body()), version));
     }
 
     /** No page size is asked for, as Spark asks for none, but the pages that a server makes are followed. */
     Answer files(Query query, long firstVersion, long lastVersion) {
-        Map<String, Object> range = Map.of("startingVersion", firstVersion, "endingVersion", lastVersion, "includeHistoricalProtocol", true);
-        Answer answer = allPages(query, firstVersion, lastVersion, query == Query.SNAPSHOT ? Map.of("version", firstVersion) : range);
+        Map<String, Object> range = Map.of(
+                "startingVersion", firstVersion, "endingVersion", lastVersion, "includeHistoricalProtocol", true);
+        Answer answer = allPages(
+                query, firstVersion, lastVersion, query == Query.SNAPSHOT ? Map.of("version", firstVersion) : range);
         if (query == Query.SNAPSHOT && answer.tableVersion() != firstVersion) {
             throw ErrorCode.HISTORY_LOST.error("The share's server answers with another version.");
         }
@@ -115,13 +127,16 @@ final class TableCalls {
             JsonStream lines = new JsonStream(reply.body());
             AnswerReader.readState(lines, Long.MAX_VALUE);
             JsonNode first = lines.next();
-            return first == null ? OptionalLong.empty() : first.path("file").path("timestamp").longValueOpt();
+            return first == null
+                    ? OptionalLong.empty()
+                    : first.path("file").path("timestamp").longValueOpt();
         });
     }
 
     /** Asks a deltafeed server to hold the request until that version is committed. */
     Waited await(long version, Duration time) {
-        Call call = Call.get(path + "/changes?startingVersion=" + version + "&endingVersion=" + version + "&maxFiles=1&waitSeconds=" + time.toSeconds());
+        Call call = Call.get(path + "/changes?startingVersion=" + version + "&endingVersion=" + version
+                + "&maxFiles=1&waitSeconds=" + time.toSeconds());
         try {
             return server.ask(call, reply -> reply.status() == 204 ? Waited.IN_VAIN : Waited.ANSWERED);
         } catch (DeltafeedException e) {
@@ -132,7 +147,9 @@ final class TableCalls {
 
     private Answer allPages(Query query, long firstVersion, long lastVersion, Map<String, Object> parameters) {
         // Another attempt at the first page starts anew, since "latest" may be another version by then.
-        AnswerReader reader = server.ask(call(query, parameters, Optional.empty()), reply -> new AnswerReader(query, firstVersion, lastVersion).readPage(reply));
+        AnswerReader reader = server.ask(
+                call(query, parameters, Optional.empty()),
+                reply -> new AnswerReader(query, firstVersion, lastVersion).readPage(reply));
         while (reader.paging().hasNext()) {
             server.ask(call(query, parameters, reader.paging().token()), reader::readPage);
         }
@@ -144,11 +161,14 @@ final class TableCalls {
         pageToken.ifPresent(token -> all.put("pageToken", token));
         Call call = query == Query.CHANGES
                 ? Call.get(all.entrySet().stream()
-                        .map(entry -> "&" + entry.getKey() + "=" + encode(entry.getValue().toString()))
+                        .map(entry -> "&" + entry.getKey() + "="
+                                + encode(entry.getValue().toString()))
                         .collect(joining("", path + "/changes?includeHistoricalMetadata=true", "")))
                 : Call.post(path + "/query", all);
         // A later page is refused when its token has expired, which says nothing of the table's history.
-        return pageToken.isPresent() ? call.refusedAs(ErrorCode.SHARE_UNAVAILABLE) : parameters.isEmpty() ? call : call.refusedAs(ErrorCode.HISTORY_LOST);
+        return pageToken.isPresent()
+                ? call.refusedAs(ErrorCode.SHARE_UNAVAILABLE)
+                : parameters.isEmpty() ? call : call.refusedAs(ErrorCode.HISTORY_LOST);
     }
 
     private static long requireVersion(StreamedReply reply) {

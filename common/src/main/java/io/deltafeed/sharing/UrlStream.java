@@ -1,30 +1,29 @@
 package io.deltafeed.sharing;
 
 import io.deltafeed.core.DeltafeedException;
-import java.time.Duration;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.core.Secret;
 import io.deltafeed.remote.HostList;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.PinnedHttp;
 import io.deltafeed.remote.Reach;
 import io.deltafeed.remote.Remote;
 import io.deltafeed.remote.Resolver;
 import io.deltafeed.remote.RetryAfter;
-import io.deltafeed.core.Secret;
 import io.deltafeed.remote.StreamedReply;
-import java.util.function.Supplier;
-import java.net.URI;
-
 import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.http.HttpHost;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A range of a shared file. A broken connection or an expired URL is replaced, and reading goes on at the same byte. The
@@ -138,14 +137,18 @@ final class UrlStream extends InputStream {
             ShareLogin login = server.lastLogin();
             store = login.peer().beside("share's storage", PinnedHttp.originOf(url));
             Map<String, String> range = Map.of("Range", "bytes=" + position + "-" + (end - 1));
-            StreamedReply answer = login.http().send(new PinnedHttp.Request(url, range, Optional.empty(), SILENCE, TIME_LIMIT), this::requireAllowed);
+            StreamedReply answer = login.http()
+                    .send(
+                            new PinnedHttp.Request(url, range, Optional.empty(), SILENCE, TIME_LIMIT),
+                            this::requireAllowed);
             Optional<String> next = answer.header("Location").filter(unused -> answer.status() / 100 == 3);
             if (next.isEmpty()) {
                 reply = answer;
                 return answer;
             }
             answer.close();
-            url = PinnedHttp.parse(next.get().startsWith("/") ? store.url() + next.get() : next.get()).orElseThrow(this::notHttp);
+            url = PinnedHttp.parse(next.get().startsWith("/") ? store.url() + next.get() : next.get())
+                    .orElseThrow(this::notHttp);
         }
         throw denied("redirects more than " + MAX_REDIRECTS + " times. Ask the share's provider.");
     }
@@ -153,9 +156,11 @@ final class UrlStream extends InputStream {
     private void requireAllowed(HttpHost host, Resolver.Address address) {
         if (!target.reach().mayPointAt(address.reach())) {
             HostList allowed = new HostList(String.join(",", server.settings().privateHosts()));
-            if (!allowed.contains(host.getHostName(), host.getPort()) && !allowed.contains(address.address().getHostAddress(), host.getPort())) {
+            if (!allowed.contains(host.getHostName(), host.getPort())
+                    && !allowed.contains(address.address().getHostAddress(), host.getPort())) {
                 throw denied("has a " + address.reach() + " address, and the share has a " + target.reach()
-                        + " one. If its files really lie there, add that host to " + SharingSettings.SECTION + ".privateHosts.");
+                        + " one. If its files really lie there, add that host to " + SharingSettings.SECTION
+                        + ".privateHosts.");
             }
         }
     }
@@ -180,15 +185,19 @@ final class UrlStream extends InputStream {
 
     private DeltafeedException refusal(int status) {
         return switch (status) {
-            case 404 -> ErrorCode.FILE_MISSING.error("The shared file " + file + " does not exist. The provider's VACUUM may have removed it.");
+            case 404 ->
+                ErrorCode.FILE_MISSING.error(
+                        "The shared file " + file + " does not exist. The provider's VACUUM may have removed it.");
             case 407 -> store.refusedByProxy();
-            default -> denied("refuses even a new URL for " + file + ", with HTTP " + status
-                    + ". The file may be gone, or a firewall may keep this machine out. Ask the share's provider.");
+            default ->
+                denied("refuses even a new URL for " + file + ", with HTTP " + status
+                        + ". The file may be gone, or a firewall may keep this machine out. Ask the share's provider.");
         };
     }
 
     private DeltafeedException notHttp() {
-        return ErrorCode.SHARE_DENIED.error("The share's URL for " + file + " is not a plain https:// or http:// URL, so it is not read. Ask the share's provider.");
+        return ErrorCode.SHARE_DENIED.error("The share's URL for " + file
+                + " is not a plain https:// or http:// URL, so it is not read. Ask the share's provider.");
     }
 
     private DeltafeedException denied(String complaint) {

@@ -20,7 +20,8 @@ final class WaitOffer {
             try {
                 Optional<Boolean> outcome = trial.get();
                 isOffered = outcome.orElse(false);
-                nextTrialNanos = System.nanoTime() + (outcome.isPresent() ? BETWEEN_TRIALS : SharingSettings.LEAST_POLL_INTERVAL).toNanos();
+                nextTrialNanos = System.nanoTime()
+                        + (outcome.isPresent() ? BETWEEN_TRIALS : SharingSettings.LEAST_POLL_INTERVAL).toNanos();
             } finally {
                 trying.release();
             }

@@ -1,11 +1,10 @@
 package io.deltafeed.storage;
 
+import io.deltafeed.storage.cloud.S3Connections;
+import io.deltafeed.storage.s3.S3Access;
+import java.util.Optional;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
-import java.util.Optional;
-import io.deltafeed.storage.s3.S3Access;
-import io.deltafeed.storage.cloud.S3Connections;
-
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 
@@ -21,6 +20,7 @@ public final class AwsClients {
 
     /** Without keys, the credentials are those of the environment, an AWS profile or a role. */
     public static AwsCredentialsProvider credentials(Optional<StorageEntry.AccessKeys> keys) {
-        return keys.map(S3Access::provider).orElseGet(() -> DefaultCredentialsProvider.builder().build());
+        return keys.map(S3Access::provider)
+                .orElseGet(() -> DefaultCredentialsProvider.builder().build());
     }
 }

@@ -1,6 +1,5 @@
 package io.deltafeed.storage;
 
-import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Sequence;
 import java.io.InputStream;
 import java.util.List;
@@ -43,12 +42,8 @@ public interface TableFiles extends DataFiles {
     /** The folders directly in a folder, in no particular order. None if it is absent. */
     Sequence<Location> folders(Location folder);
 
-    
-
     /** The whole file, as it was listed: one that has been rewritten since is {@code FILE_CHANGED}. */
     InputStream open(StoredFile file);
-
-    
 
     /** URLs that last from now for the configured time. */
     UrlSigner signer();
@@ -58,8 +53,6 @@ public interface TableFiles extends DataFiles {
 
     /** Calls back, on another thread, when a folder's files may have changed. Empty where storage cannot tell. */
     Optional<Watch> watch(Location folder, Runnable onChange);
-
-    
 
     interface Watch extends AutoCloseable {
         @Override

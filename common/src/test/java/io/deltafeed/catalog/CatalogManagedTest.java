@@ -69,7 +69,7 @@ class CatalogManagedTest {
     private List<Object> everything(DeltaTable table) {
         TableConfig config =
                 lakes.config("tables: [{name: t, location: /t}]").tables().get(0);
-        LineEncoder encoder = LineEncoder.locating(config, table::files, LineFormat.DELTA);
+        LineEncoder encoder = LineEncoder.locating(config, table.files(), LineFormat.DELTA);
         SharedHistory history = new SharedHistory(table, 0, PolicyConfig.NONE);
         Bound.Version start = new Bound.Version(0);
         List<Object> all = new ArrayList<>();

@@ -142,7 +142,8 @@ class UnityCatalogTest {
         TestClock clock = new TestClock();
         UnityCatalog client = new UnityCatalog(
                 lakes.config("", clientLogin(FakeCatalog.CLIENT_SECRET))
-                        .catalogs().unity()
+                        .catalogs()
+                        .unity()
                         .orElseThrow(),
                 new HttpClients(),
                 clock);

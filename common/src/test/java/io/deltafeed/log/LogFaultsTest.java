@@ -258,7 +258,11 @@ class LogFaultsTest {
                 .extracting(FileAction::path)
                 .containsExactly("a");
         assertThat(changesOf(2)).extracting(FileAction::path).containsExactly("c");
-        assertFails(() -> LogCommit.of(table.commit(2)).verify(Feed.FILES), ErrorCode.LOG_CORRUPT, "2", "add has no dataChange");
+        assertFails(
+                () -> LogCommit.of(table.commit(2)).verify(Feed.FILES),
+                ErrorCode.LOG_CORRUPT,
+                "2",
+                "add has no dataChange");
     }
 
     @Test

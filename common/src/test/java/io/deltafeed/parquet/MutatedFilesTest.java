@@ -11,7 +11,6 @@ import io.deltafeed.core.Feed;
 import io.deltafeed.kernel.LogReader;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.log.DeltaTables;
-import io.deltafeed.log.Snapshot;
 import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.MemoryBudget;
@@ -225,8 +224,8 @@ class MutatedFilesTest {
                 events -> {
                     try (DeltaTables uncached = new DeltaTables(new HeapPlan(budget, 1 << 20, 0), machine)) {
                         DeltaTable opened = uncached.open(files);
-opened.stateAt(version);
-opened.snapshot(version).verify();
+                        opened.stateAt(version);
+                        opened.snapshot(version).verify();
                     }
                 },
                 Stream.concat(codes.stream(), Stream.of(ErrorCode.UNKNOWN_READER_FEATURE))

@@ -20,8 +20,8 @@ record Property(String name, ConfigDef.Type type, Place place, String help) {
         POLICY("Policy"),
         STORAGE("Storage"),
         CATALOG("Unity Catalog"),
- GLUE("Glue"),
- SHARES("Shares");
+        GLUE("Glue"),
+        SHARES("Shares");
 
         private final String group;
 
@@ -48,7 +48,10 @@ record Property(String name, ConfigDef.Type type, Place place, String help) {
     static final String MASK = "policy.mask.";
 
     static final List<Property> ALL = List.of(
-            text(LOCATION, Place.CONNECTOR, "One table: a path, a URI, a name in a catalog, or PROFILE#share.schema.table."),
+            text(
+                    LOCATION,
+                    Place.CONNECTOR,
+                    "One table: a path, a URI, a name in a catalog, or PROFILE#share.schema.table."),
             text(TOPIC, Place.ROWS, "The topic of the events."),
             text(TOPIC_PREFIX, Place.CONNECTOR, "In the place of topic: what comes before each table's name."),
             text(HEARTBEAT_TOPIC, Place.CONNECTOR, "The topic of the records that only move an offset."),

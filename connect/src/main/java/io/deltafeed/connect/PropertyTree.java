@@ -1,9 +1,8 @@
 package io.deltafeed.connect;
 
-import io.deltafeed.sharing.SharingSettings;
-
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.SettingsTree.Given;
+import io.deltafeed.sharing.SharingSettings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,8 +87,8 @@ final class PropertyTree {
                         : under(table, "policy");
             case STORAGE -> stores.computeIfAbsent(meaning.owner(), owner -> new LinkedHashMap<>());
             case CATALOG -> under(root, "unityCatalog");
- case GLUE -> under(root, "glue");
- case SHARES -> under(root, SharingSettings.SECTION);
+            case GLUE -> under(root, "glue");
+            case SHARES -> under(root, SharingSettings.SECTION);
         };
         section.put(meaning.key(), valueOf(given(name, ""), meaning.property()));
     }

@@ -56,9 +56,12 @@ public final class Product {
         return table(table, location, "historyShared: true, publish: {" + publish + "}");
     }
 
+    public String endpoint() {
+        return "http://127.0.0.1:%d/delta-sharing".formatted(port);
+    }
+
     public URI url(String table, String route) {
-        return URI.create("http://127.0.0.1:%d/delta-sharing/shares/bench/schemas/default/tables/%s/%s"
-                .formatted(port, table, route));
+        return URI.create("%s/shares/bench/schemas/default/tables/%s/%s".formatted(endpoint(), table, route));
     }
 
     /** Returns once it listens. */

@@ -1,11 +1,10 @@
 package io.deltafeed.publisher.lines;
 
-import io.deltafeed.log.LogCommit;
-
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.lines.LineEncoder;
 import io.deltafeed.log.Commit;
+import io.deltafeed.log.LogCommit;
 import io.deltafeed.log.LogHead;
 import io.deltafeed.log.TableVersion;
 import io.deltafeed.log.VersionWalk;

@@ -250,7 +250,7 @@ final class RowReader implements AutoCloseable {
         }
         table.requireOwnKeys();
         long askedMillis = System.currentTimeMillis();
-        long latest = table.deltaLog().latestVersion();
+        long latest = table.deltaLog().latestVersion(checkpoint.version());
         latestVersion = OptionalLong.of(latest);
         RowStart starts = new RowStart(table, checkpoint, latest, kafka);
         Cursor found = recoverFrom == null ? starts.cursor(stored) : starts.recovery(stored, recoverFrom);

@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.status;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.DeltaTable;
 import java.util.function.LongSupplier;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Lag(long latestVersion, @Nullable Long sinceMillis) {
     /** Reads the table's log, and so waits for storage. */
     public static Lag measure(DeltaTable deltaLog, @Nullable Long publishedVersion) {
-        long latest = deltaLog.latestVersion();
+        long latest = deltaLog.latestVersion(requireNonNullElse(publishedVersion, 0L));
         if (publishedVersion == null || publishedVersion >= latest) {
             return new Lag(latest, null);
         }

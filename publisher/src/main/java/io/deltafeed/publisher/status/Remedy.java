@@ -81,7 +81,8 @@ public final class Remedy {
             case POLICY_MISMATCH,
                     SCHEMA_REFUSED,
                     REGISTRY_DENIED,
-                    CATALOG_DENIED, SHARE_DENIED,
+                    CATALOG_DENIED,
+                    SHARE_DENIED,
                     TABLE_NOT_FOUND,
                     STORAGE_DENIED,
                     INVALID_CONFIGURATION ->

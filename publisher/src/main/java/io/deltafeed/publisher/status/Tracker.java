@@ -1,7 +1,5 @@
 package io.deltafeed.publisher.status;
 
-import java.util.Set;
-
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
@@ -10,6 +8,7 @@ import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.Workload;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -218,7 +217,12 @@ public final class Tracker {
 
     /** A step may fail before it has read the log, while the table goes on growing. */
     private void measureLagAfter(DeltafeedException failure) {
-        if (Set.of(ErrorCode.STORAGE_UNAVAILABLE, ErrorCode.CATALOG_UNAVAILABLE, ErrorCode.SHARE_UNAVAILABLE, ErrorCode.SHARE_DENIED).contains(failure.code())) {
+        if (Set.of(
+                        ErrorCode.STORAGE_UNAVAILABLE,
+                        ErrorCode.CATALOG_UNAVAILABLE,
+                        ErrorCode.SHARE_UNAVAILABLE,
+                        ErrorCode.SHARE_DENIED)
+                .contains(failure.code())) {
             latestVersion = null;
         } else {
             measureLagSoon();

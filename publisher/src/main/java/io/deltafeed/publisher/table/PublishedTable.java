@@ -152,7 +152,7 @@ public record PublishedTable(
         LineFormat format = publish().format();
         return publish().urls() == PublishConfig.Urls.SIGNED
                 ? LineEncoder.signing(config, deltaLog.files(), format, FileIdScheme.of(format))
-                : LineEncoder.locating(config, deltaLog::files, format);
+                : LineEncoder.locating(config, deltaLog.files(), format);
     }
 
     /** The checks that every version of the table must pass. */

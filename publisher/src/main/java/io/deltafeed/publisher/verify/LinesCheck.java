@@ -166,7 +166,7 @@ final class LinesCheck {
         long lastVersion = end.index() == 0 ? end.version() - 1 : end.version();
         FileFilter allowed = table.newFileFilter();
         LineEncoder encoder = LineEncoder.locating(
-                table.config(), log::files, table.publish().format());
+                table.config(), log.files(), table.publish().format());
         new VersionWalk(table.versionCheck(), log.commits(from.version(), lastVersion), null).forEach(version -> {
             options.listener()
                     .progress(

@@ -72,7 +72,8 @@ public final class Exchange implements Lifetime {
     /** The refusal's message, with what only the operator may know. */
     String forOperator(Refusal refusal) {
         return deltaLog != null && deltaLog.wasAbsent()
-                ? refusal.logged() + " " + Whereabouts.of(deltaLog) : refusal.logged();
+                ? refusal.logged() + " " + Whereabouts.of(deltaLog)
+                : refusal.logged();
     }
 
     public AuditEntry audit() {

@@ -1,12 +1,11 @@
 package io.deltafeed.server.http;
 
-import java.util.Set;
-import io.deltafeed.sharing.SharingServer;
-
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.policy.Policy;
+import io.deltafeed.sharing.SharingServer;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.catalina.connector.ClientAbortException;
 import org.apache.tomcat.util.http.InvalidParameterException;
@@ -17,7 +16,8 @@ import org.springframework.web.ErrorResponse;
 public final class HttpFailures {
     private static final Pattern QUOTED_FOLDER = Pattern.compile("\"\\w+://[^\"]*/");
 
-    private static final Set<ErrorCode> ABOUT_A_SHARE = Set.of(ErrorCode.SHARE_DENIED, ErrorCode.SHARE_UNAVAILABLE, ErrorCode.INVALID_CONFIGURATION);
+    private static final Set<ErrorCode> ABOUT_A_SHARE =
+            Set.of(ErrorCode.SHARE_DENIED, ErrorCode.SHARE_UNAVAILABLE, ErrorCode.INVALID_CONFIGURATION);
 
     private HttpFailures() {}
 

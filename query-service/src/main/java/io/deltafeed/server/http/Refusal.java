@@ -9,7 +9,7 @@ public final class Refusal extends RuntimeException {
     private final int status;
     private final String errorCode;
     private final boolean needsOperator;
- private final String logged;
+    private final String logged;
 
     private Refusal(int status, String errorCode, String message, boolean needsOperator) {
         this(status, errorCode, message, needsOperator, message);

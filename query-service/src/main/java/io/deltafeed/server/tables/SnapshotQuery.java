@@ -1,7 +1,5 @@
 package io.deltafeed.server.tables;
 
-import io.deltafeed.log.LogSnapshot;
-
 import io.deltafeed.actions.AddFile;
 import io.deltafeed.actions.FileAction;
 import io.deltafeed.actions.Metadata;
@@ -12,6 +10,7 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Json;
 import io.deltafeed.core.Sequence;
 import io.deltafeed.lines.Line;
+import io.deltafeed.log.LogSnapshot;
 import io.deltafeed.log.Snapshot;
 import io.deltafeed.log.SnapshotPin;
 import io.deltafeed.policy.FileFilter;
