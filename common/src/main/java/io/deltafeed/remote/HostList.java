@@ -28,7 +28,7 @@ public final class HostList {
                 .toList();
     }
 
-    /** @param host as a URL has it, so an IPv6 address is in brackets */
+    /** Takes a host as a URL has it, or an address as the JDK spells it. */
     public boolean contains(String host, int port) {
         String name = withoutLastDot(host.toLowerCase(Locale.ROOT));
         return entries.stream().anyMatch(entry -> entry.test(name, port));

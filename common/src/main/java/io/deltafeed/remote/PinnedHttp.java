@@ -135,7 +135,7 @@ public final class PinnedHttp implements AutoCloseable {
             this.authorities = authorities;
         }
 
-        /** @param guard is given the host and each of its addresses, and refuses one by throwing */
+        /** The guard is given the host with each of its addresses, and refuses one by throwing. */
         public StreamedReply send(Request request, BiConsumer<HttpHost, Resolver.Address> guard) throws IOException {
             HttpHost named = URIUtils.extractHost(request.url());
             int usualPort = named.getSchemeName().equals("https") ? 443 : 80;

@@ -34,16 +34,19 @@ record FileLine(
         boolean lacksPartitionValues) {
     private static final Pattern PLAIN_ID = Pattern.compile("[\\w-]{1,128}");
 
-    /** Positions rest on the order of these, and digests on their numbers. */
     enum Kind {
-        ADD("add", "add"),
-        REMOVE("remove", "remove"),
-        CDC("cdc", "cdf");
+        ADD(0, "add", "add"),
+        REMOVE(1, "remove", "remove"),
+        CDC(2, "cdc", "cdf");
+
+        /** Positions and digests rest on these numbers. */
+        final int number;
 
         private final String inLog;
         private final String inParquetFormat;
 
-        Kind(String inLog, String inParquetFormat) {
+        Kind(int number, String inLog, String inParquetFormat) {
+            this.number = number;
             this.inLog = inLog;
             this.inParquetFormat = inParquetFormat;
         }

@@ -55,7 +55,7 @@ final class FileList {
         // Where a version has change files, they alone are its changes.
         this.files = entries.stream()
                 .filter(entry ->
-                        built.hasChangeFiles ? entry.kind() == FileLine.Kind.CDC.ordinal() : entry.kind() != VECTOR)
+                        built.hasChangeFiles ? entry.kind() == FileLine.Kind.CDC.number : entry.kind() != VECTOR)
                 .toList();
         this.timestampMillis = built.timestampMillis;
         this.lacksPartitionValues = built.lacksPartitionValues && !built.hasChangeFiles;
@@ -119,7 +119,7 @@ final class FileList {
             long variant = line.variant().isEmpty()
                     ? 0
                     : ByteBuffer.wrap(DigestUtils.sha256(line.variant())).getLong();
-            add(line.data(), line.kind().ordinal(), variant, line.action());
+            add(line.data(), line.kind().number, variant, line.action());
             line.vector().ifPresent(vector -> add(vector, VECTOR, 0, ""));
             timestampMillis = LongStream.concat(timestampMillis.stream(), line.timestampMillis().stream())
                     .max();

@@ -24,7 +24,7 @@ final class ShareDigest {
 
     /** Compares all that both know, so that a provider can turn history on or off. */
     static boolean agree(String one, String other) {
-        return one.endsWith(NO_FILES_KNOWN) || other.endsWith(NO_FILES_KNOWN)
+        return (one.endsWith(NO_FILES_KNOWN) || other.endsWith(NO_FILES_KNOWN))
                 ? one.regionMatches(0, other, 0, HALF)
                 : one.equals(other);
     }

@@ -56,7 +56,7 @@ public final class FakeShare implements AutoCloseable {
     private static final Pattern FILE_URL = Pattern.compile("\"(url|path|pathOrInlineDv)\":\"(http[^\"]+)\"");
     private static final Pattern PAGE_TOKEN = Pattern.compile("fake-(\\d+)-(\\d+)");
 
-    /** @param headers by their names in lower case */
+    /** The names of its headers are in lower case. */
     public record Request(String method, String target, Map<String, String> headers, String body, long nanos) {
         public boolean isDownload() {
             return target.startsWith(FILES);
@@ -67,7 +67,7 @@ public final class FakeShare implements AutoCloseable {
         }
     }
 
-    /** @param sentBytes how much of the body is sent before the connection is dropped */
+    /** The connection is dropped after {@code sentBytes} of the body. */
     @SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
     public record Reply(int status, Map<String, String> headers, byte[] body, int sentBytes) {
         public static Reply of(int status, String body) {
@@ -114,7 +114,7 @@ public final class FakeShare implements AutoCloseable {
     private volatile Handler handler = (request, usual) -> usual.get();
     private volatile UnaryOperator<String> fileUrls = UnaryOperator.identity();
 
-    /** @param upstream the endpoint of the real server */
+    /** Stands in front of the real server at that endpoint. */
     public FakeShare(URI upstream) {
         this.upstream = upstream;
         try {
