@@ -1,5 +1,11 @@
 package io.deltafeed.cli;
 
+import io.deltafeed.config.Config;
+import io.deltafeed.testkit.FakeShare;
+import java.util.List;
+import io.deltafeed.server.QueryService;
+import java.util.function.Supplier;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -182,6 +188,30 @@ class ProxyTest {
                                 "-----BEGIN PRIVATE KEY-----\n"
                                         + Base64.getMimeEncoder().encodeToString(key) + "\n-----END PRIVATE KEY-----\n",
                         "token_uri", tokenUrl)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"https", "http"})
+    void aShareIsReadThroughTheProxyAndCountsAsPublic(String scheme) throws IOException {
+        Files.deleteIfExists(folder.resolve("deltafeed.yaml"));
+        Config settings = Config.parse("port: 0\nshares: [{name: s, schemas: [{name: d, tables: [{name: t, location: '%s', historyShared: true}]}]}]"
+                .formatted(folder.resolve("orders")));
+        try (QueryService provider = QueryService.start(settings);
+                FakeShare share = new FakeShare(URI.create(provider.config().server().endpointUrl().toString()))) {
+            FakeShare.profile(folder.resolve("partner.share"), at(scheme, "share", share.endpoint()) + "/sharing", "the-token");
+            Supplier<Result> changes = () -> withoutPassword(deltafeed()
+                    .env(scheme + "_proxy", proxyWith(CompanyProxy.PASSWORD))
+                    .run("changes", folder + "/partner.share#s.d.t", "--from", "snapshot"));
+            for (String host : List.of("127.0.0.1", "near.example.test")) {
+                share.editUrls(url -> url.replace("http://127.0.0.1", scheme + "://" + host));
+                assertThat(changes.get().err()).contains("has a loopback address, and the share has a public one");
+            }
+            assertThat(share.requests()).noneMatch(FakeShare.Request::isDownload);
+
+            share.editUrls(url -> url.replace("http://127.0.0.1", scheme + "://files.example.test"));
+            assertThat(changes.get().out()).contains("\"op\":\"r\"");
+            assertThat(proxy.hosts).containsExactlyInAnyOrder("share.example.test", "files.example.test");
+        }
     }
 
     @ParameterizedTest

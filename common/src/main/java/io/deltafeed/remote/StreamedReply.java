@@ -12,6 +12,8 @@ import org.apache.http.client.methods.CloseableHttpResponse;
 
 /** An answer whose body is still to be read. Closing it before the body's end drops the connection. */
 public final class StreamedReply implements AutoCloseable {
+    private static final int SHORT_REST_BYTES = 32 << 10;
+
     private final CloseableHttpResponse response;
     private final Reach reach;
     private final Future<?> deadline;
@@ -52,6 +54,16 @@ public final class StreamedReply implements AutoCloseable {
             return InputStream.nullInputStream();
         }
         return isCompressed() ? new GZIPInputStream(entity.getContent(), 16 << 10) : entity.getContent();
+    }
+
+    /** Reads the rest of the body if that is short, so that the connection can be used again. */
+    public void skipShortRest() {
+        try {
+            HttpEntity entity = response.getEntity();
+            IOUtils.skip(entity == null ? InputStream.nullInputStream() : entity.getContent(), SHORT_REST_BYTES);
+        } catch (IOException e) {
+            // All that was wanted has arrived, so only the connection is lost.
+        }
     }
 
     @Override

@@ -28,6 +28,15 @@ record Answer(
         return requireNonNull(files.get(version));
     }
 
+    /**
+     * Whether it has no file from that version on, and began before it. A server that lags behind may end a range early
+     * without a word, but it refuses a range that begins after its latest version.
+     */
+    boolean mayEndBefore(long version) {
+        return files.containsKey(version - 1)
+                && files.entrySet().stream().allMatch(later -> later.getKey() < version || later.getValue().count() == 0);
+    }
+
     String tableId() {
         return state.metadata().id();
     }

@@ -38,6 +38,9 @@ final class CommitWindow {
         this.files = files;
         this.firstVersion = firstVersion;
         Answer answer = calls.files(Query.FILES, firstVersion, lastVersion);
+        if (answer.mayEndBefore(lastVersion) && calls.files(Query.FILES, lastVersion, lastVersion).filesOf(lastVersion).count() > 0) {
+            throw ErrorCode.SHARE_UNAVAILABLE.error("The share has given version " + lastVersion + " once with files, and once without.");
+        }
         this.dataChanges = files.hold(Query.FILES, answer);
         TableState state = answer.state();
         for (long version = firstVersion; version <= lastVersion; version++) {
@@ -56,20 +59,24 @@ final class CommitWindow {
     }
 
     private synchronized FileList feedAt(long version) {
-        if (!feeds.containsKey(version)) {
+        SharedFiles.Held known = feeds.get(version);
+        if (known == null || mayBeCutOff(known.answer(), version)) {
             long last = version;
-            while (last + 1 < firstVersion + commits.size()
-                    && stateAt(last + 1).metadata().recordsChanges()) {
+            while (known == null && last + 1 < firstVersion + commits.size() && stateAt(last + 1).metadata().recordsChanges()) {
                 last++;
             }
             SharedFiles.Held held = files.hold(Query.CHANGES, askForFeed(version, last));
             if (!held.answer().tableId().equals(stateAt(version).metadata().id())) {
-                throw ErrorCode.TABLE_REPLACED.error(
-                        "The table has been replaced: its id has changed between two answers of the share.");
+                throw ErrorCode.TABLE_REPLACED.error("The table has been replaced: its id has changed between two answers of the share.");
             }
             held.answer().files().keySet().forEach(covered -> feeds.put(covered, held));
         }
         return requireNonNull(feeds.get(version)).answer().filesOf(version);
+    }
+
+    /** A MERGE that changed no row also has data changes and no feed, so only asking again tells the two apart. */
+    private boolean mayBeCutOff(Answer feed, long version) {
+        return feed.mayEndBefore(version) && dataChanges.answer().filesOf(version).count() > 0;
     }
 
     private Answer askForFeed(long version, long lastVersion) {

@@ -117,7 +117,7 @@ final class SharedPast {
                 "The table is shared without its history. " + refusal.getMessage() + " " + WITHOUT_HISTORY_REMEDY);
         TableCalls.Latest now = calls.latestState();
         if (now.version() != version) {
-            throw withoutHistory;
+            throw ErrorCode.HISTORY_LOST.error("Version " + version + " is not the latest, which is " + now.version() + ". " + withoutHistory.getMessage());
         }
         known = new CommitWithoutHistory(version, now.state(), System.currentTimeMillis(), withoutHistory);
         onlyVersion = known;

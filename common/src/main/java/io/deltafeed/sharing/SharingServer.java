@@ -169,7 +169,9 @@ public final class SharingServer {
         // The endpoint may lie anywhere, since the operator has chosen the profile.
         try (StreamedReply reply = current.http().send(request, (host, address) -> {})) {
             if (reply.status() == 200 || reply.status() == 204) {
-                return reader.read(reply);
+                T answer = reader.read(reply);
+ reply.skipShortRest();
+ return answer;
             } else if (Remote.isTransient(reply.status())
                     && !pause.take(reply.header("Retry-After"))
                     && reply.status() == 429) {

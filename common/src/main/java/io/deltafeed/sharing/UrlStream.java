@@ -1,5 +1,7 @@
 package io.deltafeed.sharing;
 
+import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
@@ -106,6 +108,9 @@ final class UrlStream extends InputStream {
             throw new EOFException();
         }
         position += count;
+        if (position == end) {
+            requireNonNull(reply).skipShortRest();
+        }
         return count;
     }
 

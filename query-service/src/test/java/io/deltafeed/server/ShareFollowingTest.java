@@ -224,6 +224,38 @@ class ShareFollowingTest {
     }
 
     @Test
+    void requestsThatFollowEachOtherUseOneConnection() throws IOException {
+        DeltaTable shared = client.share(tableWith(3).root());
+        for (long version = 1; version <= 3; version++) {
+            assertThat(shared.stateAt(version).metadata().recordsChanges()).isTrue();
+            Commit commit = shared.commit(version);
+            try (InputStream in = shared.dataFiles().open(shared.dataFiles().resolve(commit.files(Feed.CHANGES).first().path()), 0, 4)) {
+                assertThat(in.readNBytes(4)).asString().isEqualTo("PAR1");
+            }
+        }
+        assertThat(requests(any -> true).map(Request::clientPort).distinct()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/changes", "/query"})
+    void aServerThatEndsARangeEarlyLosesNoVersion(String route) {
+        RandomTable table = tableWith(3);
+        DeltaTable shared = client.share(table.root());
+        List<String> whole = ShareClient.history(shared);
+        AtomicBoolean lags = new AtomicBoolean(true);
+        fake.handle((request, usual) -> {
+            Reply reply = usual.get();
+            return request.target().contains(route) && numberIn(request, "endingVersion") == 3 && lags.getAndSet(false)
+                    ? reply.withText(reply.text().replaceAll("(?m)^.*\"version\":[23],.*\\n", ""))
+                    : reply;
+        });
+        try (RowStream stream = RowStream.follow(shared, KEYED, RowCursor.at(StreamPosition.before(shared, 0), KEYED), Optional.of(new Bound.Version(3)))) {
+            assertThat(stream.events().map(ShareClient::textOf).toList()).isEqualTo(whole);
+        }
+        assertThat(lags).isFalse();
+    }
+
+    @Test
     void retryAfterHoldsForEveryRequestAndALongOneShowsAsAFault() {
         DeltaTable shared = client.share(tableWith(1).root());
         AtomicReference<String> pause = new AtomicReference<>("1");

@@ -1,5 +1,7 @@
 package io.deltafeed.server;
 
+import io.deltafeed.actions.RemoveFile;
+
 import static io.deltafeed.server.ShareClient.assertFails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -297,6 +299,11 @@ class ShareGuardsTest {
                                 StreamPosition.before(table, 0),
                                 table.latestVersion()))
                 .contains("partition values");
+
+        // Spark leaves out a value that is null.
+        fake.editLines(lines -> lines.replaceAll("(\"remove\":\\{\"path\":\"[^\"]+\",\"partitionValues\":)\\{[^}]+}", "$1{}"));
+        assertThat(table.commits(0, table.latestVersion()).flatMap(commit -> commit.files(Feed.FILES)).toList())
+                .anyMatch(file -> file instanceof RemoveFile && file.partitionValues().isEmpty());
     }
 
     @Test

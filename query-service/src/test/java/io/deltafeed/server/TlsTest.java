@@ -1,5 +1,11 @@
 package io.deltafeed.server;
 
+import io.deltafeed.testkit.Corpus;
+import io.deltafeed.core.ErrorCode;
+import java.util.List;
+import java.util.Optional;
+import io.deltafeed.sharing.SharingSettings;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -50,6 +56,23 @@ class TlsTest {
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> !log.containing("Reloaded the certificate").isEmpty());
             assertThat(health(server, trusting(second.getCertificate("key")))).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void aShareIsTrustedOnlyByItsAuthorityAndUnderItsOwnName() throws Exception {
+        KeyStore keys = keyPair("share");
+        writeCertificate(keys);
+        writeKey(keys);
+        Path orders = Corpus.unpack("orders", folder);
+        try (TestServer server = new TestServer(settings());
+                ShareClient client = new ShareClient()) {
+            server.serveTables(TestServer.table(orders));
+            String endpoint = server.service().config().server().endpointUrl().toString();
+            SharingSettings trusting = new SharingSettings(Duration.ZERO, List.of(), Optional.of(folder.resolve("cert.pem")));
+            assertThat(ShareClient.history(client.open(orders, endpoint, trusting))).isNotEmpty();
+            ShareClient.assertFails(ErrorCode.SHARE_DENIED, client.open(orders, endpoint, ShareClient.EAGER)::head).contains("remoteShares.caFile");
+            ShareClient.assertFails(ErrorCode.SHARE_DENIED, client.open(orders, endpoint.replace("127.0.0.1", "public.test"), trusting)::head).contains("for another host");
         }
     }
 
