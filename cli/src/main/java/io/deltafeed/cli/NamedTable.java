@@ -1,7 +1,5 @@
 package io.deltafeed.cli;
 
-import io.deltafeed.core.ErrorCode;
-
 import io.deltafeed.catalog.Inventory;
 import io.deltafeed.catalog.Lake;
 import io.deltafeed.catalog.Sources;
@@ -11,6 +9,7 @@ import io.deltafeed.config.Catalogs;
 import io.deltafeed.config.Config;
 import io.deltafeed.config.TableConfig;
 import io.deltafeed.config.TableLookup;
+import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.policy.PolicyConfig;
@@ -100,7 +99,9 @@ record NamedTable(
     private static TableEntry inStorage(String location) {
         String root = Survey.withoutLogFolder(location);
         if (new File(root).isFile()) {
-            throw ErrorCode.INVALID_REQUEST.error(root + " is a file, and a table is a folder. If it is a share's profile, add #share.schema.table to it.");
+            throw ErrorCode.INVALID_REQUEST.error(
+                    root
+                            + " is a file, and a table is a folder. If it is a share's profile, add #share.schema.table to it.");
         }
         Location parsed = Location.parse(root, Path.of(""));
         return TableEntry.at(parsed.name(), parsed.isLocal() ? "/" + parsed.path() : root);

@@ -1,11 +1,5 @@
 package io.deltafeed.cli;
 
-import io.deltafeed.config.Config;
-import io.deltafeed.testkit.FakeShare;
-import java.util.List;
-import io.deltafeed.server.QueryService;
-import java.util.function.Supplier;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,12 +8,15 @@ import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.config.Config;
 import io.deltafeed.core.Json;
+import io.deltafeed.server.QueryService;
 import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.DeltafeedProcess;
 import io.deltafeed.testkit.DeltafeedProcess.Result;
 import io.deltafeed.testkit.FakeCatalog;
 import io.deltafeed.testkit.FakeRegistry;
+import io.deltafeed.testkit.FakeShare;
 import io.deltafeed.testkit.S3Server;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -30,8 +27,10 @@ import java.nio.file.Path;
 import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -194,11 +193,14 @@ class ProxyTest {
     @ValueSource(strings = {"https", "http"})
     void aShareIsReadThroughTheProxyAndCountsAsPublic(String scheme) throws IOException {
         Files.deleteIfExists(folder.resolve("deltafeed.yaml"));
-        Config settings = Config.parse("port: 0\nshares: [{name: s, schemas: [{name: d, tables: [{name: t, location: '%s', historyShared: true}]}]}]"
-                .formatted(folder.resolve("orders")));
+        Config settings = Config.parse(
+                "port: 0\nshares: [{name: s, schemas: [{name: d, tables: [{name: t, location: '%s', historyShared: true}]}]}]"
+                        .formatted(folder.resolve("orders")));
         try (QueryService provider = QueryService.start(settings);
-                FakeShare share = new FakeShare(URI.create(provider.config().server().endpointUrl().toString()))) {
-            FakeShare.profile(folder.resolve("partner.share"), at(scheme, "share", share.endpoint()) + "/sharing", "the-token");
+                FakeShare share = new FakeShare(
+                        URI.create(provider.config().server().endpointUrl().toString()))) {
+            FakeShare.profile(
+                    folder.resolve("partner.share"), at(scheme, "share", share.endpoint()) + "/sharing", "the-token");
             Supplier<Result> changes = () -> withoutPassword(deltafeed()
                     .env(scheme + "_proxy", proxyWith(CompanyProxy.PASSWORD))
                     .run("changes", folder + "/partner.share#s.d.t", "--from", "snapshot"));

@@ -34,7 +34,9 @@ record Answer(
      */
     boolean mayEndBefore(long version) {
         return files.containsKey(version - 1)
-                && files.entrySet().stream().allMatch(later -> later.getKey() < version || later.getValue().count() == 0);
+                && files.entrySet().stream()
+                        .allMatch(later ->
+                                later.getKey() < version || later.getValue().count() == 0);
     }
 
     String tableId() {

@@ -38,8 +38,13 @@ final class CommitWindow {
         this.files = files;
         this.firstVersion = firstVersion;
         Answer answer = calls.files(Query.FILES, firstVersion, lastVersion);
-        if (answer.mayEndBefore(lastVersion) && calls.files(Query.FILES, lastVersion, lastVersion).filesOf(lastVersion).count() > 0) {
-            throw ErrorCode.SHARE_UNAVAILABLE.error("The share has given version " + lastVersion + " once with files, and once without.");
+        if (answer.mayEndBefore(lastVersion)
+                && calls.files(Query.FILES, lastVersion, lastVersion)
+                                .filesOf(lastVersion)
+                                .count()
+                        > 0) {
+            throw ErrorCode.SHARE_UNAVAILABLE.error(
+                    "The share has given version " + lastVersion + " once with files, and once without.");
         }
         this.dataChanges = files.hold(Query.FILES, answer);
         TableState state = answer.state();
@@ -62,12 +67,15 @@ final class CommitWindow {
         SharedFiles.Held known = feeds.get(version);
         if (known == null || mayBeCutOff(known.answer(), version)) {
             long last = version;
-            while (known == null && last + 1 < firstVersion + commits.size() && stateAt(last + 1).metadata().recordsChanges()) {
+            while (known == null
+                    && last + 1 < firstVersion + commits.size()
+                    && stateAt(last + 1).metadata().recordsChanges()) {
                 last++;
             }
             SharedFiles.Held held = files.hold(Query.CHANGES, askForFeed(version, last));
             if (!held.answer().tableId().equals(stateAt(version).metadata().id())) {
-                throw ErrorCode.TABLE_REPLACED.error("The table has been replaced: its id has changed between two answers of the share.");
+                throw ErrorCode.TABLE_REPLACED.error(
+                        "The table has been replaced: its id has changed between two answers of the share.");
             }
             held.answer().files().keySet().forEach(covered -> feeds.put(covered, held));
         }
@@ -76,7 +84,8 @@ final class CommitWindow {
 
     /** A MERGE that changed no row also has data changes and no feed, so only asking again tells the two apart. */
     private boolean mayBeCutOff(Answer feed, long version) {
-        return feed.mayEndBefore(version) && dataChanges.answer().filesOf(version).count() > 0;
+        return feed.mayEndBefore(version)
+                && dataChanges.answer().filesOf(version).count() > 0;
     }
 
     private Answer askForFeed(long version, long lastVersion) {

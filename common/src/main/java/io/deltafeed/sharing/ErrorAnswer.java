@@ -70,7 +70,8 @@ final class ErrorAnswer extends IOException {
 
     /** A sentence for the end of a message, with a space before it. */
     String words() {
-        String answer = ("HTTP " + status + " " + code).strip() + (message.isEmpty() ? "" : ", " + message.replaceFirst("\\.$", ""));
+        String answer = ("HTTP " + status + " " + code).strip()
+                + (message.isEmpty() ? "" : ", " + message.replaceFirst("\\.$", ""));
         return " " + SharingServer.QUOTATION + "\"" + answer + "\".";
     }
 }

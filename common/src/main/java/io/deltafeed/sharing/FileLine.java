@@ -133,7 +133,8 @@ record FileLine(
     /** Spark leaves out a value that is null, while writers that know none give an empty map and say so. */
     private static boolean lacksPartitionValues(JsonNode remove) {
         JsonNode values = remove.path("partitionValues");
-        return !values.isObject() || (values.isEmpty() && !remove.path("extendedFileMetadata").booleanValue(true));
+        return !values.isObject()
+                || (values.isEmpty() && !remove.path("extendedFileMetadata").booleanValue(true));
     }
 
     /** A server could use any text as an id, even the signed URL. */

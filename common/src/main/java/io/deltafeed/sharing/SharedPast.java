@@ -95,6 +95,8 @@ final class SharedPast {
 
     /** For a snapshot that a commit has replaced before it could be listed. */
     DeltafeedException overtaken(long version) {
+        onlyVersion = null;
+        latest.refresh();
         return ErrorCode.HISTORY_LOST.error("Version " + version
                 + " is no longer the latest, and the table's history is not shared. Start the snapshot again.");
     }
@@ -117,7 +119,8 @@ final class SharedPast {
                 "The table is shared without its history. " + refusal.getMessage() + " " + WITHOUT_HISTORY_REMEDY);
         TableCalls.Latest now = calls.latestState();
         if (now.version() != version) {
-            throw ErrorCode.HISTORY_LOST.error("Version " + version + " is not the latest, which is " + now.version() + ". " + withoutHistory.getMessage());
+            throw ErrorCode.HISTORY_LOST.error("Version " + version + " is not the latest, which is " + now.version()
+                    + ". " + withoutHistory.getMessage());
         }
         known = new CommitWithoutHistory(version, now.state(), System.currentTimeMillis(), withoutHistory);
         onlyVersion = known;

@@ -73,6 +73,9 @@ final class SharedVersions implements VersionSource {
     public OptionalLong feedStart(long floorVersion) {
         OptionalLong start = OptionalLong.empty();
         long last = latest.get();
+        if (!stateAt(last).metadata().recordsChanges()) {
+            return start;
+        }
         try (Sequence<Commit> commits = commits(Math.min(Math.max(floorVersion, earliestVersion()), last), last)) {
             for (Commit commit = commits.next(); commit != null; commit = commits.next()) {
                 boolean isOn = commit.state().metadata().recordsChanges();
@@ -101,8 +104,7 @@ final class SharedVersions implements VersionSource {
     public Snapshot snapshot(long version) {
         Answer answer = past.ask(version, () -> calls.files(Query.SNAPSHOT, version, version), only -> {
             Answer newest = calls.latestSnapshot(version);
-            if (newest.tableVersion() != version) {
-                latest.refresh();
+            if (newest.tableVersion() != version || !newest.tableId().equals(only.state().metadata().id())) {
                 throw past.overtaken(version);
             }
             return newest;
@@ -125,9 +127,23 @@ final class SharedVersions implements VersionSource {
 
     @Override
     public OptionalLong firstVersionAtOrAfter(Instant time) {
-        if (timeOf(latest.get()).isBefore(time)) {
-            return OptionalLong.empty();
-        }
+        return timeOf(latestFor(time)).isBefore(time) ? OptionalLong.empty() : OptionalLong.of(firstCommittedAtOrAfter(time));
+    }
+
+    @Override
+    public OptionalLong lastVersionAtOrBefore(Instant time) {
+        Instant next = time.truncatedTo(ChronoUnit.MILLIS).plusMillis(1);
+        long newest = latestFor(next);
+        long version = timeOf(newest).isBefore(next) ? newest : firstCommittedAtOrAfter(next) - 1;
+        return version < 0 ? OptionalLong.empty() : OptionalLong.of(version);
+    }
+
+    /** A time that has passed may belong to a commit since the last poll. */
+    private long latestFor(Instant time) {
+        return time.isAfter(Instant.now()) ? latest.get() : latest.refresh();
+    }
+
+    private long firstCommittedAtOrAfter(Instant time) {
         long version = past.firstVersionAtOrAfter(time);
         // Some servers answer with the earliest version that they still have.
         if (version > 0 && !past.has(version - 1) && timeOf(version).isAfter(time)) {
@@ -135,16 +151,7 @@ final class SharedVersions implements VersionSource {
                     + " may belong to a version that the share does not give. Its earliest version is " + version
                     + ".");
         }
-        return OptionalLong.of(version);
-    }
-
-    @Override
-    public OptionalLong lastVersionAtOrBefore(Instant time) {
-        long latestBefore = latest.get();
-        long version = firstVersionAtOrAfter(time.truncatedTo(ChronoUnit.MILLIS).plusMillis(1))
-                        .orElse(latestBefore + 1)
-                - 1;
-        return version < 0 ? OptionalLong.empty() : OptionalLong.of(version);
+        return version;
     }
 
     private Instant timeOf(long version) {

@@ -170,8 +170,8 @@ public final class SharingServer {
         try (StreamedReply reply = current.http().send(request, (host, address) -> {})) {
             if (reply.status() == 200 || reply.status() == 204) {
                 T answer = reader.read(reply);
- reply.skipShortRest();
- return answer;
+                reply.skipShortRest();
+                return answer;
             } else if (Remote.isTransient(reply.status())
                     && !pause.take(reply.header("Retry-After"))
                     && reply.status() == 429) {

@@ -23,8 +23,8 @@ final class WaitOffer {
             try {
                 Optional<Boolean> outcome = trial.get();
                 isOffered = outcome.orElse(false);
-                nextTrialNanos = System.nanoTime()
-                        + (outcome.isPresent() ? BETWEEN_TRIALS : AFTER_UNCLEAR_TRIAL).toNanos();
+                nextTrialNanos =
+                        System.nanoTime() + (outcome.isPresent() ? BETWEEN_TRIALS : AFTER_UNCLEAR_TRIAL).toNanos();
             } finally {
                 trying.release();
             }

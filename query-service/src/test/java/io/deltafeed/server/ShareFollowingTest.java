@@ -229,7 +229,12 @@ class ShareFollowingTest {
         for (long version = 1; version <= 3; version++) {
             assertThat(shared.stateAt(version).metadata().recordsChanges()).isTrue();
             Commit commit = shared.commit(version);
-            try (InputStream in = shared.dataFiles().open(shared.dataFiles().resolve(commit.files(Feed.CHANGES).first().path()), 0, 4)) {
+            try (InputStream in = shared.dataFiles()
+                    .open(
+                            shared.dataFiles()
+                                    .resolve(commit.files(Feed.CHANGES).first().path()),
+                            0,
+                            4)) {
                 assertThat(in.readNBytes(4)).asString().isEqualTo("PAR1");
             }
         }
@@ -249,10 +254,26 @@ class ShareFollowingTest {
                     ? reply.withText(reply.text().replaceAll("(?m)^.*\"version\":[23],.*\\n", ""))
                     : reply;
         });
-        try (RowStream stream = RowStream.follow(shared, KEYED, RowCursor.at(StreamPosition.before(shared, 0), KEYED), Optional.of(new Bound.Version(3)))) {
+        try (RowStream stream = RowStream.follow(
+                shared,
+                KEYED,
+                RowCursor.at(StreamPosition.before(shared, 0), KEYED),
+                Optional.of(new Bound.Version(3)))) {
             assertThat(stream.events().map(ShareClient::textOf).toList()).isEqualTo(whole);
         }
         assertThat(lags).isFalse();
+    }
+
+    @Test
+    void aStreamThatEndsAtATimeHasTheCommitsSinceTheLastPoll() {
+        RandomTable table = tableWith(1);
+        client.share(table.root());
+        DeltaTable shared = client.open(table.root(), fake.endpoint(), RARE_POLLS);
+        RowCursor start = RowCursor.at(StreamPosition.before(shared, 0), KEYED);
+        table.append(2);
+        Instant end = Instant.ofEpochMilli(client.direct(table.root()).commit(2).timestampMillis());
+        await().until(() -> Instant.now().isAfter(end.plusMillis(1)));
+        assertThat(RowStream.follow(shared, KEYED, start, Optional.of(new Bound.Time(end))).events().toList()).hasSize(table.rows().size());
     }
 
     @Test

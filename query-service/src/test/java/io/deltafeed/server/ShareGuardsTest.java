@@ -1,7 +1,5 @@
 package io.deltafeed.server;
 
-import io.deltafeed.actions.RemoveFile;
-
 import static io.deltafeed.server.ShareClient.assertFails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -9,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.deltafeed.actions.FileAction;
+import io.deltafeed.actions.RemoveFile;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Feed;
 import io.deltafeed.core.Json;
@@ -301,9 +300,13 @@ class ShareGuardsTest {
                 .contains("partition values");
 
         // Spark leaves out a value that is null.
-        fake.editLines(lines -> lines.replaceAll("(\"remove\":\\{\"path\":\"[^\"]+\",\"partitionValues\":)\\{[^}]+}", "$1{}"));
-        assertThat(table.commits(0, table.latestVersion()).flatMap(commit -> commit.files(Feed.FILES)).toList())
-                .anyMatch(file -> file instanceof RemoveFile && file.partitionValues().isEmpty());
+        fake.editLines(
+                lines -> lines.replaceAll("(\"remove\":\\{\"path\":\"[^\"]+\",\"partitionValues\":)\\{[^}]+}", "$1{}"));
+        assertThat(table.commits(0, table.latestVersion())
+                        .flatMap(commit -> commit.files(Feed.FILES))
+                        .toList())
+                .anyMatch(file ->
+                        file instanceof RemoveFile && file.partitionValues().isEmpty());
     }
 
     @Test

@@ -1,15 +1,12 @@
 package io.deltafeed.server;
 
-import io.deltafeed.testkit.Corpus;
-import io.deltafeed.core.ErrorCode;
-import java.util.List;
-import java.util.Optional;
-import io.deltafeed.sharing.SharingSettings;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.deltafeed.core.ErrorCode;
+import io.deltafeed.sharing.SharingSettings;
+import io.deltafeed.testkit.Corpus;
 import io.deltafeed.testkit.LogLines;
 import java.io.IOException;
 import java.net.URI;
@@ -22,6 +19,8 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.TrustManagerFactory;
@@ -69,10 +68,16 @@ class TlsTest {
                 ShareClient client = new ShareClient()) {
             server.serveTables(TestServer.table(orders));
             String endpoint = server.service().config().server().endpointUrl().toString();
-            SharingSettings trusting = new SharingSettings(Duration.ZERO, List.of(), Optional.of(folder.resolve("cert.pem")));
-            assertThat(ShareClient.history(client.open(orders, endpoint, trusting))).isNotEmpty();
-            ShareClient.assertFails(ErrorCode.SHARE_DENIED, client.open(orders, endpoint, ShareClient.EAGER)::head).contains("remoteShares.caFile");
-            ShareClient.assertFails(ErrorCode.SHARE_DENIED, client.open(orders, endpoint.replace("127.0.0.1", "public.test"), trusting)::head).contains("for another host");
+            SharingSettings trusting =
+                    new SharingSettings(Duration.ZERO, List.of(), Optional.of(folder.resolve("cert.pem")));
+            assertThat(ShareClient.history(client.open(orders, endpoint, trusting)))
+                    .isNotEmpty();
+            ShareClient.assertFails(ErrorCode.SHARE_DENIED, client.open(orders, endpoint, ShareClient.EAGER)::head)
+                    .contains("remoteShares.caFile");
+            ShareClient.assertFails(
+                            ErrorCode.SHARE_DENIED,
+                            client.open(orders, endpoint.replace("127.0.0.1", "public.test"), trusting)::head)
+                    .contains("for another host");
         }
     }
 

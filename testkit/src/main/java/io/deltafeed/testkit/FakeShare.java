@@ -57,7 +57,8 @@ public final class FakeShare implements AutoCloseable {
     private static final Pattern PAGE_TOKEN = Pattern.compile("fake-(\\d+)-(\\d+)");
 
     /** The names of its headers are in lower case. */
-    public record Request(String method, String target, Map<String, String> headers, String body, long nanos, int clientPort) {
+    public record Request(
+            String method, String target, Map<String, String> headers, String body, long nanos, int clientPort) {
         public boolean isDownload() {
             return target.startsWith(FILES);
         }
@@ -204,7 +205,12 @@ public final class FakeShare implements AutoCloseable {
                 .forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values.get(0)));
         String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
         Request request = new Request(
-                exchange.getRequestMethod(), exchange.getRequestURI().toString(), headers, body, System.nanoTime(), exchange.getRemoteAddress().getPort());
+                exchange.getRequestMethod(),
+                exchange.getRequestURI().toString(),
+                headers,
+                body,
+                System.nanoTime(),
+                exchange.getRemoteAddress().getPort());
         requests.add(request);
         Reply reply = handler.apply(
                 request, () -> withFaults(request, request.isDownload() ? download(request) : answer(request)));

@@ -172,9 +172,11 @@ public final class FollowingStream implements RowStream {
             if (waiting.equals(state)) {
                 LogHead head = Threads.join(waiting.head());
                 StreamPosition from = requireNonNullElseGet(position, start);
-                long last = new VersionFinder(table, 0).lastVersion(end, -1, head.version());
+                // A share's head may be older than a commit that still belongs to the range.
+                long wanted = new VersionFinder(table, 0).lastVersion(end, -1, Long.MAX_VALUE);
+                long last = Math.min(wanted, head.version());
                 boolean isLast = end.orElse(null) instanceof Bound.Time at
-                        ? asked.isAfter(at.time())
+                        ? asked.isAfter(at.time()) && wanted == last
                         : end.orElse(null) instanceof Bound.Version given
                                 && given.version() < Math.max(last + 1, from.nextVersion());
                 RowStream range = RowStream.openForCopy(table, options, from, last);
