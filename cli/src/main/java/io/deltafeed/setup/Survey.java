@@ -139,9 +139,23 @@ public record Survey(String root, boolean isOfShare, List<FoundTable> tables, Ma
             try {
                 tables.add(FoundTable.read(name, entry, sources.open(name, entry, List.of())));
             } catch (DeltafeedException e) {
-                e.throwIfTransient();
+                if (!isOfThisTableAlone(e, entry)) {
+                    e.throwIfTransient();
+                }
                 unreadable.put(entry.location(), e.getMessage());
             }
+        }
+
+        /** Some servers answer with 500 for a table that they cannot read. A share that is really away fails the listing too. */
+        private boolean isOfThisTableAlone(DeltafeedException failure, TableEntry entry) {
+            if (failure.code() != ErrorCode.SHARE_UNAVAILABLE) {
+                return false;
+            }
+            CatalogName name = CatalogName.ofTable(entry.location());
+            return !sources.shareOf(name.profileFile())
+                    .listings()
+                    .schemas(name.share())
+                    .isEmpty();
         }
     }
 

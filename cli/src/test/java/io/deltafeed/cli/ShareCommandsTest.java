@@ -103,7 +103,7 @@ class ShareCommandsTest {
                         "lake.default.orders: version 4, change feed on",
                         "lake.default.latest: version 4, history not shared");
         assertThat(succeeded(shell.run(commands.get(1))))
-                .contains("warn  lake.default.latest: The table is shared without its history");
+                .contains("warn  lake.default.latest: The share gives no history of the table");
 
         Path file = folder.resolve("deltafeed.yaml");
         fake.misbehave(1);
@@ -155,7 +155,7 @@ class ShareCommandsTest {
         for (String from : List.of("1", "4")) {
             Result refused = Commands.run("changes", location, "--from", from);
             assertThat(refused.status()).isOne();
-            assertThat(refused.err()).contains("shared without its history", "--from snapshot");
+            assertThat(refused.err()).contains("gives no history", "--from snapshot");
         }
     }
 
@@ -176,6 +176,17 @@ class ShareCommandsTest {
         assertThat(file).content().contains("partner.share#sales.default\"").doesNotContain(outside, TOKEN);
         assertThat(succeeded(Commands.run("check", "--all", "--config", file)))
                 .contains("lake.default.orders: a file of the share can be downloaded", "is left out");
+    }
+
+    @Test
+    void initLeavesOutATableOverWhichTheServerFails() {
+        fake.handle((request, usual) ->
+                request.target().contains("/tables/plain/") ? FakeShare.Reply.of(500, "") : usual.get());
+        Path file = folder.resolve("found.yaml");
+        assertThat(Commands.run("init", profile, "--config", file).err())
+                .contains("Left out " + profile + "#sales.default.plain", "HTTP 500");
+        assertThat(file).content().contains("sales.default.orders").doesNotContain("plain");
+        assertThat(Commands.run("changes", profile).err()).contains("add #share.schema.table");
     }
 
     @Test

@@ -116,7 +116,7 @@ final class SharedPast {
                     "The share does not give version " + version + ". " + refusal.getMessage());
         }
         DeltafeedException withoutHistory = ErrorCode.HISTORY_LOST.error(
-                "The table is shared without its history. " + refusal.getMessage() + " " + WITHOUT_HISTORY_REMEDY);
+                "The share gives no history of the table. " + refusal.getMessage() + " " + WITHOUT_HISTORY_REMEDY);
         TableCalls.Latest now = calls.latestState();
         if (now.version() != version) {
             throw ErrorCode.HISTORY_LOST.error("Version " + version + " is not the latest, which is " + now.version()

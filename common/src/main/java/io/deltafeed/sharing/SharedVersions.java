@@ -104,7 +104,8 @@ final class SharedVersions implements VersionSource {
     public Snapshot snapshot(long version) {
         Answer answer = past.ask(version, () -> calls.files(Query.SNAPSHOT, version, version), only -> {
             Answer newest = calls.latestSnapshot(version);
-            if (newest.tableVersion() != version || !newest.tableId().equals(only.state().metadata().id())) {
+            if (newest.tableVersion() != version
+                    || !newest.tableId().equals(only.state().metadata().id())) {
                 throw past.overtaken(version);
             }
             return newest;
@@ -127,7 +128,9 @@ final class SharedVersions implements VersionSource {
 
     @Override
     public OptionalLong firstVersionAtOrAfter(Instant time) {
-        return timeOf(latestFor(time)).isBefore(time) ? OptionalLong.empty() : OptionalLong.of(firstCommittedAtOrAfter(time));
+        return timeOf(latestFor(time)).isBefore(time)
+                ? OptionalLong.empty()
+                : OptionalLong.of(firstCommittedAtOrAfter(time));
     }
 
     @Override

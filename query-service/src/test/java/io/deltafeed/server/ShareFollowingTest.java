@@ -273,7 +273,10 @@ class ShareFollowingTest {
         table.append(2);
         Instant end = Instant.ofEpochMilli(client.direct(table.root()).commit(2).timestampMillis());
         await().until(() -> Instant.now().isAfter(end.plusMillis(1)));
-        assertThat(RowStream.follow(shared, KEYED, start, Optional.of(new Bound.Time(end))).events().toList()).hasSize(table.rows().size());
+        assertThat(RowStream.follow(shared, KEYED, start, Optional.of(new Bound.Time(end)))
+                        .events()
+                        .toList())
+                .hasSize(table.rows().size());
     }
 
     @Test
@@ -383,7 +386,7 @@ class ShareFollowingTest {
         assertThat(ShareClient.events(shared, KEYED, start, 3)).hasSize(rows);
         StreamPosition end = StreamPosition.after(start.anchor());
         assertFails(ErrorCode.HISTORY_LOST, () -> ShareClient.events(shared, KEYED, end, 4))
-                .contains("shared without its history", "recover: snapshot", "ask the provider");
+                .contains("gives no history", "recover: snapshot", "ask the provider");
 
         client.server.serveTables(TestServer.table(table.root()));
         assertThat(ShareClient.events(shared, KEYED, end, 4)).hasSize(2);
