@@ -104,12 +104,11 @@ public record Survey(String root, boolean isOfShare, List<FoundTable> tables, Ma
             for (String share : shares) {
                 for (String schema : listings.schemas(share)) {
                     CatalogName name = CatalogName.inShare(file, share, schema);
-                    if (name.canBeWritten()) {
+                    // A # in the share's name would make a part of that name the path of another profile file.
+                    if (name.canBeWritten() && name.share().equals(share)) {
                         readSchema(name, shares.size() == 1 ? List.of(schema) : List.of(share, schema));
                     } else {
-                        unreadable.put(
-                                name.toString(),
-                                "Its name has a dot, a slash, a space or a #, which no location can hold.");
+                        unreadable.put(name.toString(), CatalogName.UNWRITABLE);
                     }
                 }
             }

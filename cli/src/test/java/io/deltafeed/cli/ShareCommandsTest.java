@@ -179,6 +179,16 @@ class ShareCommandsTest {
     }
 
     @Test
+    void aSharesNameCannotPointAtAnotherProfileFile() {
+        fake.handle((request, usual) -> request.target().endsWith("/shares")
+                ? FakeShare.Reply.of(200, "{\"items\": [{\"name\": \"x/../other.share#sales\"}]}")
+                : FakeShare.Reply.of(200, "{\"items\": [{\"name\": \"default\"}]}"));
+        assertThat(Commands.run("init", profile, "--config", folder.resolve("found.yaml"))
+                        .err())
+                .contains("no location can hold", "was not written");
+    }
+
+    @Test
     void initLeavesOutATableOverWhichTheServerFails() {
         fake.handle((request, usual) ->
                 request.target().contains("/tables/plain/") ? FakeShare.Reply.of(500, "") : usual.get());

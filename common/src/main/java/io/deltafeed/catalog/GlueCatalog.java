@@ -60,10 +60,16 @@ final class GlueCatalog implements TableCatalog, AutoCloseable {
             page.tableList().stream()
                     .map(GlueTable::new)
                     .filter(table -> wanted.test(table.name()) && table.mayBeDelta())
-                    .forEach(table -> table.refusal()
-                            .ifPresentOrElse(
-                                    reason -> refused.put(table.name(), "It " + reason),
-                                    () -> tables.add(table.entry(database.child(table.name())))));
+                    .forEach(table -> {
+                        CatalogName name = database.child(table.name());
+                        if (table.refusal().isPresent()) {
+                            refused.put(table.name(), "It " + table.refusal().get());
+                        } else if (!name.canBeWritten()) {
+                            refused.put(table.name(), CatalogName.UNWRITABLE);
+                        } else {
+                            tables.add(table.entry(name));
+                        }
+                    });
             Listing.requireWithinLimit(Math.max(tables.size() + refused.size(), tokens.size()));
             token = requireNonNullElse(page.nextToken(), "");
             if (token.isEmpty()) {

@@ -18,7 +18,7 @@ record ShareCatalog(SharingServer server) implements TableCatalog {
             if (wanted.test(name) && schema.child(name).canBeWritten()) {
                 tables.add(find(schema.child(name)));
             } else if (wanted.test(name)) {
-                refused.put(name, "Its name has a dot, a slash, a space or a #, which no location can hold.");
+                refused.put(name, CatalogName.UNWRITABLE);
             }
         }
         return new Listing(tables, refused, Map.of());

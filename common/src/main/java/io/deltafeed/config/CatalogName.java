@@ -16,6 +16,9 @@ import java.util.regex.Pattern;
  * @param table empty in the name of a schema
  */
 public record CatalogName(Kind kind, String catalog, String schema, Optional<String> table) {
+    /** Why a table whose name fails {@link #canBeWritten} is left out. */
+    public static final String UNWRITABLE = "Its name has a dot, a slash, a space or a #, which no location can hold.";
+
     private static final String PART = "([^./\\s\\p{Cntrl}]+)";
     private static final String END = PART + "(?:\\." + PART + ")?/*";
 

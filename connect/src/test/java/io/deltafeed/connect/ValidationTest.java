@@ -242,7 +242,9 @@ class ValidationTest {
                         "storage.sessionToken",
                         "storage.accountKey",
                         "unityCatalog.token",
-                        "unityCatalog.clientSecret");
+                        "unityCatalog.clientSecret",
+                        "glue.secretKey",
+                        "glue.sessionToken");
     }
 
     @Test
@@ -253,6 +255,7 @@ class ValidationTest {
                 .allSatisfy(property -> assertThat(manual)
                         .containsAnyOf(
                                 "`" + property.name(),
-                                "`" + property.name().replaceFirst("^(storage|unityCatalog)\\.", "") + "`"));
+                                "`" + property.name().replaceFirst("^(storage|unityCatalog|glue|remoteShares)\\.", "")
+                                        + "`"));
     }
 }
