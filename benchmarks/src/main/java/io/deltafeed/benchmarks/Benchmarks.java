@@ -24,6 +24,10 @@ public final class Benchmarks {
         MEASURES.put("changes-tenfold", ChangesMeasures::tenfold);
         MEASURES.put("polling", PollingMeasures::latestVersion);
         MEASURES.put("quiet-tables", QuietTablesMeasure::run);
+        MEASURES.put("many-tables", (rig, options) -> ManyTablesMeasure.onDisk(rig, 1));
+        MEASURES.put("many-tables-three", (rig, options) -> ManyTablesMeasure.onDisk(rig, 3));
+        MEASURES.put("many-tables-minio", (rig, options) -> ManyTablesMeasure.onMinio(rig, 1));
+        MEASURES.put("many-tables-minio-three", (rig, options) -> ManyTablesMeasure.onMinio(rig, 3));
         MEASURES.put("lines", LinesMeasure::run);
         MEASURES.put("rows", RowsMeasures::inserts);
         MEASURES.put("rows-updates", RowsMeasures::updates);

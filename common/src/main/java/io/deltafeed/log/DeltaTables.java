@@ -1,5 +1,9 @@
 package io.deltafeed.log;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.deltafeed.core.DeltafeedException;
@@ -21,9 +25,11 @@ public final class DeltaTables implements AutoCloseable {
     private final MemoryBudget budget;
     private final ReadAhead readAhead;
 
+    private final Map<String, AtomicInteger> followedByStore = new ConcurrentHashMap<>();
+
     /** Tables with one location share their polls. */
     private final LoadingCache<Location, LogFollower> followers =
-            Caffeine.newBuilder().weakValues().executor(Runnable::run).build(location -> new LogFollower());
+            Caffeine.newBuilder().weakValues().executor(Runnable::run).build(root -> newFollower(storeOf(root)));
 
     /** Uses every core, and up to three quarters of the heap. */
     public DeltaTables() {
@@ -39,7 +45,7 @@ public final class DeltaTables implements AutoCloseable {
 
     /** Touches no storage, so it cannot fail. */
     public DeltaTable open(TableFiles files) {
-        LogFollower follower = rootOf(files).map(followers::get).orElseGet(LogFollower::new);
+        LogFollower follower = rootOf(files).map(followers::get).orElseGet(() -> newFollower(""));
         Lane lane = scheduler.newLane(storeOf(files));
         DeltaLog log = new DeltaLog(new CommitReader(files, cache, readAhead, lane, false), null);
         return new DeltaTable(log, lane, budget, readAhead, follower);
@@ -54,7 +60,7 @@ public final class DeltaTables implements AutoCloseable {
         // These tables have slots of their own, so that a catalog that hangs does not hold up the rest of the store.
         Lane lane = scheduler.newLane("catalog of " + storeOf(files));
         DeltaLog log = new DeltaLog(new CommitReader(files, cache, readAhead, lane, true), catalog);
-        return new DeltaTable(log, lane, budget, readAhead, new LogFollower());
+        return new DeltaTable(log, lane, budget, readAhead, newFollower(lane.store()));
     }
 
     /**
@@ -63,7 +69,7 @@ public final class DeltaTables implements AutoCloseable {
      * @param server tables with the same text share their slots, so a server that hangs holds up no others
      */
     public DeltaTable open(VersionSource versions, String server) {
-        return new DeltaTable(versions, scheduler.newLane(server), budget, readAhead, new LogFollower());
+        return new DeltaTable(versions, scheduler.newLane(server), budget, readAhead, newFollower(server));
     }
 
     /** See {@link Scheduler#atClose}. */
@@ -78,10 +84,16 @@ public final class DeltaTables implements AutoCloseable {
         cache.resize(0);
     }
 
+    private LogFollower newFollower(String store) {
+        return new LogFollower(followedByStore.computeIfAbsent(store, absent -> new AtomicInteger()));
+    }
+
     private static String storeOf(TableFiles files) {
-        return rootOf(files)
-                .map(root -> root.scheme() + "://" + root.authority())
-                .orElse("");
+        return rootOf(files).map(DeltaTables::storeOf).orElse("");
+    }
+
+    private static String storeOf(Location root) {
+        return root.scheme() + "://" + root.authority();
     }
 
     private static Optional<Location> rootOf(TableFiles files) {

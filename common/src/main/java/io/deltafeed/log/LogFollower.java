@@ -1,5 +1,8 @@
 package io.deltafeed.log;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import static java.util.Objects.requireNonNull;
+
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.runtime.Machine;
@@ -20,26 +23,35 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * state     when                                                         next
- * IDLE      a waiter comes                                               POLLING
+ * IDLE      a waiter comes                                               QUEUED
+ * QUEUED    its turn comes; news puts a routine poll among the small     POLLING
  * POLLING   the poll ends, and answers the waiters that came before it   RESTING
- * RESTING   the folder changes, or a waiter has seen another head        POLLING, once anybody waits
- * RESTING   the pace's interval is over                                  POLLING, or IDLE if nobody waits
+ * RESTING   the folder changes, or a waiter has seen another head        QUEUED, once anybody waits
+ * RESTING   the pace's interval is over                                  QUEUED, or IDLE if nobody waits
  * </pre>
  */
 final class LogFollower {
 
+    /** In a crowd, a table whose last commit is not recent counts as having been quiet for this long. */
+    private static final Duration LONG_AGO = Duration.ofDays(1);
+
     private enum State {
         IDLE,
+        QUEUED,
         POLLING,
         RESTING
     }
 
     private record Waiter(DeltaTable table, @Nullable LogHead seen, CompletableFuture<LogHead> answer) {}
 
+    /** How many logs of this one's store are being followed. */
+    private final AtomicInteger followed;
+
     private final Set<Waiter> waiters = new LinkedHashSet<>();
     private State state = State.IDLE;
     private Pace pace = Pace.steady(Duration.ZERO);
     private Machine.Alarm alarm = () -> {};
+    private Workload queue = Workload.SMALL;
 
     /** Whether the log may have changed since the last poll began. */
     private boolean isStale;
@@ -53,6 +65,10 @@ final class LogFollower {
     /** Under some access policies, S3 answers "denied" for a file that is absent. Such a log is always listed. */
     private boolean isAskingDenied;
 
+    LogFollower(AtomicInteger followed) {
+        this.followed = followed;
+    }
+
     @SuppressWarnings("FutureReturnValueIgnored") // Leaving cannot fail.
     synchronized CompletableFuture<LogHead> next(DeltaTable table, @Nullable LogHead seen, Pace wanted) {
         Waiter waiter = new Waiter(table, seen, new CompletableFuture<>());
@@ -60,7 +76,10 @@ final class LogFollower {
         waiter.answer().whenComplete((found, failure) -> leave(waiter));
         isStale |= state == State.IDLE || seen == null || !seen.equals(head) || !wanted.equals(pace);
         pace = wanted;
-        pollIfStale();
+        if (state == State.IDLE) {
+            followed.incrementAndGet();
+        }
+        pollIfStale(seen == null ? Workload.ROUTINE : Workload.SMALL);
         return waiter.answer();
     }
 
@@ -70,36 +89,44 @@ final class LogFollower {
 
     private synchronized void folderChanged() {
         isStale = true;
-        pollIfStale();
+        pollIfStale(Workload.SMALL);
     }
 
-    private synchronized void intervalEnded() {
+    private synchronized void intervalEnded(Workload workload) {
         if (state == State.RESTING && waiters.isEmpty()) {
             state = State.IDLE;
+            followed.decrementAndGet();
             endWatch();
         } else if (state == State.RESTING) {
-            startPoll();
+            queuePoll(workload);
         }
     }
 
-    private void pollIfStale() {
-        if (isStale && state != State.POLLING && !waiters.isEmpty()) {
-            startPoll();
+    private void pollIfStale(Workload workload) {
+        boolean isQueuedAlready = state == State.QUEUED && (queue == Workload.SMALL || queue == workload);
+        if (isStale && state != State.POLLING && !isQueuedAlready && !waiters.isEmpty()) {
+            queuePoll(workload);
         }
     }
 
     /** It reads through the newest waiter's table, which has the newest credentials. */
-    private void startPoll() {
+    private void queuePoll(Workload workload) {
         DeltaTable table = List.copyOf(waiters).get(waiters.size() - 1).table();
-        state = State.POLLING;
+        state = State.QUEUED;
+        queue = workload;
         alarm.cancel();
-        table.lane().blocking(Workload.SMALL).execute(() -> poll(table));
+        table.lane().blocking(workload).execute(() -> poll(table));
     }
 
     private void poll(DeltaTable table) {
         List<Waiter> asking;
         boolean mustList;
         synchronized (this) {
+            // A poll that was moved to the other queue has two turns.
+            if (state != State.QUEUED) {
+                return;
+            }
+            state = State.POLLING;
             asking = List.copyOf(waiters);
             mustList = isStale || pace.needsListing(since(changedNanos, table), since(listedNanos, table));
             isStale = false;
@@ -134,13 +161,22 @@ final class LogFollower {
 
     /** Ends a poll. The caller answers the waiters that are returned, without the lock. */
     private synchronized List<Waiter> rest(DeltaTable table, @Nullable LogHead found, List<Waiter> answered) {
-        changedNanos = Objects.equals(found, head) ? changedNanos : table.lane().nanoTime();
+        if (!Objects.equals(found, head)) {
+            boolean startsDormant = head == null
+                    && pace.isCrowded(followed.get())
+                    && !requireNonNull(found).isRecentAt(System.currentTimeMillis());
+            changedNanos = table.lane().nanoTime() - (startsDormant ? LONG_AGO.toNanos() : 0);
+        }
         head = found;
         answered.forEach(waiters::remove);
         state = State.RESTING;
-        alarm = table.lane().after(pace.afterQuiet(since(changedNanos, table)), this::intervalEnded);
+        Duration quiet = since(changedNanos, table);
+        // A watch tells of a commit, so polling a watched folder is only a safeguard.
+        alarm = pace.isDormant(quiet) || (watch != null && !pace.isBusy(quiet))
+                ? table.lane().after(pace.whileDormant(followed.get()), () -> intervalEnded(Workload.ROUTINE))
+                : table.lane().after(pace.afterQuiet(quiet), () -> intervalEnded(Workload.SMALL));
         isStale |= waiters.stream().anyMatch(waiter -> found == null || !found.equals(waiter.seen()));
-        pollIfStale();
+        pollIfStale(Workload.SMALL);
         return answered;
     }
 

@@ -1,5 +1,7 @@
 package io.deltafeed.log;
 
+import java.time.Duration;
+
 import io.deltafeed.storage.StoredFile;
 import org.jspecify.annotations.Nullable;
 
@@ -8,4 +10,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param commit null if the version is known from a checkpoint alone
  */
-public record LogHead(long version, @Nullable StoredFile commit) {}
+public record LogHead(long version, @Nullable StoredFile commit) {
+    /** A writer's clock may be a little behind, and a takeover leaves a table without an owner for some seconds. */
+    private static final Duration RECENT = Duration.ofSeconds(10);
+
+    /** Whether it was committed just before that time, or since. This decides only which table goes first. */
+    public boolean isRecentAt(long millis) {
+        return commit != null && commit.modifiedMillis() > millis - RECENT.toMillis();
+    }
+}

@@ -12,6 +12,9 @@ public record Pace(Duration pollInterval, Duration longestInterval, Duration lis
     private static final int QUIET_SHARE = 20;
     private static final int MAX_SLOWDOWN = 20;
 
+    /** A store's quiet tables are together polled no more often than this many would be. */
+    private static final int TABLES_AT_FULL_PACE = 1000;
+
     /** Lists the log at a fixed interval. */
     public static Pace steady(Duration interval) {
         return new Pace(interval, interval, interval);
@@ -28,14 +31,32 @@ public record Pace(Duration pollInterval, Duration longestInterval, Duration lis
         return Duration.ofNanos(Math.min(Math.max(shareNanos, pollInterval.toNanos()), longestInterval.toNanos()));
     }
 
+    /** Whether the rest has grown as far as it will. A steady pace never grows. */
+    boolean isDormant(Duration quiet) {
+        return !isBusy(quiet) && afterQuiet(quiet).equals(longestInterval);
+    }
+
+    boolean isBusy(Duration quiet) {
+        return afterQuiet(quiet).equals(pollInterval);
+    }
+
+    /** Whether so many tables of one store are followed that its dormant tables must be polled less often. */
+    boolean isCrowded(int tables) {
+        return tables > TABLES_AT_FULL_PACE && !longestInterval.equals(pollInterval);
+    }
+
+    /** The rest of a dormant table, whose store has that many followed tables. */
+    Duration whileDormant(int tables) {
+        return isCrowded(tables) ? longestInterval.multipliedBy(tables).dividedBy(TABLES_AT_FULL_PACE) : longestInterval;
+    }
+
     /**
      * Whether a poll must list the log. Asking for the next commit by name costs a twelfth as much, but it cannot see a
      * gap or another table, and it adds a call when it finds a commit. So a busy table is always listed, and a quiet one
      * each time that its quiet has doubled.
      */
     boolean needsListing(Duration quiet, Duration sinceListing) {
-        boolean isBusy = afterQuiet(quiet).equals(pollInterval);
-        return isBusy
+        return isBusy(quiet)
                 || sinceListing.multipliedBy(2).compareTo(quiet) >= 0
                 || sinceListing.compareTo(listInterval) >= 0;
     }

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * their table's store, so a store that hangs holds up only its own tables. Thread-safe.
  */
 public final class Scheduler implements AutoCloseable {
-    /** The kinds of step, with the slots that each store has for small work and for backlogs. */
+    /** The kinds of step, with the slots that each store has for small or routine work, and for backlogs. */
     enum Waiting {
         DOWNLOAD(16, 48),
         BLOCKING(12, 3);
@@ -94,6 +94,6 @@ public final class Scheduler implements AutoCloseable {
     TurnQueue waiting(String store, Waiting kind, Workload workload) {
         return waiting.computeIfAbsent(
                 new StoreQueue(store, kind, workload),
-                absent -> new TurnQueue(machine, workload == Workload.SMALL ? kind.smallSlots : kind.backlogSlots));
+                absent -> new TurnQueue(machine, workload == Workload.BACKLOG ? kind.backlogSlots : kind.smallSlots));
     }
 }

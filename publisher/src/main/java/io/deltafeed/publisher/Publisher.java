@@ -105,7 +105,7 @@ public final class Publisher implements AutoCloseable {
         status.setRestartPending(pending);
         inventories.follow(PublishedTable.relevantPartOf(changed));
         // The change may have mended what stopped a table.
-        lines.wakeAll();
+        lines.wakeUnsettled();
     }
 
     /** Shows in the status that the configuration file has been rejected, or with an empty cause that it is in use. */

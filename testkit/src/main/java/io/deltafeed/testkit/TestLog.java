@@ -112,6 +112,11 @@ public final class TestLog {
                 \\"maxValues\\":{\\"id\\":100,\\"day\\":\\"2024-12-31\\"},\\"nullCount\\":{\\"id\\":0,\\"day\\":0}}"}}""".formatted(JsonMapper.shared().writeValueAsString(path));
     }
 
+    /** For a file that exists, and so must have its real size. */
+    public static String add(String path, long size) {
+        return action("add", Map.of("path", path, "partitionValues", Map.of(), "size", size, "modificationTime", 0, "dataChange", true));
+    }
+
     public static String remove(String path) {
         return action("remove", Map.of("path", path, "partitionValues", Map.of(), "size", 1024, "dataChange", true));
     }

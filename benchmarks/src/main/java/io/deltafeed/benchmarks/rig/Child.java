@@ -70,6 +70,11 @@ public final class Child implements AutoCloseable {
                 .sum();
     }
 
+    /** Ends it as a crash does. */
+    public void kill() {
+        family().forEach(ProcessHandle::destroyForcibly);
+    }
+
     /** With SIGTERM first, so that a flight recording is written. A Connect worker at times hangs in its own shutdown. */
     @Override
     public void close() {

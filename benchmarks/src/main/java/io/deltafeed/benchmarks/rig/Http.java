@@ -53,6 +53,11 @@ public final class Http {
         return connection.getInputStream();
     }
 
+    /** Whether the server listens, and answers with a success. */
+    public static boolean succeeds(URI url) throws IOException {
+        return listens(url.getPort()) && ((HttpURLConnection) url.toURL().openConnection()).getResponseCode() / 100 == 2;
+    }
+
     /** Sends JSON. Returns whether that succeeded. */
     static boolean put(URI url, Object body) throws IOException {
         HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();

@@ -1,5 +1,8 @@
 package io.deltafeed.benchmarks.rig;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
+
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.testkit.MinioServer;
 import io.deltafeed.testkit.S3Server;
@@ -16,8 +19,10 @@ public final class Product {
     private final Build build;
     private final String name;
     private final int port = Loopback.freePort();
-    private final List<String> settings = new ArrayList<>();
+    private final int statusPort = Loopback.freePort();
+    private final Set<String> settings = new LinkedHashSet<>();
     private final List<String> tables = new ArrayList<>();
+    private String discovery = "";
 
     public Product(Rig rig) {
         this(rig, Build.CURRENT);
@@ -56,6 +61,12 @@ public final class Product {
         return table(table, location, "historyShared: true, publish: {" + publish + "}");
     }
 
+    /** Takes the YAML that stands inside the braces of {@code defaults}. */
+    public Product discovered(String location, String defaults) {
+        discovery = "discover: {location: '%s', defaults: {%s}}, ".formatted(location, defaults);
+        return this;
+    }
+
     public String endpoint() {
         return "http://127.0.0.1:%d/delta-sharing".formatted(port);
     }
@@ -71,10 +82,11 @@ public final class Product {
         return server;
     }
 
-    public Child publish() throws IOException {
+    /** Publishers of one product share its tables. */
+    public Child publish(Object... options) throws IOException {
         settings.add("kafka: {bootstrap.servers: '%s'}".formatted(rig.kafkaServers()));
-        settings.add("publisher: {name: %s, port: %d}".formatted(name, Loopback.freePort()));
-        return rig.deltafeed(build, "publish", save(), "");
+        settings.add("publisher: {name: %s, port: %d}".formatted(name, statusPort));
+        return rig.deltafeed(build, "publish", save(), "", options);
     }
 
     /** A running process takes up the change. */
@@ -84,9 +96,9 @@ public final class Product {
                 port: %d
                 signingKey: for-benchmarks-only-and-no-secret
                 %s
-                shares: [{name: bench, schemas: [{name: default, tables: [
+                shares: [{name: bench, schemas: [{name: default, %stables: [
                   %s]}]}]
-                """.formatted(port, String.join("\n", settings), String.join(",\n  ", tables));
+                """.formatted(port, String.join("\n", settings), discovery, String.join(",\n  ", tables));
         return Files.writeString(rig.scratch(name + ".yaml"), yaml);
     }
 }

@@ -100,19 +100,7 @@ public record SmallFilesTable(String key, int filesPerCommit) {
                         .<Consumer<Group>>mapToObj(
                                 id -> row -> row.append("id", id).append("day", day(id)))
                         .toList());
-        return TestLog.action(
-                "add",
-                Map.of(
-                        "path",
-                        path,
-                        "partitionValues",
-                        Map.of(),
-                        "size",
-                        size,
-                        "modificationTime",
-                        0,
-                        "dataChange",
-                        true));
+        return TestLog.add(path, size);
     }
 
     private static String day(long id) {

@@ -34,6 +34,9 @@ final class LineFeed implements AutoCloseable {
     enum Step {
         /** All versions up to the head are published, or the table is paused. */
         CURRENT,
+        /** The table has got its first checkpoint. */
+        STARTED,
+
         /** The checkpoint has changed, and the next step must start from it. */
         MOVED,
         /** Something was committed, and there is more. */
@@ -83,7 +86,9 @@ final class LineFeed implements AutoCloseable {
         if (from != null) {
             tracker.at(from.completeVersion(), from.lines().epoch());
         }
-        LogHead head = end.get();
+        LogHead seen = end.get();
+        // A head that was seen before the lease was opened may be older than the last owner's checkpoint.
+        LogHead head = from != null && seen.version() < from.version() ? table.deltaLog().head() : seen;
         tracker.latest(head.version());
         if (table.publish().paused()) {
             tracker.paused();
@@ -92,7 +97,7 @@ final class LineFeed implements AutoCloseable {
         } else if (from == null) {
             Optional<Start> known = start.get();
             known.ifPresent(first -> start(first, lease, kafka));
-            return known.isPresent() ? Step.MOVED : Step.AWAITS_START;
+            return known.isPresent() ? Step.STARTED : Step.AWAITS_START;
         } else if (new Settled(from, head).equals(settled)) {
             return Step.CURRENT;
         }

@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.lines;
 
+import java.util.Collection;
+import java.util.List;
+
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.Pace;
@@ -14,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Publishes the lines of this process's share of the tables. Thread-safe. */
 public final class LinePublisher implements AutoCloseable {
+    /** If more tables than this need a step at once, they queue for it, so that no fresh commit waits behind them. */
+    private static final int CROWD = 100;
+
     private final Ownership ownership;
     private final FirstListings listings;
     private final LineRunner.Context context;
@@ -21,8 +27,8 @@ public final class LinePublisher implements AutoCloseable {
 
     /** @param onFatal is told if the process is no longer fit to go on, as when it runs out of memory */
     public LinePublisher(Cluster cluster, StatusBoard board, RateLimit bytes, Consumer<Error> onFatal) {
-        this.listings = new FirstListings(cluster, this::wakeAll);
-        this.ownership = new Ownership(cluster, this::wakeAll);
+        this.listings = new FirstListings(cluster, this::wakeUnsettled);
+        this.ownership = new Ownership(cluster, this::wakeUnsettled);
         this.context = new LineRunner.Context(ownership, board, bytes, listings, onFatal);
     }
 
@@ -46,18 +52,17 @@ public final class LinePublisher implements AutoCloseable {
             }
         });
         Pace pace = Pace.slowing(settings.pollInterval(), settings.listInterval());
-        tables.forEach((name, table) -> {
-            if (!runners.containsKey(name)) {
-                LineRunner runner = new LineRunner(table, context, pace);
-                runners.put(name, runner);
-                runner.wake();
-            }
-        });
+        List<LineRunner> added = tables.values().stream()
+                .filter(table -> !runners.containsKey(table.name()))
+                .map(table -> new LineRunner(table, context, pace))
+                .toList();
+        added.forEach(runner -> runners.put(runner.table().name(), runner));
+        wake(added);
     }
 
-    /** Makes every table look at its log now. */
-    public void wakeAll() {
-        runners.values().forEach(LineRunner::wake);
+    /** Gives a step to each table that has gained or lost its lease, has failed, or does not know its start. */
+    public void wakeUnsettled() {
+        wake(runners.values());
     }
 
     /** Whether the table's lines are not this process's. */
@@ -89,5 +94,10 @@ public final class LinePublisher implements AutoCloseable {
         runners.values().forEach(LineRunner::close);
         listings.close();
         ownership.close();
+    }
+
+    private static void wake(Collection<LineRunner> candidates) {
+        List<LineRunner> unsettled = candidates.stream().filter(LineRunner::isUnsettled).toList();
+        unsettled.forEach(unsettled.size() > CROWD ? LineRunner::queue : LineRunner::wake);
     }
 }

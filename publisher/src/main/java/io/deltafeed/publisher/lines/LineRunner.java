@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.lines;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.LogHead;
@@ -37,6 +40,7 @@ import java.util.function.Supplier;
  * RUNNING   a step fails                              WAITING, for the back-off
  * RUNNING   it has no lease, or knows no start yet    WAITING, until it is woken
  * RUNNING   it is woken                               WOKEN, which runs again in place of waiting
+ * WAITING   it is queued, as one of many              WAITING, for its turn or for a fresh commit
  * WAITING   the wait is over, or it is woken          RUNNING
  * any       it is closed                              CLOSED
  * </pre>
@@ -79,6 +83,11 @@ final class LineRunner {
     private volatile State state = State.WAITING;
     private Machine.Alarm wait = () -> {};
 
+    /** Whether only a commit, its turn or a change of {@link #leaseOfWait} can give it something to do. */
+    private boolean isSettled = true;
+
+    private @Nullable Lease leaseOfWait;
+
     LineRunner(PublishedTable table, Context context, Pace pace) {
         this.table = table;
         this.context = context;
@@ -96,6 +105,31 @@ final class LineRunner {
 
     void wake() {
         wake(table.deltaLog()::head);
+    }
+
+    synchronized boolean isUnsettled() {
+        return !isSettled || !Objects.equals(leaseOfWait, context.ownership().leaseFor(table.name()));
+    }
+
+    /** Wakes it among routine work, after a first look at its log. A commit that is recent, or comes meanwhile, goes first. */
+    synchronized void queue() {
+        Lease lease = context.ownership().leaseFor(table.name());
+        if (state != State.WAITING || lease == null) {
+            wake();
+            return;
+        }
+        long queuedMillis = System.currentTimeMillis();
+        wait.cancel();
+        settle(lease);
+        CompletableFuture<LogHead> first = table.deltaLog().nextHead(null, pace);
+        wait = () -> first.cancel(false);
+        var unused = first.whenComplete((head, failure) -> {
+            if (head != null && head.isRecentAt(queuedMillis)) {
+                wake(() -> head);
+            } else if (!first.isCancelled()) {
+                waitForTurn(head, () -> Threads.join(first));
+            }
+        });
     }
 
     /** A step under way may still commit. That is safe beside a successor: a lease takes a batch only from its checkpoint. */
@@ -117,6 +151,30 @@ final class LineRunner {
         }
     }
 
+    /** @param seen null if the first look has failed */
+    private synchronized void waitForTurn(@Nullable LogHead seen, Supplier<LogHead> head) {
+        if (state == State.WAITING) {
+            wait.cancel();
+            Machine.Alarm ownWait = seen == null ? () -> {} : headAfter(seen);
+            wait = ownWait;
+            lane.blocking(Workload.ROUTINE).execute(() -> {
+                if (endsWait(ownWait)) {
+                    run(BatchLimit.SMALL, head);
+                }
+            });
+        }
+    }
+
+    /** Returns false if something else has ended that wait. */
+    private synchronized boolean endsWait(Machine.Alarm expected) {
+        boolean isWaiting = state == State.WAITING && wait.equals(expected);
+        if (isWaiting) {
+            state = State.RUNNING;
+            isSettled = false;
+        }
+        return isWaiting;
+    }
+
     private void run(BatchLimit limit, Supplier<LogHead> head) {
         synchronized (this) {
             wait.cancel();
@@ -125,15 +183,21 @@ final class LineRunner {
         if (lease == null) {
             letGo();
             tracker.released();
-            waitFor(() -> () -> {});
+            waitFor(() -> {
+                settle(null);
+                return () -> {};
+            });
             return;
         }
         try {
             switch (takeTurn(lease, limit, head)) {
-                case CURRENT -> waitFor(this::nextHead);
+                case CURRENT -> waitFor(() -> {
+                    settle(lease);
+                    return headAfter(feed.settledHead());
+                });
                 case LIMITED -> waitFor(this::nextTurnUnderLimit);
                 case AWAITS_START -> waitFor(() -> () -> {});
-                case MOVED -> schedule(BatchLimit.SMALL, table.deltaLog()::head);
+                case STARTED, MOVED -> schedule(BatchLimit.SMALL, table.deltaLog()::head);
                 case BEHIND, NEEDS_ROOM, HALF_SENT -> schedule(BatchLimit.LARGE, table.deltaLog()::head);
             }
         } catch (Shortage shortage) {
@@ -171,14 +235,22 @@ final class LineRunner {
     }
 
     private boolean goesOn(Step step, boolean isInTurn) {
-        return step == Step.HALF_SENT
-                ? isInTurn || !table.deltaLog().budget().isContested()
-                : step == Step.BEHIND && isInTurn;
+        return switch (step) {
+            case STARTED -> true;
+            case HALF_SENT -> isInTurn || !table.deltaLog().budget().isContested();
+            case BEHIND -> isInTurn;
+            default -> false;
+        };
+    }
+
+    private void settle(@Nullable Lease lease) {
+        isSettled = true;
+        leaseOfWait = lease;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The next step meets the failure of the poll.
-    private Machine.Alarm nextHead() {
-        CompletableFuture<LogHead> next = table.deltaLog().nextHead(feed.settledHead(), pace);
+    private Machine.Alarm headAfter(LogHead seen) {
+        CompletableFuture<LogHead> next = table.deltaLog().nextHead(seen, pace);
         next.whenComplete((head, failure) -> {
             if (!next.isCancelled()) {
                 wake(() -> Threads.join(next));
@@ -229,6 +301,7 @@ final class LineRunner {
             letGo();
         } else {
             state = State.RUNNING;
+            isSettled = false;
             lane.blocking(limit.splitsVersions() ? Workload.BACKLOG : Workload.SMALL)
                     .execute(() -> run(limit, head));
         }

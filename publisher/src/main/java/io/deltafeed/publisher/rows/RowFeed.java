@@ -1,5 +1,7 @@
 package io.deltafeed.publisher.rows;
 
+import io.deltafeed.runtime.Workload;
+
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
@@ -77,6 +79,9 @@ final class RowFeed implements AutoCloseable {
     private long readerActiveNanos;
     private int failures;
 
+    /** Routine until the table is known to have news, since a start or a takeover makes thousands of feeds at once. */
+    private Workload workload = Workload.ROUTINE;
+
     RowFeed(PublishedTable table, RowSink.Context context, TopicAccess kafka, RowTransaction transaction) {
         this.table = table;
         this.context = context;
@@ -101,6 +106,15 @@ final class RowFeed implements AutoCloseable {
 
     PublishedTable table() {
         return table;
+    }
+
+    /** Takes note of a checkpoint that has just been written. */
+    void followNews(byte[] storedCheckpoint) {
+        if (workload == Workload.ROUTINE && state instanceof Reading reading && reading.reader().isOpening()) {
+            enter(new Due(lane.nanoTime(), reading.recoverFrom(), false));
+        }
+        workload = Workload.SMALL;
+        follow(storedCheckpoint);
     }
 
     /** Takes note of a checkpoint. It writes only after a move, so the store's own copy may be given at any time. */
@@ -252,9 +266,12 @@ final class RowFeed implements AutoCloseable {
         Optional.ofNullable(parked).ifPresent(RowReader::close);
         boolean isPaced =
                 table.rows().maxRowsPerSecond().isPresent() || context.bytes().isSet();
+        Cursor cursor = sender.cursor();
+        boolean isBehind = cursor != null && cursor.nextVersion() <= goal.completeVersion();
+        Workload turn = isBehind ? Workload.SMALL : due.wantsHeartbeat() ? Workload.ROUTINE : workload;
         return new RowReader(
                 table,
-                new RowReader.Request(sender.cursor(), goal, due.recoverFrom(), due.wantsHeartbeat(), isPaced),
+                new RowReader.Request(cursor, goal, due.recoverFrom(), due.wantsHeartbeat(), isPaced, turn),
                 kafka,
                 warnings);
     }

@@ -45,13 +45,15 @@ final class RowReader implements AutoCloseable {
      * @param recoverFrom present if it is to start with a snapshot, because the reader before it failed so
      * @param wantsHeartbeat whether it gives a heartbeat if the table has nothing after the cursor
      * @param isPaced whether a limit holds its events back
+     * @param workload among which it waits for its turn to open
      */
     record Request(
             @Nullable Cursor stored,
             Checkpoint checkpoint,
             @Nullable DeltafeedException recoverFrom,
             boolean wantsHeartbeat,
-            boolean isPaced) {}
+            boolean isPaced,
+ Workload workload) {}
 
     private sealed interface State {}
 
@@ -85,7 +87,7 @@ final class RowReader implements AutoCloseable {
         this.committed = request.stored();
         this.checkpoint = request.checkpoint();
         this.kafka = kafka;
-        inBackground(() -> open(request, warnings));
+        inBackground(request.workload(), () -> open(request, warnings));
     }
 
     /** For readers whose task has closed. After a failed transaction or a rebalance, the same process usually gets it back. */
@@ -202,6 +204,10 @@ final class RowReader implements AutoCloseable {
                 unsent.isEmpty() && uncommitted.isEmpty() ? reading.source().shareSorted() : OptionalDouble.empty());
     }
 
+    boolean isOpening() {
+        return state instanceof Opening;
+    }
+
     boolean hasCommittedEvents() {
         return hasCommittedEvents;
     }
@@ -287,7 +293,7 @@ final class RowReader implements AutoCloseable {
     }
 
     private void checkTopicLater() {
-        table.deltaLog().lane().after(TOPIC_CHECK_INTERVAL, () -> inBackground(this::checkTopicWhileReading));
+        table.deltaLog().lane().after(TOPIC_CHECK_INTERVAL, () -> inBackground(Workload.ROUTINE, this::checkTopicWhileReading));
     }
 
     private void checkTopicWhileReading() {
@@ -310,8 +316,8 @@ final class RowReader implements AutoCloseable {
         }
     }
 
-    private void inBackground(Runnable step) {
-        table.deltaLog().lane().blocking(Workload.SMALL).execute(() -> {
+    private void inBackground(Workload workload, Runnable step) {
+        table.deltaLog().lane().blocking(workload).execute(() -> {
             try {
                 if (!(state instanceof Closed)) {
                     step.run();

@@ -67,7 +67,7 @@ final class RowSink implements AutoCloseable {
         followConfiguration();
         // Every table's is kept, since rows may be added to one long after its last checkpoint has passed here.
         transaction.store(checkpointKey(table), checkpoint);
-        process(table, feed -> feed.follow(checkpoint));
+        process(table, feed -> feed.followNews(checkpoint));
     }
 
     void onTick(String table, byte[] tick) {

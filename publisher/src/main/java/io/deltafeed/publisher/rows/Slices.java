@@ -12,6 +12,8 @@ final class Slices {
     /** How long one transaction may collect events, for all its tables together. */
     static final Duration TRANSACTION = Duration.ofMillis(200);
 
+    private static final int CROWD = 16;
+
     private final Supplier<Duration> patience;
     private int busyTables;
     private int limitedTables;
@@ -42,6 +44,11 @@ final class Slices {
         return 1 + busyTables;
     }
 
+    /** Whether so many tables want a slice that none may wait for its reader, or have a commit of its own. */
+    synchronized boolean isCrowded() {
+        return busyTables - limitedTables > CROWD;
+    }
+
     /** The time that limited tables leave unused goes to the others. */
     synchronized Duration nextLength() {
         long evenNanos = TRANSACTION.toNanos() / tablesWithWork();
@@ -55,7 +62,7 @@ final class Slices {
             windowStartNanos = nowNanos;
             waitedNanos = 0;
         }
-        return waitedNanos < TRANSACTION.toNanos() / 2 ? patience.get() : Duration.ZERO;
+        return !isCrowded() && waitedNanos < TRANSACTION.toNanos() / 2 ? patience.get() : Duration.ZERO;
     }
 
     synchronized void waited(long nanos) {

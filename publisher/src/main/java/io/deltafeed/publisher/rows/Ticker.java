@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.rows;
 
+import java.util.Collections;
+import java.util.List;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.publisher.table.PublishedTable;
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ticker {
     private static final Duration LOST_AFTER = Duration.ofSeconds(5);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
 
     /** A tick that is on its way. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -29,6 +33,9 @@ final class Ticker {
     private final Lane lane;
     private @Nullable Tick tick;
     private @Nullable Duration limited;
+
+    /** It doubles with each repeat, so that ticks which are only late cannot bury a busy task. */
+    private Duration lostAfter = LOST_AFTER;
 
     Ticker(PublishedTable table, RowTransaction transaction, Slices slices) {
         this.table = table.name();
@@ -53,6 +60,7 @@ final class Ticker {
             return false;
         }
         boolean endsSlice = tick.endsSlice();
+        lostAfter = LOST_AFTER;
         await(null);
         return endsSlice;
     }
@@ -66,7 +74,8 @@ final class Ticker {
     }
 
     void repeatIfLost() {
-        if (tick != null && lane.nanoTime() - tick.sentNanos() > LOST_AFTER.toNanos()) {
+        if (tick != null && lane.nanoTime() - tick.sentNanos() > lostAfter.toNanos()) {
+            lostAfter = Collections.min(List.of(lostAfter.multipliedBy(2), LONGEST_WAIT));
             send(tick.endsSlice());
         }
     }
@@ -79,8 +88,8 @@ final class Ticker {
         byte[] value = requireNonNullElse(transaction.stored(table), new byte[0]);
         await(new Tick(value, lane.nanoTime(), endsSlice, limited));
         transaction.tick(table, value);
-        // Limited tables share the regular commit, or the others would queue behind hundreds of theirs.
-        if (limited == null) {
+        // Limited tables and crowds share the regular commit, or the others would queue behind hundreds of theirs.
+        if (limited == null && !slices.isCrowded()) {
             transaction.commitSoon();
         }
     }
