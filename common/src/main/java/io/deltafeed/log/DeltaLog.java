@@ -103,6 +103,10 @@ final class DeltaLog implements VersionSource {
         return new TimeTravel(this).lastAtOrBefore(time);
     }
 
+    <T> T atOneMoment(Supplier<T> questions) {
+        return Moment.of(folder, questions);
+    }
+
     /** It reads ahead in parallel. */
     Sequence<Commit> read(Sequence<ListedCommit> commits) {
         return reader.summarize(

@@ -1,5 +1,7 @@
 package io.deltafeed.log;
 
+import java.util.function.Supplier;
+
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -73,6 +75,18 @@ public final class DeltaTable {
      */
     public CompletableFuture<LogHead> nextHead(@Nullable LogHead seen, Pace pace) {
         return follower.next(this, seen, pace);
+    }
+
+    /** Runs a short piece of work whose questions may share one listing of the log, and so miss commits that come meanwhile. */
+    public <T> T atOneMoment(Supplier<T> work) {
+        return versions instanceof DeltaLog log ? log.atOneMoment(work) : work.get();
+    }
+
+    public void atOneMoment(Runnable work) {
+        atOneMoment(() -> {
+            work.run();
+            return true;
+        });
     }
 
     public long latestVersion() {

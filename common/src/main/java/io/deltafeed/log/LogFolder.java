@@ -52,6 +52,11 @@ final class LogFolder {
 
     /** The versions from this one on that have a commit or a part of a checkpoint. Listed as they are pulled. */
     Sequence<Entry> from(long version) {
+        Moment moment = Moment.current(this);
+        return moment == null ? listAnew(version) : moment.from(version);
+    }
+
+    Sequence<Entry> listAnew(long version) {
         if (catalog == null) {
             return listFrom(version);
         }

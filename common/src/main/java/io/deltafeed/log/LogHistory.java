@@ -37,7 +37,8 @@ final class LogHistory {
 
     /** One listing, however long the log, once a head is known. A crowd of callers shares it. */
     LogHead head() {
-        return head.get();
+        // The listing of a moment is too old for other callers, and theirs may be too new for it.
+        return Moment.current(folder) == null ? head.get() : listHead();
     }
 
     boolean wasAbsent() {

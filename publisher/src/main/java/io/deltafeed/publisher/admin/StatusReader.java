@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.admin;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.catalog.Inquiry;
@@ -37,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  * from storage, as they are now. The status topic adds the owners, their progress, and the problems that only an owner can meet.
  */
 public final class StatusReader {
+    /** With more tables than this, asking storage about each takes too long, so a running owner's word is taken. */
+    private static final int MAX_TABLES_TO_ASK = 1000;
+
     private final Cluster cluster;
 
     public StatusReader(Cluster cluster) {
@@ -47,6 +53,9 @@ public final class StatusReader {
     Overview overview(List<PublishedTable> tables, List<Notice> notices) {
         Map<FeedStatus.Id, String> topics = PublishedTable.topicsOf(tables);
         try {
+            if (tables.size() > MAX_TABLES_TO_ASK) {
+                return byOwners(tables, topics, notices);
+            }
             Reading reading = new Reading();
             return Overview.of(topics, reading.reports(tables), reading.running, notices, null);
         } catch (DeltafeedException e) {
@@ -60,6 +69,21 @@ public final class StatusReader {
     /** Gives one report for each table's lines, and one for its rows. */
     public Map<FeedStatus.Id, Report> reports(List<PublishedTable> tables) {
         return new Reading().reports(tables);
+    }
+
+    /** Only the tables on which no running publisher has reported are looked up. */
+    private Overview byOwners(List<PublishedTable> tables, Map<FeedStatus.Id, String> topics, List<Notice> notices) {
+        StatusRecords told = StatusRecords.read(cluster);
+        List<Member> running = told.running(cluster.memberIds());
+        Map<FeedStatus.Id, Report> reports = new HashMap<>(told.reports());
+        Set<String> unreported = topics.keySet().stream()
+                .filter(id -> Overview.ownerOf(reports.getOrDefault(id, Report.NONE), running) == null)
+                .map(FeedStatus.Id::table)
+                .collect(Collectors.toSet());
+        if (!unreported.isEmpty()) {
+            reports.putAll(reports(tables.stream().filter(table -> unreported.contains(table.name())).toList()));
+        }
+        return Overview.of(topics, reports, running, notices, null);
     }
 
     /** Fails as the publisher would. An owner has made most of these checks already. */

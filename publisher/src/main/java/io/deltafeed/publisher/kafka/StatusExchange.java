@@ -55,6 +55,9 @@ public final class StatusExchange implements AutoCloseable {
     private @Nullable String announcedAs;
     private boolean isDenied;
 
+    /** The group as the status last heard of it; null if the topic has had news since. */
+    private @Nullable Set<String> heardGroup;
+
     /** @param memberId gives this process's id in the consumer group, or null while it has none */
     public StatusExchange(Cluster cluster, ProcessStatus status, Supplier<@Nullable String> memberId) {
         this.cluster = cluster;
@@ -93,7 +96,10 @@ public final class StatusExchange implements AutoCloseable {
         readNews();
         // The group is asked after the topic, so a publisher that is in the topic and not in the group has ended.
         Set<String> inGroup = cluster.memberIds();
-        status.hear(stored.reports(), stored.running(inGroup));
+        if (!inGroup.equals(heardGroup)) {
+            status.hear(stored.reports(), stored.running(inGroup));
+            heardGroup = inGroup;
+        }
 
         Map<String, @Nullable Object> changes = new HashMap<>();
         stored.members().keySet().stream()
@@ -131,6 +137,7 @@ public final class StatusExchange implements AutoCloseable {
         if (consumer == null) {
             TopicInfo topic = ensureTopic();
             stored = new StatusRecords();
+            heardGroup = null;
             consumer = cluster.clients().reader();
             consumer.assign(Topics.partitionsOf(topic));
         }
@@ -138,6 +145,7 @@ public final class StatusExchange implements AutoCloseable {
         long deadlineNanos = System.nanoTime() + INTERVAL.toNanos();
         do {
             news = consumer.poll(POLL);
+            heardGroup = news.isEmpty() ? heardGroup : null;
             for (ConsumerRecord<String, byte[]> record : news) {
                 if (record.key() != null) {
                     stored.put(record.key(), record.value());

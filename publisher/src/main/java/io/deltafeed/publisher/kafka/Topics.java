@@ -37,6 +37,9 @@ import org.apache.kafka.common.utils.Utils;
 
 /** Describes topics, and creates those that are absent. One that exists is used as it is. Thread-safe. */
 public final class Topics {
+    /** Thousands of tables may start in one topic, and an answer of this age is as good as a new one for them. */
+    private static final Duration FRESH = Duration.ofMillis(100);
+
     private final Admin admin;
     private final KafkaClients clients;
     private final TopicCreator creator;
@@ -187,7 +190,8 @@ public final class Topics {
 
     /** The partitions and settings apply only if it has to be created. */
     public TopicInfo ensure(String name, int partitions, TopicSettings settings) {
-        return describe(name).orElseGet(() -> creator.create(name, partitions, settings, () -> describe(name)));
+        boolean isFresh = recent.policy().expireAfterWrite().orElseThrow().ageOf(name).filter(age -> age.compareTo(FRESH) < 0).isPresent();
+        return Optional.ofNullable(isFresh ? recent.getIfPresent(name) : null).or(() -> describe(name)).orElseGet(() -> creator.create(name, partitions, settings, () -> describe(name)));
     }
 
     /** Under {@code READ_COMMITTED} the end is the start of the first open transaction. */

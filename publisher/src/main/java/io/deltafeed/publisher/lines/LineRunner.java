@@ -190,7 +190,8 @@ final class LineRunner {
             return;
         }
         try {
-            switch (takeTurn(lease, limit, head)) {
+            Supplier<Step> turn = () -> takeTurn(lease, limit, head);
+            switch (limit.splitsVersions() ? turn.get() : table.deltaLog().atOneMoment(turn)) {
                 case CURRENT -> waitFor(() -> {
                     settle(lease);
                     return headAfter(feed.settledHead());

@@ -69,6 +69,7 @@ final class RowFeed implements AutoCloseable {
     private final RowWarnings warnings;
     private final Tracker tracker;
     private final Lane lane;
+    private final boolean hasHeartbeats;
 
     private State state;
 
@@ -91,6 +92,7 @@ final class RowFeed implements AutoCloseable {
         this.warnings = new RowWarnings(table);
         this.lane = table.deltaLog().lane();
         this.tracker = context.board().track(table.name(), Part.ROWS, table.deltaLog());
+        this.hasHeartbeats = table.rows().progressTopic().isPresent();
         this.state = dueNow();
         Cursor cursor = null;
         try {
@@ -186,6 +188,11 @@ final class RowFeed implements AutoCloseable {
         }
     }
 
+    /** Whether nothing but a record can give it something to do. */
+    boolean isAtRest() {
+        return !ticker.isWaiting() && ((state instanceof Current && !hasHeartbeats) || (state instanceof Due && checkpoint == null));
+    }
+
     /** A bug has struck while the task worked on this table. The open transaction will not commit. */
     void crashed(DeltafeedException bug) {
         tracker.failed(bug);
@@ -238,8 +245,7 @@ final class RowFeed implements AutoCloseable {
         if (state instanceof Current current) {
             if (current.version() < requireNonNull(checkpoint).completeVersion()) {
                 enter(dueNow());
-            } else if (table.rows().progressTopic().isPresent()
-                    && hasLasted(current.sinceNanos(), HEARTBEAT_INTERVAL)) {
+            } else if (hasHeartbeats && hasLasted(current.sinceNanos(), HEARTBEAT_INTERVAL)) {
                 enter(new Due(lane.nanoTime(), null, true));
             }
         } else if (state instanceof Paused paused && hasLasted(paused.reportAtNanos(), Duration.ZERO)) {

@@ -87,7 +87,7 @@ final class RowReader implements AutoCloseable {
         this.committed = request.stored();
         this.checkpoint = request.checkpoint();
         this.kafka = kafka;
-        inBackground(request.workload(), () -> open(request, warnings));
+        inBackground(request.workload(), () -> table.deltaLog().atOneMoment(() -> open(request, warnings)));
     }
 
     /** For readers whose task has closed. After a failed transaction or a rebalance, the same process usually gets it back. */

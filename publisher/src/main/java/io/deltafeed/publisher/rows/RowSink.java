@@ -1,5 +1,8 @@
 package io.deltafeed.publisher.rows;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
+
 import io.deltafeed.core.TableName;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
@@ -52,6 +55,10 @@ final class RowSink implements AutoCloseable {
     private final TopicAccess kafka;
     private final RowTransaction transaction;
     private final Map<String, RowFeed> feeds = new HashMap<>();
+
+    /** Most feeds of a large lake are at rest, and looking at them all would keep the thread busy. */
+    private final Set<RowFeed> restless = new LinkedHashSet<>();
+
     private final Farewells farewells;
     private Tables configured = Tables.NONE;
 
@@ -79,7 +86,8 @@ final class RowSink implements AutoCloseable {
     /** Call it several times a second. */
     void look() {
         followConfiguration();
-        feeds.values().forEach(RowFeed::look);
+        restless.forEach(RowFeed::look);
+        restless.removeIf(RowFeed::isAtRest);
         farewells.look();
     }
 
@@ -87,6 +95,7 @@ final class RowSink implements AutoCloseable {
     public void close() {
         feeds.values().forEach(RowFeed::park);
         feeds.clear();
+ restless.clear();
     }
 
     private void process(String table, Consumer<RowFeed> news) {
@@ -94,6 +103,7 @@ final class RowSink implements AutoCloseable {
         if (feed == null) {
             return;
         }
+        restless.add(feed);
         try {
             news.accept(feed);
             feed.sendSlice();
@@ -116,6 +126,7 @@ final class RowSink implements AutoCloseable {
             if (feed.table() != wanted.get(name)) {
                 feed.close();
                 feeds.remove(name);
+ restless.remove(feed);
             }
         });
         wanted.forEach((name, table) -> {
@@ -123,6 +134,7 @@ final class RowSink implements AutoCloseable {
                 RowFeed feed = new RowFeed(table, context, kafka, transaction);
                 Optional.ofNullable(transaction.stored(checkpointKey(name))).ifPresent(feed::follow);
                 feeds.put(name, feed);
+ restless.add(feed);
             }
         });
     }

@@ -1,5 +1,10 @@
 package io.deltafeed.publisher.status;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -8,27 +13,22 @@ final class RecentRate {
     private static final int STEPS = 60;
     private static final long STEP_MILLIS = 5000;
 
-    /** A ring of the finished steps and the one under way, each with its number so that an old one is told apart. */
-    private final long[] records = new long[STEPS + 1];
-
-    private final long[] stepOfSlot = new long[STEPS + 1];
+    /** The records of each step that had any. Most tables of a large lake have few such steps. */
+    private final NavigableMap<Long, Long> recordsByStep = new TreeMap<>();
 
     synchronized void add(long count, long nowMillis) {
         long step = nowMillis / STEP_MILLIS;
-        int slot = slot(step);
-        records[slot] = count + (stepOfSlot[slot] == step ? records[slot] : 0);
-        stepOfSlot[slot] = step;
+        recordsByStep.merge(step, count, Long::sum);
+        recordsByStep.headMap(step - STEPS).clear();
     }
 
     /** Oldest first. The step under way is left out, since it would always look like a slump. */
     synchronized List<Double> perSecond(long nowMillis) {
-        long current = nowMillis / STEP_MILLIS;
-        return LongStream.range(current - STEPS, current)
-                .mapToObj(step -> stepOfSlot[slot(step)] == step ? records[slot(step)] * 1000.0 / STEP_MILLIS : 0)
-                .toList();
-    }
-
-    private int slot(long step) {
-        return Math.floorMod(step, records.length);
+        long first = nowMillis / STEP_MILLIS - STEPS;
+        List<Double> rates = new ArrayList<>(Collections.nCopies(STEPS, 0.0));
+        recordsByStep
+                .subMap(first, first + STEPS)
+                .forEach((step, records) -> rates.set((int) (step - first), records * 1000.0 / STEP_MILLIS));
+        return rates;
     }
 }

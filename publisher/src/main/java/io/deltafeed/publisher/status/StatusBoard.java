@@ -52,8 +52,9 @@ public final class StatusBoard {
     /** Gives a report for all the lines and rows that this process owns now. */
     public Map<FeedStatus.Id, Report> reports() {
         Map<FeedStatus.Id, Report> reports = new HashMap<>();
+        Map<String, Optional<Problem>> silences = new HashMap<>();
         trackers.forEach(
-                (id, tracker) -> Optional.ofNullable(tracker.report()).ifPresent(found -> reports.put(id, found)));
+                (id, tracker) -> Optional.ofNullable(tracker.report(silences)).ifPresent(found -> reports.put(id, found)));
         return reports;
     }
 
@@ -71,7 +72,7 @@ public final class StatusBoard {
     }
 
     void committed(FeedStatus.Id id, long records) {
-        metrics.committed(id, records);
+        metrics.tables().committed(id, records);
         addToRate(id, records);
     }
 

@@ -1,5 +1,9 @@
 package io.deltafeed.publisher.status;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
@@ -22,6 +26,7 @@ public final class Tracker {
     private final StatusBoard board;
     private final FeedStatus.Id id;
     private final DeltaTable deltaLog;
+    private final String store;
     private boolean owned;
     private @Nullable Long version;
     private long epoch;
@@ -47,6 +52,7 @@ public final class Tracker {
         this.board = board;
         this.id = id;
         this.deltaLog = deltaLog;
+        this.store = deltaLog.lane().store();
     }
 
     /** Notes the last version that is published whole. */
@@ -135,7 +141,7 @@ public final class Tracker {
                     version == null || version < 0 ? "before its first version" : "after version " + version,
                     found.code(),
                     found.message());
-            board.metrics().stopped(id, found);
+            board.metrics().tables().stopped(id, found);
         }
         measureLagAfter(failure);
     }
@@ -149,12 +155,12 @@ public final class Tracker {
                 version,
                 cause.code(),
                 cause.getMessage());
-        board.metrics().recovered(id);
+        board.metrics().tables().recovered(id);
     }
 
     /** Another process owns it now, or none does. */
     public synchronized void released() {
-        Report last = report();
+        Report last = report(new HashMap<>());
         if (last != null && last.saysAnything()) {
             board.leave(id, last.withoutOwner());
         }
@@ -170,8 +176,12 @@ public final class Tracker {
         pause = null;
     }
 
-    /** Null unless this process owns it. */
-    synchronized @Nullable Report report() {
+    /**
+     * Null unless this process owns it.
+     *
+     * @param silences by store, as far as they have been looked up; many tables share one
+     */
+    synchronized @Nullable Report report(Map<String, Optional<Problem>> silences) {
         if (!owned) {
             return null;
         }
@@ -187,7 +197,7 @@ public final class Tracker {
                 gap,
                 problem == null && pause == null ? meter.read(board.nowMillis()) : null,
                 pause);
-        return report.hinderedBy(deltaLog.dataFiles().silence().map(Problem::of).orElse(null));
+        return report.hinderedBy(silences.computeIfAbsent(store, absent -> deltaLog.dataFiles().silence().map(Problem::of)).orElse(null));
     }
 
     FeedStatus.Id id() {
