@@ -1,25 +1,26 @@
 package io.deltafeed.benchmarks;
-import java.util.concurrent.atomic.AtomicIntegerArray;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltafeed.benchmarks.rig.Topic;
+import io.deltafeed.benchmarks.workloads.OneRowLake;
+import io.deltafeed.core.Threads;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import tools.jackson.databind.json.JsonMapper;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import tools.jackson.databind.JsonNode;
-import java.util.List;
-import io.deltafeed.benchmarks.workloads.OneRowLake;
-import java.util.Map;
-import java.util.Optional;
-import io.deltafeed.core.Threads;
-import io.deltafeed.benchmarks.rig.Topic;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Reads the lines and the rows of {@link OneRowLake} as they come, and fails at a record that is wrong, repeated or out of order. */
 final class LakeConsumer implements AutoCloseable {
@@ -59,7 +60,7 @@ final class LakeConsumer implements AutoCloseable {
     /** Whether all that has been committed has arrived. */
     boolean hasAll() {
         return holdsForAll(table -> rows.get(table) == lake.versionOf(table) + 1
-                        && lines.get(table) == lake.versionOf(table) + LINES_OF_FIRST_VERSION);
+                && lines.get(table) == lake.versionOf(table) + LINES_OF_FIRST_VERSION);
     }
 
     @Override
@@ -73,7 +74,8 @@ final class LakeConsumer implements AutoCloseable {
         return IntStream.range(0, lake.count()).allMatch(holdsFor);
     }
 
-    private Future<?> read(Consumer<byte[], byte[]> consumer, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> taker) {
+    private Future<?> read(
+            Consumer<byte[], byte[]> consumer, java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> taker) {
         return threads.submit(() -> {
             try (consumer) {
                 while (!isClosed) {
@@ -87,15 +89,25 @@ final class LakeConsumer implements AutoCloseable {
         int table = numberOf(new String(record.key(), UTF_8));
         int before = lines.getAndIncrement(table);
         JsonNode line = JsonMapper.shared().readTree(record.value());
-        require(before == 0 ? line.has("protocol") : before == 1 ? line.has("metaData") : line.at("/file/version").asInt(-1) == before - 2, table);
+        require(
+                before == 0
+                        ? line.has("protocol")
+                        : before == 1
+                                ? line.has("metaData")
+                                : line.at("/file/version").asInt(-1) == before - 2,
+                table);
     }
 
     private void takeRow(ConsumerRecord<byte[], byte[]> record) {
         JsonNode event = JsonMapper.shared().readTree(record.value());
         int table = numberOf(event.at("/source/table").asString());
         int version = rows.getAndIncrement(table);
-        require(event.at("/source/version").asInt() == version && event.at("/after/id").asInt() == table, table);
-        Optional.ofNullable(awaited.remove(new Version(table, version))).ifPresent(arrival -> arrival.complete(System.nanoTime()));
+        require(
+                event.at("/source/version").asInt() == version
+                        && event.at("/after/id").asInt() == table,
+                table);
+        Optional.ofNullable(awaited.remove(new Version(table, version)))
+                .ifPresent(arrival -> arrival.complete(System.nanoTime()));
     }
 
     private static int numberOf(String table) {
@@ -104,7 +116,8 @@ final class LakeConsumer implements AutoCloseable {
 
     private static void require(boolean isRight, int table) {
         if (!isRight) {
-            throw new IllegalStateException("A record of " + OneRowLake.nameOf(table) + " is wrong, repeated or out of order");
+            throw new IllegalStateException(
+                    "A record of " + OneRowLake.nameOf(table) + " is wrong, repeated or out of order");
         }
     }
 }

@@ -1,27 +1,26 @@
 package io.deltafeed.benchmarks;
 
-import io.deltafeed.benchmarks.rig.Rig;
-
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import io.deltafeed.benchmarks.rig.Build;
 import io.deltafeed.benchmarks.rig.Child;
+import io.deltafeed.benchmarks.rig.Http;
+import io.deltafeed.benchmarks.rig.Product;
+import io.deltafeed.benchmarks.rig.Rig;
+import io.deltafeed.benchmarks.rig.Topic;
+import io.deltafeed.benchmarks.workloads.OneRowLake;
+import io.deltafeed.broker.Loopback;
+import java.io.InputStream;
+import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import io.deltafeed.benchmarks.rig.Http;
-import java.io.InputStream;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import io.deltafeed.broker.Loopback;
-import io.deltafeed.benchmarks.workloads.OneRowLake;
-import io.deltafeed.benchmarks.rig.Product;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-import io.deltafeed.benchmarks.rig.Topic;
-import java.net.URI;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Takes ten thousand discovered tables through a first start, an idle minute, a reload and a restart, and with several
@@ -78,7 +77,9 @@ final class ManyTablesMeasure implements AutoCloseable {
 
     @Override
     public void close() {
-        try (lines; rows; consumer) {
+        try (lines;
+                rows;
+                consumer) {
             stopAll();
         }
     }
@@ -89,7 +90,8 @@ final class ManyTablesMeasure implements AutoCloseable {
         timeStatus();
         whileCommitting("nothing else", () -> Thread.sleep(STEADY.toMillis()));
         whileCommitting("a reload", () -> {
-            product.table("listed", lake.location() + "-absent", "historyShared: true").save();
+            product.table("listed", lake.location() + "-absent", "historyShared: true")
+                    .save();
             Thread.sleep(STEADY.toMillis());
         });
         if (count > 1) {
@@ -101,7 +103,10 @@ final class ManyTablesMeasure implements AutoCloseable {
                 Samples.print("takeover, from the kill until all are current", secondsSince(killedMillis), "s");
             });
         }
-        Samples.print("peak resident memory of one publisher", publishers.get(0).process().peakMegabytes(), "MB");
+        Samples.print(
+                "peak resident memory of one publisher",
+                publishers.get(0).process().peakMegabytes(),
+                "MB");
         stopAll();
         start("restart", count, Target.atMost(30, 30));
     }
@@ -129,7 +134,9 @@ final class ManyTablesMeasure implements AutoCloseable {
         double before = cpuSeconds();
         Thread.sleep(IDLE.toMillis());
         Target.atMost(15, 15)
-                .print("idle, % of a core for each publisher", 100 * (cpuSeconds() - before) / (double) IDLE.toSeconds() / publishers.size());
+                .print(
+                        "idle, % of a core for each publisher",
+                        100 * (cpuSeconds() - before) / (double) IDLE.toSeconds() / publishers.size());
     }
 
     private void timeStatus() throws Exception {
@@ -186,7 +193,9 @@ final class ManyTablesMeasure implements AutoCloseable {
             try (InputStream body = Http.open(url(asked, "status"))) {
                 status = JsonMapper.shared().readTree(body);
             }
-            long current = Stream.concat(status.path("tables").valueStream(), status.path("tablesOfOthers").valueStream())
+            long current = Stream.concat(
+                            status.path("tables").valueStream(),
+                            status.path("tablesOfOthers").valueStream())
                     .filter(part -> part.path("table").asString().compareTo(lastChanging) > 0)
                     .filter(part -> part.path("state").asString().equals("current") && part.hasNonNull("owner"))
                     .count();
@@ -198,7 +207,9 @@ final class ManyTablesMeasure implements AutoCloseable {
     }
 
     private double cpuSeconds() {
-        return publishers.stream().mapToDouble(each -> each.process().cpuSeconds()).sum();
+        return publishers.stream()
+                .mapToDouble(each -> each.process().cpuSeconds())
+                .sum();
     }
 
     private void stopAll() {

@@ -1,7 +1,5 @@
 package io.deltafeed.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.deltafeed.config.CatalogName;
 import io.deltafeed.config.UnityCatalogConfig;
 import io.deltafeed.core.DeltafeedException;
@@ -14,7 +12,6 @@ import io.deltafeed.remote.Peer;
 import io.deltafeed.remote.Remote;
 import io.deltafeed.remote.RemoteReply;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpRequest;
 import java.time.InstantSource;
 import java.util.Map;
@@ -48,11 +45,6 @@ final class UnityHttp {
                         clients,
                         clock))
                 : Optional.empty();
-    }
-
-    /** For a segment of a path, or a value of a query. */
-    static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
     RemoteReply get(String path) {

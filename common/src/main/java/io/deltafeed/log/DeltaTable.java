@@ -1,7 +1,5 @@
 package io.deltafeed.log;
 
-import java.util.function.Supplier;
-
 import io.deltafeed.actions.TableState;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 

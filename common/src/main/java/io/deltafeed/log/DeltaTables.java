@@ -1,9 +1,5 @@
 package io.deltafeed.log;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.deltafeed.core.DeltafeedException;
@@ -14,7 +10,10 @@ import io.deltafeed.runtime.MemoryBudget;
 import io.deltafeed.runtime.Scheduler;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.TableFiles;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 

@@ -1,8 +1,7 @@
 package io.deltafeed.log;
 
-import java.time.Duration;
-
 import io.deltafeed.storage.StoredFile;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,12 +1,11 @@
 package io.deltafeed.log;
 
+import io.deltafeed.core.Sequence;
+import io.deltafeed.log.LogFolder.Entry;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.deltafeed.core.Sequence;
 import java.util.function.Supplier;
-
-import io.deltafeed.log.LogFolder.Entry;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets one thread's next questions about a log share a listing. Starting a table asks a dozen, and each would otherwise be
@@ -53,7 +52,9 @@ final class Moment {
         List<Entry> listed = new ArrayList<>();
         for (Entry entry = listing.next(); entry != null; entry = listing.next()) {
             listed.add(entry);
-            if (listed.size() > MAX_ENTRIES || entry.commit() == null || entry.version() != version + listed.size() - 1) {
+            if (listed.size() > MAX_ENTRIES
+                    || entry.commit() == null
+                    || entry.version() != version + listed.size() - 1) {
                 listedFrom = Long.MAX_VALUE;
                 return listing.after(listed);
             }

@@ -47,7 +47,9 @@ public record Pace(Duration pollInterval, Duration longestInterval, Duration lis
 
     /** The rest of a dormant table, whose store has that many followed tables. */
     Duration whileDormant(int tables) {
-        return isCrowded(tables) ? longestInterval.multipliedBy(tables).dividedBy(TABLES_AT_FULL_PACE) : longestInterval;
+        return isCrowded(tables)
+                ? longestInterval.multipliedBy(tables).dividedBy(TABLES_AT_FULL_PACE)
+                : longestInterval;
     }
 
     /**

@@ -59,7 +59,7 @@ public final class Remote {
                 .authorize(builder.copy().setHeader("User-Agent", USER_AGENT).build());
         try {
             for (int attempt = 1; ; attempt++) {
-                sitOutPause();
+                pause.sitOut(LONGEST_SLEEP, peer);
                 HttpResponse<byte[]> response = sendUnlessAway(request);
                 int status = response.statusCode();
                 if (status == 407) {
@@ -79,14 +79,6 @@ public final class Remote {
     /** 501 says that the service lacks the call. */
     public static boolean isTransient(int status) {
         return (status >= 500 && status != 501) || status == 408 || status == 429;
-    }
-
-    private void sitOutPause() throws InterruptedException {
-        Duration remaining = pause.remaining();
-        if (remaining.compareTo(LONGEST_SLEEP) > 0) {
-            throw peer.away("it has asked for a pause, with Retry-After");
-        }
-        TimeUnit.NANOSECONDS.sleep(remaining.toNanos());
     }
 
     /** While the service is silent only one caller waits for it, so that its tables do not take every thread. */

@@ -7,6 +7,7 @@ import java.time.format.DateTimeParseException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** The pause that a service has asked for. It holds for every caller, since a rate limit does. Thread-safe. */
 public final class RetryAfter {
@@ -24,6 +25,15 @@ public final class RetryAfter {
 
     public void begin(Duration pause) {
         endNanos = System.nanoTime() + Collections.min(List.of(pause, LONGEST)).toNanos();
+    }
+
+    /** Waits for the end of the pause. One that is longer than the patience is a transient fault of the peer instead. */
+    public void sitOut(Duration patience, Peer peer) throws InterruptedException {
+        Duration remaining = remaining();
+        if (remaining.compareTo(patience) > 0) {
+            throw peer.away("it has asked for a pause, with Retry-After");
+        }
+        TimeUnit.NANOSECONDS.sleep(remaining.toNanos());
     }
 
     /** Zero or less once the pause is over. */

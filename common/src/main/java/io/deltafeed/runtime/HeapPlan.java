@@ -10,6 +10,7 @@ import java.util.function.LongConsumer;
  * work: rows, sorts and reading ahead       50%       25%
  * connections, responses and parked pages             up to 52%
  * the cache of commits                      25%       what those leave of 45%, and at most 40%
+ * published tables                          out of the cache's share
  * </pre>
  */
 public final class HeapPlan {
@@ -50,12 +51,19 @@ public final class HeapPlan {
 
     public static final long MAX_GUEST_BYTES = PERCENT * 60;
 
+    /** What a published table keeps while it is idle: its settings, positions and status. */
+    private static final int BYTES_PER_PUBLISHED_TABLE = 10 << 10;
+
+    /** So many tables take all of the cache's share. */
+    public static final long MAX_PUBLISHED_TABLES = PERCENT * 25 / BYTES_PER_PUBLISHED_TABLE;
+
     private final MemoryBudget work;
     private final long maxCacheBytes;
     private final long maxRequestBytes;
     private LongConsumer resizeCache = bytes -> {};
     private long requestBytes;
     private long connectionBytes;
+    private long tableBytes;
 
     public HeapPlan(MemoryBudget work, long maxCacheBytes, long maxRequestBytes) {
         this.work = work;
@@ -85,6 +93,12 @@ public final class HeapPlan {
     public synchronized void sizeCacheWith(LongConsumer resize) {
         resizeCache = resize;
         resize.accept(cacheBytes());
+    }
+
+    /** Shrinks the cache by what that many tables keep. */
+    public synchronized void setPublishedTables(int tables) {
+        tableBytes = (long) tables * BYTES_PER_PUBLISHED_TABLE;
+        resizeCache.accept(cacheBytes());
     }
 
     /** Returns false if the requests under way leave no room. Otherwise the cache has shrunk as far as it must. */
@@ -117,6 +131,7 @@ public final class HeapPlan {
 
     /** It changes in whole percents, so that most requests leave the cache alone. */
     private long cacheBytes() {
-        return Math.min(maxCacheBytes, Math.max(1, 44 - requestBytes / PERCENT) * PERCENT);
+        long percents = tableBytes > 0 ? 25 - tableBytes / PERCENT : 44 - requestBytes / PERCENT;
+        return Math.min(maxCacheBytes, Math.max(1, percents) * PERCENT);
     }
 }

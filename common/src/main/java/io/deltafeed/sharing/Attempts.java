@@ -27,10 +27,11 @@ final class Attempts {
 
     /** Waits for the end of a pause that the peer has asked for. */
     void sitOutPause(Peer peer) {
-        if (pause.remaining().compareTo(LONGEST_SLEEP) > 0) {
-            throw peer.away("it has asked for a pause, with Retry-After");
+        try {
+            pause.sitOut(LONGEST_SLEEP, peer);
+        } catch (InterruptedException e) {
+            throw interrupted();
         }
-        sleep(pause.remaining());
     }
 
     /** Returns when it is time for another attempt. */
@@ -38,15 +39,15 @@ final class Attempts {
         if (!mayPass || !waits.hasNext()) {
             throw failure;
         }
-        sleep(waits.next());
+        try {
+            TimeUnit.NANOSECONDS.sleep(waits.next().toNanos());
+        } catch (InterruptedException e) {
+            throw interrupted();
+        }
     }
 
-    private static void sleep(Duration time) {
-        try {
-            TimeUnit.NANOSECONDS.sleep(time.toNanos());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw ErrorCode.SHARE_UNAVAILABLE.error("Waiting for the share was interrupted.");
-        }
+    private static DeltafeedException interrupted() {
+        Thread.currentThread().interrupt();
+        return ErrorCode.SHARE_UNAVAILABLE.error("Waiting for the share was interrupted.");
     }
 }

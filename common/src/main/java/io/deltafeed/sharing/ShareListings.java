@@ -1,5 +1,7 @@
 package io.deltafeed.sharing;
 
+import static io.deltafeed.storage.spi.UriPaths.encodeQueryValue;
+
 import io.deltafeed.core.ErrorCode;
 import java.util.List;
 import java.util.Set;
@@ -22,11 +24,11 @@ public final class ShareListings {
     }
 
     public List<String> schemas(String share) {
-        return names("/shares/" + TableCalls.encode(share) + "/schemas");
+        return names("/shares/" + encodeQueryValue(share) + "/schemas");
     }
 
     public List<String> tables(String share, String schema) {
-        return names("/shares/" + TableCalls.encode(share) + "/schemas/" + TableCalls.encode(schema) + "/tables");
+        return names("/shares/" + encodeQueryValue(share) + "/schemas/" + encodeQueryValue(schema) + "/tables");
     }
 
     private List<String> names(String path) {
@@ -34,7 +36,7 @@ public final class ShareListings {
         Paging paging = new Paging();
         for (int pages = 1; paging.hasNext(); pages++) {
             String query = paging.token()
-                    .map(token -> "?pageToken=" + TableCalls.encode(token))
+                    .map(token -> "?pageToken=" + encodeQueryValue(token))
                     .orElse("");
             server.ask(SharingServer.Call.get(path + query), reply -> {
                 JsonNode page = JsonStream.whole(reply.body());

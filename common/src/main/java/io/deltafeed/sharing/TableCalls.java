@@ -1,6 +1,6 @@
 package io.deltafeed.sharing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.deltafeed.storage.spi.UriPaths.encodeQueryValue;
 import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.actions.TableState;
@@ -10,7 +10,6 @@ import io.deltafeed.core.TableName;
 import io.deltafeed.log.ReaderFeatures;
 import io.deltafeed.remote.StreamedReply;
 import io.deltafeed.sharing.SharingServer.Call;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
@@ -53,13 +52,8 @@ final class TableCalls {
 
     TableCalls(SharingServer server, TableName name) {
         this.server = server;
-        this.path = "/shares/" + encode(name.share()) + "/schemas/" + encode(name.schema()) + "/tables/"
-                + encode(name.table());
-    }
-
-    /** For a segment of a path, or a value of a query. */
-    static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+        this.path = "/shares/" + encodeQueryValue(name.share()) + "/schemas/" + encodeQueryValue(name.schema())
+                + "/tables/" + encodeQueryValue(name.table());
     }
 
     static OptionalLong versionIn(StreamedReply reply) {
@@ -83,7 +77,7 @@ final class TableCalls {
     }
 
     long firstVersionAtOrAfter(Instant time) {
-        Call call = Call.get(path + "/version?startingTimestamp=" + encode(time.toString()));
+        Call call = Call.get(path + "/version?startingTimestamp=" + encodeQueryValue(time.toString()));
         return server.ask(call.refusedAs(ErrorCode.HISTORY_LOST), TableCalls::requireVersion);
     }
 
@@ -162,7 +156,7 @@ final class TableCalls {
         Call call = query == Query.CHANGES
                 ? Call.get(all.entrySet().stream()
                         .map(entry -> "&" + entry.getKey() + "="
-                                + encode(entry.getValue().toString()))
+                                + encodeQueryValue(entry.getValue().toString()))
                         .collect(joining("", path + "/changes?includeHistoricalMetadata=true", "")))
                 : Call.post(path + "/query", all);
         // A later page is refused when its token has expired, which says nothing of the table's history.

@@ -48,6 +48,17 @@ class PaceTest {
     }
 
     @Test
+    void theDormantTablesOfAStoreArePolledNoMoreOftenThanAThousandWouldBe() {
+        Pace pace = Pace.slowing(INTERVAL, LIST_INTERVAL);
+
+        assertThat(pace.isDormant(Duration.ofSeconds(99))).isFalse();
+        assertThat(pace.isDormant(Duration.ofSeconds(100))).isTrue();
+        assertThat(pace.whileDormant(1)).isEqualTo(pace.whileDormant(1000)).isEqualTo(Duration.ofSeconds(5));
+        assertThat(pace.whileDormant(10_000)).isEqualTo(Duration.ofSeconds(50));
+        assertThat(Pace.steady(INTERVAL).whileDormant(10_000)).isEqualTo(INTERVAL);
+    }
+
+    @Test
     void aListIntervalOfZeroListsAtEveryPoll() {
         List<Duration> polls = new ArrayList<>();
 

@@ -45,7 +45,8 @@ public final class Publisher implements AutoCloseable {
     private final LinePublisher lines;
     private final RowPublisher rows;
     private final RateLimit bytes = new RateLimit(Optional.empty(), System::nanoTime);
-    private final Lake lake = new Lake(HeapPlan.forReading());
+    private final HeapPlan heap = HeapPlan.forReading();
+    private final Lake lake = new Lake(heap);
     private final CompletableFuture<Void> fatal = new CompletableFuture<>();
     private final InventoryWatch inventories;
     private @Nullable StatusServer statusServer;
@@ -191,6 +192,13 @@ public final class Publisher implements AutoCloseable {
             PublishedTable running = tables.get(table.name());
             wanted.put(table.name(), !renewAll && table.equals(running) ? running : table);
         }
+        if (wanted.size() > HeapPlan.MAX_PUBLISHED_TABLES && tables.size() <= HeapPlan.MAX_PUBLISHED_TABLES) {
+            LOG.warn(
+                    "The heap is planned for {} tables, and there are {}. Raise -Xmx by 40 MiB for each further thousand, or a backlog may exhaust it",
+                    HeapPlan.MAX_PUBLISHED_TABLES,
+                    wanted.size());
+        }
+        heap.setPublishedTables(wanted.size());
         tables = Map.copyOf(wanted);
         facts.setTables(wanted.values(), inventory.notices());
         lines.listings().follow(inventory);

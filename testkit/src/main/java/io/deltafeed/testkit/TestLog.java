@@ -114,7 +114,19 @@ public final class TestLog {
 
     /** For a file that exists, and so must have its real size. */
     public static String add(String path, long size) {
-        return action("add", Map.of("path", path, "partitionValues", Map.of(), "size", size, "modificationTime", 0, "dataChange", true));
+        return action(
+                "add",
+                Map.of(
+                        "path",
+                        path,
+                        "partitionValues",
+                        Map.of(),
+                        "size",
+                        size,
+                        "modificationTime",
+                        0,
+                        "dataChange",
+                        true));
     }
 
     public static String remove(String path) {

@@ -55,7 +55,8 @@ public final class Http {
 
     /** Whether the server listens, and answers with a success. */
     public static boolean succeeds(URI url) throws IOException {
-        return listens(url.getPort()) && ((HttpURLConnection) url.toURL().openConnection()).getResponseCode() / 100 == 2;
+        return listens(url.getPort())
+                && ((HttpURLConnection) url.toURL().openConnection()).getResponseCode() / 100 == 2;
     }
 
     /** Sends JSON. Returns whether that succeeded. */

@@ -1,8 +1,5 @@
 package io.deltafeed.benchmarks.rig;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
-
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.testkit.MinioServer;
 import io.deltafeed.testkit.S3Server;
@@ -11,7 +8,9 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** A configuration of deltafeed, with nothing in it but addresses and tables. */
 public final class Product {

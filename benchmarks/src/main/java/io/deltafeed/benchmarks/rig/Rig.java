@@ -76,10 +76,12 @@ public final class Rig implements AutoCloseable {
     }
 
     /** The launcher, with {@code JAVA_OPTS} as they are now and then these flags. */
-    public Child deltafeed(Build build, String command, Path config, String jvmFlags, Object... options) throws IOException {
+    public Child deltafeed(Build build, String command, Path config, String jvmFlags, Object... options)
+            throws IOException {
         String flags = System.getenv().getOrDefault("JAVA_OPTS", "") + " " + jvmFlags;
 
-        return start(command, Map.of("JAVA_OPTS", flags), build.command(command, "--config", config.toString()), options);
+        return start(
+                command, Map.of("JAVA_OPTS", flags), build.command(command, "--config", config.toString()), options);
     }
 
     /** The launcher with those arguments, for a caller that reads its output. */

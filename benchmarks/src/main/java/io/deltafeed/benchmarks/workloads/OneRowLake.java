@@ -1,23 +1,23 @@
 package io.deltafeed.benchmarks.workloads;
 
-import io.deltafeed.benchmarks.rig.Rig;
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.deltafeed.benchmarks.rig.Rig;
 import io.deltafeed.testkit.MinioServer;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.deltafeed.testkit.S3Server;
-import java.nio.file.StandardCopyOption;
 import io.deltafeed.testkit.TestLog;
 import io.deltafeed.testkit.TestParquet;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.utils.Utils;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A lake of tables with one row each, on a disk or on MinIO. Each commit adds one row, whose id is its table's number.
@@ -96,7 +96,10 @@ public final class OneRowLake {
             byte[] data = Files.readAllBytes(firstFileOf(table));
             String file = "part-" + version + ".parquet";
             put(table, file, data);
-            put(table, "_delta_log/%020d.json".formatted(version), (actionsBefore + TestLog.add(file, data.length)).getBytes(UTF_8));
+            put(
+                    table,
+                    "_delta_log/%020d.json".formatted(version),
+                    (actionsBefore + TestLog.add(file, data.length)).getBytes(UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -106,7 +109,8 @@ public final class OneRowLake {
         if (minio == null) {
             Path root = folder.resolve(nameOf(table));
             Files.createDirectories(root.resolve("_delta_log"));
-            Files.move(Files.write(root.resolve(".draft"), content), root.resolve(path), StandardCopyOption.ATOMIC_MOVE);
+            Files.move(
+                    Files.write(root.resolve(".draft"), content), root.resolve(path), StandardCopyOption.ATOMIC_MOVE);
         } else {
             minio.put(folder.getFileName() + "/" + nameOf(table) + "/" + path, content);
         }

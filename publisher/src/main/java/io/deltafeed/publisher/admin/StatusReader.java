@@ -1,8 +1,5 @@
 package io.deltafeed.publisher.admin;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.catalog.Inquiry;
@@ -32,7 +29,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +80,9 @@ public final class StatusReader {
                 .map(FeedStatus.Id::table)
                 .collect(Collectors.toSet());
         if (!unreported.isEmpty()) {
-            reports.putAll(reports(tables.stream().filter(table -> unreported.contains(table.name())).toList()));
+            reports.putAll(reports(tables.stream()
+                    .filter(table -> unreported.contains(table.name()))
+                    .toList()));
         }
         return Overview.of(topics, reports, running, notices, null);
     }

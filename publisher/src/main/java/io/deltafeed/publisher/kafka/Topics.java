@@ -190,8 +190,15 @@ public final class Topics {
 
     /** The partitions and settings apply only if it has to be created. */
     public TopicInfo ensure(String name, int partitions, TopicSettings settings) {
-        boolean isFresh = recent.policy().expireAfterWrite().orElseThrow().ageOf(name).filter(age -> age.compareTo(FRESH) < 0).isPresent();
-        return Optional.ofNullable(isFresh ? recent.getIfPresent(name) : null).or(() -> describe(name)).orElseGet(() -> creator.create(name, partitions, settings, () -> describe(name)));
+        boolean isFresh = recent.policy()
+                .expireAfterWrite()
+                .orElseThrow()
+                .ageOf(name)
+                .filter(age -> age.compareTo(FRESH) < 0)
+                .isPresent();
+        return Optional.ofNullable(isFresh ? recent.getIfPresent(name) : null)
+                .or(() -> describe(name))
+                .orElseGet(() -> creator.create(name, partitions, settings, () -> describe(name)));
     }
 
     /** Under {@code READ_COMMITTED} the end is the start of the first open transaction. */

@@ -88,7 +88,9 @@ final class LineFeed implements AutoCloseable {
         }
         LogHead seen = end.get();
         // A head that was seen before the lease was opened may be older than the last owner's checkpoint.
-        LogHead head = from != null && seen.version() < from.version() ? table.deltaLog().head() : seen;
+        LogHead head = from != null && seen.version() < from.version()
+                ? table.deltaLog().head()
+                : seen;
         tracker.latest(head.version());
         if (table.publish().paused()) {
             tracker.paused();

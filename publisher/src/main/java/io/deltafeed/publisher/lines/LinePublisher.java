@@ -1,8 +1,5 @@
 package io.deltafeed.publisher.lines;
 
-import java.util.Collection;
-import java.util.List;
-
 import io.deltafeed.config.PublisherConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.log.Pace;
@@ -10,6 +7,8 @@ import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.RateLimit;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -97,7 +96,8 @@ public final class LinePublisher implements AutoCloseable {
     }
 
     private static void wake(Collection<LineRunner> candidates) {
-        List<LineRunner> unsettled = candidates.stream().filter(LineRunner::isUnsettled).toList();
+        List<LineRunner> unsettled =
+                candidates.stream().filter(LineRunner::isUnsettled).toList();
         unsettled.forEach(unsettled.size() > CROWD ? LineRunner::queue : LineRunner::wake);
     }
 }

@@ -1,8 +1,5 @@
 package io.deltafeed.publisher.lines;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Threads;
 import io.deltafeed.log.LogHead;
@@ -23,10 +20,12 @@ import io.deltafeed.runtime.Workload;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when one table's lines take their next step. It has no thread of its own.
@@ -192,10 +191,11 @@ final class LineRunner {
         try {
             Supplier<Step> turn = () -> takeTurn(lease, limit, head);
             switch (limit.splitsVersions() ? turn.get() : table.deltaLog().atOneMoment(turn)) {
-                case CURRENT -> waitFor(() -> {
-                    settle(lease);
-                    return headAfter(feed.settledHead());
-                });
+                case CURRENT ->
+                    waitFor(() -> {
+                        settle(lease);
+                        return headAfter(feed.settledHead());
+                    });
                 case LIMITED -> waitFor(this::nextTurnUnderLimit);
                 case AWAITS_START -> waitFor(() -> () -> {});
                 case STARTED, MOVED -> schedule(BatchLimit.SMALL, table.deltaLog()::head);

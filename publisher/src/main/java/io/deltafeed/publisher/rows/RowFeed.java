@@ -1,7 +1,5 @@
 package io.deltafeed.publisher.rows;
 
-import io.deltafeed.runtime.Workload;
-
 import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
@@ -13,6 +11,7 @@ import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Backoff;
 import io.deltafeed.runtime.Lane;
+import io.deltafeed.runtime.Workload;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -112,7 +111,9 @@ final class RowFeed implements AutoCloseable {
 
     /** Takes note of a checkpoint that has just been written. */
     void followNews(byte[] storedCheckpoint) {
-        if (workload == Workload.ROUTINE && state instanceof Reading reading && reading.reader().isOpening()) {
+        if (workload == Workload.ROUTINE
+                && state instanceof Reading reading
+                && reading.reader().isOpening()) {
             enter(new Due(lane.nanoTime(), reading.recoverFrom(), false));
         }
         workload = Workload.SMALL;
@@ -190,7 +191,8 @@ final class RowFeed implements AutoCloseable {
 
     /** Whether nothing but a record can give it something to do. */
     boolean isAtRest() {
-        return !ticker.isWaiting() && ((state instanceof Current && !hasHeartbeats) || (state instanceof Due && checkpoint == null));
+        return !ticker.isWaiting()
+                && ((state instanceof Current && !hasHeartbeats) || (state instanceof Due && checkpoint == null));
     }
 
     /** A bug has struck while the task worked on this table. The open transaction will not commit. */

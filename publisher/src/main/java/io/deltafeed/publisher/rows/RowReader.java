@@ -53,7 +53,7 @@ final class RowReader implements AutoCloseable {
             @Nullable DeltafeedException recoverFrom,
             boolean wantsHeartbeat,
             boolean isPaced,
- Workload workload) {}
+            Workload workload) {}
 
     private sealed interface State {}
 
@@ -293,7 +293,9 @@ final class RowReader implements AutoCloseable {
     }
 
     private void checkTopicLater() {
-        table.deltaLog().lane().after(TOPIC_CHECK_INTERVAL, () -> inBackground(Workload.ROUTINE, this::checkTopicWhileReading));
+        table.deltaLog()
+                .lane()
+                .after(TOPIC_CHECK_INTERVAL, () -> inBackground(Workload.ROUTINE, this::checkTopicWhileReading));
     }
 
     private void checkTopicWhileReading() {

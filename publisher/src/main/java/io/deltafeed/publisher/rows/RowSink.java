@@ -1,16 +1,15 @@
 package io.deltafeed.publisher.rows;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
-
 import io.deltafeed.core.TableName;
 import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Parking;
 import io.deltafeed.runtime.RateLimit;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -95,7 +94,7 @@ final class RowSink implements AutoCloseable {
     public void close() {
         feeds.values().forEach(RowFeed::park);
         feeds.clear();
- restless.clear();
+        restless.clear();
     }
 
     private void process(String table, Consumer<RowFeed> news) {
@@ -126,7 +125,7 @@ final class RowSink implements AutoCloseable {
             if (feed.table() != wanted.get(name)) {
                 feed.close();
                 feeds.remove(name);
- restless.remove(feed);
+                restless.remove(feed);
             }
         });
         wanted.forEach((name, table) -> {
@@ -134,7 +133,7 @@ final class RowSink implements AutoCloseable {
                 RowFeed feed = new RowFeed(table, context, kafka, transaction);
                 Optional.ofNullable(transaction.stored(checkpointKey(name))).ifPresent(feed::follow);
                 feeds.put(name, feed);
- restless.add(feed);
+                restless.add(feed);
             }
         });
     }

@@ -1,14 +1,13 @@
 package io.deltafeed.publisher.rows;
 
-import java.util.Collections;
-import java.util.List;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Lane;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,11 +2,9 @@ package io.deltafeed.publisher.status;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-
-import java.util.List;
-import java.util.stream.LongStream;
 
 /** Records per second over the last five minutes, in steps of five seconds. Thread-safe. */
 final class RecentRate {

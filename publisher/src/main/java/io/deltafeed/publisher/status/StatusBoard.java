@@ -52,9 +52,16 @@ public final class StatusBoard {
     /** Gives a report for all the lines and rows that this process owns now. */
     public Map<FeedStatus.Id, Report> reports() {
         Map<FeedStatus.Id, Report> reports = new HashMap<>();
-        Map<String, Optional<Problem>> silences = new HashMap<>();
-        trackers.forEach(
-                (id, tracker) -> Optional.ofNullable(tracker.report(silences)).ifPresent(found -> reports.put(id, found)));
+        Map<String, Optional<Problem>> silenceByStore = new HashMap<>();
+        trackers.forEach((id, tracker) -> {
+            Report report = tracker.report();
+            if (report != null) {
+                DeltaTable log = tracker.deltaLog();
+                Optional<Problem> silence = silenceByStore.computeIfAbsent(
+                        log.lane().store(), store -> log.dataFiles().silence().map(Problem::of));
+                reports.put(id, report.hinderedBy(silence.orElse(null)));
+            }
+        });
         return reports;
     }
 

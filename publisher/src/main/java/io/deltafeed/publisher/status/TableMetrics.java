@@ -1,14 +1,5 @@
 package io.deltafeed.publisher.status;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
@@ -18,7 +9,15 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The series of each table's lines and rows. They are made at each scrape, since a registered meter for each would take
@@ -91,7 +90,8 @@ final class TableMetrics implements MultiCollector {
                 counter("transactions", transactions, labels),
                 counter("recoveries", recoveries, labels),
                 counter("stops", stops, same -> same));
-        return new MetricSnapshots(Stream.concat(GAUGES.stream().map(gauge -> read(gauge, labels)), counters).toList());
+        return new MetricSnapshots(Stream.concat(GAUGES.stream().map(gauge -> read(gauge, labels)), counters)
+                .toList());
     }
 
     private MetricSnapshot read(TableGauge gauge, Function<FeedStatus.Id, Labels> labels) {
@@ -109,7 +109,8 @@ final class TableMetrics implements MultiCollector {
         return new CounterSnapshot(
                 new MetricMetadata(PREFIX + name),
                 counts.entrySet().stream()
-                        .map(count -> new CounterDataPointSnapshot(count.getValue().doubleValue(), labels.apply(count.getKey()), null, 0))
+                        .map(count -> new CounterDataPointSnapshot(
+                                count.getValue().doubleValue(), labels.apply(count.getKey()), null, 0))
                         .toList());
     }
 
@@ -118,7 +119,8 @@ final class TableMetrics implements MultiCollector {
     }
 
     private static TableGauge progress(String name, String help, Function<FeedProgress, @Nullable Number> value) {
-        return new TableGauge("progress_" + name, help, status -> status.progress() == null ? null : value.apply(status.progress()));
+        return new TableGauge(
+                "progress_" + name, help, status -> status.progress() == null ? null : value.apply(status.progress()));
     }
 
     private static Labels labelsOf(FeedStatus.Id id) {

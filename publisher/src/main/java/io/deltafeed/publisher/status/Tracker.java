@@ -1,9 +1,5 @@
 package io.deltafeed.publisher.status;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
-
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.log.DeltaTable;
@@ -26,7 +22,6 @@ public final class Tracker {
     private final StatusBoard board;
     private final FeedStatus.Id id;
     private final DeltaTable deltaLog;
-    private final String store;
     private boolean owned;
     private @Nullable Long version;
     private long epoch;
@@ -52,7 +47,6 @@ public final class Tracker {
         this.board = board;
         this.id = id;
         this.deltaLog = deltaLog;
-        this.store = deltaLog.lane().store();
     }
 
     /** Notes the last version that is published whole. */
@@ -160,7 +154,7 @@ public final class Tracker {
 
     /** Another process owns it now, or none does. */
     public synchronized void released() {
-        Report last = report(new HashMap<>());
+        Report last = report();
         if (last != null && last.saysAnything()) {
             board.leave(id, last.withoutOwner());
         }
@@ -176,17 +170,13 @@ public final class Tracker {
         pause = null;
     }
 
-    /**
-     * Null unless this process owns it.
-     *
-     * @param silences by store, as far as they have been looked up; many tables share one
-     */
-    synchronized @Nullable Report report(Map<String, Optional<Problem>> silences) {
+    /** Null unless this process owns it. */
+    synchronized @Nullable Report report() {
         if (!owned) {
             return null;
         }
         warnOfHistory();
-        Report report = new Report(
+        return new Report(
                 version,
                 epoch,
                 problem,
@@ -197,7 +187,10 @@ public final class Tracker {
                 gap,
                 problem == null && pause == null ? meter.read(board.nowMillis()) : null,
                 pause);
-        return report.hinderedBy(silences.computeIfAbsent(store, absent -> deltaLog.dataFiles().silence().map(Problem::of)).orElse(null));
+    }
+
+    DeltaTable deltaLog() {
+        return deltaLog;
     }
 
     FeedStatus.Id id() {
