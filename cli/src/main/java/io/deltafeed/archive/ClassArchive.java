@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.utils.Utils;
@@ -17,16 +19,21 @@ import org.apache.kafka.common.utils.Utils;
 /**
  * Makes an archive of the classes that deltafeed loads, parsed and verified, for this JDK and this class path. Another
  * process runs the {@link Rehearsal}, and its JVM writes the archive as it exits.
+ *
+ * <p>That archive extends a base archive of the JDK's own classes, and holds the base's path. The JDK's base was made
+ * without native access, for which JDK 25 prints errors at each start. So a base with native access is made first.
  */
 public final class ClassArchive {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final Path archive;
+    private final Path base;
     private final Path scratch;
     private final Path log;
 
     private ClassArchive(Path archive) {
         this.archive = archive;
+        this.base = archive.resolveSibling("base-" + archive.getFileName());
         this.scratch = archive.resolveSibling("archiving");
         this.log = archive.resolveSibling("archiving.log");
     }
@@ -51,7 +58,7 @@ public final class ClassArchive {
         Utils.delete(scratch.toFile());
         Files.deleteIfExists(log);
         Path draft = Files.createDirectories(scratch).resolve("classes.jsa");
-        boolean isMade = rehearse(draft) && Files.exists(draft);
+        boolean isMade = makeBase() && rehearse(draft) && Files.exists(draft);
         if (!isMade) {
             System.err.println("deltafeed: that failed, so starts will be slower. The cause is in " + log);
             Files.deleteIfExists(draft);
@@ -63,19 +70,36 @@ public final class ClassArchive {
         return isMade;
     }
 
+    private boolean makeBase() throws IOException, InterruptedException {
+        Path draft = scratch.resolve("base.jsa");
+        // JDK 17 archives the JDK's own objects only under G1.
+        if (!runJava("-Xshare:dump", "-XX:SharedArchiveFile=" + draft, "-XX:+UseG1GC", "-Xmx128m")) {
+            return false;
+        }
+        Files.move(draft, base, StandardCopyOption.ATOMIC_MOVE);
+        return true;
+    }
+
     private boolean rehearse(Path draft) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:ArchiveClassesAtExit=" + draft,
-                        // The JVM refuses an archive whose native access differs from its own.
-                        "--enable-native-access=ALL-UNNAMED",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "-Xmx512m",
-                        "-Djava.io.tmpdir=" + scratch,
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Rehearsal.class.getName())
+        return runJava(
+                "-XX:SharedArchiveFile=" + base,
+                "-XX:ArchiveClassesAtExit=" + draft,
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-Xmx512m",
+                "-Djava.io.tmpdir=" + scratch,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Rehearsal.class.getName());
+    }
+
+    private boolean runJava(String... arguments) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        // The JVM expects an archive's native access to equal its own.
+        command.add("--enable-native-access=ALL-UNNAMED");
+        command.addAll(List.of(arguments));
+        ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(scratch.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
