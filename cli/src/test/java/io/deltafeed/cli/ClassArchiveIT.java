@@ -9,7 +9,9 @@ import io.deltafeed.testkit.DeltafeedProcess.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -103,10 +105,11 @@ class ClassArchiveIT {
     void theFilesOfTheImageStartFromTheirArchive() throws IOException {
         Path home = Files.createDirectory(folder.resolve("opt"));
         Launcher image = DeltafeedProcess.in(folder).script(home.resolve("entrypoint"));
-        for (String line : Files.readAllLines(Path.of("../Dockerfile"))) {
+        String dockerfile = Files.readString(Path.of("../Dockerfile")).replace("\\\n", "");
+        for (String line : dockerfile.lines().toList()) {
             if (line.matches("(COPY|RUN) .*/opt/deltafeed.*")) {
-                String step = line.replaceFirst("^COPY( --\\S+)* (/src/)?", "cp -rp \"\\$0\"/")
-                        .replaceFirst("^RUN ", "\"\\$JAVA_HOME\"/bin/")
+                String step = line.replaceFirst("^COPY( --\\S+)* (/src/)?", "cd \"\\$0\" && cp -rp ")
+                        .replaceFirst("^RUN ", "PATH=\\$JAVA_HOME/bin:\\$PATH; ")
                         .replace("/opt/deltafeed", home.toString());
                 try (DeltafeedProcess process = image.startProgram(
                         List.of("sh", "-c", step, Path.of("..").toAbsolutePath().toString()))) {
@@ -125,12 +128,21 @@ class ClassArchiveIT {
                         .run("--version")
                         .out())
                 .startsWith("deltafeed ");
+
+        // The JVM passes over an archive that was made for another jar.
+        Files.setLastModifiedTime(home.resolve("deltafeed.jar"), FileTime.from(Instant.EPOCH));
+        assertThat(DeltafeedProcess.in(folder)
+                        .script(home.resolve("check-archive"))
+                        .run()
+                        .status())
+                .isEqualTo(1);
     }
 
     private static void assertStartsFromAnExistingArchive(Launcher launcher) {
         Result result = launcher.run("--version");
         assertThat(result.err()).isEmpty();
-        assertThat(result.out()).contains(FROM_THE_ARCHIVE);
+        // With a log option of the user's, the JVM's complaints go to standard output.
+        assertThat(result.out()).contains(FROM_THE_ARCHIVE).doesNotContain("[error", "[warning");
     }
 
     private static Path anotherJdk() throws IOException {
