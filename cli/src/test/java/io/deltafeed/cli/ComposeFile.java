@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.Yaml;
@@ -34,6 +35,18 @@ final class ComposeFile {
                 .required("environment")
                 .forEachEntry((name, value) -> environment.put(name, value.asString()));
         return environment;
+    }
+
+    /** The properties that Kafka's image makes of its environment. */
+    Map<String, String> brokerProperties() {
+        Map<String, String> properties = new LinkedHashMap<>();
+        environment("kafka")
+                .forEach((name, value) -> properties.put(
+                        name.substring("KAFKA_".length())
+                                .toLowerCase(Locale.ROOT)
+                                .replace('_', '.'),
+                        value));
+        return properties;
     }
 
     /** Empty if the service has no list at that JSON pointer. */

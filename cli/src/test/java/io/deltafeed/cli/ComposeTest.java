@@ -18,9 +18,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import kafka.server.KafkaConfig;
 import org.junit.jupiter.api.Tag;
@@ -55,13 +53,7 @@ class ComposeTest {
     @Test
     void kafkaAcceptsItsSettingsAndAdvertisesAnAddressToEachSide() throws IOException {
         compose = new ComposeFile(Map.of("KAFKA_PORT", "29092"));
-        Map<String, String> properties = new HashMap<>();
-        compose.environment("kafka")
-                .forEach((name, value) -> properties.put(
-                        name.substring("KAFKA_".length())
-                                .toLowerCase(Locale.ROOT)
-                                .replace('_', '.'),
-                        value));
+        Map<String, String> properties = compose.brokerProperties();
 
         KafkaConfig broker = new KafkaConfig(properties, false);
 
