@@ -195,6 +195,34 @@
         </plugins>
       </build>
     </profile>
+    <!-- For release/build: writes each module's libraries and their licences to target/dependencies.txt. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.9.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedGroups>^io\.deltafeed$</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <thirdPartyFilename>dependencies.txt</thirdPartyFilename>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Format and static analysis. On by default; -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
