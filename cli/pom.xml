@@ -119,6 +119,8 @@
           <mainClass>io.deltafeed.cli.Main</mainClass>
           <!-- This layout's launcher, PropertiesLauncher, can add jars from outside. -->
           <layout>ZIP</layout>
+          <!-- Nothing uses that jar, and a release's list of libraries would lack it. -->
+          <includeTools>false</includeTools>
         </configuration>
       </plugin>
     </plugins>
