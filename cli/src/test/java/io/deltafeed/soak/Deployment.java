@@ -50,8 +50,10 @@ public final class Deployment implements AutoCloseable {
     /** Settings, to change before {@link #save}. */
     public final Map<String, String> kafka = new LinkedHashMap<>();
 
+    /** The publisher's name, to change before {@link #save}. */
+    String name = "d" + UUID.randomUUID().toString().substring(0, 8);
+
     private final Path folder;
-    private final String name = "d" + UUID.randomUUID().toString().substring(0, 8);
     private final int port = Loopback.freePort();
     private final List<Map<String, Object>> tables = new ArrayList<>();
     private final List<DeltafeedProcess> processes = new ArrayList<>();
