@@ -280,7 +280,7 @@ class RollbackRun {
     }
 
     @Test
-    void aPageTokenIsExactOnlyOnTheWayUp() throws IOException {
+    void aPageTokenOfTheOtherReleaseIsRefused() throws IOException {
         assumeTrue(!IS_FIRST_RELEASE, "That release has no /rows");
         add("orders", Map.of()).putAll(Map.of("keys", List.of("id"), "accessModes", List.of("rows")));
         RandomTable table = tables.get("orders");
@@ -289,31 +289,25 @@ class RollbackRun {
         int oldPort = Loopback.freePort();
         int newPort = Config.load(folder.resolve("deltafeed.yaml")).server().port();
         Files.writeString(folder.resolve("old.yaml"), file.replace("port: " + newPort, "port: " + oldPort));
-        int events = table.changesAt(version).size();
-        // This build sends the deletes first. The release takes their end for a place among all of the keys.
-        int deletes = (int) table.changesAt(version).stream()
-                .filter(change -> change.after() == null)
-                .count();
 
         try (DeltafeedProcess oldServer = older.start("serve", "--config", "old.yaml");
                 DeltafeedProcess newServer = newer.start("serve")) {
             oldServer.awaitOutput(":" + oldPort);
             newServer.awaitOutput(":" + newPort);
 
-            assertThat(twoPages(version, deletes, oldPort, newPort))
-                    .hasSize(events)
-                    .doesNotHaveDuplicates();
-            assertThat(Set.copyOf(twoPages(version, deletes, newPort, oldPort))).hasSizeLessThan(events);
+            assertThat(twoPages(version, newPort, newPort)).hasSameSizeAs(table.changesAt(version)).doesNotHaveDuplicates();
+            assertThatThrownBy(() -> twoPages(version, oldPort, newPort)).hasMessageContaining("code: 400");
+            assertThatThrownBy(() -> twoPages(version, newPort, oldPort)).hasMessageContaining("code: 400");
         }
     }
 
     /** The first page from one server, and the rest of the version from the other. */
-    private static List<String> twoPages(long version, int firstSize, int firstPort, int secondPort)
+    private static List<String> twoPages(long version, int firstPort, int secondPort)
             throws IOException {
         String range = "startingVersion=%d&endingVersion=%d".formatted(version, version);
-        List<String> first = rows(firstPort, range + "&maxRows=" + firstSize);
+        List<String> first = rows(firstPort, range + "&maxRows=1");
         String token = Json.MAPPER
-                .readTree(first.get(firstSize))
+                .readTree(first.get(1))
                 .requiredAt("/end/nextPageToken")
                 .asString();
         return Stream.concat(first.stream(), rows(secondPort, range + "&pageToken=" + token).stream())

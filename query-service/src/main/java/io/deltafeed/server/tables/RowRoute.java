@@ -43,6 +43,9 @@ public final class RowRoute implements AutoCloseable {
 
     private static final int STREAMS_PER_PARKING_PLACE = 4;
 
+    /** It is signed with each page token, so that a release which counts events in another order refuses the token. */
+    private static final String TOKEN_FORMAT = "rows, deletes first";
+
     private record Place(
             DeltaTable table, String scope, DuplicateKeys duplicateKeys, UnchangedRows unchanged, RowRange rest) {
         Place at(StreamPosition reached) {
@@ -135,7 +138,7 @@ public final class RowRoute implements AutoCloseable {
             throws IOException {
         Catalog catalog = caller.catalog();
         String scope = String.join(
-                "\n", table.tokenScope(), "rows", options.orderDigest(), Json.MAPPER.writeValueAsString(request));
+                "\n", table.tokenScope(), TOKEN_FORMAT, options.orderDigest(), Json.MAPPER.writeValueAsString(request));
         String token = exchange.query().text(Pages.PAGE_TOKEN);
         RowRange range = token == null
                 ? RowRange.of(table, request, options)
