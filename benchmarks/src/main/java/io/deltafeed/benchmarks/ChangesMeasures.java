@@ -29,6 +29,10 @@ final class ChangesMeasures {
     private static final int WARM_UPS = 5;
     private static final int REQUESTS_PER_REPEAT = 5;
 
+    private interface Client {
+        Http.Timed time(URI url) throws Exception;
+    }
+
     private ChangesMeasures() {}
 
     static void cached(Rig rig, Options options) throws Exception {
@@ -48,20 +52,8 @@ final class ChangesMeasures {
             Fingerprint.ofLines(Http.open(changes))
                     .requireCount(table.lines(), "deltafeed")
                     .require(Fingerprint.ofLines(Http.open(copy)), "deltafeed, from its cache,");
-            Samples ours = new Samples("deltafeed, " + SMALL_HEAP, "s");
-            Samples theirs =
-                    new Samples("the same %d MB as a static file".formatted(Files.size(file) / 1_000_000), "s");
-            for (int i = -WARM_UPS; i < options.repeats() * REQUESTS_PER_REPEAT; i++) {
-                double served = seconds(changes, Files.size(file));
-                double copied = seconds(copy, Files.size(file));
-                if (i >= 0) {
-                    ours.add(served);
-                    theirs.add(copied);
-                }
-            }
-            ours.print();
-            theirs.print();
-            Target.atMost(5, 2).print("time, against the static file", ours, theirs);
+            compareWithFile("the JDK's client", Http::time, changes, copy, Files.size(file), options);
+            compareWithFile("curl", Http::timeWithCurl, changes, copy, Files.size(file), options);
             smallRequestsBeside(changes, product.url("small", "version"), options);
             Samples.print("deltafeed, peak resident memory", server.peakMegabytes(), "MB");
         } finally {
@@ -85,7 +77,7 @@ final class ChangesMeasures {
                     Http.Timed first = Http.time(changes);
                     ours.add(first.seconds());
                     calls.add((double) (storage.requests() - callsBefore));
-                    seconds(changes, first.bytes());
+                    seconds(Http::time, changes, first.bytes());
                     files = fileLines(changes).requireCount(table.lines() - 2, "deltafeed");
                 }
             }
@@ -102,6 +94,22 @@ final class ChangesMeasures {
         Samples usual = firstRequests(rig, LinesTable.usual(rig, 0), options);
         Samples tenfold = firstRequests(rig, LinesTable.tenfold(rig), options);
         Target.atMost(11, 11).print("time, ten times the commits against the usual", tenfold, usual);
+    }
+
+    private static void compareWithFile(String name, Client client, URI changes, URI copy, long bytes, Options options) throws Exception {
+        Samples ours = new Samples("deltafeed, %s, with %s".formatted(SMALL_HEAP, name), "s");
+        Samples theirs = new Samples("the same %d MB as a static file".formatted(bytes / 1_000_000), "s");
+        for (int i = -WARM_UPS; i < options.repeats() * REQUESTS_PER_REPEAT; i++) {
+            double served = seconds(client, changes, bytes);
+            double copied = seconds(client, copy, bytes);
+            if (i >= 0) {
+                ours.add(served);
+                theirs.add(copied);
+            }
+        }
+        ours.print();
+        theirs.print();
+        Target.atMost(5, 3).print("time, against the static file", ours, theirs);
     }
 
     private static Samples firstRequests(Rig rig, LinesTable table, Options options) throws Exception {
@@ -152,8 +160,8 @@ final class ChangesMeasures {
         Samples.print("its 99th percentile", millis.quantile(0.99), "ms");
     }
 
-    private static double seconds(URI url, long expectedBytes) throws IOException {
-        Http.Timed timed = Http.time(url);
+    private static double seconds(Client client, URI url, long expectedBytes) throws Exception {
+        Http.Timed timed = client.time(url);
         if (timed.bytes() != expectedBytes) {
             throw new IllegalStateException(url + " gave " + timed.bytes() + " bytes in place of " + expectedBytes);
         }

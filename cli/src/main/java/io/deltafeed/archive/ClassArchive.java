@@ -24,6 +24,8 @@ import org.apache.kafka.common.utils.Utils;
  * without native access, for which JDK 25 prints errors at each start. So a base with native access is made first.
  */
 public final class ClassArchive {
+    static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final Path archive;
@@ -95,7 +97,7 @@ public final class ClassArchive {
 
     private boolean runJava(String... arguments) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(JAVA);
         // The JVM expects an archive's native access to equal its own.
         command.add("--enable-native-access=ALL-UNNAMED");
         command.addAll(List.of(arguments));

@@ -59,18 +59,25 @@ public final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] args) throws IOException {
+        try (RehearsalBroker broker = new RehearsalBroker()) {
+            rehearse(broker);
+        }
+        System.exit(0);
+    }
+
+    private static void rehearse(RehearsalBroker broker) throws IOException {
         SampleTable table = SampleTable.open(new LocalSampleFolder(Path.of("lake/orders")));
         while (table.version() < COMMITS) {
             table.commit();
         }
         run("changes", "lake/orders", "--from", "95");
-        // Nothing is closed, since the process ends and its folder is deleted.
+        // The servers are not closed, since the process ends and its folder is deleted.
         Path file = Files.writeString(
                 Path.of("deltafeed.yaml"),
                 CONFIGURATION.formatted(
                         Loopback.freePort(),
                         FolderAsS3.serve(Path.of("")),
-                        EmbeddedBroker.start(Path.of("kafka")).bootstrapServers()));
+                        broker.servers()));
         run("check");
         run("publish", "--once", "--port", String.valueOf(Loopback.freePort()));
         run("status");
@@ -78,7 +85,6 @@ public final class Rehearsal {
         for (String route : ROUTES) {
             fetch(URI.create("http://" + Loopback.HOST + ":" + port + route));
         }
-        System.exit(0);
     }
 
     private static void run(String... command) {

@@ -1,5 +1,9 @@
 package io.deltafeed.core;
 
+import java.nio.ByteOrder;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.security.MessageDigest;
@@ -7,7 +11,16 @@ import javax.crypto.Mac;
 
 /** Hashing for code that runs for every file or row. All other code uses Commons Codec. */
 public final class Digests {
-    private static final byte[] HEX_DIGITS = "0123456789abcdef".getBytes(ISO_8859_1);
+    private static final VarHandle TWO_BYTES = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+
+    /** Both digits of each byte, so that one store writes them. */
+    private static final short[] HEX_DIGITS = new short[256];
+
+    static {
+        for (int value = 0; value < HEX_DIGITS.length; value++) {
+            HEX_DIGITS[value] = (short) (Character.forDigit(value >> 4, 16) << 8 | Character.forDigit(value & 15, 16));
+        }
+    }
 
     private Digests() {}
 
@@ -21,8 +34,7 @@ public final class Digests {
     /** Writes the digits as ASCII, from an index of the target on. */
     public static void hex(byte[] digest, byte[] target, int at) {
         for (int i = 0; i < digest.length; i++) {
-            target[at + 2 * i] = HEX_DIGITS[digest[i] >> 4 & 15];
-            target[at + 2 * i + 1] = HEX_DIGITS[digest[i] & 15];
+            TWO_BYTES.set(target, at + 2 * i, HEX_DIGITS[digest[i] & 0xFF]);
         }
     }
 

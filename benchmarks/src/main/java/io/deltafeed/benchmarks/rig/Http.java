@@ -1,5 +1,7 @@
 package io.deltafeed.benchmarks.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -10,6 +12,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The client of every HTTP measure. It blocks and keeps connections, which costs the shared cores least. */
 public final class Http {
+    private static final String CAPABILITIES = "delta-sharing-capabilities";
+    private static final String DELTA_FORMAT = "responseformat=delta";
     private static final ThreadLocal<byte[]> BUFFER = ThreadLocal.withInitial(() -> new byte[256 << 10]);
 
     static {
@@ -33,6 +37,18 @@ public final class Http {
         return new Timed((System.nanoTime() - start) / 1e9, bytes);
     }
 
+    /** As {@link #time}, by curl's own clock. */
+    public static Timed timeWithCurl(URI url) throws IOException, InterruptedException {
+        Process curl = new ProcessBuilder("curl", "-sSf", "--noproxy", "*", "-o", "/dev/null", "-w", "%{time_total} %{size_download}", "-H", CAPABILITIES + ": " + DELTA_FORMAT, url.toString())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        String[] figures = new String(curl.getInputStream().readAllBytes(), UTF_8).split(" ", -1);
+        if (curl.waitFor() != 0) {
+            throw new IOException("curl failed for " + url);
+        }
+        return new Timed(Double.parseDouble(figures[0]), Long.parseLong(figures[1]));
+    }
+
     public static long countLines(URI url) throws IOException {
         byte[] buffer = BUFFER.get();
         long lines = 0;
@@ -49,7 +65,7 @@ public final class Http {
     /** Fails unless the status is a success. */
     public static InputStream open(URI url) throws IOException {
         HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
-        connection.setRequestProperty("delta-sharing-capabilities", "responseformat=delta");
+        connection.setRequestProperty(CAPABILITIES, DELTA_FORMAT);
         return connection.getInputStream();
     }
 
