@@ -96,7 +96,8 @@ final class ChangesMeasures {
         Target.atMost(11, 11).print("time, ten times the commits against the usual", tenfold, usual);
     }
 
-    private static void compareWithFile(String name, Client client, URI changes, URI copy, long bytes, Options options) throws Exception {
+    private static void compareWithFile(String name, Client client, URI changes, URI copy, long bytes, Options options)
+            throws Exception {
         Samples ours = new Samples("deltafeed, %s, with %s".formatted(SMALL_HEAP, name), "s");
         Samples theirs = new Samples("the same %d MB as a static file".formatted(bytes / 1_000_000), "s");
         for (int i = -WARM_UPS; i < options.repeats() * REQUESTS_PER_REPEAT; i++) {

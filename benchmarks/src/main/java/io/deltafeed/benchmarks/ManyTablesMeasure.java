@@ -13,6 +13,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -27,7 +28,7 @@ import tools.jackson.databind.json.JsonMapper;
  * publishers through a takeover. One table commits each second, and a quiet one every few seconds.
  */
 final class ManyTablesMeasure implements AutoCloseable {
-    private static final int TABLES = Integer.parseInt(System.getenv().getOrDefault("TABLES", "10000"));
+    private static final int TABLES = 10_000;
     private static final int BUSY_TABLE = 0;
     private static final int BUSY_COMMITS_FOR_ONE_QUIET = 3;
     private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(1);
@@ -88,6 +89,8 @@ final class ManyTablesMeasure implements AutoCloseable {
         start("first start", count, Target.atMost(120, 120));
         idle();
         timeStatus();
+        // After the idle minute, the busy table is a quiet one until its first commit has been found.
+        publishers.get(0).process().await(consumer.timeCommit(BUSY_TABLE)::isDone);
         whileCommitting("nothing else", () -> Thread.sleep(STEADY.toMillis()));
         whileCommitting("a reload", () -> {
             product.table("listed", lake.location() + "-absent", "historyShared: true")
@@ -111,7 +114,7 @@ final class ManyTablesMeasure implements AutoCloseable {
         start("restart", count, Target.atMost(30, 30));
     }
 
-    /** Commits begin once a publisher is ready, since none can be sent before a process has joined its group. */
+    /** Commits are timed from the first row on, since nothing is sent before a process has found its tables and joined its groups. */
     private void start(String label, int count, Target target) throws Exception {
         long launchedMillis = System.currentTimeMillis();
         for (int i = 0; i < count; i++) {
@@ -119,8 +122,15 @@ final class ManyTablesMeasure implements AutoCloseable {
             publishers.add(new Running(product.publish("--port", port), port));
         }
         Running first = publishers.get(0);
-        first.process().await(() -> Http.succeeds(url(first, "health/ready")));
-        Samples.print(label + ", until ready", secondsSince(launchedMillis), "s");
+        CompletableFuture<Double> firstCommit = consumer.timeCommit(BUSY_TABLE);
+        first.process().await(() -> {
+            lake.commit(BUSY_TABLE);
+            return firstCommit
+                    .thenApply(seconds -> true)
+                    .completeOnTimeout(false, COMMIT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        });
+        Samples.print(label + ", until the row of a commit made at the launch", secondsSince(launchedMillis), "s");
         whileCommitting("the " + label, () -> {
             first.process().await(consumer::hasEveryTable);
             awaitCurrent();

@@ -24,7 +24,8 @@ import org.apache.kafka.common.utils.Utils;
  * without native access, for which JDK 25 prints errors at each start. So a base with native access is made first.
  */
 public final class ClassArchive {
-    static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 

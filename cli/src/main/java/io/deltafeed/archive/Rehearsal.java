@@ -1,6 +1,5 @@
 package io.deltafeed.archive;
 
-import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.cli.Main;
 import io.deltafeed.config.Config;
@@ -74,10 +73,7 @@ public final class Rehearsal {
         // The servers are not closed, since the process ends and its folder is deleted.
         Path file = Files.writeString(
                 Path.of("deltafeed.yaml"),
-                CONFIGURATION.formatted(
-                        Loopback.freePort(),
-                        FolderAsS3.serve(Path.of("")),
-                        broker.servers()));
+                CONFIGURATION.formatted(Loopback.freePort(), FolderAsS3.serve(Path.of("")), broker.servers()));
         run("check");
         run("publish", "--once", "--port", String.valueOf(Loopback.freePort()));
         run("status");

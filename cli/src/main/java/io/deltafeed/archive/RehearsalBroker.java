@@ -1,12 +1,13 @@
 package io.deltafeed.archive;
 
-import io.deltafeed.broker.EmbeddedBroker;
-import java.io.IOException;
-import io.deltafeed.console.Logs;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import io.deltafeed.broker.EmbeddedBroker;
+import io.deltafeed.console.Logs;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
 
 /**
  * The rehearsal's Kafka, in a process of its own. Every process keeps the whole archive in memory, so the broker's classes

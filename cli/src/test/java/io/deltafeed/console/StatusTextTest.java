@@ -37,7 +37,7 @@ class StatusTextTest {
 
     @Test
     void aPublisherThatKafkaHoldsBackIsNamedWithTheCause() {
-        Member throttled = new Member("id", "box:8081", null, null, List.of(), Slowdown.QUOTA);
+        Member throttled = new Member("id", "box:8081", null, null, List.of(), Slowdown.QUOTA, null);
         StringWriter text = new StringWriter();
 
         StatusText.print(new Overview(List.of(), List.of(throttled), List.of(), null), 1, new PrintWriter(text));

@@ -2,6 +2,7 @@ package io.deltafeed.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.deltafeed.broker.EmbeddedBroker;
@@ -28,7 +29,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -295,15 +295,16 @@ class RollbackRun {
             oldServer.awaitOutput(":" + oldPort);
             newServer.awaitOutput(":" + newPort);
 
-            assertThat(twoPages(version, newPort, newPort)).hasSameSizeAs(table.changesAt(version)).doesNotHaveDuplicates();
+            assertThat(twoPages(version, newPort, newPort))
+                    .hasSameSizeAs(table.changesAt(version))
+                    .doesNotHaveDuplicates();
             assertThatThrownBy(() -> twoPages(version, oldPort, newPort)).hasMessageContaining("code: 400");
             assertThatThrownBy(() -> twoPages(version, newPort, oldPort)).hasMessageContaining("code: 400");
         }
     }
 
     /** The first page from one server, and the rest of the version from the other. */
-    private static List<String> twoPages(long version, int firstPort, int secondPort)
-            throws IOException {
+    private static List<String> twoPages(long version, int firstPort, int secondPort) throws IOException {
         String range = "startingVersion=%d&endingVersion=%d".formatted(version, version);
         List<String> first = rows(firstPort, range + "&maxRows=1");
         String token = Json.MAPPER

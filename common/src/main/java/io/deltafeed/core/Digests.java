@@ -1,17 +1,17 @@
 package io.deltafeed.core;
 
-import java.nio.ByteOrder;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import javax.crypto.Mac;
 
 /** Hashing for code that runs for every file or row. All other code uses Commons Codec. */
 public final class Digests {
-    private static final VarHandle TWO_BYTES = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle TWO_BYTES =
+            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
 
     /** Both digits of each byte, so that one store writes them. */
     private static final short[] HEX_DIGITS = new short[256];

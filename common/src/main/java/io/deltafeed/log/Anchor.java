@@ -3,6 +3,7 @@ package io.deltafeed.log;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Sequence;
+import io.deltafeed.log.LogSegment.CommitFile;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,19 @@ public record Anchor(long version, String tableId, @Nullable String commit) {
     /** Fails with {@code TABLE_REPLACED} unless the table is still the one that this anchor is in. */
     public void requireIn(DeltaTable table) {
         commitsFrom(table, version + 1, version).close();
+    }
+
+    /** Whether the log still ends at this very commit. It takes no listing, and false proves nothing. */
+    public boolean isHead(DeltaTable table, LogHead head) {
+        try {
+            return head.version() == version
+                    && head.commit() != null
+                    && table.versions() instanceof DeltaLog log
+                    && log.digestOf(new CommitFile(version, head.commit())).equals(commit);
+        } catch (DeltafeedException e) {
+            e.throwIfTransient();
+            return false;
+        }
     }
 
     /** Whether another table has taken the place of the one that this anchor is in. */

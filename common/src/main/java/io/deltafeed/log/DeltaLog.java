@@ -7,6 +7,7 @@ import io.deltafeed.core.Sequence;
 import io.deltafeed.log.LogSegment.CommitFile;
 import io.deltafeed.storage.TableFiles;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -101,6 +102,12 @@ final class DeltaLog implements VersionSource {
     @Override
     public synchronized OptionalLong lastVersionAtOrBefore(Instant time) {
         return new TimeTravel(this).lastAtOrBefore(time);
+    }
+
+    String digestOf(CommitFile commit) {
+        return reader.summarize(Sequence.of(List.of(commit)), same -> same, (same, summary) -> summary.digest())
+                .toList()
+                .get(0);
     }
 
     <T> T atOneMoment(Supplier<T> questions) {

@@ -61,7 +61,9 @@ class CrowdTest {
                 Rig.await()
                         .untilAsserted(() -> assertThat(admin.overview().tables())
                                 .hasSize(2 * TABLES)
-                                .allMatch(status -> status.state() == State.CURRENT && status.owner() != null));
+                                .allMatch(
+                                        status -> status.state() == State.CURRENT && status.records() != null,
+                                        "is as its owner reports it"));
                 rig.stop(running);
                 commitNothing(logs.get(1));
                 assertThat(admin.overview().tables())

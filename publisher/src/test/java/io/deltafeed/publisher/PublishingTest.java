@@ -182,7 +182,7 @@ class PublishingTest {
         assertThat(rig.read(rig.name + ".checkpoints"))
                 .map(record -> Json.MAPPER.readTree(record.value()))
                 .map(checkpoint -> checkpoint.get("version") + (checkpoint.has("position") ? " inside" : ""))
-                .containsSubsequence("-1", "1", "2 inside", "2 inside", "3")
+                .containsSubsequence("1", "2 inside", "2 inside", "3")
                 .doesNotContain("1 inside", "3 inside");
     }
 

@@ -39,7 +39,18 @@ public final class Http {
 
     /** As {@link #time}, by curl's own clock. */
     public static Timed timeWithCurl(URI url) throws IOException, InterruptedException {
-        Process curl = new ProcessBuilder("curl", "-sSf", "--noproxy", "*", "-o", "/dev/null", "-w", "%{time_total} %{size_download}", "-H", CAPABILITIES + ": " + DELTA_FORMAT, url.toString())
+        Process curl = new ProcessBuilder(
+                        "curl",
+                        "-sSf",
+                        "--noproxy",
+                        "*",
+                        "-o",
+                        "/dev/null",
+                        "-w",
+                        "%{time_total} %{size_download}",
+                        "-H",
+                        CAPABILITIES + ": " + DELTA_FORMAT,
+                        url.toString())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         String[] figures = new String(curl.getInputStream().readAllBytes(), UTF_8).split(" ", -1);
@@ -67,12 +78,6 @@ public final class Http {
         HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection();
         connection.setRequestProperty(CAPABILITIES, DELTA_FORMAT);
         return connection.getInputStream();
-    }
-
-    /** Whether the server listens, and answers with a success. */
-    public static boolean succeeds(URI url) throws IOException {
-        return listens(url.getPort())
-                && ((HttpURLConnection) url.toURL().openConnection()).getResponseCode() / 100 == 2;
     }
 
     /** Sends JSON. Returns whether that succeeded. */

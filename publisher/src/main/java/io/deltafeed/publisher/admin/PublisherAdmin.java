@@ -82,7 +82,7 @@ public final class PublisherAdmin implements AutoCloseable {
 
     /** Every table's state, whichever process owns it. If Kafka is away, that is the state of each. */
     public Overview overview() {
-        return new StatusReader(cluster).overview(tables(), notices());
+        return new StatusReader(cluster).overview(this::tables, this::notices);
     }
 
     /** What a publisher would say of each table. A table whose storage or catalog is away is left out. */

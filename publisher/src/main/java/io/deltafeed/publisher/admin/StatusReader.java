@@ -24,14 +24,14 @@ import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.publisher.table.PublishedTable;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * from storage, as they are now. The status topic adds the owners, their progress, and the problems that only an owner can meet.
  */
 public final class StatusReader {
-    /** With more tables than this, asking storage about each takes too long, so a running owner's word is taken. */
+    /** With more tables than this, finding each and asking storage about it takes too long for a status. */
     private static final int MAX_TABLES_TO_ASK = 1000;
 
     private final Cluster cluster;
@@ -49,19 +49,20 @@ public final class StatusReader {
     }
 
     /** If Kafka is away, every table is reported as waiting for it. */
-    Overview overview(List<PublishedTable> tables, List<Notice> notices) {
-        Map<FeedStatus.Id, String> topics = PublishedTable.topicsOf(tables);
+    Overview overview(Supplier<List<PublishedTable>> tables, Supplier<List<Notice>> notices) {
         try {
-            if (tables.size() > MAX_TABLES_TO_ASK) {
-                return byOwners(tables, topics, notices);
-            }
-            Reading reading = new Reading();
-            return Overview.of(topics, reading.reports(tables), reading.running, notices, null);
+            return byOwners().orElseGet(() -> {
+                List<PublishedTable> found = tables.get();
+                Reading reading = new Reading();
+                return Overview.of(
+                        PublishedTable.topicsOf(found), reading.reports(found), reading.running, notices.get(), null);
+            });
         } catch (DeltafeedException e) {
             if (!e.isPassing()) {
                 throw e;
             }
-            return Overview.of(topics, Map.of(), List.of(), notices, Problem.of(e));
+            return Overview.of(
+                    PublishedTable.topicsOf(tables.get()), Map.of(), List.of(), notices.get(), Problem.of(e));
         }
     }
 
@@ -70,21 +71,22 @@ public final class StatusReader {
         return new Reading().reports(tables);
     }
 
-    /** Only the tables on which no running publisher has reported are looked up. */
-    private Overview byOwners(List<PublishedTable> tables, Map<FeedStatus.Id, String> topics, List<Notice> notices) {
+    /** Empty unless the lake is large, and its running publishers agree on its size and have reported on all of it. */
+    private Optional<Overview> byOwners() {
         StatusRecords told = StatusRecords.read(cluster);
         List<Member> running = told.running(cluster.memberIds());
-        Map<FeedStatus.Id, Report> reports = new HashMap<>(told.reports());
-        Set<String> unreported = topics.keySet().stream()
-                .filter(id -> Overview.ownerOf(reports.getOrDefault(id, Report.NONE), running) == null)
-                .map(FeedStatus.Id::table)
-                .collect(Collectors.toSet());
-        if (!unreported.isEmpty()) {
-            reports.putAll(reports(tables.stream()
-                    .filter(table -> unreported.contains(table.name()))
-                    .toList()));
-        }
-        return Overview.of(topics, reports, running, notices, null);
+        Map<FeedStatus.Id, String> topics =
+                new TreeMap<>(Comparator.comparing(FeedStatus.Id::table).thenComparing(FeedStatus.Id::part));
+        told.reports().forEach((id, report) -> {
+            if (report.topic() != null && Overview.ownerOf(report, running) != null) {
+                topics.put(id, report.topic());
+            }
+        });
+        boolean isLarge =
+                topics.keySet().stream().filter(id -> id.part() == Part.LINES).count() > MAX_TABLES_TO_ASK;
+        return isLarge && running.stream().allMatch(member -> Objects.equals(member.parts(), topics.size()))
+                ? Optional.of(Overview.of(topics, told.reports(), running, List.of(), null))
+                : Optional.empty();
     }
 
     /** Fails as the publisher would. An owner has made most of these checks already. */

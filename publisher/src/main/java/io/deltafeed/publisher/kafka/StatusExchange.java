@@ -113,8 +113,9 @@ public final class StatusExchange implements AutoCloseable {
         status.board().reports().forEach((id, report) -> {
             if (report.saysAnything()) {
                 status.board().lastWords().remove(id);
-                if (!report.equals(stored.reports().get(id))) {
-                    changes.put(StatusRecords.keyOf(id), report);
+                Report told = status.withTopic(id, report);
+                if (!told.equals(stored.reports().get(id))) {
+                    changes.put(StatusRecords.keyOf(id), told);
                 }
             }
         });

@@ -15,6 +15,7 @@ import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Memory;
 import io.deltafeed.runtime.RateLimit;
+import io.deltafeed.runtime.Shortage;
 import java.time.Clock;
 import java.util.Objects;
 import java.util.Optional;
@@ -98,7 +99,7 @@ final class LineFeed implements AutoCloseable {
             return Step.CURRENT;
         } else if (from == null) {
             Optional<Start> known = start.get();
-            known.ifPresent(first -> start(first, lease, kafka));
+            known.ifPresent(first -> start(first, lease, head, memory));
             return known.isPresent() ? Step.STARTED : Step.AWAITS_START;
         } else if (new Settled(from, head).equals(settled)) {
             return Step.CURRENT;
@@ -119,14 +120,16 @@ final class LineFeed implements AutoCloseable {
 
     private Step publish(
             Lease lease, Checkpoint from, LogHead head, BatchLimit usual, Memory memory, @Nullable Executor ahead) {
-        TopicInfo topic = PositionGuard.ofLines(table)
-                .checkTopic(from.target(), lease.kafka().topic(from.target().topic()));
+        TopicInfo topic = topicOf(from, lease);
         boolean hasWork = from.completeVersion() < head.version();
         if (hasWork && !byteLimit.mayStart()) {
             return Step.LIMITED;
+        } else if (!hasWork && from.anchor().isHead(table.deltaLog(), head)) {
+            settled = new Settled(from, head);
+            return Step.CURRENT;
         }
         BatchLimit limit = usual.atMost(byteLimit.room());
-        memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
+        reserve(memory, limit);
         LineBatch batch = batches.read(new BatchPipeline.Request(from, head, topic, limit));
         Checkpoint reached = batch.checkpoint();
         boolean moved = !reached.equals(from);
@@ -143,9 +146,7 @@ final class LineFeed implements AutoCloseable {
                 return Step.MOVED;
             }
             int count = committed.lines().size();
-            tracker.committed(count);
-            tracker.at(committed.checkpoint().completeVersion(), reached.lines().epoch());
-            tracker.within(committed.progress());
+            report(committed);
             if (count < batch.lines().size()) {
                 batches.keep(committed.checkpoint(), batch.after(count));
                 return Step.HALF_SENT;
@@ -174,14 +175,14 @@ final class LineFeed implements AutoCloseable {
         batches.close();
     }
 
-    private void start(Start first, Lease lease, TransactionLog kafka) {
+    private void start(Start first, Lease lease, LogHead head, Memory memory) {
         Checkpoint pinned;
         try {
-            pinned = LineStart.pin(table, first, () -> LineStart.newTarget(table, kafka));
+            pinned = LineStart.pin(table, first, () -> LineStart.newTarget(table, lease.kafka()));
         } catch (DeltafeedException e) {
             throw Policy.redact(table.config().policy(), e);
         }
-        if (!lease.replace(table.name(), null, pinned)) {
+        if (!startsWithLines(lease, pinned, head, memory) && !lease.replace(table.name(), null, pinned)) {
             return;
         }
         Origin origin = pinned.lines();
@@ -191,6 +192,51 @@ final class LineFeed implements AutoCloseable {
                 origin.snapshot() == null ? "the changes of" : "a snapshot of",
                 origin.start(),
                 table.publish().lines() ? pinned.target().topic() : table.rows().topic());
+    }
+
+    /**
+     * Commits the first lines with the first checkpoint, which halves the transactions of a large lake's start. Returns
+     * false, with nothing written, if anything is in the way. The start is then pinned alone, and the next step meets the cause.
+     */
+    private boolean startsWithLines(Lease lease, Checkpoint pinned, LogHead head, Memory memory) {
+        BatchLimit limit = BatchLimit.SMALL;
+        if (!table.publish().lines()
+                || pinned.position() != null
+                || pinned.version() >= head.version()
+                || byteLimit.room() < limit.bytes()) {
+            return false;
+        }
+        try {
+            TopicInfo topic = topicOf(pinned, lease);
+            reserve(memory, limit);
+            LineBatch batch = batches.read(new BatchPipeline.Request(pinned, head, topic, limit));
+            LineBatch committed = byteLimit.trySpend(batch.bytes()) ? lease.commit(null, batch) : null;
+            if (committed != null) {
+                report(committed);
+            }
+            return committed != null;
+        } catch (DeltafeedException | Shortage inTheWay) {
+            return false;
+        }
+    }
+
+    private TopicInfo topicOf(Checkpoint checkpoint, Lease lease) {
+        return PositionGuard.ofLines(table)
+                .checkTopic(
+                        checkpoint.target(),
+                        lease.kafka().topic(checkpoint.target().topic()));
+    }
+
+    private void reserve(Memory memory, BatchLimit limit) {
+        memory.reserve(Math.min(limit.bytes(), table.deltaLog().budget().largestCreditBytes()));
+    }
+
+    private void report(LineBatch committed) {
+        tracker.committed(committed.lines().size());
+        tracker.at(
+                committed.checkpoint().completeVersion(),
+                committed.checkpoint().lines().epoch());
+        tracker.within(committed.progress());
     }
 
     private Step withoutLines(Lease lease, Checkpoint from, LogHead head) {

@@ -10,6 +10,7 @@ import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
 import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
+import io.deltafeed.publisher.table.RowTarget;
 import io.deltafeed.rows.EventBatch;
 import io.deltafeed.rows.VersionProgress;
 import io.deltafeed.runtime.Parking;
@@ -217,7 +218,7 @@ final class RowReader implements AutoCloseable {
         return state instanceof Failed failed ? failed.cause() : null;
     }
 
-    /** The table's latest version when this reader was opened. */
+    /** The table's latest version when this reader was opened, or its goal if it had no need to ask. */
     OptionalLong latestVersion() {
         return latestVersion;
     }
@@ -256,9 +257,11 @@ final class RowReader implements AutoCloseable {
         }
         table.requireOwnKeys();
         long askedMillis = System.currentTimeMillis();
-        long latest = table.deltaLog().latestVersion(checkpoint.version());
-        latestVersion = OptionalLong.of(latest);
-        RowStart starts = new RowStart(table, checkpoint, latest, kafka);
+        // Rows with nothing to read leave the log to their lines, which spares a restart a listing for each table.
+        if (stored == null || !isCurrent(stored)) {
+            askForLatest();
+        }
+        RowStart starts = new RowStart(table, checkpoint, this::askForLatest, kafka);
         Cursor found = recoverFrom == null ? starts.cursor(stored) : starts.recovery(stored, recoverFrom);
         if (stored == null && found.target() == null) {
             synchronized (this) {
@@ -268,18 +271,36 @@ final class RowReader implements AutoCloseable {
         Cursor checked = PositionGuard.ofRows(table, found).checkSettings(found, checkpoint);
         topics = Destinations.check(table, checked, kafka);
         Cursor start = starts.withHealing(checked, requireNonNull(found.target()), topics().rows());
-        warnings.logOnce(start, latest);
-        if (start.nextVersion() <= goal() && latest < goal()) {
+        warnings.logOnce(start, this::askForLatest);
+        if (start.nextVersion() <= goal() && askForLatest() < goal()) {
             // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
             checkpoint.anchor().requireIn(table.deltaLog());
         }
-        boolean isCurrent = request.wantsHeartbeat()
-                && latest == start.completeVersion()
+        boolean isQuiet = request.wantsHeartbeat()
+                && askForLatest() == start.completeVersion()
                 && !start.anchor().isReplacedIn(table.deltaLog());
+        latestVersion = OptionalLong.of(latestVersion.orElse(goal()));
         begin(
                 start,
                 request.isPaced(),
-                !start.equals(stored) ? new RowBatch.Step() : isCurrent ? new RowBatch.Heartbeat(askedMillis) : null);
+                !start.equals(stored) ? new RowBatch.Step() : isQuiet ? new RowBatch.Heartbeat(askedMillis) : null);
+    }
+
+    /** Settings that differ may only be incomplete, because the table's catalog is away. Asking the log tells. */
+    private boolean isCurrent(Cursor stored) {
+        RowTarget target = stored.target();
+        return !stored.isMovedBy(checkpoint.rows())
+                && stored.nextVersion() > goal()
+                && target != null
+                && target.equals(RowTarget.of(table, target.topicId(), target.partitions()));
+    }
+
+    /** Only the first call asks storage. */
+    private long askForLatest() {
+        if (latestVersion.isEmpty()) {
+            latestVersion = OptionalLong.of(table.deltaLog().latestVersion(checkpoint.version()));
+        }
+        return latestVersion.getAsLong();
     }
 
     private synchronized void begin(Cursor start, boolean isPaced, RowBatch.@Nullable Kind first) {

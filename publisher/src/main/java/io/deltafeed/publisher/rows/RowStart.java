@@ -20,12 +20,13 @@ import io.deltafeed.rows.RowSchemas;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives the cursor from which a table's rows go on under a checkpoint. It waits for storage and for Kafka. */
-record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion, TopicAccess kafka) {
+record RowStart(PublishedTable table, Checkpoint checkpoint, LongSupplier latest, TopicAccess kafka) {
     private static final Logger LOG = LoggerFactory.getLogger(RowStart.class);
 
     /** The stored cursor, or a new one if there is none or the rows have been moved. */
@@ -47,7 +48,7 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
         }
         Coverage coverage = Coverages.afterStart(table, origin, stored, target, () -> hasEvents(topic, staysInTopic));
         if (needsSnapshot(table, stored, coverage)) {
-            Origin snapshot = snapshotOf(Math.min(origin.start(), latestVersion));
+            Origin snapshot = snapshotOf(Math.min(origin.start(), latest.getAsLong()));
             return at(snapshot, anchor(snapshot), topic, stored, Coverage.WHOLE, false);
         }
         return at(origin, anchor, topic, stored, coverage, false);
@@ -74,13 +75,13 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
         boolean isChanged = was.coverageUnder(now) != Coverage.WHOLE;
         Cursor planned = cursor.healAt() != null && !isChanged
                 ? cursor
-                : cursor.withHealAt(Math.max(latestVersion, table.config().startVersion()));
+                : cursor.withHealAt(Math.max(latest.getAsLong(), table.config().startVersion()));
         boolean cannotFinishVersion = isChanged && (cursor.snapshot() != null || was.shifts(cursor.position(), now));
         if (!planned.awaitsHealing() && !cannotFinishVersion) {
             return planned;
         }
         cursor.anchor().requireIn(table.deltaLog());
-        Origin snapshot = snapshotOf(planned.awaitsHealing() ? cursor.anchor().version() : latestVersion);
+        Origin snapshot = snapshotOf(planned.awaitsHealing() ? cursor.anchor().version() : latest.getAsLong());
         Cursor healing = at(snapshot, anchor(snapshot), topic, cursor, Coverage.WHOLE, false);
         LOG.info(
                 "{} heals with a snapshot of version {}. {}.",
@@ -99,10 +100,10 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
         if (current != null
                 && current.convergence() != null
                 && cause.code() == ErrorCode.FILE_MISSING
-                && (current.convergence().isRecovery() || current.nextVersion() == latestVersion)) {
+                && (current.convergence().isRecovery() || current.nextVersion() == latest.getAsLong())) {
             throw cause;
         }
-        Origin origin = snapshotOf(latestVersion);
+        Origin origin = snapshotOf(latest.getAsLong());
         if (current != null && Objects.equals(current.snapshot(), origin.snapshot())) {
             throw cause;
         }
@@ -165,7 +166,7 @@ record RowStart(PublishedTable table, Checkpoint checkpoint, long latestVersion,
     private Anchor anchor(Origin origin) {
         // The origin is a version of the table whose lines were published, so this must still be that table.
         checkpoint.anchor().requireIn(table.deltaLog());
-        StartPoint start = new StartPoint(origin.start(), origin.snapshot() != null, false, latestVersion);
+        StartPoint start = new StartPoint(origin.start(), origin.snapshot() != null, false, latest.getAsLong());
         // This comes before anything is pinned, so that correcting a misspelt name is all that it takes.
         RowSchemas.check(table.deltaLog(), table.rowOptions(), start.knownVersion());
         return start.anchorIn(table.deltaLog());

@@ -8,6 +8,7 @@ import io.deltafeed.schema.ColumnNames;
 import io.deltafeed.schema.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,9 +51,10 @@ public final class RowWarnings {
     }
 
     /** Logs each warning once. */
-    void logOnce(Cursor cursor, long latestVersion) {
+    void logOnce(Cursor cursor, LongSupplier latest) {
         try {
-            if (!hasSeenColumns) {
+            if (!hasSeenColumns && !table.rows().columns().isEmpty()) {
+                long latestVersion = latest.getAsLong();
                 ofColumns(table, Math.min(cursor.nextVersion(), latestVersion), latestVersion)
                         .forEach(warning -> LOG.warn("{}: {}", table.name(), warning));
                 hasSeenColumns = true;

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param rejection why it goes on with an earlier configuration than its file has
  * @param restartPending the settings that have changed in its file, and take effect only at its next start
  * @param slowdown why Kafka takes its records slowly
+ * @param parts how many lines and rows all publishers should report on; null while finding the tables has left a notice
  */
 public record Member(
         String id,
@@ -22,7 +23,8 @@ public record Member(
         @Nullable Problem rowsProblem,
         @Nullable String rejection,
         List<String> restartPending,
-        @Nullable Slowdown slowdown) {
+        @Nullable Slowdown slowdown,
+        @Nullable Integer parts) {
     /** A record of an earlier release lacks the list. */
     public Member {
         restartPending = List.copyOf(requireNonNullElse(restartPending, List.of()));
@@ -42,6 +44,6 @@ public record Member(
     }
 
     Member withRowsProblem(@Nullable Problem problem) {
-        return new Member(id, name, problem, rejection, restartPending, slowdown);
+        return new Member(id, name, problem, rejection, restartPending, slowdown, parts);
     }
 }

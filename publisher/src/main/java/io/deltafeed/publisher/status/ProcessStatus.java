@@ -126,7 +126,13 @@ public final class ProcessStatus {
                 problemOf(process.rowsFailure()),
                 rejection,
                 restartPending,
-                process.slowdown());
+                process.slowdown(),
+                process.notices().isEmpty() ? process.topics().size() : null);
+    }
+
+    /** A report as the status topic stores it. */
+    public Report withTopic(FeedStatus.Id id, Report report) {
+        return report.withTopic(process.topics().get(id));
     }
 
     public View view() {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param gap why the rows are not whole; null if they are, and for lines
  * @param progress null unless it is in a snapshot or a backlog
  * @param pause null unless the configuration holds it where it is
+ * @param topic only in the status topic, for a reader that does not look for the tables itself
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Report(
@@ -28,7 +29,8 @@ public record Report(
         @Nullable String owner,
         @Nullable Gap gap,
         @Nullable FeedProgress progress,
-        @Nullable Pause pause) {
+        @Nullable Pause pause,
+        @Nullable String topic) {
 
     public static final Report NONE = new Report(null, 0, null, null, null, null, null, null);
 
@@ -43,6 +45,25 @@ public record Report(
             @Nullable String owner,
             @Nullable Gap gap) {
         this(version, epoch, problem, latestVersion, behindSinceMillis, records, owner, gap, null, null);
+    }
+
+    public Report(
+            @Nullable Long version,
+            long epoch,
+            @Nullable Problem problem,
+            @Nullable Long latestVersion,
+            @Nullable Long behindSinceMillis,
+            @Nullable Long records,
+            @Nullable String owner,
+            @Nullable Gap gap,
+            @Nullable FeedProgress progress,
+            @Nullable Pause pause) {
+        this(version, epoch, problem, latestVersion, behindSinceMillis, records, owner, gap, progress, pause, null);
+    }
+
+    Report withTopic(@Nullable String name) {
+        return new Report(
+                version, epoch, problem, latestVersion, behindSinceMillis, records, owner, gap, progress, pause, name);
     }
 
     /** Whether somebody has to act. */

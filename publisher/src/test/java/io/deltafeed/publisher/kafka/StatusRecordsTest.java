@@ -48,8 +48,8 @@ class StatusRecordsTest {
                 .isEqualTo(Map.of(ROWS, new Report(7L, 2, gone, 9L, 1_700_000_000_000L, 40L, "process-1", null)));
         assertThat(stored.running(Set.of("m1", "m2")))
                 .containsExactly(
-                        new Member("process-1", "box-1:8081", gone, "line 3", List.of(), null),
-                        new Member("process-2", "box-2:8081", null, null, List.of(), null));
+                        new Member("process-1", "box-1:8081", gone, "line 3", List.of(), null, null),
+                        new Member("process-2", "box-2:8081", null, null, List.of(), null, null));
     }
 
     @Test

@@ -51,7 +51,7 @@ import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.interactions.Actions;
 
 class StatusPageTest {
-    private static final Member OTHER = new Member("other", "publisher-2:8081", null, null, List.of(), null);
+    private static final Member OTHER = new Member("other", "publisher-2:8081", null, null, List.of(), null, null);
     private static final String FILE = "/etc/deltafeed/deltafeed.yaml";
     private static ChromeDriver browser;
 
