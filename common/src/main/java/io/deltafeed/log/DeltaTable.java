@@ -97,6 +97,13 @@ public final class DeltaTable {
         return versions.head(expectedVersion).version();
     }
 
+    /** Says that the log has probably reached this version, so that the first listing can start there. */
+    public void expectVersion(long version) {
+        if (versions instanceof DeltaLog log) {
+            log.history().expect(version);
+        }
+    }
+
     /** Whether the last look for the head found a folder without a log. This makes no call. */
     public boolean wasAbsent() {
         return versions instanceof DeltaLog log && log.history().wasAbsent();

@@ -41,6 +41,11 @@ final class LogHistory {
         return Moment.current(folder) == null ? head.get() : listHead();
     }
 
+    /** A wrong guess only costs a listing. */
+    void expect(long version) {
+        knownVersion = Math.max(knownVersion, version);
+    }
+
     boolean wasAbsent() {
         return wasAbsent;
     }

@@ -21,6 +21,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -120,14 +121,9 @@ final class LineRunner {
         long queuedMillis = System.currentTimeMillis();
         wait.cancel();
         settle(lease);
-        CompletableFuture<LogHead> first = table.deltaLog().nextHead(null, pace);
-        wait = () -> first.cancel(false);
-        var unused = first.whenComplete((head, failure) -> {
-            if (head != null && head.isRecentAt(queuedMillis)) {
-                wake(() -> head);
-            } else if (!first.isCancelled()) {
-                waitForTurn(head, () -> Threads.join(first));
-            }
+        lane.blocking(Workload.ROUTINE).execute(() -> {
+            expectCheckpoint(lease);
+            lookFirst(queuedMillis);
         });
     }
 
@@ -148,6 +144,33 @@ final class LineRunner {
         } else if (state == State.RUNNING) {
             state = State.WOKEN;
         }
+    }
+
+    /** The log's listing can start at the checkpoint, which spares a call for the log's own hint. */
+    private void expectCheckpoint(Lease lease) {
+        try {
+            Optional.ofNullable(lease.kafka().checkpoint(table.name()))
+                    .ifPresent(at -> table.deltaLog().expectVersion(at.version()));
+        } catch (DeltafeedException e) {
+            // The table's first step meets this failure too, and reports it.
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The first step meets the failure of the look.
+    private synchronized void lookFirst(long queuedMillis) {
+        if (state != State.WAITING) {
+            return;
+        }
+        wait.cancel();
+        CompletableFuture<LogHead> first = table.deltaLog().nextHead(null, pace);
+        wait = () -> first.cancel(false);
+        first.whenComplete((head, failure) -> {
+            if (head != null && head.isRecentAt(queuedMillis)) {
+                wake(() -> head);
+            } else if (!first.isCancelled()) {
+                waitForTurn(head, () -> Threads.join(first));
+            }
+        });
     }
 
     /** @param seen null if the first look has failed */
