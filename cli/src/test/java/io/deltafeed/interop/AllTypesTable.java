@@ -163,19 +163,7 @@ final class AllTypesTable {
                                 .put("ts", "1970-01-01T00:00:00.00000" + id + "Z")
                                 .put("v", id)
                                 .putNull("str")));
-        return TestLog.action(
-                "add",
-                Map.of(
-                        "path",
-                        file,
-                        "partitionValues",
-                        Map.of(),
-                        "size",
-                        size,
-                        "modificationTime",
-                        0,
-                        "dataChange",
-                        true));
+        return TestLog.add(file, size);
     }
 
     private void commit(int version, String... actions) throws IOException {

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.apache.parquet.example.data.Group;
@@ -34,19 +33,7 @@ class GuestTest {
                 LongStream.range(0, rows)
                         .<Consumer<Group>>mapToObj(id -> row -> row.append("id", id))
                         .toList());
-        log.commit(TestLog.action(
-                "add",
-                Map.of(
-                        "path",
-                        "rows.parquet",
-                        "partitionValues",
-                        Map.of(),
-                        "size",
-                        size,
-                        "modificationTime",
-                        0,
-                        "dataChange",
-                        true)));
+        log.commit(TestLog.add("rows.parquet", size));
         return log.root();
     }
 
