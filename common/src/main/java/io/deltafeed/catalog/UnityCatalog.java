@@ -1,6 +1,6 @@
 package io.deltafeed.catalog;
 
-import static io.deltafeed.storage.spi.UriPaths.encodeQueryValue;
+import static io.deltafeed.remote.UrlText.encode;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -61,19 +61,15 @@ final class UnityCatalog implements TableCatalog {
     @Override
     public Listing list(CatalogName schema, Predicate<String> wanted) {
         String path = "/tables?catalog_name=%s&schema_name=%s&max_results=%s&%s"
-                .formatted(
-                        encodeQueryValue(schema.catalog()),
-                        encodeQueryValue(schema.schema()),
-                        TABLES_PER_PAGE,
-                        WITH_CAPABILITIES);
+                .formatted(encode(schema.catalog()), encode(schema.schema()), TABLES_PER_PAGE, WITH_CAPABILITIES);
         Map<String, TableEntry> tables = new HashMap<>();
         Map<String, String> refused = new HashMap<>();
         Map<String, UnityTable.Revision> partial = new HashMap<>();
         Set<String> names = new HashSet<>();
         Set<String> tokens = new HashSet<>();
         for (String token = ""; tokens.add(token); ) {
-            JsonNode page = http.require(
-                    http.get(token.isEmpty() ? path : path + "&page_token=" + encodeQueryValue(token)), schema);
+            JsonNode page =
+                    http.require(http.get(token.isEmpty() ? path : path + "&page_token=" + encode(token)), schema);
             // Databricks leaves out an empty list, but any other object must not look like an empty schema.
             if (!page.path("tables").isArray() && page.size() > (page.has("next_page_token") ? 1 : 0)) {
                 break;
@@ -107,7 +103,7 @@ final class UnityCatalog implements TableCatalog {
     @Override
     public TableEntry find(CatalogName name) {
         UnityTable table = new UnityTable(
-                http.require(http.get("/tables/" + encodeQueryValue(name.dotted()) + "?" + WITH_CAPABILITIES), name));
+                http.require(http.get("/tables/" + encode(name.dotted()) + "?" + WITH_CAPABILITIES), name));
         if (table.name().isEmpty()) {
             throw notUnderstood(name);
         } else if (table.otherKind().isPresent() && !table.hidesItsFiles()) {
@@ -121,7 +117,7 @@ final class UnityCatalog implements TableCatalog {
 
     /** This description may leave out filters and masks, so it is trusted only for where the files lie. */
     private UnityTable asManaged(CatalogName name, UnityTable table) {
-        RemoteReply answer = http.get("/tables/" + encodeQueryValue(name.dotted()) + "?" + AS_MANAGED);
+        RemoteReply answer = http.get("/tables/" + encode(name.dotted()) + "?" + AS_MANAGED);
         if (answer.status() != 400 || UnityHttp.refusesLogin(answer)) {
             UnityTable managed = new UnityTable(http.require(answer, name));
             if (managed.otherKind().isEmpty()) {
@@ -200,9 +196,9 @@ final class UnityCatalog implements TableCatalog {
         }
         RemoteReply answer = http.get("/delta/v1/catalogs/%s/schemas/%s/tables/%s%s"
                 .formatted(
-                        encodeQueryValue(name.catalog()),
-                        encodeQueryValue(name.schema()),
-                        encodeQueryValue(name.table().orElseThrow()),
+                        encode(name.catalog()),
+                        encode(name.schema()),
+                        encode(name.table().orElseThrow()),
                         suffix));
         return answer.status() == 501
                         || answer.body().at("/error/type").stringValue("").equals("UnsupportedTableFormatException")
@@ -215,7 +211,7 @@ final class UnityCatalog implements TableCatalog {
         Boolean known = hasNewerCalls.getIfPresent(name.catalog());
         if (known == null) {
             // Servers refuse an unknown call in many ways. Any other cause shows again in the older calls.
-            known = http.get("/delta/v1/config?catalog=" + encodeQueryValue(name.catalog()) + "&protocol-versions=1.0")
+            known = http.get("/delta/v1/config?catalog=" + encode(name.catalog()) + "&protocol-versions=1.0")
                     .body()
                     .path("endpoints")
                     .valueStream()

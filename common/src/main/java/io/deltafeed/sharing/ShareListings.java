@@ -1,6 +1,6 @@
 package io.deltafeed.sharing;
 
-import static io.deltafeed.storage.spi.UriPaths.encodeQueryValue;
+import static io.deltafeed.remote.UrlText.encode;
 
 import io.deltafeed.core.ErrorCode;
 import java.util.List;
@@ -24,20 +24,19 @@ public final class ShareListings {
     }
 
     public List<String> schemas(String share) {
-        return names("/shares/" + encodeQueryValue(share) + "/schemas");
+        return names("/shares/" + encode(share) + "/schemas");
     }
 
     public List<String> tables(String share, String schema) {
-        return names("/shares/" + encodeQueryValue(share) + "/schemas/" + encodeQueryValue(schema) + "/tables");
+        return names("/shares/" + encode(share) + "/schemas/" + encode(schema) + "/tables");
     }
 
     private List<String> names(String path) {
         Set<String> names = new TreeSet<>();
         Paging paging = new Paging();
         for (int pages = 1; paging.hasNext(); pages++) {
-            String query = paging.token()
-                    .map(token -> "?pageToken=" + encodeQueryValue(token))
-                    .orElse("");
+            String query =
+                    paging.token().map(token -> "?pageToken=" + encode(token)).orElse("");
             server.ask(SharingServer.Call.get(path + query), reply -> {
                 JsonNode page = JsonStream.whole(reply.body());
                 // Servers leave out an empty list, but any other answer must not pass for one.

@@ -1,6 +1,6 @@
 package io.deltafeed.sharing;
 
-import static io.deltafeed.storage.spi.UriPaths.encodeQueryValue;
+import static io.deltafeed.remote.UrlText.encode;
 import static java.util.stream.Collectors.joining;
 
 import io.deltafeed.actions.TableState;
@@ -52,8 +52,8 @@ final class TableCalls {
 
     TableCalls(SharingServer server, TableName name) {
         this.server = server;
-        this.path = "/shares/" + encodeQueryValue(name.share()) + "/schemas/" + encodeQueryValue(name.schema())
-                + "/tables/" + encodeQueryValue(name.table());
+        this.path = "/shares/" + encode(name.share()) + "/schemas/" + encode(name.schema()) + "/tables/"
+                + encode(name.table());
     }
 
     static OptionalLong versionIn(StreamedReply reply) {
@@ -77,7 +77,7 @@ final class TableCalls {
     }
 
     long firstVersionAtOrAfter(Instant time) {
-        Call call = Call.get(path + "/version?startingTimestamp=" + encodeQueryValue(time.toString()));
+        Call call = Call.get(path + "/version?startingTimestamp=" + encode(time.toString()));
         return server.ask(call.refusedAs(ErrorCode.HISTORY_LOST), TableCalls::requireVersion);
     }
 
@@ -156,7 +156,7 @@ final class TableCalls {
         Call call = query == Query.CHANGES
                 ? Call.get(all.entrySet().stream()
                         .map(entry -> "&" + entry.getKey() + "="
-                                + encodeQueryValue(entry.getValue().toString()))
+                                + encode(entry.getValue().toString()))
                         .collect(joining("", path + "/changes?includeHistoricalMetadata=true", "")))
                 : Call.post(path + "/query", all);
         // A later page is refused when its token has expired, which says nothing of the table's history.
