@@ -15,10 +15,10 @@ final class Discovery {
         this.folders = new FolderDiscovery(location);
     }
 
-    Listing list(Sources sources, Predicate<String> wanted, Predicate<String> seemsGone) {
+    Listing list(Sources sources, Predicate<String> wanted, FolderDiscovery.Hints hints) {
         return CatalogName.parse(location)
                 .map(schema -> sources.list(schema, wanted))
-                .orElseGet(() -> folders.scan(sources.filesUnder(location), wanted, seemsGone));
+                .orElseGet(() -> folders.scan(sources.filesUnder(location), wanted, hints));
     }
 
     /** The name of each table, and of all that may be one: what is not wanted, is refused or cannot be looked into. */
@@ -32,7 +32,7 @@ final class Discovery {
             }
             return isWanted;
         };
-        Listing listing = list(sources, notingTheRest, name -> false);
+        Listing listing = list(sources, notingTheRest, FolderDiscovery.Hints.NONE);
         listing.tables().forEach(table -> names.add(table.name()));
         names.addAll(listing.refused().keySet());
         names.addAll(listing.unknown().keySet());

@@ -44,7 +44,20 @@ final class FolderDiscovery {
      *
      * @param fault why it could not tell; the folder is then still what it was before
      */
-    private record Probed(boolean isTable, @Nullable DeltafeedException fault, long scan, int eagerProbesLeft) {}
+    private record Probed(boolean isTable, @Nullable DeltafeedException fault, long scan, int eagerProbesLeft) {
+        /** A folder that others have vouched for, and that this process has never probed. */
+        static final Probed ON_TRUST = new Probed(true, null, -1, 0);
+    }
+
+    /**
+     * What is known of a folder's table from elsewhere, by its name.
+     *
+     * @param seemsGone whether it is to be probed again, as when a reader of it has found no log
+     * @param isVouchedFor whether the first scan of a large lake may do without its probe, for as long as this holds
+     */
+    record Hints(Predicate<String> seemsGone, Predicate<String> isVouchedFor) {
+        static final Hints NONE = new Hints(name -> false, name -> false);
+    }
 
     private final String location;
     private final Map<String, Probed> folders = new HashMap<>();
@@ -54,11 +67,13 @@ final class FolderDiscovery {
         this.location = location;
     }
 
-    /** @param seemsGone whether that table is to be probed again, as when a reader of it has found no log */
-    Listing scan(TableFiles files, Predicate<String> wanted, Predicate<String> seemsGone) {
+    Listing scan(TableFiles files, Predicate<String> wanted, Hints hints) {
         Set<String> names = namesIn(files, wanted);
         folders.keySet().retainAll(names);
-        probeAll(files, due(names, seemsGone));
+        if (scan == 0 && names.size() > NAMES_PER_PAGE) {
+            names.stream().filter(hints.isVouchedFor()).forEach(name -> folders.put(name, Probed.ON_TRUST));
+        }
+        probeAll(files, due(names, hints));
         scan++;
         List<TableEntry> tables = new ArrayList<>();
         Map<String, DeltafeedException> faults = new TreeMap<>();
@@ -97,13 +112,14 @@ final class FolderDiscovery {
         return names;
     }
 
-    private Set<String> due(Set<String> names, Predicate<String> seemsGone) {
+    private Set<String> due(Set<String> names, Hints hints) {
         Set<String> due = new HashSet<>();
         for (String name : names) {
             Probed known = folders.get(name);
             if (known == null
                     || (known.fault() != null && known.fault().isPassing())
-                    || (known.isTable() && seemsGone.test(name))) {
+                    || (known.isTable() && hints.seemsGone().test(name))
+                    || (known.equals(Probed.ON_TRUST) && !hints.isVouchedFor().test(name))) {
                 due.add(name);
             }
         }

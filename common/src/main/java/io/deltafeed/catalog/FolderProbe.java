@@ -11,7 +11,7 @@ public final class FolderProbe {
 
     /** It makes one call to storage. The name of every commit and log checkpoint starts with 0. */
     public static boolean isTable(TableFiles files, Location folder) {
-        return files.list(folder.child(LOG_FOLDER), "0", "").first() != null;
+        return files.hasFile(folder.child(LOG_FOLDER), "0");
     }
 
     /** Whether a folder of that name is worth a look. */

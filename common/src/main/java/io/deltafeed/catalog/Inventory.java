@@ -11,6 +11,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.TableName;
 import io.deltafeed.log.DeltaTable;
 import io.deltafeed.runtime.Workload;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,7 @@ public final class Inventory {
         this.declared = declared;
         this.config = declared.withShares(shares);
         this.sources = sources;
-        this.logs = Map.copyOf(logs);
+        this.logs = new HashMap<>(logs);
         this.notices = List.copyOf(notices);
         this.unlistedSchemas = Set.copyOf(unlistedSchemas);
     }

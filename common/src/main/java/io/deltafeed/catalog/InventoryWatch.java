@@ -49,12 +49,14 @@ public final class InventoryWatch implements AutoCloseable {
     private Machine.Alarm atClose = () -> {};
     private @Nullable Stocktaking stocktaking;
     private volatile @Nullable Inventory inventory;
+    private volatile Predicate<TableName> isVouchedFor = table -> false;
 
     InventoryWatch(Lake lake, Clock clock, Predicate<String> ofInterest, Consumer<Inventory> onChange) {
         this.lake = lake;
         this.clock = clock;
         this.onChange = onChange;
-        this.lookouts = new Lookouts(timer, ofInterest, this::seemsGone, this::noteNews);
+        this.lookouts =
+                new Lookouts(timer, ofInterest, this::seemsGone, table -> isVouchedFor.test(table), this::noteNews);
         timer.setRemoveOnCancelPolicy(true);
         atClose = lake.atClose(this::close);
     }
@@ -91,6 +93,14 @@ public final class InventoryWatch implements AutoCloseable {
             lookouts.follow(config, stocktaking.sources());
         }
         announce(config);
+    }
+
+    /**
+     * Spares the start on a large lake a call for each folder that others know to be a table. If that is out of date, the
+     * table is found, and then dropped. The test may wait a few seconds.
+     */
+    public void takeOnTrust(Predicate<TableName> isKnownTable) {
+        isVouchedFor = isKnownTable;
     }
 
     /** The latest inventory. There is none before the first call of {@link #follow}. */

@@ -46,6 +46,7 @@ final class Lookouts implements AutoCloseable {
     private final ScheduledExecutorService timer;
     private final Predicate<String> ofInterest;
     private final Predicate<TableName> seemsGone;
+    private final Predicate<TableName> isVouchedFor;
     private final Runnable onChange;
 
     /** A listing has a thread of its own while it lasts, so that one which hangs holds up no other. */
@@ -61,10 +62,12 @@ final class Lookouts implements AutoCloseable {
             ScheduledExecutorService timer,
             Predicate<String> ofInterest,
             Predicate<TableName> seemsGone,
+            Predicate<TableName> isVouchedFor,
             Runnable onChange) {
         this.timer = timer;
         this.ofInterest = ofInterest;
         this.seemsGone = seemsGone;
+        this.isVouchedFor = isVouchedFor;
         this.onChange = onChange;
     }
 
@@ -156,10 +159,13 @@ final class Lookouts implements AutoCloseable {
         Terms now = terms();
         Predicate<String> isGuarded = now.guards().expectedBy(discover)::containsKey;
         Predicate<String> isWanted = ofInterest.and(discover::wants);
+        Function<String, TableName> fullName = name -> new TableName(watched.share(), watched.schema(), name);
         Listing listing = discovery.list(
                 now.sources(),
                 isWanted.or(isGuarded),
-                isGuarded.or(name -> seemsGone.test(new TableName(watched.share(), watched.schema(), name))));
+                new FolderDiscovery.Hints(
+                        isGuarded.or(name -> seemsGone.test(fullName.apply(name))),
+                        name -> isVouchedFor.test(fullName.apply(name))));
         List<String> columns = now.guards().unmatchedIn(discover, listing).stream()
                 .flatMap(guard -> guard.columns().stream())
                 .distinct()

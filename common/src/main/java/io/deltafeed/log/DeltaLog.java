@@ -114,6 +114,14 @@ final class DeltaLog implements VersionSource {
         return Moment.of(folder, questions);
     }
 
+    Runnable atThisMoment(Runnable questions) {
+        Moment moment = Moment.continued(folder);
+        return () -> moment.during(() -> {
+            questions.run();
+            return true;
+        });
+    }
+
     /** It reads ahead in parallel. */
     Sequence<Commit> read(Sequence<ListedCommit> commits) {
         return reader.summarize(

@@ -88,6 +88,11 @@ public final class DeltaTable {
         });
     }
 
+    /** Prepares such work for another thread. If this thread is at one moment, the work goes on with its listing. */
+    public Runnable atThisMoment(Runnable work) {
+        return versions instanceof DeltaLog log ? log.atThisMoment(work) : work;
+    }
+
     public long latestVersion() {
         return head().version();
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.runtime.Lane;
 import io.deltafeed.runtime.Machine;
 import io.deltafeed.runtime.Workload;
 import io.deltafeed.storage.TableFiles;
@@ -24,10 +25,12 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * state     when                                                         next
  * IDLE      a waiter comes                                               QUEUED
+ * QUEUED    its first routine turn comes, which only starts the watch    QUEUED
  * QUEUED    its turn comes; news puts a routine poll among the small     POLLING
  * POLLING   the poll ends, and answers the waiters that came before it   RESTING
  * RESTING   the folder changes, or a waiter has seen another head        QUEUED, once anybody waits
  * RESTING   the pace's interval is over                                  QUEUED, or IDLE if nobody waits
+ * RESTING   it is over for a watched, quiet log, during a large start    RESTING
  * </pre>
  */
 final class LogFollower {
@@ -56,6 +59,9 @@ final class LogFollower {
     /** Whether the log may have changed since the last poll began. */
     private boolean isStale;
 
+    /** Whether it has had no turn since it was idle. */
+    private boolean isNew;
+
     // Only a poll changes these, except that going idle ends the watch.
     private TableFiles.@Nullable Watch watch;
     private @Nullable LogHead head;
@@ -78,6 +84,7 @@ final class LogFollower {
         pace = wanted;
         if (state == State.IDLE) {
             followed.incrementAndGet();
+            isNew = true;
         }
         pollIfStale(seen == null ? Workload.ROUTINE : Workload.SMALL);
         return waiter.answer();
@@ -92,14 +99,20 @@ final class LogFollower {
         pollIfStale(Workload.SMALL);
     }
 
-    private synchronized void intervalEnded(Workload workload) {
+    private synchronized void intervalEnded(Lane lane, Workload workload) {
         if (state == State.RESTING && waiters.isEmpty()) {
             state = State.IDLE;
             followed.decrementAndGet();
             endWatch();
+        } else if (state == State.RESTING && workload == Workload.ROUTINE && watch != null && lane.isSwamped()) {
+            restLong(lane);
         } else if (state == State.RESTING) {
             queuePoll(workload);
         }
+    }
+
+    private void restLong(Lane lane) {
+        alarm = lane.after(pace.whileDormant(followed.get()), () -> intervalEnded(lane, Workload.ROUTINE));
     }
 
     private void pollIfStale(Workload workload) {
@@ -111,7 +124,10 @@ final class LogFollower {
 
     /** It reads through the newest waiter's table, which has the newest credentials. */
     private void queuePoll(Workload workload) {
-        DeltaTable table = List.copyOf(waiters).get(waiters.size() - 1).table();
+        queuePoll(List.copyOf(waiters).get(waiters.size() - 1).table(), workload);
+    }
+
+    private void queuePoll(DeltaTable table, Workload workload) {
         state = State.QUEUED;
         queue = workload;
         alarm.cancel();
@@ -121,6 +137,7 @@ final class LogFollower {
     private void poll(DeltaTable table) {
         List<Waiter> asking;
         boolean mustList;
+        boolean onlyWatches;
         synchronized (this) {
             // A poll that was moved to the other queue has two turns.
             if (state != State.QUEUED) {
@@ -130,12 +147,16 @@ final class LogFollower {
             asking = List.copyOf(waiters);
             mustList = isStale || pace.needsListing(since(changedNanos, table), since(listedNanos, table));
             isStale = false;
+            onlyWatches = isNew && queue == Workload.ROUTINE;
+            isNew = false;
         }
         try {
             // The watch starts first, so that no commit falls between the listing and the watch.
-            watch = watch != null
-                    ? watch
-                    : table.versions().watch(this::folderChanged).orElse(null);
+            renewWatch(table);
+            if (onlyWatches) {
+                queueAgain(table);
+                return;
+            }
             LogHead found = head != null && !mustList && seemsToEndAt(table, head) ? head : list(table);
             rest(
                             table,
@@ -159,6 +180,12 @@ final class LogFollower {
         }
     }
 
+    /** Thousands of tables may start at once. Each is watched before any is listed, so that a commit goes ahead of the rest. */
+    private synchronized void queueAgain(DeltaTable table) {
+        queuePoll(table, isStale ? Workload.SMALL : Workload.ROUTINE);
+        isStale = true;
+    }
+
     /** Ends a poll. The caller answers the waiters that are returned, without the lock. */
     private synchronized List<Waiter> rest(DeltaTable table, @Nullable LogHead found, List<Waiter> answered) {
         if (!Objects.equals(found, head)) {
@@ -172,9 +199,12 @@ final class LogFollower {
         state = State.RESTING;
         Duration quiet = since(changedNanos, table);
         // A watch tells of a commit, so polling a watched folder is only a safeguard.
-        alarm = pace.isDormant(quiet) || (watch != null && !pace.isBusy(quiet))
-                ? table.lane().after(pace.whileDormant(followed.get()), () -> intervalEnded(Workload.ROUTINE))
-                : table.lane().after(pace.afterQuiet(quiet), () -> intervalEnded(Workload.SMALL));
+        Lane lane = table.lane();
+        if (pace.isDormant(quiet) || (isWatched() && !pace.isBusy(quiet))) {
+            restLong(lane);
+        } else {
+            alarm = lane.after(pace.afterQuiet(quiet), () -> intervalEnded(lane, Workload.SMALL));
+        }
         isStale |= waiters.stream().anyMatch(waiter -> found == null || !found.equals(waiter.seen()));
         pollIfStale(Workload.SMALL);
         return answered;
@@ -188,13 +218,27 @@ final class LogFollower {
     /** A watched folder is on a local disk, where a listing costs nothing. */
     private boolean seemsToEndAt(DeltaTable table, LogHead known) {
         try {
-            return watch == null && !isAskingDenied && table.versions().seemsToEndAt(known.version());
+            return !isWatched() && !isAskingDenied && table.versions().seemsToEndAt(known.version());
         } catch (DeltafeedException e) {
             isAskingDenied = e.code() == ErrorCode.STORAGE_DENIED;
             if (!isAskingDenied) {
                 throw e;
             }
             return false;
+        }
+    }
+
+    private boolean isWatched() {
+        return watch != null && !watch.mayMissChanges();
+    }
+
+    /** A store's watch ends with its connections, as when a reload brings other credentials. So each poll takes a new one. */
+    private void renewWatch(DeltaTable table) {
+        if (!isWatched()) {
+            TableFiles.Watch renewed =
+                    table.versions().watch(this::folderChanged).orElse(null);
+            endWatch();
+            watch = renewed;
         }
     }
 

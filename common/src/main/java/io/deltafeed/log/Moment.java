@@ -26,8 +26,23 @@ final class Moment {
     }
 
     static <T> T of(LogFolder folder, Supplier<T> questions) {
+        return new Moment(folder).during(questions);
+    }
+
+    /** For work on another thread. It starts with the listing of this thread's moment, if there is one. */
+    static Moment continued(LogFolder folder) {
+        Moment next = new Moment(folder);
+        Moment present = current(folder);
+        if (present != null) {
+            next.listedFrom = present.listedFrom;
+            next.entries = present.entries;
+        }
+        return next;
+    }
+
+    <T> T during(Supplier<T> questions) {
         Moment outer = OF_THREAD.get();
-        OF_THREAD.set(new Moment(folder));
+        OF_THREAD.set(this);
         try {
             return questions.get();
         } finally {

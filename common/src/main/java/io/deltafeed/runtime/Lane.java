@@ -41,6 +41,14 @@ public final class Lane {
                 scheduler.waiting(store, Scheduler.Waiting.BLOCKING, workload).add(this, 1, step);
     }
 
+    /** Whether so much routine work waits in this store, as in a large start, that a mere safeguard should not add to it. */
+    public boolean isSwamped() {
+        return scheduler
+                        .waiting(store, Scheduler.Waiting.BLOCKING, Workload.ROUTINE)
+                        .waitingTables()
+                > RoutineSlots.CROWD;
+    }
+
     /** The action must not block. */
     public Machine.Alarm after(Duration delay, Runnable action) {
         return scheduler.machine().after(delay, action);

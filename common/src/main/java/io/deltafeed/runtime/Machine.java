@@ -9,6 +9,11 @@ public interface Machine extends AutoCloseable {
 
     long nanoTime();
 
+    /** Whether the cores have been all but fully busy since this was last asked, with the work of any process. */
+    default boolean isSaturated() {
+        return false;
+    }
+
     /** Starts the work soon, and never on the caller's stack. The scheduler limits how much runs at once. */
     void start(Work work);
 

@@ -1,6 +1,8 @@
 package io.deltafeed.runtime;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.deltafeed.core.Threads;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -10,6 +12,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Its threads end when it is closed, or have been idle for a minute. */
 final class RealMachine implements Machine {
+    private static final double SATURATED = 0.95;
+
     private final ExecutorService threads = Threads.unlimitedPool("step");
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, Threads.named("timer"), new ThreadPoolExecutor.DiscardPolicy());
@@ -28,6 +32,12 @@ final class RealMachine implements Machine {
     @Override
     public long nanoTime() {
         return System.nanoTime();
+    }
+
+    @Override
+    public boolean isSaturated() {
+        return ManagementFactory.getOperatingSystemMXBean() instanceof OperatingSystemMXBean system
+                && system.getCpuLoad() > SATURATED;
     }
 
     @Override

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * their table's store, so a store that hangs holds up only its own tables. Thread-safe.
  */
 public final class Scheduler implements AutoCloseable {
-    /** The kinds of step, with the slots that each store has for small or routine work, and for backlogs. */
+    /** The kinds of step, with the slots that each store has for small work and for backlogs. */
     enum Waiting {
         DOWNLOAD(16, 48),
         BLOCKING(12, 3);
@@ -41,8 +41,9 @@ public final class Scheduler implements AutoCloseable {
     /** It takes the machine over, and closes it. */
     public Scheduler(Machine machine) {
         this.machine = machine;
+        int cores = machine.cores();
         for (Workload workload : Workload.values()) {
-            computing.put(workload, new TurnQueue(machine, machine.cores()));
+            computing.put(workload, new TurnQueue(machine, waitingTables -> cores));
         }
     }
 
@@ -93,7 +94,14 @@ public final class Scheduler implements AutoCloseable {
 
     TurnQueue waiting(String store, Waiting kind, Workload workload) {
         return waiting.computeIfAbsent(
-                new StoreQueue(store, kind, workload),
-                absent -> new TurnQueue(machine, workload == Workload.BACKLOG ? kind.backlogSlots : kind.smallSlots));
+                new StoreQueue(store, kind, workload), absent -> new TurnQueue(machine, slotsFor(kind, workload)));
+    }
+
+    private TurnQueue.Slots slotsFor(Waiting kind, Workload workload) {
+        return switch (workload) {
+            case SMALL -> waitingTables -> kind.smallSlots;
+            case BACKLOG -> waitingTables -> kind.backlogSlots;
+            case ROUTINE -> new RoutineSlots(machine);
+        };
     }
 }

@@ -11,25 +11,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Steps that share a number of slots. Tables take turns, and the steps of one table start in order. */
 final class TurnQueue {
-    private record Step(int slots, Runnable work) {}
+    /** How many slots there are now. */
+    interface Slots {
+        int given(int waitingTables);
+    }
+
+    private record Step(long slots, Runnable work) {}
 
     private final Machine machine;
-    private final int slots;
+    private final Slots slots;
     /** In the order of their next turns. */
     private final Map<Lane, Queue<Step>> waiting = new LinkedHashMap<>();
 
-    private int slotsTaken;
+    private long slotsTaken;
 
-    TurnQueue(Machine machine, int slots) {
+    TurnQueue(Machine machine, Slots slots) {
         this.machine = machine;
         this.slots = slots;
     }
 
     /** A step that wants more slots than there are runs alone. */
     synchronized void add(Lane table, long slotsWanted, Runnable work) {
-        waiting.computeIfAbsent(table, absent -> new ArrayDeque<>())
-                .add(new Step((int) Math.min(slotsWanted, slots), work));
+        waiting.computeIfAbsent(table, absent -> new ArrayDeque<>()).add(new Step(slotsWanted, work));
         startWhatFits();
+    }
+
+    /** How many tables have a step that waits for a slot. */
+    synchronized int waitingTables() {
+        return waiting.size();
     }
 
     private void startWhatFits() {
@@ -44,7 +53,7 @@ final class TurnQueue {
         }
         Lane table = waiting.keySet().iterator().next();
         Queue<Step> steps = requireNonNull(waiting.get(table));
-        if (slotsTaken + steps.element().slots() > slots) {
+        if (slotsTaken > 0 && slotsTaken + steps.element().slots() > slots.given(waiting.size())) {
             return null;
         }
         Step step = steps.remove();

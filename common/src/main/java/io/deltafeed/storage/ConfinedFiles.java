@@ -77,6 +77,11 @@ final class ConfinedFiles implements TableFiles {
     }
 
     @Override
+    public boolean hasFile(Location folder, String namePrefix) {
+        return storeOfFolder(folder).hasFile(folder, namePrefix);
+    }
+
+    @Override
     public Sequence<Location> folders(Location folder) {
         return storeOfFolder(folder).folders(folder);
     }

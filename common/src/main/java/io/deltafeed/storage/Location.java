@@ -13,7 +13,7 @@ import java.nio.file.Path;
  */
 public record Location(String scheme, String authority, String path) {
     static final String LOCAL = "file";
-    static final String S3 = "s3";
+    public static final String S3 = "s3";
     static final String AZURE = "abfss";
     static final String GCS = "gs";
 

@@ -39,6 +39,9 @@ public interface TableFiles extends DataFiles {
      */
     Sequence<StoredFile> list(Location folder, String namePrefix, String afterName);
 
+    /** Whether {@link #list} would give a file. It spares a large folder's first page of a thousand names. */
+    boolean hasFile(Location folder, String namePrefix);
+
     /** The folders directly in a folder, in no particular order. None if it is absent. */
     Sequence<Location> folders(Location folder);
 
@@ -55,6 +58,11 @@ public interface TableFiles extends DataFiles {
     Optional<Watch> watch(Location folder, Runnable onChange);
 
     interface Watch extends AutoCloseable {
+        /** Whether it tells of most changes only, so that the folder must be polled as often as without it. */
+        default boolean mayMissChanges() {
+            return false;
+        }
+
         @Override
         void close();
     }

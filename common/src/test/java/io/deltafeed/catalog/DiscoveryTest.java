@@ -21,6 +21,7 @@ import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -258,8 +259,37 @@ class DiscoveryTest {
                 .isEqualTo(scan(new FolderDiscovery(folder.toString())));
     }
 
+    @Test
+    void onlyALargeLakesFirstScanTakesFoldersOnTrustAndOnlyWhileTheyAreVouchedFor() throws IOException {
+        create("real");
+        Set<String> vouched = new HashSet<>();
+        var hints = new FolderDiscovery.Hints("suspect"::equals, vouched::contains);
+        Files.createDirectory(folder.resolve("suspect"));
+        Files.createDirectory(folder.resolve("dropped"));
+        vouched.addAll(List.of("suspect", "dropped", "absent"));
+        assertThat(scan(new FolderDiscovery(folder.toString()), hints)).containsExactly("real");
+        for (int i = 0; i < 1000; i++) {
+            vouched.add(
+                    Files.createDirectory(folder.resolve("t" + i)).getFileName().toString());
+        }
+        FolderDiscovery discovery = new FolderDiscovery(folder.toString());
+
+        // Each scan also probes two known tables in turn, whichever they are.
+        assertThat(scan(discovery, hints))
+                .hasSizeGreaterThan(990)
+                .contains("real")
+                .doesNotContain("suspect", "absent");
+
+        vouched.clear();
+        assertThat(scan(discovery, hints)).containsExactly("real");
+    }
+
     private List<String> scan(FolderDiscovery discovery) {
-        return discovery.scan(LocalTables.at(folder), any -> true, any -> false).tables().stream()
+        return scan(discovery, FolderDiscovery.Hints.NONE);
+    }
+
+    private List<String> scan(FolderDiscovery discovery, FolderDiscovery.Hints hints) {
+        return discovery.scan(LocalTables.at(folder), any -> true, hints).tables().stream()
                 .map(TableEntry::name)
                 .toList();
     }

@@ -10,6 +10,7 @@ import io.deltafeed.testkit.TestLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -50,6 +51,24 @@ class MomentTest {
         });
 
         assertThat(table.latestVersion()).isEqualTo(2);
+    }
+
+    @Test
+    void workThatItPreparesGoesOnWithItsListingOnAnotherThread() {
+        TestLog log = TestLog.create(folder);
+        DeltaTable table = open();
+        List<Long> seen = new ArrayList<>();
+        Runnable look = () -> seen.add(table.latestVersion());
+
+        Runnable continuing = table.atOneMoment(() -> {
+            look.run();
+            return table.atThisMoment(look);
+        });
+        Runnable fresh = table.atThisMoment(look);
+        log.append(1);
+        CompletableFuture.runAsync(continuing).thenRun(fresh).join();
+
+        assertThat(seen).containsExactly(0L, 0L, 1L);
     }
 
     @Test

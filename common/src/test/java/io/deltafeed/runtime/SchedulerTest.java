@@ -16,6 +16,9 @@ import org.junit.jupiter.api.Test;
 class SchedulerTest {
     private final Deque<Runnable> started = new ArrayDeque<>();
     private final List<String> ran = new ArrayList<>();
+    private long nowNanos;
+    private boolean isSaturated;
+
     private final Scheduler scheduler = new Scheduler(new Machine() {
         @Override
         public int cores() {
@@ -24,7 +27,12 @@ class SchedulerTest {
 
         @Override
         public long nanoTime() {
-            return 0;
+            return nowNanos;
+        }
+
+        @Override
+        public boolean isSaturated() {
+            return isSaturated;
         }
 
         @Override
@@ -64,6 +72,28 @@ class SchedulerTest {
         add(healthy.computing(Workload.SMALL), "decode", 1);
         List.copyOf(started).forEach(Runnable::run);
         assertThat(ran).containsExactly("poll", "download", "decode");
+    }
+
+    @Test
+    void aCrowdOfRoutineStepsWidensUntilTheCoresAreBusy() {
+        Lane first = scheduler.newLane("bucket");
+        for (int table = 0; table < 1000; table++) {
+            add(scheduler.newLane("bucket").blocking(Workload.ROUTINE), "start", 1);
+        }
+        assertThat(first.isSwamped()).isTrue();
+        assertThat(scheduler.newLane("disk").isSwamped()).isFalse();
+
+        assertThat(runningAfterAMinute()).isEqualTo(32);
+        isSaturated = true;
+        assertThat(runningAfterAMinute()).isEqualTo(3);
+    }
+
+    private int runningAfterAMinute() {
+        for (int second = 0; second < 60; second++) {
+            nowNanos += Duration.ofSeconds(1).toNanos();
+            started.remove().run();
+        }
+        return started.size();
     }
 
     @Test

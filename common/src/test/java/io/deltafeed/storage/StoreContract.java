@@ -181,4 +181,18 @@ public abstract class StoreContract {
         Location neighbour = new Location(root.scheme(), root.authority(), root.path() + "2/file");
         assertFails(ErrorCode.PATH_OUTSIDE_TABLE, () -> files.signer().sign(neighbour));
     }
+
+    @Test
+    void itTellsWhetherAFolderHasAFileBehindAnyNumberOfFolders() throws Exception {
+        for (int i = 0; i < 12; i++) {
+            put("log/0" + i + "/deeper", "x");
+        }
+        put("log/_other", "x");
+        assertThat(files.hasFile(root.child("log"), "0")).isFalse();
+        assertThat(files.hasFile(root.child("absent"), "")).isFalse();
+
+        put("log/0z", "x");
+
+        assertThat(files.hasFile(root.child("log"), "0")).isTrue();
+    }
 }

@@ -38,7 +38,7 @@ final class PlanStage extends Stage {
 
     void advance() {
         if (isIdle() && !hasPlannedAll && planned.size() < ITEMS_PER_STEP) {
-            start(stream.table.lane().blocking(Workload.SMALL), () -> stream.table.atOneMoment(this::planSome));
+            start(stream.table.lane().blocking(Workload.SMALL), stream.table.atThisMoment(this::planSome)::run);
         }
     }
 

@@ -17,6 +17,7 @@ import com.azure.storage.blob.models.BlobListDetails;
 import com.azure.storage.blob.models.BlobProperties;
 import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.models.ListBlobsOptions;
+import io.deltafeed.catalog.Listing;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.Secret;
 import io.deltafeed.storage.Location;
@@ -87,12 +88,17 @@ public final class AzureBucket implements Bucket {
     }
 
     @Override
-    public Page list(Location folder, String namePrefix, String afterName, @Nullable String pageToken) {
+    public Page list(Listing asked, @Nullable String pageToken) {
+        Location folder = asked.folder();
+        String afterName = asked.afterName();
         // OneLake has answered a listing from a name with nothing, which would look like a table without new commits.
         boolean listsWholeFolders = access.oneLake();
         ListBlobsOptions options = new ListBlobsOptions()
-                .setPrefix(UriPaths.prefixOf(folder.path()) + (listsWholeFolders ? "" : namePrefix))
+                .setPrefix(UriPaths.prefixOf(folder.path()) + (listsWholeFolders ? "" : asked.namePrefix()))
                 .setDetails(new BlobListDetails().setRetrieveMetadata(true));
+        if (!listsWholeFolders) {
+            asked.pageSize().ifPresent(options::setMaxResultsPerPage);
+        }
         try {
             // With a hierarchical namespace, only a flat listing takes a whole path to start from.
             PagedIterable<BlobItem> listing = !listsWholeFolders && !afterName.isEmpty()

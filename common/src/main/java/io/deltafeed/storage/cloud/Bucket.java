@@ -2,6 +2,7 @@ package io.deltafeed.storage.cloud;
 
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.UrlSigner;
 import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.storage.spi.UrlTerms;
@@ -9,6 +10,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** The single requests that a cloud must answer. {@link ObjectStore} builds listings and streams from them. */
@@ -17,7 +19,7 @@ public interface Bucket extends AutoCloseable {
      * One page of a folder, in order. It may leave out the names that lack {@code namePrefix}, and starts at or before
      * the first name after {@code afterName}.
      */
-    Page list(Location folder, String namePrefix, String afterName, @Nullable String pageToken);
+    Page list(Listing listing, @Nullable String pageToken);
 
     Optional<StoredFile> stat(Location file);
 
@@ -28,6 +30,11 @@ public interface Bucket extends AutoCloseable {
      */
     @Nullable
     Body read(Location file, long start, long end);
+
+    /** See {@link TableFiles#watch}. The watch ends when the bucket is closed. */
+    default Optional<TableFiles.Watch> watch(Location folder, Runnable onChange) {
+        return Optional.empty();
+    }
 
     /** How far the store's clock is known to be ahead of this machine's. */
     default Duration clockLead() {
@@ -42,6 +49,9 @@ public interface Bucket extends AutoCloseable {
 
     @Override
     void close();
+
+    /** What is to be listed. Without a page size, a page has as many names as the store gives. */
+    record Listing(Location folder, String namePrefix, String afterName, OptionalInt pageSize) {}
 
     /** Keys are whole, and may be anything that was ever stored under the folder's prefix. */
     record Page(

@@ -10,11 +10,12 @@ import io.deltafeed.storage.spi.UriPaths;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.http.AbortableInputStream;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
@@ -26,7 +27,7 @@ import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.utils.DateUtils;
 
 /**
- * Requests for single objects, sent straight through the SDK's HTTP client. A log has thousands of small files, and
+ * Requests that read, sent straight through the SDK's HTTP client. A lake has thousands of small files and folders, and
  * the SDK's pipeline of interceptors, rules and metrics takes a new process longer than the rest of reading one.
  *
  * @param bucketUrl object keys are appended to it
@@ -38,56 +39,60 @@ record ObjectRequests(SdkHttpClient http, StoreClock clock, URI bucketUrl, Unary
     private static final BackoffStrategy BACKOFF =
             BackoffStrategy.exponentialDelay(Duration.ofMillis(100), Duration.ofSeconds(1));
 
-    private record Response(SdkHttpResponse head, AbortableInputStream body) {
+    /** A successful answer. */
+    record Response(SdkHttpResponse head, AbortableInputStream body) {
         String header(String name) {
             return head.firstMatchingHeader(name).orElse("");
         }
     }
 
+    /** It runs within the attempt, so an answer that breaks off while it is read is asked for again. */
+    interface Reading<T> {
+        T of(Response response) throws IOException;
+    }
+
     Optional<StoredFile> stat(Location file) {
-        Response response = send(SdkHttpMethod.HEAD, file, null, 404);
-        if (response == null) {
-            return Optional.empty();
-        }
-        long modifiedMillis = response.head()
-                .firstMatchingHeader("Last-Modified")
-                .map(time -> DateUtils.parseRfc822Date(time).toEpochMilli())
-                .orElse(0L);
-        return Optional.of(
-                new StoredFile(file, lengthOf(file, response), modifiedMillis, Bucket.tagOf(response.header("ETag"))));
+        return send(aboutFile(SdkHttpMethod.HEAD, file), file, Set.of(404), response -> {
+            long modifiedMillis = response.head()
+                    .firstMatchingHeader("Last-Modified")
+                    .map(time -> DateUtils.parseRfc822Date(time).toEpochMilli())
+                    .orElse(0L);
+            return new StoredFile(
+                    file, lengthOf(file, response), modifiedMillis, Bucket.tagOf(response.header("ETag")));
+        });
     }
 
-    Bucket.@Nullable Body read(Location file, long start, long end) {
-        Response response = send(SdkHttpMethod.GET, file, Bucket.rangeHeader(start, end), 416);
-        if (response == null) {
-            return null;
-        } else if (start > 0 && response.header("Content-Range").isEmpty()) {
-            throw transformed(file, response);
-        }
-        return new Bucket.Body(
-                response.body(),
-                lengthOf(file, response),
-                Bucket.tagOf(response.header("ETag")),
-                response.body()::abort);
+    Optional<Bucket.Body> read(Location file, long start, long end) {
+        SdkHttpRequest.Builder request = aboutFile(SdkHttpMethod.GET, file);
+        Optional.ofNullable(Bucket.rangeHeader(start, end)).ifPresent(range -> request.putHeader("Range", range));
+        return send(request, file, Set.of(416), response -> {
+            if (start > 0 && response.header("Content-Range").isEmpty()) {
+                throw transformed(file, response);
+            }
+            return new Bucket.Body(
+                    response.body(),
+                    lengthOf(file, response),
+                    Bucket.tagOf(response.header("ETag")),
+                    response.body()::abort);
+        });
     }
 
-    /** Returns a successful response, or null for the status that means "nothing there". */
-    private @Nullable Response send(SdkHttpMethod method, Location file, @Nullable String range, int nothingStatus) {
-        SdkHttpRequest.Builder request = SdkHttpRequest.builder()
-                .method(method)
-                .protocol(bucketUrl.getScheme())
-                .host(bucketUrl.getHost())
-                .port(bucketUrl.getPort())
-                .encodedPath(bucketUrl.getRawPath() + UriPaths.encode(file.path()))
-                .putHeader("User-Agent", "deltafeed");
-        if (range != null) {
-            request.putHeader("Range", range);
-        }
+    /** A GET of the bucket itself, with that query. */
+    SdkHttpRequest.Builder aboutBucket(Map<String, String> query) {
+        String path = bucketUrl.getRawPath();
+        SdkHttpRequest.Builder request = to(path.equals("/") ? path : path.substring(0, path.length() - 1))
+                .method(SdkHttpMethod.GET);
+        query.forEach(request::putRawQueryParameter);
+        return request;
+    }
+
+    /** Empty if the answer has one of the statuses that mean "nothing there". */
+    <T> Optional<T> send(SdkHttpRequest.Builder request, Location subject, Set<Integer> nothing, Reading<T> reading) {
         for (int attempt = 1; ; attempt++) {
             Duration signedLead = clock.lead();
             SdkHttpRequest authorized = login.apply(request.build());
             try {
-                return attempt(authorized, file, nothingStatus);
+                return attempt(authorized, subject, nothing, reading);
             } catch (DeltafeedException failure) {
                 boolean mayPass = failure.isPassing() || !clock.lead().equals(signedLead);
                 if (!mayPass || attempt == Timeouts.ATTEMPTS || !pauseBefore(attempt + 1)) {
@@ -97,25 +102,38 @@ record ObjectRequests(SdkHttpClient http, StoreClock clock, URI bucketUrl, Unary
         }
     }
 
-    private @Nullable Response attempt(SdkHttpRequest request, Location file, int nothingStatus) {
+    private SdkHttpRequest.Builder aboutFile(SdkHttpMethod method, Location file) {
+        return to(bucketUrl.getRawPath() + UriPaths.encode(file.path())).method(method);
+    }
+
+    private SdkHttpRequest.Builder to(String encodedPath) {
+        return SdkHttpRequest.builder()
+                .protocol(bucketUrl.getScheme())
+                .host(bucketUrl.getHost())
+                .port(bucketUrl.getPort())
+                .encodedPath(encodedPath)
+                .putHeader("User-Agent", "deltafeed");
+    }
+
+    private <T> Optional<T> attempt(
+            SdkHttpRequest request, Location subject, Set<Integer> nothing, Reading<T> reading) {
         try {
             HttpExecuteResponse answer = http.prepareRequest(
                             HttpExecuteRequest.builder().request(request).build())
                     .call();
-            Response response = new Response(
-                    answer.httpResponse(), answer.responseBody().orElseGet(AbortableInputStream::createEmpty));
-            clock.learnFrom(response.head());
-            int status = response.head().statusCode();
-            if (response.head().isSuccessful()) {
-                return response;
+            SdkHttpResponse head = answer.httpResponse();
+            AbortableInputStream body = answer.responseBody().orElseGet(AbortableInputStream::createEmpty);
+            clock.learnFrom(head);
+            if (head.isSuccessful()) {
+                return Optional.of(reading.of(new Response(head, body)));
             }
-            String code = errorCode(response.body());
-            if (status == nothingStatus) {
-                return null;
+            String code = errorCode(body);
+            if (nothing.contains(head.statusCode())) {
+                return Optional.empty();
             }
-            throw S3Objects.refusal(file, status, code);
+            throw S3Objects.refusal(subject, head.statusCode(), code);
         } catch (IOException | IllegalStateException e) { // A pool that has been closed throws the latter.
-            throw StorageErrors.unreachable(file, e);
+            throw StorageErrors.unreachable(subject, e);
         }
     }
 

@@ -5,6 +5,7 @@ import io.deltafeed.core.Sequence;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageCall;
 import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.UrlSigner;
 import io.deltafeed.storage.spi.CallCounts;
 import io.deltafeed.storage.spi.Store;
@@ -12,12 +13,16 @@ import io.deltafeed.storage.spi.UriPaths;
 import io.deltafeed.storage.spi.UrlTerms;
 import java.io.InputStream;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What all clouds share: lazy paging, folders made of key prefixes, and streams that outlive a connection. */
 public final class ObjectStore implements Store {
+    /** A page may begin with names that are not files of the folder. */
+    private static final int FEW_NAMES = 5;
+
     private final Supplier<OpenBucket> opener;
     private final Supplier<OpenBucket> signingOpener;
     private final CallCounts calls;
@@ -31,19 +36,29 @@ public final class ObjectStore implements Store {
 
     @Override
     public Sequence<StoredFile> list(Location folder, String namePrefix, String afterName) {
-        return pages(folder, namePrefix, afterName)
-                .flatMap(page -> Sequence.of(page.files()))
-                .map(item -> {
-                    String name = nameIn(folder, item.key());
-                    return name == null || !name.startsWith(namePrefix) || name.compareTo(afterName) <= 0
-                            ? null
-                            : new StoredFile(folder.child(name), item.size(), item.modifiedMillis(), item.tag());
-                });
+        return files(new Bucket.Listing(folder, namePrefix, afterName, OptionalInt.empty()));
+    }
+
+    @Override
+    public boolean hasFile(Location folder, String namePrefix) {
+        return files(new Bucket.Listing(folder, namePrefix, "", OptionalInt.of(FEW_NAMES)))
+                        .first()
+                != null;
+    }
+
+    private Sequence<StoredFile> files(Bucket.Listing listing) {
+        Location folder = listing.folder();
+        return pages(listing).flatMap(page -> Sequence.of(page.files())).map(item -> {
+            String name = nameIn(folder, item.key());
+            return name == null || !name.startsWith(listing.namePrefix()) || name.compareTo(listing.afterName()) <= 0
+                    ? null
+                    : new StoredFile(folder.child(name), item.size(), item.modifiedMillis(), item.tag());
+        });
     }
 
     @Override
     public Sequence<Location> folders(Location folder) {
-        return pages(folder, "", "")
+        return pages(new Bucket.Listing(folder, "", "", OptionalInt.empty()))
                 .flatMap(page -> Sequence.of(page.folderKeys()))
                 .<String>map(key -> nameIn(folder, key.substring(0, key.length() - 1)))
                 .map(folder::child);
@@ -56,7 +71,7 @@ public final class ObjectStore implements Store {
         return name.isEmpty() || name.contains("/") || !UriPaths.isCanonical(name) ? null : name;
     }
 
-    private Sequence<Bucket.Page> pages(Location folder, String namePrefix, String afterName) {
+    private Sequence<Bucket.Page> pages(Bucket.Listing listing) {
         return new Sequence<>() {
             private @Nullable String token;
             private boolean ended;
@@ -66,8 +81,7 @@ public final class ObjectStore implements Store {
                 if (ended) {
                     return null;
                 }
-                Bucket.Page page =
-                        call(StorageCall.LIST, folder, bucket -> bucket.list(folder, namePrefix, afterName, token));
+                Bucket.Page page = call(StorageCall.LIST, listing.folder(), bucket -> bucket.list(listing, token));
                 token = page.nextToken();
                 ended = token == null || token.isEmpty();
                 return page;
@@ -117,6 +131,13 @@ public final class ObjectStore implements Store {
     public UrlSigner signer(UrlTerms terms) {
         try (OpenBucket opened = signingOpener.get()) {
             return opened.bucket().signer(terms.shiftedBy(opened.bucket().clockLead()));
+        }
+    }
+
+    @Override
+    public Optional<TableFiles.Watch> watch(Location folder, Runnable onChange) {
+        try (OpenBucket opened = opener.get()) {
+            return opened.bucket().watch(folder, onChange);
         }
     }
 

@@ -5,7 +5,6 @@ import java.util.function.Consumer;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
-import software.amazon.awssdk.core.client.config.ClientOverrideConfiguration;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache.ApacheHttpClient;
 import software.amazon.awssdk.retries.api.RetryStrategy;
@@ -17,29 +16,19 @@ public record S3Connections(SdkHttpClient http, S3Client client, StoreClock cloc
     // Opened only as they are needed. Each read-ahead and each paused stream holds one.
     private static final int MAX_CONNECTIONS = 1024;
 
-    /**
-     * Connects only when the first request is made.
-     *
-     * @param requests adds what every request of the client must carry
-     * @param settings adds the client's address and credentials
-     */
-    public static S3Connections open(
-            Consumer<ClientOverrideConfiguration.Builder> requests, Consumer<S3ClientBuilder> settings) {
+    /** Connects only when the first request is made. The settings add the client's address and credentials. */
+    public static S3Connections open(Consumer<S3ClientBuilder> settings) {
         SdkHttpClient http = httpBuilder().build();
-        StoreClock clock = new StoreClock();
         try {
             S3ClientBuilder builder = S3Client.builder()
                     .httpClient(http)
-                    .overrideConfiguration(client -> {
-                        requests.accept(client.retryStrategy(retries()));
-                        client.addExecutionInterceptor(clock);
-                    })
+                    .overrideConfiguration(client -> client.retryStrategy(retries()))
                     // Many servers besides Amazon's refuse the checksum headers.
                     .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                     .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                     .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false));
             settings.accept(builder);
-            return new S3Connections(http, builder.build(), clock);
+            return new S3Connections(http, builder.build(), new StoreClock());
         } catch (RuntimeException e) {
             http.close();
             throw e;

@@ -1,74 +1,50 @@
 package io.deltafeed.storage.cloud;
 
+import io.deltafeed.catalog.Listing;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StoredFile;
+import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.spi.StorageErrors;
 import io.deltafeed.storage.spi.UriPaths;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.EncodingType;
-import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 
 /** A bucket that speaks S3's protocol, as Google's do too. */
 public abstract class S3Objects implements Bucket {
     private final S3Connections connections;
     private final ObjectRequests objects;
-    private final @Nullable AwsRequestOverrideConfiguration login;
+    private final MinioEvents events;
 
-    /** @param authorize does for a request about one object what the client's settings do for the others */
-    protected S3Objects(String bucket, S3Connections connections, UnaryOperator<SdkHttpRequest> authorize) {
-        this.connections = connections;
-        this.objects =
-                new ObjectRequests(connections.http(), connections.clock(), connections.urlOf(bucket), authorize);
-        this.login = null;
+    /** @param login adds the credentials to a request */
+    protected S3Objects(String bucket, S3Connections connections, UnaryOperator<SdkHttpRequest> login) {
+        this(connections, connections.urlOf(bucket), login);
     }
 
     /** On the connections of another, with a login of its own for each request that reads. */
-    protected S3Objects(
-            S3Objects shared,
-            Consumer<AwsRequestOverrideConfiguration.Builder> login,
-            UnaryOperator<SdkHttpRequest> authorize) {
-        AwsRequestOverrideConfiguration.Builder request = AwsRequestOverrideConfiguration.builder();
-        login.accept(request);
-        this.connections = shared.connections;
-        this.objects =
-                new ObjectRequests(connections.http(), connections.clock(), shared.objects.bucketUrl(), authorize);
-        this.login = request.build();
+    protected S3Objects(S3Objects shared, UnaryOperator<SdkHttpRequest> login) {
+        this(shared.connections, shared.objects.bucketUrl(), login);
+    }
+
+    private S3Objects(S3Connections connections, URI bucketUrl, UnaryOperator<SdkHttpRequest> login) {
+        this.connections = connections;
+        this.objects = new ObjectRequests(connections.http(), connections.clock(), bucketUrl, login);
+        this.events = new MinioEvents(objects);
     }
 
     @Override
-    public final Page list(Location folder, String namePrefix, String afterName, @Nullable String pageToken) {
-        ListObjectsV2Response page = call(
-                folder,
-                s3 -> s3.listObjectsV2(request -> request.bucket(folder.authority())
-                        .prefix(UriPaths.prefixOf(folder.path()) + namePrefix)
-                        .delimiter("/")
-                        .startAfter(
-                                afterName.isEmpty() || pageToken != null
-                                        ? null
-                                        : UriPaths.prefixOf(folder.path()) + afterName)
-                        .continuationToken(pageToken)
-                        .encodingType(EncodingType.URL)
-                        .overrideConfiguration(login)));
-        return new Page(
-                page.contents().stream()
-                        .map(item -> new Item(
-                                item.key(), item.size(), item.lastModified().toEpochMilli(), Bucket.tagOf(item.eTag())))
-                        .toList(),
-                page.commonPrefixes().stream().map(prefix -> prefix.prefix()).toList(),
-                page.nextContinuationToken());
+    public final Page list(Listing listing, @Nullable String pageToken) {
+        return S3Listings.page(objects, listing, pageToken);
     }
 
     @Override
@@ -78,12 +54,17 @@ public abstract class S3Objects implements Bucket {
 
     @Override
     public final @Nullable Body read(Location file, long start, long end) {
-        return objects.read(file, start, end);
+        return objects.read(file, start, end).orElse(null);
     }
 
     @Override
     public final Duration clockLead() {
         return connections.clock().lead();
+    }
+
+    /** As {@link #watch}, for a server that may be MinIO. */
+    protected final Optional<TableFiles.Watch> listen(Location folder, Runnable onChange) {
+        return events.watch(folder, onChange);
     }
 
     protected final <T> T call(Location location, Function<S3Client, T> request) {
@@ -129,6 +110,7 @@ public abstract class S3Objects implements Bucket {
 
     @Override
     public void close() {
+        events.close();
         connections.close();
     }
 }

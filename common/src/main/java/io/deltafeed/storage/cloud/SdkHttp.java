@@ -3,6 +3,9 @@ package io.deltafeed.storage.cloud;
 import io.deltafeed.remote.Proxies;
 import io.deltafeed.remote.ProxyServer;
 import java.net.URI;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.http.HttpHost;
 import org.apache.http.HttpRequest;
 import org.apache.http.auth.AuthScope;
@@ -34,6 +37,7 @@ public final class SdkHttp implements SdkHttpService {
     /** It notes the login of each proxy that it chooses, for when that proxy asks. */
     private static final class Routes extends DefaultRoutePlanner {
         private final CredentialsProvider logins;
+        private final Map<HttpHost, Optional<HttpHost>> proxies = new ConcurrentHashMap<>();
 
         Routes(CredentialsProvider logins) {
             super(null);
@@ -42,9 +46,11 @@ public final class SdkHttp implements SdkHttpService {
 
         @Override
         protected @Nullable HttpHost determineProxy(HttpHost target, HttpRequest request, HttpContext context) {
-            return Proxies.ofProcess()
-                    .serverFor(URI.create(target.toURI()))
-                    .map(this::noted)
+            return proxies.computeIfAbsent(
+                            target,
+                            host -> Proxies.ofProcess()
+                                    .serverFor(URI.create(host.toURI()))
+                                    .map(this::noted))
                     .orElse(null);
         }
 

@@ -5,16 +5,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.Optional;
-import software.amazon.awssdk.core.interceptor.Context;
-import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
-import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.SdkHttpResponse;
 
 /**
  * How far a store's clock is ahead of this machine's, by the dates of its answers. A signature holds only by the
- * store's clock. The SDK corrects its own requests, but does not tell by how much. Thread-safe.
+ * store's clock. Thread-safe.
  */
-public final class StoreClock implements ExecutionInterceptor {
+public final class StoreClock {
     /** A date has whole seconds, and its answer may have been slow. */
     private static final Duration NOISE = Duration.ofSeconds(30);
 
@@ -22,17 +19,19 @@ public final class StoreClock implements ExecutionInterceptor {
     private static final Duration ACCEPTED_SKEW = Duration.ofMinutes(15);
 
     private volatile Duration lead = Duration.ZERO;
+    private volatile Optional<String> lastDate = Optional.empty();
 
     public Duration lead() {
         return lead;
     }
 
-    @Override
-    public void afterTransmission(Context.AfterTransmission context, ExecutionAttributes attributes) {
-        learnFrom(context.httpResponse());
-    }
-
     void learnFrom(SdkHttpResponse answer) {
+        // Thousands of answers may come with one date, and parsing it is a tenth of the work of a small request.
+        Optional<String> text = answer.firstMatchingHeader("Date");
+        if (answer.isSuccessful() && text.equals(lastDate)) {
+            return;
+        }
+        lastDate = text;
         dateOf(answer).ifPresent(date -> {
             Duration seen = Duration.between(Instant.now(), date);
             Duration change = seen.minus(lead).abs();

@@ -1,5 +1,6 @@
 package io.deltafeed.storage.cloud;
 
+import io.deltafeed.catalog.Listing;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.Location;
@@ -39,8 +40,8 @@ public final class VendedBuckets {
         }
 
         @Override
-        public Page list(Location folder, String namePrefix, String afterName, @Nullable String pageToken) {
-            return call(bucket -> bucket.list(folder, namePrefix, afterName, pageToken));
+        public Page list(Listing listing, @Nullable String pageToken) {
+            return call(bucket -> bucket.list(listing, pageToken));
         }
 
         @Override

@@ -17,13 +17,9 @@ import io.deltafeed.storage.spi.StorageErrors;
 import io.deltafeed.storage.spi.UrlTerms;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
-import software.amazon.awssdk.core.interceptor.Context;
-import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
-import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.regions.Region;
 
@@ -43,7 +39,7 @@ public final class GcsBucket extends S3Objects {
     GcsBucket(Location bucket, Endpoints endpoints, @Nullable GoogleIdentity identity) {
         super(
                 bucket.authority(),
-                open(endpoints, identity),
+                open(endpoints),
                 request -> identity == null ? request : withToken(request, identity));
         this.identity = identity;
         this.publicUrl =
@@ -51,10 +47,7 @@ public final class GcsBucket extends S3Objects {
     }
 
     private GcsBucket(GcsBucket shared, Secret token) {
-        super(
-                shared,
-                request -> request.putHeader("Authorization", "Bearer " + token.value()),
-                request -> request.copy(copy -> copy.putHeader("Authorization", "Bearer " + token.value())));
+        super(shared, request -> request.copy(copy -> copy.putHeader("Authorization", "Bearer " + token.value())));
         this.identity = null;
         this.publicUrl = shared.publicUrl;
     }
@@ -107,24 +100,14 @@ public final class GcsBucket extends S3Objects {
                 this, credentials.grantAs(VendedCredentials.GoogleToken.class).token());
     }
 
-    private static S3Connections open(Endpoints endpoints, @Nullable GoogleIdentity identity) {
-        return S3Connections.open(
-                requests -> requests.executionInterceptors(
-                        identity == null ? List.of() : List.of(new BearerToken(identity))),
-                client -> client.region(Region.of(REGION))
-                        .endpointOverride(endpoints.own().orElse(GOOGLE))
-                        .forcePathStyle(true)
-                        .credentialsProvider(AnonymousCredentialsProvider.create()));
+    private static S3Connections open(Endpoints endpoints) {
+        return S3Connections.open(client -> client.region(Region.of(REGION))
+                .endpointOverride(endpoints.own().orElse(GOOGLE))
+                .forcePathStyle(true)
+                .credentialsProvider(AnonymousCredentialsProvider.create()));
     }
 
     private static SdkHttpRequest withToken(SdkHttpRequest request, GoogleIdentity identity) {
         return request.copy(copy -> identity.requestHeaders().forEach(copy::putHeader));
-    }
-
-    private record BearerToken(GoogleIdentity identity) implements ExecutionInterceptor {
-        @Override
-        public SdkHttpRequest modifyHttpRequest(Context.ModifyHttpRequest context, ExecutionAttributes attributes) {
-            return withToken(context.httpRequest(), identity);
-        }
     }
 }

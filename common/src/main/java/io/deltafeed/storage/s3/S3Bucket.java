@@ -3,6 +3,7 @@ package io.deltafeed.storage.s3;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.storage.DirectoryCredentials;
 import io.deltafeed.storage.Location;
+import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.UrlSigner;
 import io.deltafeed.storage.VendedCredentials;
 import io.deltafeed.storage.cloud.Bucket;
@@ -48,10 +49,7 @@ public final class S3Bucket extends S3Objects {
     }
 
     private S3Bucket(S3Bucket shared, S3Credentials credentials) {
-        super(
-                shared,
-                request -> request.credentialsProvider(credentials),
-                new S3Signature(shared.region, credentials, headers(shared.access), shared.clock));
+        super(shared, new S3Signature(shared.region, credentials, headers(shared.access), shared.clock));
         this.clock = shared.clock;
         this.access = shared.access;
         this.region = shared.region;
@@ -78,12 +76,13 @@ public final class S3Bucket extends S3Objects {
     }
 
     private static S3Connections open(S3Access access, Region region, S3Credentials credentials) {
-        return S3Connections.open(
-                requests -> requests.headers(headers(access)),
-                client -> client.region(region)
-                        .endpointOverride(access.endpoints().own().orElse(null))
-                        .forcePathStyle(access.pathStyle())
-                        .credentialsProvider(credentials));
+        return S3Connections.open(client -> client.region(region)
+                .overrideConfiguration(client.overrideConfiguration().toBuilder()
+                        .headers(headers(access))
+                        .build())
+                .endpointOverride(access.endpoints().own().orElse(null))
+                .forcePathStyle(access.pathStyle())
+                .credentialsProvider(credentials));
     }
 
     private static Map<String, List<String>> headers(S3Access access) {
@@ -118,6 +117,13 @@ public final class S3Bucket extends S3Objects {
             return terms.signer(file -> head + UriPaths.encode(file.path()));
         }
         return V4Urls.aws(publicUrl, region.id(), current, access.requesterPays(), terms);
+    }
+
+    @Override
+    public Optional<TableFiles.Watch> watch(Location folder, Runnable onChange) {
+        boolean mayBeMinio =
+                folder.scheme().equals(Location.S3) && access.otherThanAmazon().isPresent();
+        return mayBeMinio ? listen(folder, onChange) : Optional.empty();
     }
 
     public DirectoryCredentials.Aws grantReading(Location folder, Duration lifetime, String holder) {

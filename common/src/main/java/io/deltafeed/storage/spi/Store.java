@@ -13,6 +13,10 @@ import java.util.Optional;
 public interface Store {
     Sequence<StoredFile> list(Location folder, String namePrefix, String afterName);
 
+    default boolean hasFile(Location folder, String namePrefix) {
+        return list(folder, namePrefix, "").first() != null;
+    }
+
     Sequence<Location> folders(Location folder);
 
     Optional<StoredFile> stat(Location file);

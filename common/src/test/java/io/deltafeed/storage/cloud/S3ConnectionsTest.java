@@ -45,10 +45,10 @@ class S3ConnectionsTest {
         };
 
         try (S3Connections connections = S3Connections.open(
-                requests -> requests.addExecutionInterceptor(beforeSending)
-                        .defaultProfileFile(profile)
-                        .defaultProfileName("default"),
-                client -> client.region(Region.of(region))
+                client -> client.overrideConfiguration(requests -> requests.addExecutionInterceptor(beforeSending)
+                                .defaultProfileFile(profile)
+                                .defaultProfileName("default"))
+                        .region(Region.of(region))
                         .endpointOverride(endpoint)
                         .forcePathStyle(pathStyle)
                         .credentialsProvider(AnonymousCredentialsProvider.create()))) {

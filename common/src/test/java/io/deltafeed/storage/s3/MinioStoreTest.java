@@ -3,9 +3,14 @@ package io.deltafeed.storage.s3;
 import static io.deltafeed.storage.Failures.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.core.Secret;
+import io.deltafeed.log.DeltaTable;
+import io.deltafeed.log.DeltaTables;
+import io.deltafeed.log.LogHead;
+import io.deltafeed.log.Pace;
 import io.deltafeed.storage.DirectoryCredentials;
 import io.deltafeed.storage.Location;
 import io.deltafeed.storage.StorageEntry;
@@ -13,15 +18,22 @@ import io.deltafeed.storage.StorageEntry.AccessKeys;
 import io.deltafeed.storage.StorageEntry.Endpoints;
 import io.deltafeed.storage.StoragePrefix;
 import io.deltafeed.storage.StorageSettings;
+import io.deltafeed.storage.Stores;
 import io.deltafeed.storage.TableFiles;
 import io.deltafeed.storage.cloud.CloudContract;
 import io.deltafeed.testkit.MinioServer;
+import io.deltafeed.testkit.Relay;
 import io.deltafeed.testkit.S3Server;
+import io.deltafeed.testkit.TestLog;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,10 +59,14 @@ class MinioStoreTest extends CloudContract {
     }
 
     private static StorageSettings settings(AccessKeys keys, Optional<String> region) {
+        return settings(server.endpoint(), keys, region);
+    }
+
+    private static StorageSettings settings(URI endpoint, AccessKeys keys, Optional<String> region) {
         return StorageSettings.defaults()
                 .withEntries(List.of(new StorageEntry.S3(
                         StoragePrefix.parse("s3://"),
-                        Endpoints.of(server.endpoint()),
+                        Endpoints.of(endpoint),
                         region,
                         Optional.empty(),
                         Optional.of(keys),
@@ -178,5 +194,66 @@ class MinioStoreTest extends CloudContract {
         assertThatThrownBy(request)
                 .isInstanceOfSatisfying(
                         S3Exception.class, e -> assertThat(e.statusCode()).isEqualTo(403));
+    }
+
+    @Test
+    void aWatchHearsOfItsFoldersCommitsAlsoAfterItsConnectionBroke() throws Exception {
+        AtomicInteger heard = new AtomicInteger();
+        AtomicInteger heardByOthers = new AtomicInteger();
+        try (Relay relay = new Relay(server.endpoint());
+                Stores relayed = new Stores(settings(
+                        URI.create(relay.url()), keys(S3Server.SECRET_KEY), Optional.of(MinioServer.REGION)))) {
+            TableFiles table = relayed.table(NAME, root.toString(), List.of());
+            assertThat(table.watch(root, heardByOthers::incrementAndGet)).isPresent();
+            table.watch(root.child("a+b %"), heardByOthers::incrementAndGet)
+                    .orElseThrow()
+                    .close();
+            TableFiles.Watch watch =
+                    table.watch(root.child("a+b %"), heard::incrementAndGet).orElseThrow();
+            Callable<Boolean> hearsOfACommit = () -> {
+                put("a+b %/0.json", "{}");
+                return heard.getAndSet(0) > 0;
+            };
+            await().atMost(Duration.ofMinutes(1)).until(hearsOfACommit);
+
+            relay.cut();
+            await().atMost(Duration.ofMinutes(1)).during(Duration.ofMillis(500)).until(() -> !hearsOfACommit.call());
+            relay.mend();
+
+            await().atMost(Duration.ofMinutes(1)).until(hearsOfACommit);
+            assertThat(watch.mayMissChanges()).isTrue();
+            assertThat(heardByOthers).hasValue(0);
+        }
+    }
+
+    @Test
+    void aFollowerOfAQuietTableLearnsOfACommitLongBeforeItsNextPoll() throws Exception {
+        put("_delta_log/%020d.json".formatted(0), TestLog.protocol());
+        try (DeltaTables tables = new DeltaTables()) {
+            DeltaTable table = tables.open(files);
+            AtomicInteger version = new AtomicInteger(1);
+            LogHead first = table.nextHead(null, Pace.steady(HOUR)).join();
+            CompletableFuture<LogHead> next = table.nextHead(first, Pace.steady(HOUR));
+
+            // The first commits may come before the connection for events is open.
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
+                put("_delta_log/%020d.json".formatted(version.getAndIncrement()), "{}");
+                return next.isDone();
+            });
+
+            assertThat(next.join().version()).isPositive();
+        }
+    }
+
+    @Test
+    void credentialsThatMayNotListenAreLeftToPolling() {
+        DirectoryCredentials.Aws session =
+                stores.grantReading(files, Optional.empty(), HOUR, "acme").aws();
+        AccessKeys keys =
+                new AccessKeys(session.accessKeyId(), session.secretAccessKey(), Optional.of(session.sessionToken()));
+        TableFiles table =
+                stores.with(settings(keys, Optional.of(MinioServer.REGION))).table(NAME, root.toString(), List.of());
+
+        await().until(() -> table.watch(root, () -> {}).isEmpty());
     }
 }
