@@ -52,8 +52,8 @@ class StatusTextTest {
         FeedProgress progress = new FeedProgress("snapshot", 0.29, 12_500L, 4500L, null);
         Pause pause = new Pause(0L, Duration.ofDays(7).toMillis(), null);
         Map<FeedStatus.Id, Report> reports = Map.of(
-                filling, new Report(8L, 0, null, 9L, null, null, null, null, progress, null),
-                held, new Report(7L, 0, null, 9L, null, null, null, null, null, pause));
+                filling, new Report(8L, 0, null, 9L, null, null, null, null, progress, null, null),
+                held, new Report(7L, 0, null, 9L, null, null, null, null, null, pause, null));
         StringWriter text = new StringWriter();
 
         StatusText.print(

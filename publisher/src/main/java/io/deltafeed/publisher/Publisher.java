@@ -67,6 +67,10 @@ public final class Publisher implements AutoCloseable {
         this.facts = new ProcessFacts(cluster, lines, rows);
         this.status = new ProcessStatus(board, facts, () -> ProcessFacts.nameOfProcess(statusPort));
         this.exchange = new StatusExchange(cluster, status, lines::memberId);
+        inventories.takeOnTrust(table -> {
+            exchange.awaitFirstReading();
+            return status.hasHeardWellOf(table.toString());
+        });
         metrics.watchProcess(status, lake, inventories::count);
         metrics.watchKafka(status, cluster.link()::throttle);
     }
@@ -124,6 +128,8 @@ public final class Publisher implements AutoCloseable {
 
     /** Follows every table, whoever owns it, to the version that it has now. It first waits for the listings of tables. */
     public CatchUp catchUp() {
+        // A table that was dropped while no publisher ran must not count as one that failed.
+        inventories.takeOnTrust(table -> false);
         Inventory inventory = inventories.afterFirstLook();
         return new CatchUp(
                 List.copyOf(tables.values()),
@@ -199,7 +205,7 @@ public final class Publisher implements AutoCloseable {
                     wanted.size());
         }
         heap.setPublishedTables(wanted.size());
-        tables = Map.copyOf(wanted);
+        tables = wanted;
         facts.setTables(wanted.values(), inventory.notices());
         lines.listings().follow(inventory);
         lines.publish(tables, now.publisher());

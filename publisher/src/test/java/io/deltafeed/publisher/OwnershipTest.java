@@ -82,8 +82,9 @@ class OwnershipTest {
                     zombie.topic(rig.topic("t")).orElseThrow(),
                     List.of(new LineRecord(stale.anchor(), 0, 1, true, false, new byte[1])),
                     stale,
+                    null,
                     null);
-            assertThatThrownBy(() -> zombie.commit(late)).hasMessageContaining("Fenced");
+            assertThatThrownBy(() -> zombie.commit(List.of(late))).hasMessageContaining("Fenced");
         }
         log.append(1);
         rig.awaitLines("t", rig.changes("t", 0));

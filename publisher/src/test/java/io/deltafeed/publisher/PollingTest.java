@@ -3,6 +3,7 @@ package io.deltafeed.publisher;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import io.deltafeed.broker.Loopback;
 import io.deltafeed.core.ErrorCode;
@@ -19,6 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,6 +41,9 @@ class PollingTest {
 
     @AutoClose
     Rig rig;
+
+    @AutoClose
+    AutoCloseable front = () -> {};
 
     private TestLog log;
 
@@ -151,33 +157,58 @@ class PollingTest {
     }
 
     @Test
+    void aRestartDownloadsNoCommitUnlessAnotherHasTakenItsPlace() throws IOException {
+        Set<String> asked = ConcurrentHashMap.newKeySet();
+        URI recording = serve(call -> {
+            asked.add(call.getRequestMethod() + " " + call.getRequestURI().getPath());
+            passOn(call);
+        });
+        rig.stop(startThrough(recording));
+        assertThat(asked).contains("GET /lake/" + keyOf(1));
+        asked.clear();
+
+        Publisher again = rig.start();
+        rig.awaitState(again, "t", State.CURRENT);
+        rig.stop(again);
+        assertThat(asked).doesNotContain("GET /lake/" + keyOf(1));
+
+        Files.writeString(log.file(1), Files.readString(log.file(1)).replace("part-", "else-"));
+        upload(1);
+        assertStops(rig.start(), ErrorCode.TABLE_REPLACED);
+    }
+
+    @Test
     void aStoreThatDeniesAbsentFilesIsAskedOnceAndThenListed() throws IOException {
         AtomicInteger denials = new AtomicInteger();
-        HttpServer strict = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        strict.createContext("/", call -> {
+        startThrough(serve(call -> {
+            if (call.getRequestMethod().equals("HEAD")) {
+                denials.incrementAndGet();
+                call.sendResponseHeaders(403, -1);
+            } else {
+                passOn(call);
+            }
+        }));
+        Rig.await().until(() -> denials.get() > 0);
+        double listings = calls("list");
+        Rig.await().until(() -> calls("list") >= listings + 20);
+
+        upload(log.append(1));
+
+        rig.awaitLines("t", rig.changes("t", 0));
+        assertThat(denials).hasValue(1);
+    }
+
+    /** Puts a server in front of the store. */
+    private URI serve(HttpHandler handler) throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", call -> {
             try (call) {
-                if (call.getRequestMethod().equals("HEAD")) {
-                    denials.incrementAndGet();
-                    call.sendResponseHeaders(403, -1);
-                } else {
-                    passOn(call);
-                }
+                handler.handle(call);
             }
         });
-        strict.start();
-        try {
-            startThrough(URI.create(
-                    "http://" + Loopback.HOST + ":" + strict.getAddress().getPort()));
-            Rig.await().until(() -> denials.get() > 0);
-            double listings = calls("list");
-            Rig.await().until(() -> calls("list") >= listings + 20);
-            upload(log.append(1));
-
-            rig.awaitLines("t", rig.changes("t", 0));
-            assertThat(denials).hasValue(1);
-        } finally {
-            strict.stop(0);
-        }
+        server.start();
+        front = () -> server.stop(0);
+        return URI.create("http://" + Loopback.HOST + ":" + server.getAddress().getPort());
     }
 
     private void passOn(HttpExchange call) throws IOException {

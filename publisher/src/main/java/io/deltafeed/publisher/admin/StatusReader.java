@@ -51,11 +51,12 @@ public final class StatusReader {
     /** If Kafka is away, every table is reported as waiting for it. */
     Overview overview(Supplier<List<PublishedTable>> tables, Supplier<List<Notice>> notices) {
         try {
-            return byOwners().orElseGet(() -> {
+            StatusRecords told = StatusRecords.read(cluster);
+            List<Member> running = told.running(cluster.memberIds());
+            return byOwners(told, running).orElseGet(() -> {
                 List<PublishedTable> found = tables.get();
-                Reading reading = new Reading();
-                return Overview.of(
-                        PublishedTable.topicsOf(found), reading.reports(found), reading.running, notices.get(), null);
+                Map<FeedStatus.Id, Report> reports = new Reading(told, running).reports(found);
+                return Overview.of(PublishedTable.topicsOf(found), reports, running, notices.get(), null);
             });
         } catch (DeltafeedException e) {
             if (!e.isPassing()) {
@@ -68,13 +69,12 @@ public final class StatusReader {
 
     /** Gives one report for each table's lines, and one for its rows. */
     public Map<FeedStatus.Id, Report> reports(List<PublishedTable> tables) {
-        return new Reading().reports(tables);
+        StatusRecords told = StatusRecords.read(cluster);
+        return new Reading(told, told.running(cluster.memberIds())).reports(tables);
     }
 
     /** Empty unless the lake is large, and its running publishers agree on its size and have reported on all of it. */
-    private Optional<Overview> byOwners() {
-        StatusRecords told = StatusRecords.read(cluster);
-        List<Member> running = told.running(cluster.memberIds());
+    private static Optional<Overview> byOwners(StatusRecords told, List<Member> running) {
         Map<FeedStatus.Id, String> topics =
                 new TreeMap<>(Comparator.comparing(FeedStatus.Id::table).thenComparing(FeedStatus.Id::part));
         told.reports().forEach((id, report) -> {
@@ -110,8 +110,13 @@ public final class StatusReader {
         // The cursors are read first, so that none is ahead of its checkpoint.
         private final StoredCursors cursors = new StoredCursors(cluster);
         private final StoredCheckpoints checkpoints = new StoredCheckpoints(cluster);
-        private final StatusRecords told = StatusRecords.read(cluster);
-        private final List<Member> running = told.running(cluster.memberIds());
+        private final StatusRecords told;
+        private final List<Member> running;
+
+        Reading(StatusRecords told, List<Member> running) {
+            this.told = told;
+            this.running = running;
+        }
 
         Map<FeedStatus.Id, Report> reports(List<PublishedTable> tables) {
             Map<FeedStatus.Id, Supplier<Report>> asked = new HashMap<>();
@@ -197,7 +202,8 @@ public final class StatusReader {
                     owner,
                     valid.gap(),
                     null,
-                    isPaused ? requireNonNullElse(valid.pause(), Pause.NO_HISTORY) : null));
+                    isPaused ? requireNonNullElse(valid.pause(), Pause.NO_HISTORY) : null,
+                    null));
         }
 
         private Report look(PublishedTable table, Part part, Position position, Told heard) {
@@ -233,7 +239,8 @@ public final class StatusReader {
                     owner,
                     gap,
                     hasFinished ? null : heard.progress(),
-                    heard.isPaused() ? Pause.measure(table.deltaLog(), position.version(), lag.latestVersion()) : null);
+                    heard.isPaused() ? Pause.measure(table.deltaLog(), position.version(), lag.latestVersion()) : null,
+                    null);
         }
     }
 

@@ -13,7 +13,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -23,7 +25,6 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public final class StatusExchange implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
     private static final Duration INTERVAL_IF_DENIED = Duration.ofSeconds(30);
     private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration FIRST_READING_PATIENCE = Duration.ofSeconds(20);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
 
     private final Cluster cluster;
@@ -47,6 +49,9 @@ public final class StatusExchange implements AutoCloseable {
     private final Supplier<@Nullable String> memberId;
     private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
             1, Threads.named("status-exchange"), new ThreadPoolExecutor.DiscardPolicy());
+
+    private final CountDownLatch firstReading = new CountDownLatch(1);
+    private final long firstReadingDueNanos = System.nanoTime() + FIRST_READING_PATIENCE.toNanos();
 
     // These are used by that thread alone.
     private StatusRecords stored = new StatusRecords();
@@ -65,6 +70,15 @@ public final class StatusExchange implements AutoCloseable {
         this.memberId = memberId;
         thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         exchangeLater();
+    }
+
+    /** Waits until the status has heard all that the topic holds, but only within the first seconds of the process. */
+    public void awaitFirstReading() {
+        try {
+            var unused = firstReading.await(firstReadingDueNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Stores the last reports of what this process has let go. Close it after the lines and the rows. */
@@ -93,12 +107,15 @@ public final class StatusExchange implements AutoCloseable {
     }
 
     private void exchange(String ownId) {
-        readNews();
+        boolean hasReadAll = readNews();
         // The group is asked after the topic, so a publisher that is in the topic and not in the group has ended.
         Set<String> inGroup = cluster.memberIds();
         if (!inGroup.equals(heardGroup)) {
             status.hear(stored.reports(), stored.running(inGroup));
             heardGroup = inGroup;
+        }
+        if (hasReadAll) {
+            firstReading.countDown();
         }
 
         Map<String, @Nullable Object> changes = new HashMap<>();
@@ -134,7 +151,8 @@ public final class StatusExchange implements AutoCloseable {
         disconnect();
     }
 
-    private void readNews() {
+    /** Returns whether it has reached the end of the topic. */
+    private boolean readNews() {
         if (consumer == null) {
             TopicInfo topic = ensureTopic();
             stored = new StatusRecords();
@@ -142,21 +160,30 @@ public final class StatusExchange implements AutoCloseable {
             consumer = cluster.clients().reader();
             consumer.assign(Topics.partitionsOf(topic));
         }
-        ConsumerRecords<String, byte[]> news;
+        // Only the last value of each key is worth parsing.
+        Map<String, byte @Nullable []> news = new HashMap<>();
         long deadlineNanos = System.nanoTime() + INTERVAL.toNanos();
+        boolean isAtEnd;
         do {
-            news = consumer.poll(POLL);
-            heardGroup = news.isEmpty() ? heardGroup : null;
-            for (ConsumerRecord<String, byte[]> record : news) {
+            for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
                 if (record.key() != null) {
-                    stored.put(record.key(), record.value());
+                    news.put(record.key(), record.value());
                 }
             }
-        } while (!news.isEmpty() && System.nanoTime() - deadlineNanos < 0);
+            isAtEnd = isAtEnd(consumer);
+        } while (!isAtEnd && System.nanoTime() - deadlineNanos < 0);
+        news.forEach(stored::put);
+        heardGroup = news.isEmpty() ? heardGroup : null;
+        return isAtEnd;
+    }
+
+    private static boolean isAtEnd(Consumer<?, ?> consumer) {
+        return consumer.assignment().stream()
+                .allMatch(partition -> consumer.currentLag(partition).equals(OptionalLong.of(0)));
     }
 
     private void writeWithLastWords(Map<String, @Nullable Object> changes) {
-        Map<FeedStatus.Id, Report> lastWords = Map.copyOf(status.board().lastWords());
+        Map<FeedStatus.Id, Report> lastWords = new HashMap<>(status.board().lastWords());
         lastWords.forEach((id, report) -> changes.putIfAbsent(StatusRecords.keyOf(id), report));
         if (changes.isEmpty()) {
             return;
@@ -203,6 +230,7 @@ public final class StatusExchange implements AutoCloseable {
                             failure.getMessage());
                 }
                 isDenied = true;
+                firstReading.countDown();
                 status.hearNothing(failure.getMessage());
             }
             // After an interruption by close(), this is the last thing that the thread does.

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.KafkaException;
@@ -67,8 +68,13 @@ final class TopicScan<K> implements Sequence<ConsumerRecords<K, byte[]>> {
     @Override
     public void close() {
         if (consumer != null) {
-            consumer.close();
+            // The consumer would refuse to close quietly on a thread that is interrupted, as when deltafeed stops.
+            boolean wasInterrupted = Thread.interrupted();
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
             consumer = null;
+            if (wasInterrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
         recordsLeft = 0;
     }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.runtime.SharedCall;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collection;
@@ -38,7 +40,7 @@ import org.apache.kafka.common.utils.Utils;
 /** Describes topics, and creates those that are absent. One that exists is used as it is. Thread-safe. */
 public final class Topics {
     /** Thousands of tables may start in one topic, and an answer of this age is as good as a new one for them. */
-    private static final Duration FRESH = Duration.ofMillis(100);
+    private static final Duration FRESH = Duration.ofSeconds(1);
 
     private final Admin admin;
     private final KafkaClients clients;
@@ -50,6 +52,10 @@ public final class Topics {
 
     private final Cache<String, Boolean> recentlyWritable =
             Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(5)).build();
+
+    /** The tables of one topic share their questions about it. */
+    private final LoadingCache<String, SharedCall<Optional<TopicInfo>>> descriptions =
+            Caffeine.newBuilder().weakValues().build(name -> new SharedCall<>(() -> describe(name)));
 
     Topics(Admin admin, KafkaClients clients, TopicCreator creator) {
         this.admin = admin;
@@ -106,7 +112,7 @@ public final class Topics {
      */
     public Optional<TopicInfo> find(String name) {
         return Optional.ofNullable(recent.getIfPresent(name))
-                .or(() -> describe(name))
+                .or(() -> descriptions.get(name).get())
                 .map(refusals::admit);
     }
 
@@ -162,13 +168,12 @@ public final class Topics {
     public Optional<TopicInfo> describe(String name) {
         recent.invalidate(name);
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-        KafkaFuture<Map<String, TopicDescription>> descriptions =
+        KafkaFuture<Map<String, TopicDescription>> topics =
                 admin.describeTopics(List.of(name)).allTopicNames();
         KafkaFuture<Map<ConfigResource, Config>> configs =
                 admin.describeConfigs(List.of(resource)).all();
         try {
-            TopicDescription description =
-                    descriptions.get().values().iterator().next();
+            TopicDescription description = topics.get().values().iterator().next();
             Config config = configs.get().values().iterator().next();
             TopicInfo topic = new TopicInfo(
                     name,
@@ -197,7 +202,7 @@ public final class Topics {
                 .filter(age -> age.compareTo(FRESH) < 0)
                 .isPresent();
         return Optional.ofNullable(isFresh ? recent.getIfPresent(name) : null)
-                .or(() -> describe(name))
+                .or(() -> descriptions.get(name).get())
                 .orElseGet(() -> creator.create(name, partitions, settings, () -> describe(name)));
     }
 

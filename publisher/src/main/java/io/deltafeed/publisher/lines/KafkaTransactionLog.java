@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.FailedTransaction;
 import io.deltafeed.publisher.kafka.NumberHeader;
@@ -16,34 +17,38 @@ import io.deltafeed.publisher.kafka.Topics;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Target;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** One checkpoint partition, and the producer with its transactional id. */
 public final class KafkaTransactionLog implements TransactionLog {
-    /** This header marks a checkpoint that a move wrote. An idle owner would not notice being fenced, so it watches for this. */
-    static final String MOVED_HEADER = "deltafeed.moved";
-
     /** How long a transaction may wait for Kafka before it is ended early. */
     private static final Duration PATIENCE = Duration.ofMillis(500);
 
     /** Consumers like whole versions, so a version is split only after this longer wait. */
     private static final Duration PATIENCE_BEFORE_SPLITTING = Duration.ofMillis(1500);
 
+    /** A checkpoint stays unparsed, so that a corrupt one stops only its own table. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Stored(byte[] checkpoint, Optional<String> headStamp) {}
+
     private final Cluster cluster;
     private final TopicInfo checkpointTopic;
     private final int partition;
     private final PacedProducer<String> producer;
-    /** The checkpoints stay unparsed, so that a corrupt checkpoint stops only its own table. */
-    private final Map<String, byte[]> checkpoints = new ConcurrentHashMap<>();
+    private final Map<String, Stored> checkpoints = new ConcurrentHashMap<>();
 
     private final long fencedNanos;
 
@@ -60,7 +65,7 @@ public final class KafkaTransactionLog implements TransactionLog {
             producer.initTransactions();
             this.fencedNanos = System.nanoTime();
             List<TopicPartition> own = List.of(new TopicPartition(checkpointTopic.name(), partition));
-            checkpoints.putAll(cluster.reader().lastValues(own, TopicReader.End.LOG_END));
+            cluster.reader().read(own, Map.of(), TopicReader.End.LOG_END, this::remember);
         } catch (RuntimeException e) {
             producer.close(Duration.ZERO);
             throw cluster.clients().explain(e, "use the transactional id " + transactionalId);
@@ -69,18 +74,26 @@ public final class KafkaTransactionLog implements TransactionLog {
 
     @Override
     public @Nullable Checkpoint checkpoint(String table) {
-        byte[] stored = checkpoints.get(table);
-        return stored == null ? null : Checkpoint.fromJson(stored);
+        Stored stored = checkpoints.get(table);
+        return stored == null ? null : Checkpoint.fromJson(stored.checkpoint());
     }
 
     @Override
-    public LineBatch commit(LineBatch batch) {
-        return commit(batch, List.of());
+    public boolean wasWrittenAt(String table, LogHead head) {
+        Stored stored = checkpoints.get(table);
+        return stored != null
+                && stored.headStamp().isPresent()
+                && stored.headStamp().equals(head.stamp());
+    }
+
+    @Override
+    public List<LineBatch> commit(List<LineBatch> batches) {
+        return commit(batches, CheckpointHeaders::of);
     }
 
     /** Puts another checkpoint in the place of a table's. */
     public void move(String table, Checkpoint checkpoint) {
-        commit(LineBatch.withoutLines(table, checkpoint), List.of(LineHeaders.header(MOVED_HEADER, "true")));
+        commit(List.of(LineBatch.withoutLines(table, checkpoint)), batch -> CheckpointHeaders.ofMove());
     }
 
     @Override
@@ -127,30 +140,55 @@ public final class KafkaTransactionLog implements TransactionLog {
         producer.close(Duration.ofSeconds(1));
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A failed send fails the commit.
-    private LineBatch commit(LineBatch batch, List<Header> checkpointHeaders) {
+    private void remember(ConsumerRecord<String, byte[]> record) {
+        if (record.key() != null) {
+            checkpoints.compute(
+                    record.key(),
+                    (table, earlier) -> record.value() == null
+                            ? null
+                            : new Stored(record.value(), CheckpointHeaders.headStamp(record.headers())));
+        }
+    }
+
+    private List<LineBatch> commit(List<LineBatch> batches, Function<LineBatch, Headers> checkpointHeaders) {
         try {
             producer.beginTransaction();
-            LineBatch sent = batch.first(sendLines(batch));
-            byte[] checkpoint = sent.checkpoint().toJson();
-            producer.send(new ProducerRecord<>(
-                    checkpointTopic.name(), partition, batch.table(), checkpoint, checkpointHeaders));
+            List<LineBatch> sent = new ArrayList<>();
+            Map<String, Stored> reached = new HashMap<>();
+            for (LineBatch batch : batches) {
+                LineBatch part = batch.first(sendLines(batch));
+                sent.add(part);
+                reached.put(part.table(), sendCheckpoint(part, checkpointHeaders.apply(part)));
+                if (producer.window().hasWaited(PATIENCE) || producer.window().isInLongThrottle()) {
+                    break;
+                }
+            }
             producer.commitTransaction();
-            checkpoints.put(batch.table(), checkpoint);
+            checkpoints.putAll(reached);
             return sent;
         } catch (KafkaException | IllegalStateException e) {
-            DeltafeedException failure = afterAborting(cluster.clients()
-                    .explain(
-                            e,
-                            batch.lines().isEmpty()
-                                    ? "write to the topic " + checkpointTopic.name()
-                                    : "write to the topics "
-                                            + batch.checkpoint().target().topic() + " and " + checkpointTopic.name()));
+            DeltafeedException failure = afterAborting(cluster.clients().explain(e, "write to " + topicsOf(batches)));
             if (failure.isPassing() && e instanceof FailedTransaction failed) {
                 cluster.topics().learnFrom(failed);
             }
             throw failure;
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A failed send fails the commit.
+    private Stored sendCheckpoint(LineBatch batch, Headers headers) {
+        byte[] checkpoint = batch.checkpoint().toJson();
+        producer.send(new ProducerRecord<>(checkpointTopic.name(), partition, batch.table(), checkpoint, headers));
+        return new Stored(checkpoint, CheckpointHeaders.headStamp(headers));
+    }
+
+    private String topicsOf(List<LineBatch> batches) {
+        String ofLines = batches.stream()
+                .filter(batch -> !batch.lines().isEmpty())
+                .map(batch -> batch.checkpoint().target().topic())
+                .distinct()
+                .collect(Collectors.joining(", "));
+        return (ofLines.isEmpty() ? "the topic " : "the topics " + ofLines + " and ") + checkpointTopic.name();
     }
 
     /** Returns how many it has sent. */

@@ -4,10 +4,8 @@ import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.kafka.KafkaFailures;
 import io.deltafeed.publisher.table.Checkpoint;
-import java.util.Objects;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Lease implements AutoCloseable {
     private final Supplier<TransactionLog> opener;
     private final Consumer<DeltafeedException> onLost;
-    /** Fair, so that a table with a backlog takes turns with the others. */
-    private final Lock turn = new ReentrantLock(true);
+    private final CommitQueue commits = new CommitQueue(this::kafka, this::lose);
 
     private final AtomicReference<@Nullable DeltafeedException> ending = new AtomicReference<>();
     private volatile @Nullable TransactionLog kafka;
@@ -60,29 +57,15 @@ public final class Lease implements AutoCloseable {
         return open != null ? open : open();
     }
 
-    /** Replaces a table's checkpoint. False, with nothing written, if the table is no longer at {@code from}. */
-    boolean replace(String table, @Nullable Checkpoint from, Checkpoint to) {
-        return commit(from, LineBatch.withoutLines(table, to)) != null;
-    }
-
     /**
      * Commits a batch that was read from {@code from}, or its first lines, and returns what it has committed. Null,
      * with nothing written, if the table is no longer there.
+     *
+     * @param linger how long a small batch waits for others to share its transaction
      */
     @Nullable
-    LineBatch commit(@Nullable Checkpoint from, LineBatch batch) {
-        turn.lock();
-        try {
-            TransactionLog open = kafka();
-            return Objects.equals(open.checkpoint(batch.table()), from) ? open.commit(batch) : null;
-        } catch (DeltafeedException e) {
-            if (e.isPassing()) {
-                lose(e);
-            }
-            throw e;
-        } finally {
-            turn.unlock();
-        }
+    LineBatch commit(@Nullable Checkpoint from, LineBatch batch, Duration linger) {
+        return commits.commit(from, batch, linger).orElse(null);
     }
 
     /** A transaction under way is ended or aborted. */
@@ -92,8 +75,7 @@ public final class Lease implements AutoCloseable {
         end(ErrorCode.KAFKA_UNAVAILABLE.error("The table is being handed over."));
     }
 
-    private TransactionLog open() {
-        turn.lock();
+    private synchronized TransactionLog open() {
         try {
             requireLive();
             TransactionLog open = kafka;
@@ -109,8 +91,6 @@ public final class Lease implements AutoCloseable {
         } catch (DeltafeedException e) {
             lose(e);
             throw e;
-        } finally {
-            turn.unlock();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.deltafeed.publisher.lines;
 
+import io.deltafeed.log.LogHead;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.rows.VersionProgress;
@@ -13,15 +14,26 @@ import org.jspecify.annotations.Nullable;
  * @param table the key of every record
  * @param topic where the lines go; null if there are none
  * @param where the digest of the policy's condition, for a checkpoint inside a version
+ * @param head where the table's log ended before the batch was read; null for a move
  */
 public record LineBatch(
         String table,
         @Nullable TopicInfo topic,
         List<LineRecord> lines,
         Checkpoint checkpoint,
-        @Nullable String where) {
+        @Nullable String where,
+        @Nullable LogHead head) {
     static LineBatch withoutLines(String table, Checkpoint checkpoint) {
-        return new LineBatch(table, null, List.of(), checkpoint, null);
+        return new LineBatch(table, null, List.of(), checkpoint, null, null);
+    }
+
+    /** Whether the table has had no recent commit, so that others may go first. */
+    boolean isRoutine() {
+        return head != null && !head.isRecentAt(System.currentTimeMillis());
+    }
+
+    LineBatch seenAt(LogHead end) {
+        return new LineBatch(table, topic, lines, checkpoint, where, end);
     }
 
     /** The first lines, with the checkpoint after them. Only a batch without lines may be cut down to none. */
@@ -33,12 +45,12 @@ public record LineBatch(
         Checkpoint reached = last.last()
                 ? checkpoint.advancedTo(last.anchor(), null)
                 : checkpoint.advancedTo(last.anchor(), last.index() + 1).withWhere(where);
-        return new LineBatch(table, topic, lines.subList(0, count), reached, where);
+        return new LineBatch(table, topic, lines.subList(0, count), reached, where, head);
     }
 
     /** What is left after the first lines. */
     LineBatch after(int count) {
-        return new LineBatch(table, topic, lines.subList(count, lines.size()), checkpoint, where);
+        return new LineBatch(table, topic, lines.subList(count, lines.size()), checkpoint, where, head);
     }
 
     /** Of its keys and values. */

@@ -17,6 +17,7 @@ import io.deltafeed.runtime.Memory;
 import io.deltafeed.runtime.RateLimit;
 import io.deltafeed.runtime.Shortage;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -31,6 +32,9 @@ import org.slf4j.LoggerFactory;
  */
 final class LineFeed implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LineFeed.class);
+
+    /** In a large start, a table without a recent commit waits this long for others to share its transaction. */
+    private static final Duration LINGER = Duration.ofMillis(80);
 
     enum Step {
         /** All versions up to the head are published, or the table is paused. */
@@ -124,7 +128,9 @@ final class LineFeed implements AutoCloseable {
         boolean hasWork = from.completeVersion() < head.version();
         if (hasWork && !byteLimit.mayStart()) {
             return Step.LIMITED;
-        } else if (!hasWork && from.anchor().isHead(table.deltaLog(), head)) {
+        } else if (!hasWork
+                && (lease.kafka().wasWrittenAt(table.name(), head)
+                        || from.anchor().isHead(table.deltaLog(), head))) {
             settled = new Settled(from, head);
             return Step.CURRENT;
         }
@@ -141,7 +147,7 @@ final class LineFeed implements AutoCloseable {
             if (ahead != null && limit.equals(usual) && reached.completeVersion() < head.version()) {
                 batches.readAhead(new BatchPipeline.Request(reached, head, topic, limit), ahead);
             }
-            LineBatch committed = lease.commit(from, batch);
+            LineBatch committed = commit(lease, from, batch);
             if (committed == null) {
                 return Step.MOVED;
             }
@@ -182,7 +188,7 @@ final class LineFeed implements AutoCloseable {
         } catch (DeltafeedException e) {
             throw Policy.redact(table.config().policy(), e);
         }
-        if (!startsWithLines(lease, pinned, head, memory) && !lease.replace(table.name(), null, pinned)) {
+        if (!startsWithLines(lease, pinned, head, memory) && !replace(lease, null, pinned, head)) {
             return;
         }
         Origin origin = pinned.lines();
@@ -210,7 +216,7 @@ final class LineFeed implements AutoCloseable {
             TopicInfo topic = topicOf(pinned, lease);
             reserve(memory, limit);
             LineBatch batch = batches.read(new BatchPipeline.Request(pinned, head, topic, limit));
-            LineBatch committed = byteLimit.trySpend(batch.bytes()) ? lease.commit(null, batch) : null;
+            LineBatch committed = byteLimit.trySpend(batch.bytes()) ? commit(lease, null, batch) : null;
             if (committed != null) {
                 report(committed);
             }
@@ -218,6 +224,16 @@ final class LineFeed implements AutoCloseable {
         } catch (DeltafeedException | Shortage inTheWay) {
             return false;
         }
+    }
+
+    /** Replaces the checkpoint. False, with nothing written, if the table is no longer at {@code from}. */
+    private boolean replace(Lease lease, @Nullable Checkpoint from, Checkpoint to, LogHead head) {
+        return commit(lease, from, LineBatch.withoutLines(table.name(), to).seenAt(head)) != null;
+    }
+
+    private @Nullable LineBatch commit(Lease lease, @Nullable Checkpoint from, LineBatch batch) {
+        boolean isOneOfMany = batch.isRoutine() && table.deltaLog().lane().isSwamped();
+        return lease.commit(from, batch, isOneOfMany ? LINGER : Duration.ZERO);
     }
 
     private TopicInfo topicOf(Checkpoint checkpoint, Lease lease) {
@@ -246,7 +262,7 @@ final class LineFeed implements AutoCloseable {
                 : LineSwitch.whileOff(table, from, head.version());
         boolean moved = !reached.equals(from);
         if (moved) {
-            if (!lease.replace(table.name(), from, reached)) {
+            if (!replace(lease, from, reached, head)) {
                 return Step.MOVED;
             }
             LineSwitch.notice(table, from).ifPresent(notice -> LOG.warn("{}: {}", table.name(), notice));
@@ -274,7 +290,7 @@ final class LineFeed implements AutoCloseable {
                 && Objects.equals(pinned.lines().snapshot(), from.lines().snapshot())) {
             return false;
         }
-        if (lease.replace(table.name(), from, moved)) {
+        if (commit(lease, from, LineBatch.withoutLines(table.name(), moved)) != null) {
             tracker.recovered(
                     Policy.redact(table.config().policy(), failure),
                     moved.lines().start());

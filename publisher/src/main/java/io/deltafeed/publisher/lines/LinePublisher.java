@@ -8,10 +8,12 @@ import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.RateLimit;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes the lines of this process's share of the tables. Thread-safe. */
@@ -44,7 +46,7 @@ public final class LinePublisher implements AutoCloseable {
     /** Publishes the lines of these tables. One that is the same object as before goes on undisturbed. */
     @SuppressWarnings("ReferenceEquality") // What has not changed is the same object.
     public synchronized void publish(Map<String, PublishedTable> tables, PublisherConfig settings) {
-        Map.copyOf(runners).forEach((name, runner) -> {
+        new HashMap<>(runners).forEach((name, runner) -> {
             if (runner.table() != tables.get(name)) {
                 runner.close();
                 runners.remove(name);
@@ -95,9 +97,18 @@ public final class LinePublisher implements AutoCloseable {
         ownership.close();
     }
 
-    private static void wake(Collection<LineRunner> candidates) {
+    private void wake(Collection<LineRunner> candidates) {
         List<LineRunner> unsettled =
                 candidates.stream().filter(LineRunner::isUnsettled).toList();
-        unsettled.forEach(unsettled.size() > CROWD ? LineRunner::queue : LineRunner::wake);
+        if (unsettled.size() <= CROWD) {
+            unsettled.forEach(LineRunner::wake);
+            return;
+        }
+        // Neighbours in the queue can share their transactions if they have one partition.
+        unsettled.stream()
+                .collect(Collectors.groupingBy(
+                        runner -> ownership.partitionOf(runner.table().name())))
+                .values()
+                .forEach(neighbours -> neighbours.forEach(LineRunner::queue));
     }
 }

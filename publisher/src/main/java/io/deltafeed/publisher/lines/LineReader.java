@@ -83,7 +83,8 @@ final class LineReader implements AutoCloseable {
                 request.topic(),
                 draft.lines.subList(0, draft.reachedLines),
                 draft.reached,
-                table.whereDigest());
+                table.whereDigest(),
+                request.head());
     }
 
     /** Lets go of the listing and of what has been read ahead. */

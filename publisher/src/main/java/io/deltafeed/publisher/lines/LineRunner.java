@@ -21,7 +21,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -111,20 +110,16 @@ final class LineRunner {
         return !isSettled || !Objects.equals(leaseOfWait, context.ownership().leaseFor(table.name()));
     }
 
-    /** Wakes it among routine work, after a first look at its log. A commit that is recent, or comes meanwhile, goes first. */
+    /** Wakes it as one of many. */
     synchronized void queue() {
         Lease lease = context.ownership().leaseFor(table.name());
         if (state != State.WAITING || lease == null) {
             wake();
             return;
         }
-        long queuedMillis = System.currentTimeMillis();
         wait.cancel();
         settle(lease);
-        lane.blocking(Workload.ROUTINE).execute(() -> {
-            expectCheckpoint(lease);
-            lookFirst(queuedMillis);
-        });
+        wait = QueuedWait.begin(table, lease, pace, this::wake, this::runInTurn);
     }
 
     /** A step under way may still commit. That is safe beside a successor: a lease takes a batch only from its checkpoint. */
@@ -146,44 +141,9 @@ final class LineRunner {
         }
     }
 
-    /** The log's listing can start at the checkpoint, which spares a call for the log's own hint. */
-    private void expectCheckpoint(Lease lease) {
-        try {
-            Optional.ofNullable(lease.kafka().checkpoint(table.name()))
-                    .ifPresent(at -> table.deltaLog().expectVersion(at.version()));
-        } catch (DeltafeedException e) {
-            // The table's first step meets this failure too, and reports it.
-        }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // The first step meets the failure of the look.
-    private synchronized void lookFirst(long queuedMillis) {
-        if (state != State.WAITING) {
-            return;
-        }
-        wait.cancel();
-        CompletableFuture<LogHead> first = table.deltaLog().nextHead(null, pace);
-        wait = () -> first.cancel(false);
-        first.whenComplete((head, failure) -> {
-            if (head != null && head.isRecentAt(queuedMillis)) {
-                wake(() -> head);
-            } else if (!first.isCancelled()) {
-                waitForTurn(head, () -> Threads.join(first));
-            }
-        });
-    }
-
-    /** @param seen null if the first look has failed */
-    private synchronized void waitForTurn(@Nullable LogHead seen, Supplier<LogHead> head) {
-        if (state == State.WAITING) {
-            wait.cancel();
-            Machine.Alarm ownWait = seen == null ? () -> {} : headAfter(seen);
-            wait = ownWait;
-            lane.blocking(Workload.ROUTINE).execute(() -> {
-                if (endsWait(ownWait)) {
-                    run(BatchLimit.SMALL, head);
-                }
-            });
+    private void runInTurn(QueuedWait ended, Supplier<LogHead> head) {
+        if (endsWait(ended)) {
+            run(BatchLimit.SMALL, head);
         }
     }
 

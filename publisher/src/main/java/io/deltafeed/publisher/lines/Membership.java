@@ -117,7 +117,7 @@ final class Membership implements AutoCloseable {
             long probedNanos = System.nanoTime();
             while (closing.getCount() > 0) {
                 for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
-                    if (record.headers().lastHeader(KafkaTransactionLog.MOVED_HEADER) != null) {
+                    if (CheckpointHeaders.isMove(record.headers())) {
                         listener.sawMove(record.partition());
                     }
                 }

@@ -46,6 +46,10 @@ final class Ownership implements Membership.Listener, AutoCloseable {
         return now.leases().get(Topics.partitionOf(table, now.partitionCount()));
     }
 
+    int partitionOf(String table) {
+        return Topics.partitionOf(table, grants.partitionCount());
+    }
+
     @Nullable
     String memberId() {
         return membership.memberId();

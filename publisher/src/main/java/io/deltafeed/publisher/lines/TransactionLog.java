@@ -1,9 +1,11 @@
 package io.deltafeed.publisher.lines;
 
 import io.deltafeed.config.PublishConfig;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Target;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -16,12 +18,15 @@ public interface TransactionLog extends AutoCloseable {
     @Nullable
     Checkpoint checkpoint(String table);
 
+    /** Whether that checkpoint is known to be at this very commit. That spares a restart the download of each table's last commit. */
+    boolean wasWrittenAt(String table, LogHead head);
+
     /**
-     * Commits a batch, one at a time. If Kafka is slow, it commits only the first lines with the checkpoint after them,
-     * and leaves the turn to other tables. It returns what it has committed. After a passing failure the outcome is
-     * unknown, and this log must not be used again. After any other, nothing was written.
+     * Commits batches of different tables in one transaction, and returns what it has committed. If Kafka is slow, that is
+     * only the first batches, or their first lines with the checkpoint after them. After a passing failure the outcome is
+     * unknown, and this log must not be used again. After any other, nothing was written. One thread at a time.
      */
-    LineBatch commit(LineBatch batch);
+    List<LineBatch> commit(List<LineBatch> batches);
 
     /** Where a table's lines would go if it started now. Creates the topic if it is absent. */
     Target newTarget(String table, PublishConfig publish);

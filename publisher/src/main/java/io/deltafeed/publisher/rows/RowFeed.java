@@ -109,11 +109,9 @@ final class RowFeed implements AutoCloseable {
         return table;
     }
 
-    /** Takes note of a checkpoint that has just been written. */
+    /** Takes note of a checkpoint that follows a recent commit. */
     void followNews(byte[] storedCheckpoint) {
-        if (workload == Workload.ROUTINE
-                && state instanceof Reading reading
-                && reading.reader().isOpening()) {
+        if (workload == Workload.ROUTINE && isOpening() && state instanceof Reading reading) {
             enter(new Due(lane.nanoTime(), reading.recoverFrom(), false));
         }
         workload = Workload.SMALL;
@@ -159,7 +157,8 @@ final class RowFeed implements AutoCloseable {
     /** Sends what the reader has, and stores the cursor after it. Only while a record is being processed. */
     void sendSlice() {
         RowReader reader = advance();
-        if (reader == null || ticker.isWaiting() || !sender.mayStart()) {
+        boolean isQueued = workload == Workload.ROUTINE && isOpening() && lane.isSwamped();
+        if (reader == null || isQueued || ticker.isWaiting() || !sender.mayStart()) {
             return;
         }
         long startNanos = lane.nanoTime();
@@ -181,7 +180,8 @@ final class RowFeed implements AutoCloseable {
 
     /** Looks after the reader while no record arrives. It sends no event, and moves no cursor. */
     void look() {
-        RowReader reader = advance();
+        // Thousands of readers may wait for their turn to open.
+        RowReader reader = isOpening() ? null : advance();
         if (ticker.isWaiting()) {
             ticker.repeatIfLost();
         } else if (reader != null && reader.hasBatch() && sender.mayStart()) {
@@ -233,6 +233,10 @@ final class RowFeed implements AutoCloseable {
         boolean goesOn = sender.send(batch, from);
         failures = batch.isStep() || from.failure() != null ? failures : 0;
         return goesOn;
+    }
+
+    private boolean isOpening() {
+        return state instanceof Reading reading && reading.reader().isOpening();
     }
 
     private State dueNow() {

@@ -7,6 +7,7 @@ import io.deltafeed.core.ErrorCode;
 import io.deltafeed.publisher.kafka.Cluster;
 import io.deltafeed.publisher.kafka.TopicInfo;
 import io.deltafeed.publisher.kafka.Topics;
+import io.deltafeed.publisher.lines.CheckpointHeaders;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +72,8 @@ final class RowProcessor extends ContextualProcessor<String, byte[], Void, Void>
                 .equals(shared.topics().ticks())) {
             requireNonNull(sink).onTick(record.key(), record.value());
         } else {
-            requireNonNull(sink).onCheckpoint(record.key(), record.value());
+            requireNonNull(sink)
+                    .onCheckpoint(record.key(), record.value(), !CheckpointHeaders.isRoutine(record.headers()));
         }
     }
 

@@ -61,7 +61,7 @@ public final class RowPublisher implements AutoCloseable {
     public void publish(Collection<PublishedTable> published, InventoryWatch inventories) {
         Map<String, PublishedTable> withRows = published.stream()
                 .filter(table -> table.publish().rows().isPresent())
-                .collect(Collectors.toUnmodifiableMap(PublishedTable::name, table -> table));
+                .collect(Collectors.toMap(PublishedTable::name, table -> table));
         tables = new RowSink.Tables(withRows, inventories::findsDropped);
         isNeeded = !withRows.isEmpty()
                 || inventories.inventory().declared().discoveries().stream()

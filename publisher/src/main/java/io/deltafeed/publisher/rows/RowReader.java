@@ -8,9 +8,7 @@ import io.deltafeed.policy.Policy;
 import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
-import io.deltafeed.publisher.table.PositionGuard;
 import io.deltafeed.publisher.table.PublishedTable;
-import io.deltafeed.publisher.table.RowTarget;
 import io.deltafeed.rows.EventBatch;
 import io.deltafeed.rows.VersionProgress;
 import io.deltafeed.runtime.Parking;
@@ -69,6 +67,8 @@ final class RowReader implements AutoCloseable {
     private final PublishedTable table;
     private final Checkpoint checkpoint;
     private final TopicAccess kafka;
+    private final RowOpening opening;
+    private final boolean isPaced;
     private final Deque<RowBatch> unsent = new ArrayDeque<>();
     private final Deque<RowBatch> uncommitted = new ArrayDeque<>();
 
@@ -78,7 +78,6 @@ final class RowReader implements AutoCloseable {
     private @Nullable RowBatch lastCommitted;
     private volatile State state = new Opening();
     private volatile @Nullable Destinations topics;
-    private volatile OptionalLong latestVersion = OptionalLong.empty();
     private volatile boolean hasCommittedEvents;
     private volatile @Nullable Cursor committed;
 
@@ -88,7 +87,9 @@ final class RowReader implements AutoCloseable {
         this.committed = request.stored();
         this.checkpoint = request.checkpoint();
         this.kafka = kafka;
-        inBackground(request.workload(), () -> table.deltaLog().atOneMoment(() -> open(request, warnings)));
+        this.opening = new RowOpening(table, request, kafka);
+        this.isPaced = request.isPaced();
+        inBackground(request.workload(), () -> table.deltaLog().atOneMoment(() -> open(warnings)));
     }
 
     /** For readers whose task has closed. After a failed transaction or a rebalance, the same process usually gets it back. */
@@ -218,9 +219,9 @@ final class RowReader implements AutoCloseable {
         return state instanceof Failed failed ? failed.cause() : null;
     }
 
-    /** The table's latest version when this reader was opened, or its goal if it had no need to ask. */
+    /** See {@link RowOpening#latestVersion}. */
     OptionalLong latestVersion() {
-        return latestVersion;
+        return opening.latestVersion();
     }
 
     /** The time of the oldest commit that is not sent whole, once that is known. */
@@ -248,75 +249,32 @@ final class RowReader implements AutoCloseable {
         notifyAll();
     }
 
-    private void open(Request request, RowWarnings warnings) {
-        Cursor stored = request.stored();
-        DeltafeedException recoverFrom = request.recoverFrom();
-        // A later move has replaced this checkpoint. The reader stays idle until the topology reaches the newer one.
-        if (kafka.hasOverruled(table.name(), checkpoint)) {
-            return;
-        }
-        table.requireOwnKeys();
-        long askedMillis = System.currentTimeMillis();
-        // Rows with nothing to read leave the log to their lines, which spares a restart a listing for each table.
-        if (stored == null || !isCurrent(stored)) {
-            askForLatest();
-        }
-        RowStart starts = new RowStart(table, checkpoint, this::askForLatest, kafka);
-        Cursor found = recoverFrom == null ? starts.cursor(stored) : starts.recovery(stored, recoverFrom);
-        if (stored == null && found.target() == null) {
-            synchronized (this) {
-                unsent.add(RowBatch.withoutRecords(new RowBatch.Step(), found));
-            }
-        }
-        Cursor checked = PositionGuard.ofRows(table, found).checkSettings(found, checkpoint);
-        topics = Destinations.check(table, checked, kafka);
-        Cursor start = starts.withHealing(checked, requireNonNull(found.target()), topics().rows());
-        warnings.logOnce(start, this::askForLatest);
-        if (start.nextVersion() <= goal() && askForLatest() < goal()) {
-            // The log is shorter than the checkpoint, so this throws TABLE_REPLACED.
-            checkpoint.anchor().requireIn(table.deltaLog());
-        }
-        boolean isQuiet = request.wantsHeartbeat()
-                && askForLatest() == start.completeVersion()
-                && !start.anchor().isReplacedIn(table.deltaLog());
-        latestVersion = OptionalLong.of(latestVersion.orElse(goal()));
-        begin(
-                start,
-                request.isPaced(),
-                !start.equals(stored) ? new RowBatch.Step() : isQuiet ? new RowBatch.Heartbeat(askedMillis) : null);
+    private void open(RowWarnings warnings) {
+        opening.open(warnings, this::recordLoss).ifPresent(this::begin);
     }
 
-    /** Settings that differ may only be incomplete, because the table's catalog is away. Asking the log tells. */
-    private boolean isCurrent(Cursor stored) {
-        RowTarget target = stored.target();
-        return !stored.isMovedBy(checkpoint.rows())
-                && stored.nextVersion() > goal()
-                && target != null
-                && target.equals(RowTarget.of(table, target.topicId(), target.partitions()));
+    private synchronized void recordLoss(Cursor lost) {
+        unsent.add(RowBatch.withoutRecords(new RowBatch.Step(), lost));
     }
 
-    /** Only the first call asks storage. */
-    private long askForLatest() {
-        if (latestVersion.isEmpty()) {
-            latestVersion = OptionalLong.of(table.deltaLog().latestVersion(checkpoint.version()));
-        }
-        return latestVersion.getAsLong();
-    }
-
-    private synchronized void begin(Cursor start, boolean isPaced, RowBatch.@Nullable Kind first) {
+    private synchronized void begin(RowOpening.Opened opened) {
         if (state instanceof Opening) {
-            if (first != null) {
-                unsent.add(RowBatch.withoutRecords(first, start));
-            }
-            enter(new Reading(new BatchSource(table, kafka, topics().rows(), start, goal(), isPaced), start));
+            topics = opened.topics();
+            opened.firstBatch().ifPresent(unsent::add);
+            enter(new Reading(
+                    new BatchSource(table, kafka, topics().rows(), opened.start(), goal(), isPaced), opened.start()));
             checkTopicLater();
         }
     }
 
+    /** A reader that has sent nothing yet may be one of thousands that wait. */
     private void checkTopicLater() {
         table.deltaLog()
                 .lane()
-                .after(TOPIC_CHECK_INTERVAL, () -> inBackground(Workload.ROUTINE, this::checkTopicWhileReading));
+                .after(
+                        TOPIC_CHECK_INTERVAL,
+                        () -> inBackground(
+                                hasCommittedEvents ? Workload.SMALL : Workload.ROUTINE, this::checkTopicWhileReading));
     }
 
     private void checkTopicWhileReading() {

@@ -6,6 +6,7 @@ import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Parking;
 import io.deltafeed.runtime.RateLimit;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +50,8 @@ final class RowSink implements AutoCloseable {
             RateLimit bytes,
             StatusBoard board) {}
 
+    private static final int FEEDS_MADE_PER_LOOK = 50;
+
     private final Context context;
     private final Predicate<String> isOwnTable;
     private final TopicAccess kafka;
@@ -57,6 +60,9 @@ final class RowSink implements AutoCloseable {
 
     /** Most feeds of a large lake are at rest, and looking at them all would keep the thread busy. */
     private final Set<RowFeed> restless = new LinkedHashSet<>();
+
+    /** A start makes its feeds a few at a time, so that a table with news waits for no more than those. */
+    private final Map<String, PublishedTable> withoutFeed = new LinkedHashMap<>();
 
     private final Farewells farewells;
     private Tables configured = Tables.NONE;
@@ -69,15 +75,18 @@ final class RowSink implements AutoCloseable {
         this.farewells = new Farewells(kafka, transaction);
     }
 
-    void onCheckpoint(String table, byte[] checkpoint) {
+    /** @param isNews whether it follows a recent commit, and so goes ahead of a large start */
+    void onCheckpoint(String table, byte[] checkpoint, boolean isNews) {
         followConfiguration();
+        makeFeed(table);
         // Every table's is kept, since rows may be added to one long after its last checkpoint has passed here.
         transaction.store(checkpointKey(table), checkpoint);
-        process(table, feed -> feed.followNews(checkpoint));
+        process(table, isNews ? feed -> feed.followNews(checkpoint) : feed -> feed.follow(checkpoint));
     }
 
     void onTick(String table, byte[] tick) {
         followConfiguration();
+        makeFeed(table);
         process(table, feed -> feed.tickArrived(tick));
         farewells.onTick(table);
     }
@@ -85,6 +94,7 @@ final class RowSink implements AutoCloseable {
     /** Call it several times a second. */
     void look() {
         followConfiguration();
+        withoutFeed.keySet().stream().limit(FEEDS_MADE_PER_LOOK).toList().forEach(this::makeFeed);
         restless.forEach(RowFeed::look);
         restless.removeIf(RowFeed::isAtRest);
         farewells.look();
@@ -94,6 +104,7 @@ final class RowSink implements AutoCloseable {
     public void close() {
         feeds.values().forEach(RowFeed::park);
         feeds.clear();
+        withoutFeed.clear();
         restless.clear();
     }
 
@@ -121,21 +132,31 @@ final class RowSink implements AutoCloseable {
         configured = now;
         farewells.follow(now);
         Map<String, PublishedTable> wanted = now.published();
-        Map.copyOf(feeds).forEach((name, feed) -> {
+        new HashMap<>(feeds).forEach((name, feed) -> {
             if (feed.table() != wanted.get(name)) {
                 feed.close();
                 feeds.remove(name);
                 restless.remove(feed);
             }
         });
+        withoutFeed.clear();
         wanted.forEach((name, table) -> {
             if (isOwnTable.test(name) && !feeds.containsKey(name)) {
-                RowFeed feed = new RowFeed(table, context, kafka, transaction);
-                Optional.ofNullable(transaction.stored(checkpointKey(name))).ifPresent(feed::follow);
-                feeds.put(name, feed);
-                restless.add(feed);
+                withoutFeed.put(name, table);
             }
         });
+    }
+
+    private void makeFeed(String name) {
+        PublishedTable table = withoutFeed.remove(name);
+        if (table != null) {
+            RowFeed feed = new RowFeed(table, context, kafka, transaction);
+            // The first to open reads the partition's checkpoints for all, which a table with news should not wait for.
+            Optional.ofNullable(transaction.stored(checkpointKey(name)))
+                    .ifPresent(feeds.isEmpty() ? feed::followNews : feed::follow);
+            feeds.put(name, feed);
+            restless.add(feed);
+        }
     }
 
     /** No table's name holds a slash. */

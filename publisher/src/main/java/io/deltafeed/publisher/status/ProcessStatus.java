@@ -111,12 +111,19 @@ public final class ProcessStatus {
     public void hear(Map<FeedStatus.Id, Report> reports, List<Member> running) {
         Map<FeedStatus.Id, Report> before = hearsay.reports();
         reports.forEach((id, now) -> countRecordsOfOthers(id, before.getOrDefault(id, Report.NONE), now));
-        hearsay = new Hearsay(Map.copyOf(reports), List.copyOf(running), null);
+        // Map.copyOf is slow for thousands of names that differ only in a number, since their hashes collide in runs.
+        hearsay = new Hearsay(new HashMap<>(reports), List.copyOf(running), null);
     }
 
     /** The status topic cannot be used, for a reason that will not pass by itself. */
     public void hearNothing(String cause) {
         hearsay = new Hearsay(Map.of(), List.of(), cause);
+    }
+
+    /** Whether the last report of a table's lines, by any publisher, has a position and no problem. */
+    public boolean hasHeardWellOf(String table) {
+        Report told = hearsay.reports().getOrDefault(new FeedStatus.Id(table, Part.LINES), Report.NONE);
+        return told.version() != null && told.problem() == null;
     }
 
     public Member self() {

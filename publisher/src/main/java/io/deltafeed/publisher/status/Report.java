@@ -44,21 +44,7 @@ public record Report(
             @Nullable Long records,
             @Nullable String owner,
             @Nullable Gap gap) {
-        this(version, epoch, problem, latestVersion, behindSinceMillis, records, owner, gap, null, null);
-    }
-
-    public Report(
-            @Nullable Long version,
-            long epoch,
-            @Nullable Problem problem,
-            @Nullable Long latestVersion,
-            @Nullable Long behindSinceMillis,
-            @Nullable Long records,
-            @Nullable String owner,
-            @Nullable Gap gap,
-            @Nullable FeedProgress progress,
-            @Nullable Pause pause) {
-        this(version, epoch, problem, latestVersion, behindSinceMillis, records, owner, gap, progress, pause, null);
+        this(version, epoch, problem, latestVersion, behindSinceMillis, records, owner, gap, null, null, null);
     }
 
     Report withTopic(@Nullable String name) {
@@ -86,7 +72,17 @@ public record Report(
         return fault == null || hasStopped()
                 ? this
                 : new Report(
-                        version, epoch, fault, latestVersion, behindSinceMillis, records, owner, gap, progress, pause);
+                        version,
+                        epoch,
+                        fault,
+                        latestVersion,
+                        behindSinceMillis,
+                        records,
+                        owner,
+                        gap,
+                        progress,
+                        pause,
+                        topic);
     }
 
     /**
@@ -112,6 +108,16 @@ public record Report(
         boolean knowsOwnLag = !isWaiting && version != null && latestVersion != null && version < latestVersion;
         Long since = knowsOwnLag || lines.behindSinceMillis == null ? behindSinceMillis : lines.behindSinceMillis;
         return new Report(
-                version, epoch, problem != null ? problem : shared, latest, since, records, owner, gap, progress, held);
+                version,
+                epoch,
+                problem != null ? problem : shared,
+                latest,
+                since,
+                records,
+                owner,
+                gap,
+                progress,
+                held,
+                topic);
     }
 }

@@ -186,7 +186,8 @@ public final class Tracker {
                 board.processId(),
                 gap,
                 problem == null && pause == null ? meter.read(board.nowMillis()) : null,
-                pause);
+                pause,
+                null);
     }
 
     DeltaTable deltaLog() {

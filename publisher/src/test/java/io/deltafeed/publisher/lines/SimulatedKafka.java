@@ -3,6 +3,7 @@ package io.deltafeed.publisher.lines;
 import io.deltafeed.config.PublishConfig;
 import io.deltafeed.core.DeltafeedException;
 import io.deltafeed.core.ErrorCode;
+import io.deltafeed.log.LogHead;
 import io.deltafeed.publisher.kafka.RecordLimit;
 import io.deltafeed.publisher.kafka.Refusals;
 import io.deltafeed.publisher.kafka.TopicInfo;
@@ -100,7 +101,11 @@ final class SimulatedKafka {
         }
 
         @Override
-        public LineBatch commit(LineBatch whole) {
+        public List<LineBatch> commit(List<LineBatch> batches) {
+            return List.of(commit(batches.get(0)));
+        }
+
+        private LineBatch commit(LineBatch whole) {
             hooks.interleave();
             if (fences && own != epoch) {
                 throw ErrorCode.KAFKA_UNAVAILABLE.error("Fenced.");
@@ -124,6 +129,11 @@ final class SimulatedKafka {
             }
             known.put(batch.table(), batch.checkpoint().toJson());
             return batch;
+        }
+
+        @Override
+        public boolean wasWrittenAt(String table, LogHead head) {
+            return false;
         }
 
         @Override

@@ -206,7 +206,7 @@ final class SimulatedStreams implements TopicAccess {
             if (input.isTick()) {
                 sink.onTick(input.table(), input.value());
             } else {
-                sink.onCheckpoint(input.table(), input.value());
+                sink.onCheckpoint(input.table(), input.value(), true);
             }
             return true;
         }

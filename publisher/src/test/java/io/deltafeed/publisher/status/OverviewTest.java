@@ -64,6 +64,6 @@ class OverviewTest {
         Problem problem = Arrays.asList(null, null, AWAY, STOP).get(random.nextInt(4));
         Long latest = random.nextInt(4) == 0 ? null : Long.valueOf(version + random.nextInt(3));
         Pause pause = random.nextInt(5) == 0 ? Pause.NO_HISTORY : null;
-        return new Report(version, 0, problem, latest, 0L, 0L, null, null, null, pause);
+        return new Report(version, 0, problem, latest, 0L, 0L, null, null, null, pause, null);
     }
 }

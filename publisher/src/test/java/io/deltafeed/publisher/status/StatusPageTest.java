@@ -422,7 +422,8 @@ class StatusPageTest {
         long since = now.get() - age.toMillis();
         Pause pause = new Pause(since, Duration.ofDays(7).toMillis(), null);
         ofOther.put(
-                configure(name, Part.LINES), new Report(40L, 0, null, 52L, since, 0L, OTHER.id(), null, null, pause));
+                configure(name, Part.LINES),
+                new Report(40L, 0, null, 52L, since, 0L, OTHER.id(), null, null, pause, null));
         status.hear(ofOther, List.of(OTHER));
     }
 
