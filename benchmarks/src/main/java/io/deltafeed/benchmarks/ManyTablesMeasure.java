@@ -56,6 +56,7 @@ final class ManyTablesMeasure implements AutoCloseable {
     private ManyTablesMeasure(Rig rig, OneRowLake lake, Product product) throws Exception {
         this.rig = rig;
         this.lake = lake;
+        rig.warmUpForSmallTransactions();
         this.lines = rig.topic("lake");
         this.rows = rig.topic("lake-rows");
         this.consumer = new LakeConsumer(lake, lines, rows);

@@ -2,6 +2,7 @@ package io.deltafeed.benchmarks.rig;
 
 import io.deltafeed.broker.EmbeddedBroker;
 import io.deltafeed.broker.Loopback;
+import io.deltafeed.core.Threads;
 import io.deltafeed.testkit.ConnectWorker;
 import io.deltafeed.testkit.MinioServer;
 import io.deltafeed.testkit.ReleasedJar;
@@ -10,8 +11,10 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Folders, servers and programs. The servers start when they are first needed. The working folder is the checkout. */
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
-            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
+            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m -XX:MinHeapFreeRatio=70";
     private static final String WORKER_FLAGS =
             "-Xms256m -Xmx2g -XX:+UseG1GC -XX:MaxGCPauseMillis=20 -XX:InitiatingHeapOccupancyPercent=35 -XX:MaxInlineLevel=15";
     private static final Path HUGE_PAGES = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");
@@ -68,6 +71,20 @@ public final class Rig implements AutoCloseable {
 
     public Topic topic(String stem) {
         return new Topic(kafka().admin(), kafkaServers(), name(stem));
+    }
+
+    /** Has the broker also compile its code for many small transactions, which a broker in use has long done. */
+    public void warmUpForSmallTransactions() throws Exception {
+        String servers = kafkaServers();
+        Callable<Boolean> chatter = () -> {
+            try (Topic topic = topic("warm-up")) {
+                WarmUp.chatter(servers, topic);
+                return true;
+            }
+        };
+        Threads.pool("warm-up", WarmUp.CHATTERERS)
+                .invokeAll(Collections.nCopies(WarmUp.CHATTERERS, chatter))
+                .forEach(Threads::join);
     }
 
     /** The first call for a commit builds it from the project's history. */
