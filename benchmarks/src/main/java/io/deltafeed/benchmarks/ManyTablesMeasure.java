@@ -115,7 +115,7 @@ final class ManyTablesMeasure implements AutoCloseable {
         start("restart", count, Target.atMost(30, 30));
     }
 
-    /** Commits are timed from the first row on, since nothing is sent before a process has found its tables and joined its groups. */
+    /** Commits are timed once the busy table has caught up, since nothing is sent before a process has found its tables and joined its groups. */
     private void start(String label, int count, Target target) throws Exception {
         long launchedMillis = System.currentTimeMillis();
         for (int i = 0; i < count; i++) {
@@ -131,7 +131,8 @@ final class ManyTablesMeasure implements AutoCloseable {
                     .completeOnTimeout(false, COMMIT_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
         });
-        Samples.print(label + ", until the row of a commit made at the launch", secondsSince(launchedMillis), "s");
+        first.process().await(consumer.timeCommit(BUSY_TABLE)::isDone);
+        Samples.print(label + ", until the busy table has caught up", secondsSince(launchedMillis), "s");
         whileCommitting("the " + label, () -> {
             first.process().await(consumer::hasEveryTable);
             awaitCurrent();

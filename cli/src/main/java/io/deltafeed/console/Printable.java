@@ -15,6 +15,10 @@ public final class Printable {
     private Printable() {}
 
     public static String line(String text) {
+        // The pattern is slow for the cells of a large lake's status, nearly all of which are plain.
+        if (text.chars().allMatch(character -> character >= ' ' && character <= '~')) {
+            return text;
+        }
         return STEERING.matcher(text)
                 .replaceAll(
                         found -> Matcher.quoteReplacement(escape(found.group().charAt(0))));

@@ -29,13 +29,17 @@ public final class TextTable {
                         .max()
                         .orElse(0))
                 .toArray();
+        // A writer may flush after each line, and a lake has thousands.
+        StringBuilder text = new StringBuilder();
         for (List<String> row : rows) {
             StringBuilder line = new StringBuilder();
             for (int column = 0; column < widths.length; column++) {
                 line.append(row.get(column))
                         .append(" ".repeat(widths[column] - row.get(column).length() + 2));
             }
-            out.println(line.toString().stripTrailing());
+            text.append(line.toString().stripTrailing()).append(System.lineSeparator());
         }
+        out.print(text);
+        out.flush();
     }
 }

@@ -81,7 +81,7 @@ public final class Cluster implements AutoCloseable {
     /** The ids that the running publishers have in the consumer group. */
     public Set<String> memberIds() {
         try {
-            return admin.describeConsumerGroups(List.of(name())).all().get().values().stream()
+            return admin.describeClassicGroups(List.of(name())).all().get().values().stream()
                     .flatMap(group -> group.members().stream())
                     .map(MemberDescription::consumerId)
                     .collect(Collectors.toSet());

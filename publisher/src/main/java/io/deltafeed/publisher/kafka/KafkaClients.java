@@ -54,9 +54,16 @@ public final class KafkaClients {
     private static final Map<String, String> MEMBER_DEFAULTS =
             Map.of("session.timeout.ms", "6000", "heartbeat.interval.ms", "1000", "metadata.max.age.ms", "10000");
 
-    /** A waiting fetch holds up closing, and a large one takes memory outside the budget. */
+    /** A waiting fetch holds up closing, and a large one takes memory outside the budget. Setting up JMX takes longer than most readings. */
     private static final Map<String, String> READER_DEFAULTS = Map.of(
-            "fetch.max.wait.ms", "100", "fetch.max.bytes", String.valueOf(4 << 20), "receive.buffer.bytes", "-1");
+            "fetch.max.wait.ms",
+            "100",
+            "fetch.max.bytes",
+            String.valueOf(4 << 20),
+            "receive.buffer.bytes",
+            "-1",
+            "metric.reporters",
+            "");
 
     private static final Map<String, String> CONSUMER_FIXED = Map.of(
             "isolation.level", "read_committed",
@@ -75,7 +82,8 @@ public final class KafkaClients {
     public Admin admin() {
         // Unless the operator has asked for longer requests, an absent cluster is reported within ten seconds.
         String timeout = properties.getOrDefault("request.timeout.ms", "10000");
-        Map<String, String> defaults = Map.of("request.timeout.ms", timeout, "default.api.timeout.ms", timeout);
+        Map<String, String> defaults =
+                Map.of("request.timeout.ms", timeout, "default.api.timeout.ms", timeout, "metric.reporters", "");
         return create(() -> Admin.create(layers(defaults, Map.of())));
     }
 

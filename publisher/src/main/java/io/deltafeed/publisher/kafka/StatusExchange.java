@@ -39,6 +39,7 @@ import org.slf4j.LoggerFactory;
 public final class StatusExchange implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusExchange.class);
     private static final Duration INTERVAL = Duration.ofSeconds(1);
+    private static final Duration INTERVAL_AT_FIRST = Duration.ofMillis(100);
     private static final Duration INTERVAL_IF_DENIED = Duration.ofSeconds(30);
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration FIRST_READING_PATIENCE = Duration.ofSeconds(20);
@@ -97,12 +98,13 @@ public final class StatusExchange implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // attempt() lets no exception escape.
     private void exchangeLater() {
+        Duration pause = isDenied ? INTERVAL_IF_DENIED : firstReading.getCount() > 0 ? INTERVAL_AT_FIRST : INTERVAL;
         thread.schedule(
                 () -> {
                     Optional.ofNullable(memberId.get()).ifPresent(id -> attempt(() -> exchange(id)));
                     exchangeLater();
                 },
-                (isDenied ? INTERVAL_IF_DENIED : INTERVAL).toMillis(),
+                pause.toMillis(),
                 TimeUnit.MILLISECONDS);
     }
 
