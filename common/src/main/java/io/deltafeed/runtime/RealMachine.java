@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Its threads end when it is closed, or have been idle for a minute. */
 final class RealMachine implements Machine {
-    private static final double SATURATED = 0.95;
+    private static final double SATURATED = 0.98;
 
     private final ExecutorService threads = Threads.unlimitedPool("step");
     private final ScheduledThreadPoolExecutor timer =

@@ -30,7 +30,7 @@ final class RoutineSlots implements TurnQueue.Slots {
             return USUAL;
         } else if (machine.nanoTime() - adjustedNanos >= INTERVAL.toNanos()) {
             adjustedNanos = machine.nanoTime();
-            slots = machine.isSaturated() ? Math.max(FEWEST, slots * 3 / 4) : Math.min(MOST, slots + 1);
+            slots = machine.isSaturated() ? Math.max(FEWEST, slots - 1) : Math.min(MOST, slots + 1);
         }
         return slots;
     }

@@ -285,7 +285,8 @@ final class RowFeed implements AutoCloseable {
                 table,
                 new RowReader.Request(cursor, goal, due.recoverFrom(), due.wantsHeartbeat(), isPaced, turn),
                 kafka,
-                warnings);
+                warnings,
+                context.crowd());
     }
 
     /** Reports on the reader, and leaves the state if it is done. */

@@ -52,7 +52,8 @@ public final class RowPublisher implements AutoCloseable {
     public RowPublisher(Cluster cluster, StatusBoard board, RateLimit bytes) {
         this.cluster = cluster;
         Slices slices = new Slices(() -> cluster.link().slowdown() == null ? PATIENCE : PATIENCE_IF_KAFKA_IS_SLOW);
-        this.sinks = new RowSink.Context(() -> tables, RowReader.newParking(), slices, bytes, board);
+        this.sinks =
+                new RowSink.Context(() -> tables, RowReader.newParking(), new RoutineReaders(), slices, bytes, board);
         supervisor.scheduleWithFixedDelay(
                 this::look, LOOK_INTERVAL_MILLIS, LOOK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
     }

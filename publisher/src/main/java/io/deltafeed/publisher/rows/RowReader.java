@@ -78,18 +78,21 @@ final class RowReader implements AutoCloseable {
     private @Nullable RowBatch lastCommitted;
     private volatile State state = new Opening();
     private volatile @Nullable Destinations topics;
+    private volatile Runnable leaveCrowd = () -> {};
     private volatile boolean hasCommittedEvents;
     private volatile @Nullable Cursor committed;
 
     /** Returns at once. */
-    RowReader(PublishedTable table, Request request, TopicAccess kafka, RowWarnings warnings) {
+    RowReader(PublishedTable table, Request request, TopicAccess kafka, RowWarnings warnings, RoutineReaders crowd) {
         this.table = table;
         this.committed = request.stored();
         this.checkpoint = request.checkpoint();
         this.kafka = kafka;
         this.opening = new RowOpening(table, request, kafka);
         this.isPaced = request.isPaced();
-        inBackground(request.workload(), () -> table.deltaLog().atOneMoment(() -> open(warnings)));
+        inBackground(
+                request.workload(),
+                () -> table.deltaLog().atOneMoment(() -> open(request.workload(), warnings, crowd)));
     }
 
     /** For readers whose task has closed. After a failed transaction or a rebalance, the same process usually gets it back. */
@@ -110,6 +113,9 @@ final class RowReader implements AutoCloseable {
         RowBatch batch = unsent.poll();
         if (batch != null) {
             uncommitted.add(batch);
+            if (!batch.isStep()) {
+                leaveCrowd.run();
+            }
         }
         return batch;
     }
@@ -249,8 +255,13 @@ final class RowReader implements AutoCloseable {
         notifyAll();
     }
 
-    private void open(RowWarnings warnings) {
-        opening.open(warnings, this::recordLoss).ifPresent(this::begin);
+    private void open(Workload workload, RowWarnings warnings, RoutineReaders crowd) {
+        opening.open(warnings, this::recordLoss).ifPresent(opened -> {
+            if (workload == Workload.ROUTINE && opened.start().nextVersion() <= goal()) {
+                leaveCrowd = crowd.enter(table.deltaLog().lane());
+            }
+            begin(opened);
+        });
     }
 
     private synchronized void recordLoss(Cursor lost) {

@@ -46,6 +46,7 @@ final class RowSink implements AutoCloseable {
     record Context(
             Supplier<Tables> tables,
             Parking<String, RowReader> parked,
+            RoutineReaders crowd,
             Slices slices,
             RateLimit bytes,
             StatusBoard board) {}

@@ -254,6 +254,7 @@ final class RowSimulation {
             context = new RowSink.Context(
                     () -> configured,
                     RowReader.newParking(),
+                    new RoutineReaders(),
                     new Slices(() -> Duration.ZERO),
                     new RateLimit(Optional.empty(), () -> nowNanos),
                     board);
