@@ -87,7 +87,7 @@ class LauncherTest {
         assertThat(launch("-XX:+UseG1GC")).contains("-XX:+UseG1GC", "-Xmx512m").doesNotContain("-XX:+UseSerialGC");
         assertThat(launch("-Xmx32m -Dx=y"))
                 .contains("-XX:+UseSerialGC", "-Xmx32m", "-Dx=y")
-                .doesNotContain("-Xms128m", "-Xmn64m", "-Xmx512m");
+                .doesNotContain("-Xms192m", "-Xmn64m", "-Xmx512m");
     }
 
     private List<String> launch(String javaOptions, String... args) throws Exception {

@@ -150,7 +150,7 @@ public final class Deployment implements AutoCloseable {
     /** With the collector and the heap that the launcher gives by default. */
     DeltafeedProcess publishWithLauncherFlags() {
         return start(DeltafeedProcess.in(folder)
-                .jvmFlags("-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-Xms128m", "-Xmn64m", "-Xmx512m"));
+                .jvmFlags("-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-Xms192m", "-Xmn64m", "-Xmx512m"));
     }
 
     /** Null while there is none. */

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Folders, servers and programs. The servers start when they are first needed. The working folder is the checkout. */
 public final class Rig implements AutoCloseable {
     private static final String LAUNCHER_FLAGS =
-            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms128m -Xmn64m -Xmx512m";
+            "-XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -Xms192m -Xmn64m -Xmx512m";
     private static final String WORKER_FLAGS =
             "-Xms256m -Xmx2g -XX:+UseG1GC -XX:MaxGCPauseMillis=20 -XX:InitiatingHeapOccupancyPercent=35 -XX:MaxInlineLevel=15";
     private static final Path HUGE_PAGES = Path.of("/sys/kernel/mm/transparent_hugepage/enabled");

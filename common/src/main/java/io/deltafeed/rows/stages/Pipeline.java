@@ -141,6 +141,7 @@ public final class Pipeline implements RowStream {
             fail(DeltafeedException.of(e, stream.options.table()));
         }
         if (isReady()) {
+            stream.notifyAll();
             onReady.run();
         }
     }

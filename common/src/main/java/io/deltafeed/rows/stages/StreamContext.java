@@ -32,7 +32,6 @@ final class StreamContext {
     /** Lets the stream start whatever has become possible. */
     synchronized void changed() {
         onChange.run();
-        notifyAll();
     }
 
     /** A stream counts as a backlog once it has taken on enough work. */
