@@ -6,11 +6,17 @@ import java.lang.management.ManagementFactory;
 import java.util.stream.Stream;
 
 /** The serial collector grows the heap only in a full collection, which stops all tables for up to a second. */
-public final class HeapGrowth {
+final class HeapGrowth {
+    /** A publisher of more tables than this is going to fill much of its heap anyway. */
+    private static final int MAX_TABLES_IN_SMALL_STEPS = 1000;
+
     private HeapGrowth() {}
 
-    /** For a process that is going to fill much of its heap anyway. It leaves alone what the operator has chosen. */
-    public static void takeLargeSteps() {
+    /** Lets the heap of a large lake grow in large steps. It leaves alone what the operator has chosen. */
+    static void suit(int publishedTables) {
+        if (publishedTables <= MAX_TABLES_IN_SMALL_STEPS) {
+            return;
+        }
         HotSpotDiagnosticMXBean jvm = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         if (jvm != null
                 && Stream.of("MinHeapFreeRatio", "MaxHeapFreeRatio")

@@ -95,8 +95,9 @@ public final class HeapPlan {
         resize.accept(cacheBytes());
     }
 
-    /** Shrinks the cache by what that many tables keep. */
+    /** Makes room for what that many tables keep, out of the cache's share. */
     public synchronized void setPublishedTables(int tables) {
+        HeapGrowth.suit(tables);
         tableBytes = (long) tables * BYTES_PER_PUBLISHED_TABLE;
         resizeCache.accept(cacheBytes());
     }

@@ -20,7 +20,6 @@ import io.deltafeed.publisher.status.StatusBoard;
 import io.deltafeed.publisher.status.StatusServer;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.registry.SchemaRegistry;
-import io.deltafeed.runtime.HeapGrowth;
 import io.deltafeed.runtime.HeapPlan;
 import io.deltafeed.runtime.RateLimit;
 import java.time.Clock;
@@ -37,7 +36,6 @@ import org.slf4j.LoggerFactory;
 /** One publishing process: it takes its share of the configured tables, and tails them until it is closed. */
 public final class Publisher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
-    private static final int LARGE_LAKE = 1000;
 
     private final StartSettings startSettings;
     private final Cluster cluster;
@@ -205,9 +203,6 @@ public final class Publisher implements AutoCloseable {
                     "The heap is planned for {} tables, and there are {}. Raise -Xmx by 40 MiB for each further thousand, or a backlog may exhaust it",
                     HeapPlan.MAX_PUBLISHED_TABLES,
                     wanted.size());
-        }
-        if (wanted.size() > LARGE_LAKE) {
-            HeapGrowth.takeLargeSteps();
         }
         heap.setPublishedTables(wanted.size());
         tables = wanted;

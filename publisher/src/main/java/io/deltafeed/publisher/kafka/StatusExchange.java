@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
@@ -70,7 +69,7 @@ public final class StatusExchange implements AutoCloseable {
         this.status = status;
         this.memberId = memberId;
         thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-        exchangeLater();
+        exchangeAfter(INTERVAL_AT_FIRST);
     }
 
     /** Waits until the status has heard all that the topic holds, but only within the first seconds of the process. */
@@ -97,12 +96,14 @@ public final class StatusExchange implements AutoCloseable {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // attempt() lets no exception escape.
-    private void exchangeLater() {
-        Duration pause = isDenied ? INTERVAL_IF_DENIED : firstReading.getCount() > 0 ? INTERVAL_AT_FIRST : INTERVAL;
+    private void exchangeAfter(Duration pause) {
         thread.schedule(
                 () -> {
-                    Optional.ofNullable(memberId.get()).ifPresent(id -> attempt(() -> exchange(id)));
-                    exchangeLater();
+                    String ownId = memberId.get();
+                    boolean hasFailed = ownId != null && !attempt(() -> exchange(ownId));
+                    // A large start waits for the first reading.
+                    boolean isUrgent = !hasFailed && firstReading.getCount() > 0;
+                    exchangeAfter(isDenied ? INTERVAL_IF_DENIED : isUrgent ? INTERVAL_AT_FIRST : INTERVAL);
                 },
                 pause.toMillis(),
                 TimeUnit.MILLISECONDS);
@@ -219,9 +220,11 @@ public final class StatusExchange implements AutoCloseable {
         return cluster.topics().ensure(StatusRecords.topicName(cluster), 1, TopicSettings.STATE);
     }
 
-    private void attempt(Runnable work) {
+    /** Returns whether the work has succeeded. */
+    private boolean attempt(Runnable work) {
         try {
             work.run();
+            return true;
         } catch (RuntimeException e) {
             DeltafeedException failure = explain(e);
             LOG.debug("The status topic cannot be used", e);
@@ -240,6 +243,7 @@ public final class StatusExchange implements AutoCloseable {
                 Thread.interrupted();
                 disconnect();
             }
+            return false;
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -37,10 +38,16 @@ public final class TopicReader {
 
     /** The last value of each key that has one. */
     public Map<String, byte[]> lastValues(Collection<TopicPartition> partitions, End end) {
-        Map<String, byte[]> values = new HashMap<>();
+        return lastRecords(partitions, end, ConsumerRecord::value);
+    }
+
+    /** What is kept of each key's last record, unless that is a tombstone. */
+    public <T> Map<String, T> lastRecords(
+            Collection<TopicPartition> partitions, End end, Function<ConsumerRecord<String, byte[]>, T> keep) {
+        Map<String, T> values = new HashMap<>();
         read(partitions, Map.of(), end, record -> {
             if (record.key() != null) {
-                values.compute(record.key(), (key, earlier) -> record.value());
+                values.compute(record.key(), (key, earlier) -> record.value() == null ? null : keep.apply(record));
             }
         });
         return values;

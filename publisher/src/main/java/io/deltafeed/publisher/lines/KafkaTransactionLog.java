@@ -42,7 +42,11 @@ public final class KafkaTransactionLog implements TransactionLog {
 
     /** A checkpoint stays unparsed, so that a corrupt one stops only its own table. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Stored(byte[] checkpoint, Optional<String> headStamp) {}
+    private record Stored(byte[] checkpoint, Optional<String> headStamp) {
+        static Stored of(ConsumerRecord<String, byte[]> record) {
+            return new Stored(record.value(), CheckpointHeaders.headStamp(record.headers()));
+        }
+    }
 
     private final Cluster cluster;
     private final TopicInfo checkpointTopic;
@@ -65,7 +69,7 @@ public final class KafkaTransactionLog implements TransactionLog {
             producer.initTransactions();
             this.fencedNanos = System.nanoTime();
             List<TopicPartition> own = List.of(new TopicPartition(checkpointTopic.name(), partition));
-            cluster.reader().read(own, Map.of(), TopicReader.End.LOG_END, this::remember);
+            checkpoints.putAll(cluster.reader().lastRecords(own, TopicReader.End.LOG_END, Stored::of));
         } catch (RuntimeException e) {
             producer.close(Duration.ZERO);
             throw cluster.clients().explain(e, "use the transactional id " + transactionalId);
@@ -138,16 +142,6 @@ public final class KafkaTransactionLog implements TransactionLog {
     @Override
     public void close() {
         producer.close(Duration.ofSeconds(1));
-    }
-
-    private void remember(ConsumerRecord<String, byte[]> record) {
-        if (record.key() != null) {
-            checkpoints.compute(
-                    record.key(),
-                    (table, earlier) -> record.value() == null
-                            ? null
-                            : new Stored(record.value(), CheckpointHeaders.headStamp(record.headers())));
-        }
     }
 
     private List<LineBatch> commit(List<LineBatch> batches, Function<LineBatch, Headers> checkpointHeaders) {

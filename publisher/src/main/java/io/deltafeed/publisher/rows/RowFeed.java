@@ -7,7 +7,6 @@ import io.deltafeed.publisher.status.Part;
 import io.deltafeed.publisher.status.Tracker;
 import io.deltafeed.publisher.table.Checkpoint;
 import io.deltafeed.publisher.table.Cursor;
-import io.deltafeed.publisher.table.Origin;
 import io.deltafeed.publisher.table.PublishedTable;
 import io.deltafeed.runtime.Backoff;
 import io.deltafeed.runtime.Lane;
@@ -19,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's rows, for as long as a task owns them. It keeps a reader going, and sends its batches in slices.
  *
- * <p>Each slice ends with a tick. Status shows only what a tick has proven, since {@code --once} ends by it. A
- * paused table is Paused wherever another would be Due, until a change of its settings makes a new feed.
+ * <p>Each slice ends with a tick. A paused table is Paused wherever another would be Due, until a change of its settings
+ * makes a new feed.
  *
  * <pre>
  * state        when                                             next
@@ -37,9 +36,6 @@ import org.jspecify.annotations.Nullable;
 final class RowFeed implements AutoCloseable {
     private static final Duration HEARTBEAT_INTERVAL = Duration.ofMinutes(1);
     private static final Duration PAUSE_REPORT_INTERVAL = Duration.ofMinutes(1);
-
-    /** Telling the progress costs a listing of the version's files, which a table that keeps up is spared. */
-    private static final Duration PROGRESS_AFTER = Duration.ofMillis(300);
 
     private static final Duration HEALTHY_AFTER = Duration.ofSeconds(1);
 
@@ -67,6 +63,7 @@ final class RowFeed implements AutoCloseable {
     private final Ticker ticker;
     private final RowWarnings warnings;
     private final Tracker tracker;
+    private final RowReports reports;
     private final Lane lane;
     private final boolean hasHeartbeats;
 
@@ -102,7 +99,8 @@ final class RowFeed implements AutoCloseable {
             tracker.failed(e);
         }
         this.sender = new BatchSender(table, context, transaction, cursor);
-        reportPosition();
+        this.reports = new RowReports(table, tracker, sender, ticker);
+        reports.tellPosition(checkpoint);
     }
 
     PublishedTable table() {
@@ -139,7 +137,7 @@ final class RowFeed implements AutoCloseable {
         if (before == null || !before.rows().equals(checkpoint.rows())) {
             enter(dueNow());
             failures = 0;
-            reportPosition();
+            reports.tellPosition(checkpoint);
         }
         advance();
     }
@@ -147,7 +145,7 @@ final class RowFeed implements AutoCloseable {
     void tickArrived(byte[] value) {
         if (ticker.arrived(value)) {
             tracker.committed(sender.takeCount());
-            reportPosition();
+            reports.tellPosition(checkpoint);
             if (state instanceof Reading reading) {
                 reading.reader().committed();
             }
@@ -295,19 +293,8 @@ final class RowFeed implements AutoCloseable {
         boolean isDone = reader.isDone();
         DeltafeedException failure = reader.failure();
         Duration attempt = Duration.ofNanos(lane.nanoTime() - readerActiveNanos);
-        // The lines go on to later versions while a reader works through a backlog.
-        reader.latestVersion()
-                .ifPresent(latest -> tracker.latest(
-                        Math.max(latest, requireNonNull(checkpoint).completeVersion())));
-        reader.oldestCommitMillis().ifPresent(tracker::oldestUnpublished);
-        Cursor cursor = sender.cursor();
-        if (reader.isReading() && !ticker.hasUncommittedSlice()) {
-            tracker.gap(Gaps.of(
-                    table,
-                    requireNonNull(cursor).coverage(),
-                    Optional.of(reader.topics().rows())));
-        }
-        tracker.within(!isDone && hasLasted(readerOpenedNanos, PROGRESS_AFTER) ? reader.progress() : null);
+        reports.tellFindings(reader, requireNonNull(checkpoint));
+        reports.tellProgress(isDone ? null : reader, Duration.ofNanos(lane.nanoTime() - readerOpenedNanos));
         if (!isDone) {
             // A cause that stopped an earlier owner usually strikes again at once, so a fresh reader proves nothing.
             if (failures == 0
@@ -318,6 +305,7 @@ final class RowFeed implements AutoCloseable {
         } else if (failure == null) {
             failures = 0;
             tracker.healthy();
+            Cursor cursor = sender.cursor();
             enter(cursor != null && cursor.awaitsHealing() ? dueNow() : new Current(reader.goal(), lane.nanoTime()));
         } else if (table.recoversFrom(failure) && reading.recoverFrom() == null) {
             enter(new Due(lane.nanoTime(), failure, false));
@@ -340,18 +328,5 @@ final class RowFeed implements AutoCloseable {
             reading.reader().close();
         }
         state = next;
-    }
-
-    private void reportPosition() {
-        Cursor cursor = sender.cursor();
-        Origin origin = checkpoint == null ? null : checkpoint.rows();
-        if (origin != null && (cursor == null || cursor.isMovedBy(origin))) {
-            tracker.at(origin.start() - 1, origin.epoch());
-        } else if (cursor != null && !ticker.hasUncommittedSlice()) {
-            tracker.at(cursor.publishedVersion(), cursor.epoch());
-            // Only a reader knows the topic too, so only a reader can say that there is no gap.
-            Optional.ofNullable(Gaps.of(table, cursor.coverage(), Optional.empty()))
-                    .ifPresent(tracker::gap);
-        }
     }
 }

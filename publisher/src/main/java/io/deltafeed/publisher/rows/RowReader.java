@@ -65,10 +65,9 @@ final class RowReader implements AutoCloseable {
     private record Closed() implements State {}
 
     private final PublishedTable table;
-    private final Checkpoint checkpoint;
+    private final Request request;
     private final TopicAccess kafka;
     private final RowOpening opening;
-    private final boolean isPaced;
     private final Deque<RowBatch> unsent = new ArrayDeque<>();
     private final Deque<RowBatch> uncommitted = new ArrayDeque<>();
 
@@ -86,13 +85,10 @@ final class RowReader implements AutoCloseable {
     RowReader(PublishedTable table, Request request, TopicAccess kafka, RowWarnings warnings, RoutineReaders crowd) {
         this.table = table;
         this.committed = request.stored();
-        this.checkpoint = request.checkpoint();
+        this.request = request;
         this.kafka = kafka;
         this.opening = new RowOpening(table, request, kafka);
-        this.isPaced = request.isPaced();
-        inBackground(
-                request.workload(),
-                () -> table.deltaLog().atOneMoment(() -> open(request.workload(), warnings, crowd)));
+        inBackground(request.workload(), () -> table.deltaLog().atOneMoment(() -> open(warnings, crowd)));
     }
 
     /** For readers whose task has closed. After a failed transaction or a rebalance, the same process usually gets it back. */
@@ -102,7 +98,7 @@ final class RowReader implements AutoCloseable {
 
     /** The last version that it reads. */
     long goal() {
-        return checkpoint.completeVersion();
+        return request.checkpoint().completeVersion();
     }
 
     /** The next batch, or null if there is none within that time. It counts as sent. */
@@ -161,7 +157,9 @@ final class RowReader implements AutoCloseable {
     /** Goes on from the cursor that Kafka has, after a transaction of unknown outcome. Returns false if it cannot. */
     @SuppressWarnings("ReferenceEquality") // A table whose settings have not changed is the same object.
     synchronized boolean resume(PublishedTable wanted, Checkpoint latest, @Nullable Cursor stored) {
-        if (state instanceof Failed || wanted != table || !latest.rows().equals(checkpoint.rows())) {
+        if (state instanceof Failed
+                || wanted != table
+                || !latest.rows().equals(request.checkpoint().rows())) {
             return false;
         } else if (Destinations.haveRefused(table, kafka)) {
             // A new reader checks the topic before it sends anything.
@@ -255,9 +253,9 @@ final class RowReader implements AutoCloseable {
         notifyAll();
     }
 
-    private void open(Workload workload, RowWarnings warnings, RoutineReaders crowd) {
+    private void open(RowWarnings warnings, RoutineReaders crowd) {
         opening.open(warnings, this::recordLoss).ifPresent(opened -> {
-            if (workload == Workload.ROUTINE && opened.start().nextVersion() <= goal()) {
+            if (request.workload() == Workload.ROUTINE && opened.start().nextVersion() <= goal()) {
                 leaveCrowd = crowd.enter(table.deltaLog().lane());
             }
             begin(opened);
@@ -273,7 +271,8 @@ final class RowReader implements AutoCloseable {
             topics = opened.topics();
             opened.firstBatch().ifPresent(unsent::add);
             enter(new Reading(
-                    new BatchSource(table, kafka, topics().rows(), opened.start(), goal(), isPaced), opened.start()));
+                    new BatchSource(table, kafka, topics().rows(), opened.start(), goal(), request.isPaced()),
+                    opened.start()));
             checkTopicLater();
         }
     }
