@@ -92,8 +92,8 @@ final class ManyTablesMeasure implements AutoCloseable {
         timeStatus();
         // After the idle minute, the busy table is a quiet one until its first commit has been found.
         publishers.get(0).process().await(consumer.timeCommit(BUSY_TABLE)::isDone);
-        whileCommitting("nothing else", () -> Thread.sleep(STEADY.toMillis()));
-        whileCommitting("a reload", () -> {
+        judgeCommitsDuring("nothing else", () -> Thread.sleep(STEADY.toMillis()));
+        judgeCommitsDuring("a reload", () -> {
             product.table("listed", lake.location() + "-absent", "historyShared: true")
                     .save();
             Thread.sleep(STEADY.toMillis());
@@ -133,7 +133,7 @@ final class ManyTablesMeasure implements AutoCloseable {
         });
         first.process().await(consumer.timeCommit(BUSY_TABLE)::isDone);
         Samples.print(label + ", until the busy table has caught up", secondsSince(launchedMillis), "s");
-        whileCommitting("the " + label, () -> {
+        judgeCommitsDuring("the " + label, () -> {
             first.process().await(consumer::hasEveryTable);
             awaitCurrent();
             target.print(label + ", seconds until all are current", secondsSince(launchedMillis));
@@ -165,8 +165,12 @@ final class ManyTablesMeasure implements AutoCloseable {
         }
     }
 
-    /** Times commits during the phase, and then waits until the consumer has exactly what the lake has. */
-    private void whileCommitting(String label, Phase phase) throws Exception {
+    private void judgeCommitsDuring(String label, Phase phase) throws Exception {
+        WITHIN_TWO_SECONDS.print("the slowest commit during " + label + ", seconds", whileCommitting(label, phase));
+    }
+
+    /** Times commits during the phase, and then waits until the consumer has exactly what the lake has. Returns the longest time. */
+    private double whileCommitting(String label, Phase phase) throws Exception {
         Samples busy = new Samples("  the busy table's commit, during " + label, "s");
         Samples quiet = new Samples("  a quiet table's commit, during " + label, "s");
         AtomicInteger commits = new AtomicInteger();
@@ -194,6 +198,7 @@ final class ManyTablesMeasure implements AutoCloseable {
         publishers.get(0).process().await(consumer::hasAll);
         busy.print();
         quiet.print();
+        return Math.max(busy.quantile(1), quiet.quantile(1));
     }
 
     /** The tables that take commits are left to the consumer, since one of them is nearly always behind. */
